@@ -1,0 +1,67 @@
+package exact
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// The limits admit every float64 written out in full, and keep one number from
+// taking more than a few kilobytes.
+const (
+	MaxDigits   = 1200
+	MaxExponent = 1200
+)
+
+// ErrNotDecimal marks text that does not have the form of a number.
+var ErrNotDecimal = errors.New("not a number")
+
+// ParseDecimal returns the exact value of a decimal such as -1.5e-3.
+func ParseDecimal(text string) (*big.Rat, error) {
+	mantissa, exponent := text, "0"
+	if i := strings.IndexAny(text, "eE"); i >= 0 {
+		mantissa, exponent = text[:i], text[i+1:]
+	}
+	digits := strings.Replace(unsigned(mantissa), ".", "", 1)
+	if !allDigits(digits) || !allDigits(unsigned(exponent)) {
+		return nil, ErrNotDecimal
+	}
+	if len(digits) > MaxDigits {
+		return nil, fmt.Errorf("a number may have at most %d digits", MaxDigits)
+	}
+	if e, err := strconv.Atoi(exponent); err != nil || e < -MaxExponent || e > MaxExponent {
+		return nil, fmt.Errorf("a number's exponent must lie within ±%d", MaxExponent)
+	}
+	r, ok := new(big.Rat).SetString(text)
+	if !ok {
+		return nil, ErrNotDecimal
+	}
+	return r, nil
+}
+
+func unsigned(s string) string {
+	if s != "" && (s[0] == '+' || s[0] == '-') {
+		return s[1:]
+	}
+	return s
+}
+
+func allDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// Shortest returns the shortest decimal that rounds to the finite f, which is
+// what a binary float means as a point.
+func Shortest(f float64) *big.Rat {
+	r, _ := new(big.Rat).SetString(strconv.FormatFloat(f, 'e', -1, 64))
+	return r
+}
+
+// String writes r as a decimal where it has a finite one, and else as a
+// fraction.
+func String(r *big.Rat) string {
+	if places, finite := r.FloatPrec(); finite {
+		return r.FloatString(places)
+	}
+	return r.RatString()
+}

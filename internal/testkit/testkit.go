@@ -1,0 +1,68 @@
+// Package testkit holds what the tests of several packages share.
+package testkit
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"eqtree/network"
+)
+
+// Root returns a path inside the repository.
+func Root(elements ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elements...)...)
+}
+
+// Shared returns a path inside ../shared, and skips the test where it is absent.
+func Shared(t testing.TB, elements ...string) string {
+	t.Helper()
+	path := Root(append([]string{"..", "shared"}, elements...)...)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("skipped: needs %s", filepath.Join(append([]string{"..", "shared"}, elements...)...))
+	}
+	return path
+}
+
+// Rand returns a generator with a fixed seed.
+func Rand(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
+
+// Network returns a ReLU network of the given widths, inputs first, with normal
+// float32 weights: in general position, like a trained one.
+func Network(rng *rand.Rand, widths ...int) *network.Network {
+	return fill(widths, func() float64 { return float64(float32(rng.NormFloat64())) })
+}
+
+// DegenerateNetwork returns a network with weights from -2 to 2 in whole steps
+// and mixed slopes, so that rules coincide, meet in points and vanish.
+func DegenerateNetwork(rng *rand.Rand, widths ...int) *network.Network {
+	net := fill(widths, func() float64 { return float64(rng.IntN(5) - 2) })
+	for _, l := range net.Layers {
+		for i := range l.Slopes {
+			l.Slopes[i] = []float64{0, 0, 0, 0, 0.5, -1, 1}[rng.IntN(7)]
+		}
+	}
+	return net
+}
+
+func fill(widths []int, draw func() float64) *network.Network {
+	tensor := func(size int) []float64 {
+		values := make([]float64, size)
+		for i := range values {
+			values[i] = draw()
+		}
+		return values
+	}
+	net := &network.Network{Final: network.None}
+	for k := 1; k < len(widths); k++ {
+		l := network.Layer{In: widths[k-1], Out: widths[k], Weights: tensor(widths[k-1] * widths[k]), Bias: tensor(widths[k])}
+		if k < len(widths)-1 {
+			l.Slopes = make([]float64, l.Out)
+		}
+		net.Layers = append(net.Layers, l)
+	}
+	return net
+}

@@ -1,0 +1,71 @@
+// Package invariants reads invariant files and VNN-LIB into one type of formula.
+package invariants
+
+import (
+	"fmt"
+	"math/big"
+)
+
+// A Position is a place in a source. Line and Column count from 1.
+type Position struct {
+	File         string
+	Line, Column int
+}
+
+// String returns file:line:column.
+func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// A Variable is a number that formulas can mention.
+type Variable struct {
+	Name, Label string
+	Integer     bool
+	// Lower and Upper enclose the declared range, and are nil where it has no
+	// end. They are a summary: Spec.Assumptions state every bound in full.
+	Lower, Upper *big.Rat
+	// Auxiliary marks a variable that stands for an abs, min or max.
+	Auxiliary bool
+}
+
+// A Statement is one assumption or assert.
+type Statement struct {
+	Position Position
+	Name     string // of an assert, if it has one
+	Text     string
+	Formula  *Formula
+	// Definitions ties an assert's auxiliary variables to what they stand for;
+	// it can always be satisfied. An assumption's are part of its Formula.
+	Definitions *Formula
+}
+
+// A Spec is the joint meaning of some invariant sources for one network.
+type Spec struct {
+	Inputs, Outputs int
+	// Variables lists the inputs, then the raw outputs, then the outputs after
+	// a final tanh or sigmoid with its scale and offset, then the free numbers.
+	// The third group is always there, but only asserts mention it, and only
+	// under such a final step: otherwise an output's name means its raw value.
+	Variables   []Variable
+	Bools       []string
+	Actions     []string    // one name per output under argmax, else nil
+	Assumptions []Statement // declared bounds included
+	Asserts     []Statement
+	// Text states the names and assumptions in the invariant language. Parsing
+	// it gives the same domain, and it mentions no file.
+	Text string
+}
+
+// Raw returns the index in Variables of raw output i.
+func (s *Spec) Raw(i int) int { return s.Inputs + i }
+
+// Output returns the index in Variables of output i after its final step.
+func (s *Spec) Output(i int) int { return s.Inputs + s.Outputs + i }
+
+// Domain returns the conjunction of the assumptions. The integrality of
+// variables is not part of it.
+func (s *Spec) Domain() *Formula {
+	all := make([]*Formula, len(s.Assumptions))
+	for i, a := range s.Assumptions {
+		all[i] = a.Formula
+	}
+	return And(all...)
+}

@@ -1,0 +1,25 @@
+package network
+
+// A Model is a network together with what its file said about it.
+type Model struct {
+	Network *Network
+	Format  string // such as "ONNX" or "Stable-Baselines3 SAC"
+	// Lower and Upper are the model's own input bounds, infinite where it has
+	// none, or nil.
+	Lower, Upper []float64
+	Understood   []string // how the file was read, and any rounding that took
+	Assumed      []string // defaults that stand in for what the file omits
+	Unused       []string // tensors that play no part in the network
+	Files        []string // every file that was read
+}
+
+// ReadOptions supply what a model file leaves out. Each field is the
+// command-line flag of the same name, and its zero value is the default.
+type ReadOptions struct {
+	Final         string // tanh, sigmoid, softmax, argmax or clip:LO:HI
+	Scale, Offset []float64
+	Activation    string // relu or leaky_relu:SLOPE
+	Prefix        string
+	Layers        []string
+	Normalize     string // the path of a vecnormalize.pkl
+}

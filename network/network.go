@@ -1,0 +1,103 @@
+// Package network is the model that every other package speaks of: a chain of
+// dense layers with one kind of unit, and a final step.
+//
+// The network is the real-valued function of its weights; no rounding is part
+// of its meaning. Package modelfile reads one from a file.
+package network
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// A Layer computes z = Weights·x + Bias, then z > 0 ? z : slope·z for each
+// unit. Slope 0 is ReLU, -1 is abs, and 1 passes z on and never becomes a rule.
+type Layer struct {
+	In, Out int
+	Weights []float64 // Out rows of In columns
+	Bias    []float64
+	Slopes  []float64 // one per unit; nil in the last layer, which is affine
+}
+
+// Row returns the weights into unit i.
+func (l *Layer) Row(i int) []float64 { return l.Weights[i*l.In : (i+1)*l.In] }
+
+// Final is the step that follows the last layer.
+type Final string
+
+// The final steps. A final clip is not among them: it is lowered to units.
+const (
+	None    Final = "none"
+	Tanh    Final = "tanh"
+	Sigmoid Final = "sigmoid"
+	Softmax Final = "softmax"
+	Argmax  Final = "argmax" // ties go to the lowest index
+)
+
+// A Network maps inputs to Scale·Final(raw) + Offset, where raw is the last
+// layer's output.
+type Network struct {
+	Layers []Layer
+	Final  Final
+	// Scale and Offset hold one entry per output or are both nil. Only tanh,
+	// sigmoid and softmax carry them; other scaling is a layer.
+	Scale, Offset []float64
+}
+
+// Inputs returns the number of inputs.
+func (n *Network) Inputs() int { return n.Layers[0].In }
+
+// Outputs returns the number of raw outputs: under argmax, of scores.
+func (n *Network) Outputs() int { return n.Layers[len(n.Layers)-1].Out }
+
+// Validate reports why n is not a well-formed network with finite weights.
+func (n *Network) Validate() error {
+	if len(n.Layers) == 0 {
+		return errors.New("the network has no layers")
+	}
+	for i := range n.Layers {
+		if err := n.validateLayer(i); err != nil {
+			return fmt.Errorf("layer %d: %w", i+1, err)
+		}
+	}
+	switch n.Final {
+	case Tanh, Sigmoid, Softmax:
+	case None, Argmax:
+		if n.Scale != nil {
+			return fmt.Errorf("the final step %s takes no scale", n.Final)
+		}
+	default:
+		return fmt.Errorf("unknown final step %q", n.Final)
+	}
+	if len(n.Scale) != len(n.Offset) || n.Scale != nil && len(n.Scale) != n.Outputs() {
+		return fmt.Errorf("%d scales and %d offsets for %d outputs", len(n.Scale), len(n.Offset), n.Outputs())
+	}
+	return requireFinite(n.Scale, n.Offset)
+}
+
+func (n *Network) validateLayer(i int) error {
+	l := &n.Layers[i]
+	slopes := l.Out
+	if i == len(n.Layers)-1 {
+		slopes = 0
+	}
+	if l.In < 1 || l.Out < 1 || len(l.Weights) != l.In*l.Out || len(l.Bias) != l.Out || len(l.Slopes) != slopes {
+		return fmt.Errorf("its tensors do not have the shape %d×%d", l.Out, l.In)
+	}
+	if i > 0 && n.Layers[i-1].Out != l.In {
+		return fmt.Errorf("its shape takes %d inputs, but the layer before gives %d", l.In, n.Layers[i-1].Out)
+	}
+	return requireFinite(l.Weights, l.Bias, l.Slopes)
+}
+
+func requireFinite(tensors ...[]float64) error {
+	for _, tensor := range tensors {
+		for _, v := range tensor {
+			if !(math.Abs(v) <= math.MaxFloat64) {
+				return fmt.Errorf("a weight is %v", v)
+			}
+		}
+	}
+	return nil
+}
