@@ -1,0 +1,67 @@
+// Package limit holds the bounds on what a model file may ask of us. Each is far
+// above any network whose tree can be built, and keeps a damaged or hostile
+// file from taking the machine's memory.
+package limit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+const (
+	// FileSize is in bytes. Checkpoints carry optimisers and critics too.
+	FileSize = 1 << 30
+	// Decompressed is the bytes in one gzip stream or one member of an archive.
+	Decompressed = 256 << 20
+	// TensorSize is the numbers in one stored tensor.
+	TensorSize = 1 << 24
+	// Rank is the dimensions of one tensor.
+	Rank = 32
+	// Width is the numbers in one tensor that depends on the input.
+	Width = 1 << 16
+	// Weights is the weights of the network as a chain of dense layers.
+	Weights = 1 << 25
+	// Depth is how deep the containers in a file may nest.
+	Depth = 64
+)
+
+// ReadFile returns the content of a file or pipe of at most FileSize bytes.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, errors.New("this is a folder; name the model file inside it")
+	}
+	tooLarge := fmt.Errorf("the file is larger than the limit of %d MiB; save the policy network alone", FileSize>>20)
+	if info.Size() > FileSize {
+		return nil, tooLarge
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(file, FileSize+1)); err != nil {
+		return nil, err
+	}
+	if buffer.Len() > FileSize {
+		return nil, tooLarge
+	}
+	return buffer.Bytes(), nil
+}
+
+// ReadAll drains a decompressor, up to Decompressed bytes. Memory grows with
+// what arrives, not with what a header promises.
+func ReadAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, Decompressed+1))
+	if len(data) > Decompressed {
+		return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB; save the policy network alone", Decompressed>>20)
+	}
+	return data, err
+}
