@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package kernel
+
+const accelerated = false
+
+func accumulateAVX2([]float64, []float64, int, []float64, []int32, []float64) {}
+
+func signsAVX2([]float64, int, []float64, []int32, *Margin, *Masks) bool { return false }
+
+func addScaledAVX2([]float64, float64, []float64) {}
