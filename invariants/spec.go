@@ -24,6 +24,11 @@ type Variable struct {
 	Lower, Upper *big.Rat
 	// Auxiliary marks a variable that stands for an abs, min or max.
 	Auxiliary bool
+	// Maximum holds the terms, over earlier variables, whose largest an auxiliary
+	// variable is. A minimum is a negated maximum.
+	Maximum []Term
+	// Definition says just that. It is the very node that statements contain.
+	Definition *Formula
 }
 
 // A Statement is one assumption or assert.
@@ -35,7 +40,22 @@ type Statement struct {
 	// Definitions ties an assert's auxiliary variables to what they stand for;
 	// it can always be satisfied. An assumption's are part of its Formula.
 	Definitions *Formula
+	// Premise is the left side of an assert that is an implication, else nil.
+	Premise *Formula
+	Origin  Origin
+
+	claim *Formula // Formula without Definitions
 }
+
+// Origin tells where a Statement comes from.
+type Origin int
+
+// The origins of statements.
+const (
+	FromSource Origin = iota // a source or a flag
+	FromBase                 // Options.Base
+	FromModel                // Options.Lower and Options.Upper
+)
 
 // A Spec is the joint meaning of some invariant sources for one network.
 type Spec struct {
@@ -52,6 +72,12 @@ type Spec struct {
 	// Text states the names and assumptions in the invariant language. Parsing
 	// it gives the same domain, and it mentions no file.
 	Text string
+	// Summary describes the domain in one short line.
+	Summary string
+	// VNNLIB reports that a VNN-LIB source gave an assert.
+	VNNLIB bool
+
+	scope *scope
 }
 
 // Raw returns the index in Variables of raw output i.

@@ -1,0 +1,211 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// MaxDepth bounds the nesting of brackets and prefix operators, and so the stack.
+const MaxDepth = 10_000
+
+// A parser reads the statements of one File, by recursive descent.
+type parser struct {
+	cursor
+	tokens []token // what is left of the statement; the endToken stays
+	depth  int
+	commas commas
+}
+
+func (p *parser) next() token {
+	t := p.tokens[0]
+	if t.kind != endToken {
+		p.tokens = p.tokens[1:]
+	}
+	return t
+}
+
+func (p *parser) accept(symbol string) bool {
+	found := p.tokens[0].is(symbol)
+	if found {
+		p.next()
+	}
+	return found
+}
+
+func (p *parser) expect(symbols ...string) token {
+	if !slices.ContainsFunc(symbols, p.tokens[0].is) {
+		p.expected(`"` + strings.Join(symbols, `" or "`) + `"`)
+	}
+	return p.next()
+}
+
+func (p *parser) expected(what string) {
+	p.tokens[0].at.Failf("expected %s, found %s", what, p.tokens[0])
+}
+
+func (p *parser) expression() *Expr { return p.parse(Iff) }
+
+// parse reads an expression that binds at least as tightly as kind.
+func (p *parser) parse(kind Kind) *Expr {
+	switch t := p.tokens[0]; {
+	case kind == Not && t.is("not"), kind == Negate && t.is("-"):
+		p.next()
+		return unary(kind, t.at, p.nested(kind))
+	case kind == Negate && t.is("+"):
+		p.next()
+		return p.nested(kind)
+	case kind == Negate:
+		return p.primary()
+	case kind == Not:
+		return p.parse(Compare)
+	case kind == In:
+		return p.membership()
+	}
+	first := p.parse(kind + 1)
+	if !chains(kind, p.tokens[0]) {
+		return first
+	}
+	e := &Expr{Kind: kind, At: first.At, Args: []*Expr{first}}
+	for chains(kind, p.tokens[0]) {
+		t := p.next()
+		if t.text == "=" {
+			t.text = "=="
+		}
+		e.Operators = append(e.Operators, Operator{t.text, t.at})
+		e.Args = append(e.Args, p.parse(kind+1))
+	}
+	return e
+}
+
+// chains reports whether t is an operator of that kind of chain.
+func chains(kind Kind, t token) bool {
+	if t.kind != symbolToken {
+		return false
+	}
+	switch t.text {
+	case "<->":
+		return kind == Iff
+	case "->":
+		return kind == Implies
+	case "or":
+		return kind == Or
+	case "and":
+		return kind == And
+	case "<", "<=", ">", ">=", "==", "=", "!=":
+		return kind == Compare
+	case "+", "-":
+		return kind == Sum
+	case "*", "/":
+		return kind == Product
+	}
+	return false
+}
+
+func (p *parser) nested(kind Kind) *Expr {
+	limit := MaxDepth
+	if p.at.File.Generated {
+		limit *= 5 // a level of the source takes at most that many
+	}
+	if p.depth++; p.depth > limit {
+		p.tokens[0].at.Failf("this is nested more than %d deep; name its parts with let", limit)
+	}
+	e := p.parse(kind)
+	p.depth--
+	return e
+}
+
+func (p *parser) membership() *Expr {
+	e := p.parse(Sum)
+	negated := p.tokens[0].is("not") && p.tokens[1].is("in")
+	if negated {
+		p.next()
+	}
+	if !p.accept("in") {
+		return e
+	}
+	e = &Expr{Kind: In, At: e.At, Args: []*Expr{e, p.intervalOrSet()}}
+	if negated {
+		return unary(Not, e.At, e)
+	}
+	return e
+}
+
+func (p *parser) intervalOrSet() *Expr {
+	if !p.tokens[0].opens() {
+		p.expected("an interval such as [0, 1] or a set such as {0, 1}")
+	}
+	open, doubts := p.next(), len(p.commas.doubtful)
+	e := &Expr{Kind: Set, At: open.at, Args: p.list(open)}
+	if open.is("{") {
+		p.expect("}")
+		return e
+	}
+	e.Kind, e.Text = Interval, open.text+p.expect("]", ")").text
+	if len(e.Args) != 2 {
+		open.at.Failf("an interval has two ends, not %d; write decimals with a point, as in [0.5, 1.5]", len(e.Args))
+	}
+	if e.Args[0].Kind != Call && e.Args[1].Kind == Number {
+		p.commas.doubtful = p.commas.doubtful[:doubts] // [0,5] has only one reading
+	}
+	return e
+}
+
+// list reads the items after an opening bracket.
+func (p *parser) list(open token) []*Expr {
+	separator := ","
+	if p.commas.semicolons[open.at] {
+		separator = ";"
+	}
+	defer p.commas.setSeparates(p.commas.setSeparates(separator == ","))
+	items := []*Expr{p.nested(Iff)}
+	for p.accept(separator) && !p.tokens[0].closes() {
+		items = append(items, p.nested(Iff))
+	}
+	return items
+}
+
+func (p *parser) primary() *Expr {
+	t := p.tokens[0]
+	switch {
+	case t.kind == numberToken:
+		return p.number()
+	case t.is("("):
+		p.next()
+		defer p.commas.setSeparates(p.commas.setSeparates(false))
+		e := p.nested(Iff)
+		p.expect(")")
+		return e
+	case t.is("not"):
+		t.at.Failf(`"not" binds more loosely than what comes before it: put it in brackets`)
+	case t.kind != nameToken:
+		p.expected("a number, a name or a bracket")
+	case t.isWord("true"), t.isWord("false"):
+		return &Expr{Kind: Truth, At: t.at, Text: strings.ToLower(p.next().text)}
+	case t.isWord("inf"):
+		p.next()
+		return &Expr{Kind: Infinity, At: t.at, Text: "inf"}
+	}
+	e := p.name()
+	if p.tokens[0].is("(") {
+		if e.Kind, e.Text = Call, strings.ToLower(t.text); !slices.Contains(functions, e.Text) {
+			t.at.Failf("%s is not a function of this language, whose terms are piecewise linear%s", t, Suggest(t.text, functions))
+		}
+		e.Args = p.list(p.next())
+		p.expect(")")
+	}
+	return e
+}
+
+func (p *parser) name() *Expr {
+	t := p.tokens[0]
+	switch {
+	case t.kind != nameToken:
+		p.expected("a name")
+	case slices.Contains(reservedWords, t.text):
+		t.at.Failf("%s is reserved for later use; choose another name", t)
+	case slices.ContainsFunc(keywords, t.isWord):
+		t.at.Failf("expected a name, found the keyword %s", t)
+	}
+	p.next()
+	return &Expr{Kind: Name, At: t.at, Text: t.text}
+}

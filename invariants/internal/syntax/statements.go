@@ -1,0 +1,175 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Statement is one declaration, assumption or assert.
+type Statement struct {
+	Word    string // input, output, action, bool, var, let, assume or assert
+	At      Place
+	Names   []*Expr // what it declares: several only for action and bool
+	Label   string  // or an assert's name
+	Integer bool
+	Expr    *Expr // a range, which may be nil, a definition or a condition
+}
+
+// Statements reads an invariant file.
+func Statements(f *File) []Statement {
+	p := parser{cursor: newCursor(f)}
+	var all []Statement
+	for p.startStatement() {
+		t := p.next()
+		word := strings.ToLower(t.text)
+		switch {
+		case t.kind == symbolToken && !t.opens():
+			t.at.Failf("a statement cannot start with %s; to continue one, end the line before with the operator", t)
+		case t.kind == nameToken && slices.Contains(reservedWords, word):
+			t.at.Failf("%s is reserved for later use", t)
+		case t.kind != nameToken || !slices.Contains(statementWords, word):
+			t.at.Failf("a statement cannot start with %s (a comment starts with #)%s", t, Suggest(t.text, statementWords))
+		}
+		all = append(all, p.statement(word, t.at))
+		for word == "output" && p.accept(",") {
+			all = append(all, p.statement(word, p.tokens[0].at))
+		}
+		p.endStatement()
+	}
+	p.commas.requireOneReading()
+	return all
+}
+
+// Recognize reports whether a text starts as an invariant file or VNN-LIB does.
+func Recognize(f *File) bool {
+	c := newCursor(f)
+	for c.takeWhile(isBlank); strings.HasPrefix(c.rest, "#"); c.takeWhile(isBlank) {
+		c.skipLine()
+	}
+	word := strings.ToLower(c.takeWhile(continuesName))
+	if word == "" {
+		return c.rest == "" && strings.Contains(f.Text, "#") || IsVNNLIB(f) && strings.Contains(f.Text, "(declare-")
+	}
+	// A header such as "input 1,input 2" has no name after the word.
+	spaced := c.takeWhile(func(r rune) bool { return r != '\n' && isBlank(r) }) != ""
+	return slices.Contains(statementWords, word) && (word == "assume" || word == "assert" || spaced && startsName(c.peek()))
+}
+
+// Flag reads the value of --assume or --assert, or with any other word a bare expression.
+func Flag(f *File, word string) Statement {
+	p := flagParser(f)
+	if p.tokens[0].isWord(word) {
+		p.next()
+	}
+	s := p.statement(word, p.tokens[0].at)
+	p.endFlag()
+	return s
+}
+
+// Box reads LO:HI,LO:HI,... as intervals.
+func Box(f *File) []*Expr {
+	return flagList(f, func(p *parser) *Expr {
+		low := p.parse(Sum)
+		if !p.accept(":") {
+			p.expected(`":", as in -1:1,0:0.5`)
+		}
+		return &Expr{Kind: Interval, At: low.At, Text: "[]", Args: []*Expr{low, p.parse(Sum)}}
+	})
+}
+
+// Fix reads NAME=VALUE,... as memberships of sets of one value.
+func Fix(f *File) []*Expr {
+	return flagList(f, func(p *parser) *Expr {
+		name := p.name()
+		p.expect("=", "==")
+		value := p.parse(Sum)
+		return &Expr{Kind: In, At: name.At, Args: []*Expr{name, unary(Set, value.At, value)}}
+	})
+}
+
+func flagList(f *File, item func(*parser) *Expr) []*Expr {
+	p := flagParser(f)
+	p.commas.separates = true
+	items := []*Expr{item(p)}
+	for p.accept(",") {
+		items = append(items, item(p))
+	}
+	p.endFlag()
+	return items
+}
+
+func flagParser(f *File) *parser {
+	p := &parser{cursor: newCursor(f)}
+	if start := p.at; !p.startStatement() {
+		start.Failf("the value is empty")
+	}
+	return p
+}
+
+func (p *parser) endFlag() {
+	p.endStatement()
+	p.commas.requireOneReading()
+	if p.startStatement() {
+		p.expected("the end of the value")
+	}
+}
+
+func (p *parser) startStatement() bool {
+	p.tokens = p.statementTokens()
+	p.commas.findSemicolons(p.tokens)
+	return p.tokens != nil
+}
+
+func (p *parser) endStatement() {
+	p.accept(";")
+	if p.tokens[0].kind != endToken {
+		p.expected("the end of the statement")
+	}
+}
+
+func (p *parser) statement(word string, at Place) Statement {
+	s := Statement{Word: word, At: at}
+	switch word {
+	case "input", "output", "var":
+		p.variable(&s)
+	case "action", "bool":
+		for more := true; more; more = p.accept(",") {
+			s.Names = append(s.Names, p.name())
+		}
+	case "let":
+		s.Names = []*Expr{p.name()}
+		p.expect("=")
+		s.Expr = p.expression()
+	default:
+		if word == "assert" && p.tokens[0].kind == stringToken {
+			s.Label = p.next().text
+			p.expect(":")
+		}
+		s.Expr = p.expression()
+	}
+	return s
+}
+
+func (p *parser) variable(s *Statement) {
+	s.Names = []*Expr{p.name()}
+	if p.tokens[0].kind == stringToken {
+		s.Label = p.next().text
+	}
+	if s.Word == "output" {
+		if t := p.tokens[0]; t.is("in") || t.isWord("int") {
+			t.at.Failf("an output has no declared range: assert it to have it proved, or assume it to narrow the domain")
+		}
+		return
+	}
+	if s.Integer = p.tokens[0].isWord("int"); s.Integer {
+		p.next()
+	}
+	if p.accept("in") {
+		s.Expr = p.intervalOrSet()
+	}
+	if t := p.tokens[0]; t.is(",") {
+		t.at.Failf("declare each %s on a line of its own", s.Word)
+	} else if s.Expr == nil && t.kind != endToken && !t.is(";") {
+		p.expected(`a range such as "in [0, 1]", or the end of the statement`)
+	}
+}
