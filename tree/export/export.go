@@ -1,0 +1,19 @@
+// Package export writes a tree as text, data, a picture or code. Each format is
+// one function, which streams the tree to a writer and stops when its context ends.
+package export
+
+import "encoding/json"
+
+// Options adjust an export. Each format reads those that apply to it, and the
+// zero value is the default.
+type Options struct {
+	// MaxDepth folds the subtrees below that many rules. Zero folds nothing.
+	MaxDepth int
+	// ShowPruned draws the dead branches too, and why each died.
+	ShowPruned bool
+	// Digits is the least number of significant digits in rules and formulas
+	// that are meant for reading.
+	Digits int
+	// Metadata is a JSON object whose members open a JSON export.
+	Metadata json.RawMessage
+}

@@ -1,0 +1,145 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"eqtree/internal/fault"
+	"eqtree/internal/phrase"
+	"eqtree/network"
+	"eqtree/tree"
+)
+
+// JSON writes the tree as one object with a flat list of nodes in pre-order,
+// their coefficients rounded to float64. It reads Metadata.
+func JSON(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
+	root, err := t.Root()
+	if err != nil {
+		return err
+	}
+	p := &jsonPrinter{ctx: ctx, out: bufio.NewWriter(w)}
+	if err := p.head(t, options.Metadata); err != nil {
+		return err
+	}
+	p.out.WriteString(`,"nodes":[`)
+	if err := p.subtree(root); err != nil {
+		return err
+	}
+	p.out.WriteString("\n]}\n")
+	return p.out.Flush()
+}
+
+type jsonPrinter struct {
+	ctx     context.Context
+	out     *bufio.Writer
+	written int64 // nodes
+}
+
+// head opens the object, with all members but the nodes.
+func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
+	spec, net := t.Spec(), t.Network()
+	var own, given bytes.Buffer
+	encoder := json.NewEncoder(&own)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(struct {
+		Inputs  []string      `json:"inputs"`
+		Outputs []string      `json:"outputs"`
+		Actions []string      `json:"actions,omitempty"`
+		Domain  string        `json:"domain"`
+		Final   network.Final `json:"final"`
+		Scale   []float64     `json:"scale,omitempty"`
+		Offset  []float64     `json:"offset,omitempty"`
+		Leaves  int64         `json:"leaves"`
+		Depth   int           `json:"depth"`
+	}{phrase.InputNames(spec), phrase.OutputNames(spec), spec.Actions, spec.Text, net.Final, net.Scale, net.Offset, t.Leaves(), t.Depth()}); err != nil {
+		return err
+	}
+	if len(metadata) > 0 && (json.Compact(&given, metadata) != nil || given.Bytes()[0] != '{') {
+		return errors.New("the export's metadata is not a JSON object")
+	}
+	members := bytes.TrimSuffix(own.Bytes(), []byte("}\n"))
+	if given.Len() > len("{}") {
+		p.out.Write(bytes.TrimSuffix(given.Bytes(), []byte("}")))
+		members[0] = ','
+	}
+	p.out.Write(members)
+	return nil
+}
+
+func (p *jsonPrinter) subtree(n tree.Node) error {
+	if err := p.ctx.Err(); err != nil {
+		return err
+	}
+	if n.IsLeaf() {
+		return p.leaf(n)
+	}
+	then, otherwise, err := n.Children()
+	if err != nil {
+		return err
+	}
+	leaves, err := then.Leaves(p.ctx)
+	if err != nil {
+		return err
+	}
+	form := n.Rule()
+	line := appendNumbers(append(p.begin(), `{"w":`...), form[:len(form)-1])
+	line = phrase.AppendFloat(append(line, `,"b":`...), form[len(form)-1])
+	line = strconv.AppendInt(append(line, `,"then":`...), p.written+1, 10)
+	line = strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10)
+	if err := p.end(line); err != nil {
+		return err
+	}
+	if err := p.subtree(then); err != nil {
+		return err
+	}
+	return p.subtree(otherwise)
+}
+
+func (p *jsonPrinter) leaf(n tree.Node) error {
+	forms := n.Formula()
+	if forms == nil {
+		return p.end(strconv.AppendInt(append(p.begin(), `{"action":`...), int64(n.Action()), 10))
+	}
+	if overflows(forms) {
+		return fault.NoAnswer(fmt.Errorf("node %d has a coefficient above 1.8e308, which JSON's numbers cannot hold; --format smt2 keeps it exactly", p.written))
+	}
+	line, constants := append(p.begin(), `{"w":[`...), make([]float64, len(forms))
+	for i, form := range forms {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line, constants[i] = appendNumbers(line, form[:len(form)-1]), form[len(form)-1]
+	}
+	return p.end(appendNumbers(append(line, `],"b":`...), constants))
+}
+
+// begin returns the start of the next node's line.
+func (p *jsonPrinter) begin() []byte {
+	if p.written == 0 {
+		return append(p.out.AvailableBuffer(), '\n')
+	}
+	return append(p.out.AvailableBuffer(), ",\n"...)
+}
+
+func (p *jsonPrinter) end(line []byte) error {
+	p.written++
+	_, err := p.out.Write(append(line, '}'))
+	return err
+}
+
+func appendNumbers(out []byte, values []float64) []byte {
+	out = append(out, '[')
+	for i, v := range values {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = phrase.AppendFloat(out, v)
+	}
+	return append(out, ']')
+}

@@ -1,0 +1,123 @@
+// Package ball is double-double arithmetic with rigorous error radii: about 100
+// bits, at a small multiple of the cost of float64. That nearly always settles
+// the nearest float64 of a result, and says so when it does not.
+//
+// Products and sums are split into a rounded value and its exact error, which is
+// valid only clear of underflow and overflow. So factors must be moderate, and
+// Settle moves what is too small into the radius and gives up on what is too
+// large. Every intermediate value is then a multiple of 2^-904, and below 2^900.
+package ball
+
+import (
+	"math"
+
+	"eqtree/network"
+)
+
+const (
+	roundoff = 0x1p-53
+	// smallest and largest bound the non-zero parts of a settled ball.
+	smallest, largest = 0x1p-400, 0x1p400
+	// slack covers the roundings in a radius that sums up to 2^30 terms.
+	slack = 1 + 0x1p-20
+)
+
+// A Ball holds a real number within Radius of Hi + Lo. The zero value is exactly
+// 0, and an infinite radius says nothing.
+type Ball struct{ Hi, Lo, Radius float64 }
+
+// Unknown returns the ball that holds every number.
+func Unknown() Ball { return Ball{Radius: math.Inf(1)} }
+
+// Suits reports whether all weights of net are moderate, as every float32 is.
+func Suits(net *network.Network) bool {
+	for _, l := range net.Layers {
+		if !moderate(l.Weights) || !moderate(l.Bias) || !moderate(l.Slopes) {
+			return false
+		}
+	}
+	return true
+}
+
+func moderate(values []float64) bool {
+	for _, v := range values {
+		if size := math.Abs(v); v != 0 && (size < 0x1p-150 || size > 0x1p150) {
+			return false
+		}
+	}
+	return true
+}
+
+// TwoProduct returns p and e with p + e = a·b exactly. For moderate a and b,
+// both may be factors.
+func TwoProduct(a, b float64) (p, e float64) {
+	p = float64(a * b) // the conversion forbids fusing with a later sum
+	return p, math.FMA(a, b, -p)
+}
+
+func twoSum(a, b float64) (sum, e float64) {
+	sum = a + b
+	v := sum - a
+	return sum, (a - (sum - v)) + (b - v)
+}
+
+// AddScaled adds w times each settled ball of x to the ball of sum in the same
+// place. The sums must be settled before any other use.
+//
+// The high parts are multiplied and added without error. The three roundings
+// among the low parts are each at most roundoff times their result, so exact
+// arithmetic on short numbers keeps a radius of 0.
+func AddScaled(sum []Ball, w float64, x []Ball) {
+	if w == 0 {
+		return
+	}
+	size := math.Abs(w)
+	sum = sum[:len(x)]
+	for i := range x {
+		s, v := &sum[i], &x[i]
+		p, e := TwoProduct(w, v.Hi)
+		hi, carry := twoSum(s.Hi, p)
+		low := math.FMA(w, v.Lo, e)
+		addend := carry + low
+		lo := s.Lo + addend
+		s.Hi, s.Lo = hi, lo
+		s.Radius += size*v.Radius + roundoff*(math.Abs(low)+math.Abs(addend)+math.Abs(lo))
+	}
+}
+
+// Settle ends a sum: Hi becomes the float64 nearest to Hi + Lo, and all parts
+// return to the range in which they can be multiplied.
+func (b *Ball) Settle() {
+	b.Hi, b.Lo = twoSum(b.Hi, b.Lo)
+	if !(math.Abs(b.Hi) <= largest && b.Radius <= largest) {
+		*b = Unknown()
+		return
+	}
+	if b.Lo != 0 && math.Abs(b.Lo) < smallest {
+		b.Lo, b.Radius = 0, b.Radius+smallest
+	}
+	if b.Hi != 0 && math.Abs(b.Hi) < smallest {
+		b.Hi, b.Radius = 0, b.Radius+smallest
+	}
+	if b.Radius != 0 {
+		b.Radius = max(b.Radius*slack, smallest)
+	}
+}
+
+// Nearest returns the float64 nearest to the number in a settled ball, if all of
+// the ball agrees on it. Zero has no sign.
+func (b Ball) Nearest() (v float64, certain bool) {
+	if b.Radius == 0 {
+		return b.Hi + 0, true
+	}
+	// Rounding is monotonic, so the ends decide. The margin allows for the
+	// rounding of Lo ± margin.
+	margin := 2*b.Radius + 4*roundoff*math.Abs(b.Lo)
+	return b.Hi, b.Hi+(b.Lo+margin) == b.Hi && b.Hi+(b.Lo-margin) == b.Hi
+}
+
+// Positive reports whether the number in a settled ball is above zero, if all of
+// the ball agrees on that.
+func (b Ball) Positive() (positive, certain bool) {
+	return b.Hi > 0, b.Radius == 0 || math.Abs(b.Hi) > 2*b.Radius
+}

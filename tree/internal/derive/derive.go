@@ -1,0 +1,129 @@
+// Package derive computes the coefficients that a tree file leaves out: the
+// affine forms of a network under an activation pattern, correctly rounded and
+// so the same on every CPU.
+//
+// Forms are computed in ball arithmetic, and exactly where a ball leaves the
+// rounding open. Each unit's form is kept, because the next pattern that is asked
+// for usually differs from the last in a few signs of the later layers.
+package derive
+
+import (
+	"math"
+	"math/big"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/pattern"
+	"eqtree/internal/treefile"
+	"eqtree/network"
+	"eqtree/tree/internal/ball"
+)
+
+// A Deriver is not safe for concurrent use.
+type Deriver struct {
+	net   *network.Network
+	cache *cache         // made on first use
+	exact *pattern.Exact // likewise
+}
+
+// New returns a deriver for net. It costs nothing until it is used.
+func New(net *network.Network) *Deriver { return &Deriver{net: net} }
+
+// Rule returns the form of a rule. Where an entry would overflow or lose digits
+// to underflow, the form is first scaled by a power of two.
+func (d *Deriver) Rule(label treefile.Label, signs pattern.Signs) []float64 {
+	form := make([]float64, d.net.Inputs()+1)
+	if !d.round(form, func(c *cache) []ball.Ball { return c.rule(label, signs) }) {
+		roundRule(form, d.ExactRule(label, signs))
+	}
+	return form
+}
+
+// Formula returns the forms of the raw outputs.
+func (d *Deriver) Formula(signs pattern.Signs) [][]float64 {
+	size := d.net.Inputs() + 1
+	forms, entries := make([][]float64, d.net.Outputs()), make([]float64, d.net.Outputs()*size)
+	for i := range forms {
+		forms[i] = entries[i*size : (i+1)*size : (i+1)*size]
+		if !d.round(forms[i], func(c *cache) []ball.Ball { return c.output(signs, i) }) {
+			roundForm(forms[i], d.ExactOutput(signs, i))
+		}
+	}
+	return forms
+}
+
+// Output returns the form of raw output i as balls, which last until the next call.
+func (d *Deriver) Output(signs pattern.Signs, i int) []ball.Ball { return d.balls().output(signs, i) }
+
+// ExactRule returns the exact form of a rule.
+func (d *Deriver) ExactRule(label treefile.Label, signs pattern.Signs) exact.Form {
+	if label.Kind == treefile.ScoreRule {
+		return d.exactly().Lead(signs, label.Index, label.Other)
+	}
+	return d.exactly().Unit(signs, label.Index)
+}
+
+// ExactOutput returns the exact form of raw output i.
+func (d *Deriver) ExactOutput(signs pattern.Signs, i int) exact.Form {
+	return d.exactly().Output(signs, i)
+}
+
+func (d *Deriver) balls() *cache {
+	if d.cache == nil {
+		d.cache = newCache(d.net)
+	}
+	return d.cache
+}
+
+func (d *Deriver) exactly() *pattern.Exact {
+	if d.exact == nil {
+		d.exact = pattern.NewExact(d.net)
+	}
+	return d.exact
+}
+
+// round fills form from the balls, and reports whether they settled every entry.
+func (d *Deriver) round(form []float64, derive func(*cache) []ball.Ball) bool {
+	attempt := func() (certain bool) {
+		for i, b := range derive(d.balls()) {
+			if form[i], certain = b.Nearest(); !certain {
+				break
+			}
+		}
+		return certain
+	}
+	if attempt() {
+		return true
+	}
+	// A term that was added and taken away again leaves a radius around an exact
+	// zero. Deriving afresh removes it, and is far cheaper than exact arithmetic.
+	d.cache.forget()
+	return attempt()
+}
+
+// roundForm reports whether every entry kept its full precision.
+func roundForm(form []float64, f exact.Form) (inRange bool) {
+	inRange = true
+	for i := range form {
+		form[i] = f.Float(i) + 0
+		if size := math.Abs(form[i]); f.Num[i].Sign() != 0 && (size < 0x1p-1022 || size > math.MaxFloat64) {
+			inRange = false
+		}
+	}
+	return inRange
+}
+
+func roundRule(form []float64, f exact.Form) {
+	if roundForm(form, f) {
+		return
+	}
+	longest, shortest := 0, math.MaxInt
+	for i := range f.Num {
+		if bits := f.Num[i].BitLen(); bits > 0 {
+			longest, shortest = max(longest, bits), min(shortest, bits)
+		}
+	}
+	// Centre the entries on 1, as far as the largest allows.
+	const largestExponent = 1000
+	shift := max((longest+shortest)/2, longest-largestExponent)
+	roundForm(form, exact.Form{Num: f.Num, Den: new(big.Int).Lsh(big.NewInt(1), uint(shift))})
+}

@@ -1,0 +1,139 @@
+package tree
+
+import (
+	"context"
+	"math/big"
+
+	"eqtree/internal/pattern"
+	"eqtree/internal/treefile"
+	"eqtree/tree/internal/derive"
+)
+
+// A Node is a rule or a leaf. Affine forms have one coefficient per input, and
+// then the constant.
+//
+// The nodes that come from one call of Root share a cache, so they belong to one
+// goroutine. Coefficients come quickest in depth-first order.
+type Node struct {
+	*walk
+	signs   pattern.Signs
+	decoded treefile.Node
+}
+
+// A walk is what the nodes from one call of Root share.
+type walk struct {
+	tree   *Tree
+	forms  *derive.Deriver
+	leaves map[int64]int64 // of large subtrees, by their place in the file
+}
+
+// Root returns the tree's first node.
+func (t *Tree) Root() (Node, error) {
+	return (&walk{t, derive.New(t.Network()), map[int64]int64{}}).at(t.file.Root)
+}
+
+func (w *walk) at(ref treefile.Ref) (Node, error) {
+	decoded, err := w.tree.file.Node(ref)
+	if err != nil {
+		return Node{}, w.tree.named(err)
+	}
+	return Node{w, ref.Signs, decoded}, nil
+}
+
+// IsLeaf reports whether the node is a formula or an action.
+func (n Node) IsLeaf() bool { return n.decoded.IsLeaf() }
+
+// Children returns where a rule leads when its form is positive, and otherwise.
+// The node must not be a leaf.
+func (n Node) Children() (then, otherwise Node, err error) {
+	if then, err = n.at(n.decoded.Then); err == nil {
+		otherwise, err = n.at(n.decoded.Else)
+	}
+	return then, otherwise, err
+}
+
+// Leaves counts the leaves at and below the node. It visits them, but remembers
+// the counts of large subtrees, so it may be asked of every node.
+func (n Node) Leaves(ctx context.Context) (int64, error) {
+	count, err := n.count(ctx, &n.decoded)
+	if ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
+	return count, n.tree.named(err)
+}
+
+func (w *walk) count(ctx context.Context, n *treefile.Node) (int64, error) {
+	const large = 128
+	if n.IsLeaf() {
+		return 1, nil
+	}
+	place := n.Else.End
+	leaves, known := w.leaves[place]
+	if known {
+		return leaves, nil
+	}
+	for _, ref := range [...]treefile.Ref{n.Then, n.Else} {
+		child, err := w.tree.file.Node(ref)
+		if err != nil {
+			return 0, err
+		}
+		below, err := w.count(ctx, &child)
+		if err != nil {
+			return 0, err
+		}
+		leaves += below
+	}
+	if leaves < large {
+		return leaves, nil
+	}
+	w.leaves[place] = leaves
+	return leaves, ctx.Err()
+}
+
+// Action returns the index of a leaf's action, and -1 for any other node.
+func (n Node) Action() int {
+	if n.decoded.Kind != treefile.ActionLeaf {
+		return -1
+	}
+	return n.decoded.Index
+}
+
+// Rule returns the form of the rule "form > 0", and nil for a leaf. Each entry is
+// the float64 nearest to the exact one, and finite: a rule that would leave the
+// range of float64 is first scaled by a power of two, which keeps its meaning.
+func (n Node) Rule() []float64 {
+	if n.IsLeaf() {
+		return nil
+	}
+	return n.forms.Rule(n.decoded.Label, n.signs)
+}
+
+// Formula returns a leaf's raw outputs, to which the network's final step
+// applies, and nil for a rule or an action. Each entry is the float64 nearest to
+// the exact one, or an infinity where that overflows.
+func (n Node) Formula() [][]float64 {
+	if n.decoded.Kind != treefile.FormulaLeaf {
+		return nil
+	}
+	return n.forms.Formula(n.signs)
+}
+
+// ExactRule is Rule without rounding or scaling.
+func (n Node) ExactRule() []*big.Rat {
+	if n.IsLeaf() {
+		return nil
+	}
+	return n.forms.ExactRule(n.decoded.Label, n.signs).Rats()
+}
+
+// ExactFormula is Formula without rounding.
+func (n Node) ExactFormula() [][]*big.Rat {
+	if n.decoded.Kind != treefile.FormulaLeaf {
+		return nil
+	}
+	forms := make([][]*big.Rat, n.tree.Network().Outputs())
+	for i := range forms {
+		forms[i] = n.forms.ExactOutput(n.signs, i).Rats()
+	}
+	return forms
+}

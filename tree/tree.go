@@ -1,0 +1,110 @@
+// Package tree builds, reads and evaluates decision trees that are exactly
+// equivalent to a network on a domain.
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"eqtree/internal/treefile"
+	"eqtree/invariants"
+	"eqtree/network"
+)
+
+// A Tree is an open tree file. Its nodes are read when they are visited, so it
+// may be far larger than memory. It is safe for concurrent use.
+type Tree struct {
+	name   string // for errors; empty for a tree in memory
+	file   *treefile.File
+	closer io.Closer
+	spec   *invariants.Spec
+}
+
+// Open opens a tree file, which the caller must Close.
+func Open(path string) (*Tree, error) {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is a folder or a pipe; a tree must be an ordinary file", path)
+	}
+	file, err := os.Open(path)
+	if err == nil {
+		info, err = file.Stat()
+	}
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		file.Close()
+		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, pathErr.Err)
+	}
+	t := &Tree{name: path, closer: file}
+	if err := t.read(file, info.Size()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// FromBytes reads a tree from the content of its file, which must not change afterwards.
+func FromBytes(data []byte) (*Tree, error) {
+	t := &Tree{}
+	if err := t.read(bytes.NewReader(data), int64(len(data))); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Tree) read(in io.ReaderAt, size int64) (err error) {
+	if t.file, err = treefile.Open(in, size); err != nil {
+		return t.named(err)
+	}
+	net := t.file.Network
+	t.spec, err = invariants.Parse(invariants.Options{
+		Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset, Base: t.file.Domain,
+	})
+	if err == nil && (t.spec.Actions != nil) != (net.Final == network.Argmax) {
+		err = errors.New("it names actions, and the network has none")
+	}
+	if err != nil {
+		return t.named(fmt.Errorf("the tree's domain cannot be read; build it again, or upgrade eqtree: %w", err))
+	}
+	return nil
+}
+
+func (t *Tree) named(err error) error {
+	if err == nil || t.name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", t.name, err)
+}
+
+// Close releases the file. No node may be visited afterwards.
+func (t *Tree) Close() error {
+	if t.closer == nil {
+		return nil
+	}
+	return t.closer.Close()
+}
+
+// Network returns the network that the tree equals. It must not be changed.
+func (t *Tree) Network() *network.Network { return t.file.Network }
+
+// Spec returns the tree's names and domain.
+func (t *Tree) Spec() *invariants.Spec { return t.spec }
+
+// Assumed returns the defaults that stood in when the model was read.
+func (t *Tree) Assumed() []string { return t.file.Assumed }
+
+// Leaves returns the number of leaves. There is one rule fewer.
+func (t *Tree) Leaves() int64 { return t.file.Leaves }
+
+// Depth returns the number of rules on the longest path.
+func (t *Tree) Depth() int { return t.file.Depth }
+
+// FormatVersion returns the version of the file's format.
+func (t *Tree) FormatVersion() int { return t.file.Version }
+
+// ConfirmChecksums reads the whole file and reports any damage. Without it,
+// damage shows when a node that it touches is visited.
+func (t *Tree) ConfirmChecksums() error { return t.named(t.file.ConfirmChecksums()) }
