@@ -66,6 +66,23 @@ func (f Form) Sub(g Form) Form {
 	return d
 }
 
+// Combine returns Σ weights[i]·forms[i], for one or more forms.
+func Combine(weights []*big.Rat, forms []Form) Form {
+	scaled := make([]*big.Rat, len(forms))
+	for i, f := range forms {
+		scaled[i] = new(big.Rat).SetFrac(weights[i].Num(), new(big.Int).Mul(weights[i].Denom(), f.Den))
+	}
+	factors := NewForm(scaled)
+	sum := Form{Num: make([]big.Int, len(forms[0].Num)), Den: factors.Den}
+	var t big.Int
+	for i, f := range forms {
+		for c := range sum.Num {
+			sum.Num[c].Add(&sum.Num[c], t.Mul(&factors.Num[i], &f.Num[c]))
+		}
+	}
+	return sum
+}
+
 // IsZero reports whether every entry is zero.
 func (f Form) IsZero() bool {
 	for i := range f.Num {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"testing"
 
 	"eqtree/network"
@@ -65,4 +66,11 @@ func fill(widths []int, draw func() float64) *network.Network {
 		net.Layers = append(net.Layers, l)
 	}
 	return net
+}
+
+// Trials returns how many seeds a property test tries: the usual number, times
+// the environment variable EQTREE_TRIALS for a longer hunt.
+func Trials(usual int) int {
+	factor, _ := strconv.Atoi(os.Getenv("EQTREE_TRIALS"))
+	return usual * max(factor, 1)
 }

@@ -1,0 +1,140 @@
+// Package vertex keeps a cell as the list of its vertices, so that the sign of a
+// form is one pass over them. It suits up to about six dimensions; beyond that,
+// cells have too many vertices.
+//
+// A polytope here is the closure of a cell. A vertex is a point with the
+// homogeneous coordinate 1, or a direction with 0 where the cell is unbounded.
+// Every polytope is simple: a vertex lies on exactly one facet per dimension, and
+// two vertices are neighbours when they share all facets but one. Cuts keep it so
+// by counting a vertex on the cutting plane as below it. That is a cut by a plane
+// moved up infinitesimally, which may list one point several times, and changes
+// no answer.
+package vertex
+
+import (
+	"math"
+	"math/big"
+
+	"eqtree/internal/kernel"
+	"eqtree/internal/linear"
+	"eqtree/lp/internal/enclose"
+)
+
+// The fields of a vertex record, which follow its coordinates.
+const (
+	errorField  = iota // bounds each coordinate's distance from the exact vertex
+	normField          // at least 1 and every exact coordinate's magnitude
+	solvedField        // not zero once the vertex has been computed from its facets
+	fields
+)
+
+// A Pool stores the vertices of a polytope and those cut from it, as a stack:
+// cutting a polytope discards all that were cut from it before.
+type Pool struct {
+	width    int
+	records  []float64
+	exact    [][]big.Int // by record, where it has been needed
+	base     []*linear.Form
+	box      *linear.Box
+	counters *linear.Counters
+
+	system       enclose.System
+	solution     []float64
+	form         linear.Form
+	above, below []end
+}
+
+// NewPool returns an empty pool for polytopes inside the box.
+func NewPool(box *linear.Box, counters *linear.Counters) *Pool {
+	return &Pool{width: box.Dim() + 1, box: box, counters: counters, solution: make([]float64, box.Dim())}
+}
+
+// A Polytope is a list of vertices in a pool.
+type Polytope struct {
+	pool    *Pool
+	offsets []int32
+	facets  []uint64 // per vertex, one bit for each facet that it lies on
+	margin  kernel.Margin
+	top     int  // the pool's size when the polytope was made
+	origin  *Cut // nil for the first polytope
+}
+
+func (p *Pool) record(offset int32) []float64 { return p.records[offset:][:p.width+fields] }
+
+// grow appends a record whose contents are undefined.
+func (p *Pool) grow() int32 {
+	offset := len(p.records)
+	end := offset + p.width + fields
+	if end > cap(p.records) {
+		p.records = append(make([]float64, 0, 2*end), p.records...)
+	}
+	p.records = p.records[:end]
+	return int32(offset)
+}
+
+func (p *Pool) truncate(top int) {
+	p.records = p.records[:top]
+	if len(p.exact) > 0 {
+		p.exact = p.exact[:min(len(p.exact), top/(p.width+fields))]
+	}
+}
+
+// seal computes the margin once the vertices are in place. It stays valid when a
+// vertex is refined later, since that leaves at most a rounding error.
+func (t *Polytope) seal() {
+	p := t.pool
+	// For non-negative floats and NaN, the bits order as we need.
+	var worst, norm uint64
+	for _, offset := range t.offsets {
+		tail := p.records[int(offset)+p.width:][:fields]
+		worst, norm = max(worst, math.Float64bits(tail[errorField])), max(norm, math.Float64bits(tail[normField]))
+	}
+	t.margin = kernel.Margin{
+		Norm:     2 * math.Float64frombits(norm),
+		Error:    (math.Float64frombits(worst) + math.Float64frombits(norm)*linear.Epsilon) * linear.Inflate,
+		Rounding: linear.Rounding(p.width),
+	}
+	t.top = len(p.records)
+}
+
+// SignsOf tells, for the wanted forms of a word, which are positive somewhere on
+// the polytope and which are negative somewhere.
+func (t *Polytope) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
+	var masks kernel.Masks
+	kernel.Signs(forms.Word(word), forms.Width, t.pool.records, t.offsets, &t.margin, &masks)
+	positive, negative = masks.SomePositive&wanted, masks.SomeNegative&wanted
+	for unsure := wanted &^ (masks.AllPositive | masks.AllNegative | positive&negative); unsure != 0; unsure &= unsure - 1 {
+		bit := unsure & -unsure
+		forms.Get(64*word+index(bit), &t.pool.form)
+		above, below, _ := t.Signs(&t.pool.form)
+		if above {
+			positive |= bit
+		}
+		if below {
+			negative |= bit
+		}
+	}
+	return positive, negative
+}
+
+// Signs tells whether f is positive at a vertex, negative at one, and, unless it
+// is both, zero at one.
+func (t *Polytope) Signs(f *linear.Form) (positive, negative, zero bool) {
+	unsure := false
+	for _, offset := range t.offsets {
+		value, margin := t.pool.evaluate(offset, f)
+		positive, negative = positive || value > margin, negative || value < -margin
+		unsure = unsure || !(math.Abs(value) > margin)
+	}
+	for i := 0; unsure && i < len(t.offsets) && (!positive || !negative); i++ {
+		sign := t.sign(i, f)
+		positive, negative, zero = positive || sign > 0, negative || sign < 0, zero || sign == 0
+	}
+	return positive, negative, zero
+}
+
+// evaluate returns f at a vertex, and how far off that can be.
+func (p *Pool) evaluate(offset int32, f *linear.Form) (value, margin float64) {
+	record := p.record(offset)
+	return f.Value(record), f.Margin(record[p.width+normField], record[p.width+errorField])
+}

@@ -1,0 +1,127 @@
+package vertex
+
+import (
+	"math"
+	"math/big"
+	"math/bits"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/linear"
+	"eqtree/lp/internal/rational"
+)
+
+func index(bit uint64) int { return bits.TrailingZeros64(bit) }
+
+// sign returns the exact sign of f at vertex i, by the cheapest means that
+// settles it: the floats, the floats solved afresh, or integers.
+func (t *Polytope) sign(i int, f *linear.Form) int {
+	offset := t.offsets[i]
+	value, margin := t.pool.evaluate(offset, f)
+	if !(math.Abs(value) > margin) && t.pool.solve(offset, t.facets[i], t.origin) {
+		value, margin = t.pool.evaluate(offset, f)
+	}
+	if math.Abs(value) > margin {
+		return int(math.Copysign(1, value))
+	}
+	t.pool.counters.Exact++
+	return exact.Dot(f.Exact().Num, t.pool.exactVertex(offset, t.facets[i], t.origin)).Sign()
+}
+
+// facet returns the form behind a facet bit. Bits are reused once their facet
+// has been cut away, so the latest cut with this one is meant.
+func (p *Pool) facet(bit uint64, origin *Cut) *linear.Form {
+	for cut := origin; cut != nil; cut = cut.parent {
+		if cut.bit == bit {
+			return cut.form
+		}
+	}
+	if p.base[index(bit)] == nil {
+		p.base[index(bit)] = p.box.Side(index(bit)/2, index(bit)%2 == 1).Form
+	}
+	return p.base[index(bit)]
+}
+
+// solve recomputes a point from its facets, which forgets the errors that
+// interpolation has piled up. It reports whether that helped.
+func (p *Pool) solve(offset int32, facets uint64, origin *Cut) bool {
+	record, n := p.record(offset), p.width-1
+	tail := record[p.width:]
+	if tail[solvedField] != 0 || record[n] == 0 {
+		return false
+	}
+	tail[solvedField] = 1
+	p.system.Reset(n)
+	for i := 0; facets != 0; i, facets = i+1, facets&(facets-1) {
+		f := p.facet(facets&-facets, origin)
+		copy(p.system.Equation(i, f.Radius), f.Floats)
+	}
+	bound := p.system.Solve(p.solution)
+	if !(bound < tail[errorField]) {
+		return false
+	}
+	copy(record, p.solution)
+	p.setError(record, bound)
+	return true
+}
+
+func (p *Pool) setError(record []float64, bound float64) {
+	norm := 1.0
+	for _, v := range record[:p.width] {
+		norm = max(norm, math.Abs(v))
+	}
+	record[p.width+errorField], record[p.width+normField] = bound, (norm+bound)*linear.Inflate
+}
+
+// exactVertex returns a positive multiple of a vertex, and rounds it into the
+// record. A direction's floats are always close enough to orient it.
+func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) []big.Int {
+	if i := int(offset) / (p.width + fields); i < len(p.exact) && p.exact[i] != nil {
+		return p.exact[i]
+	}
+	var rows [][]big.Int
+	for ; facets != 0; facets &= facets - 1 {
+		rows = append(rows, p.facet(facets&-facets, origin).Exact().Num)
+	}
+	vertex, record := rational.NullVector(rows), p.record(offset)
+	leading := p.width - 1
+	if record[leading] == 0 {
+		leading = largest(record[:p.width])
+	}
+	if float64(vertex[leading].Sign())*record[leading] < 0 {
+		vertex = exact.Form{Num: vertex}.Neg().Num
+	}
+	p.setExact(offset, vertex)
+	return vertex
+}
+
+func largest(values []float64) (best int) {
+	for i, v := range values {
+		if math.Abs(v) > math.Abs(values[best]) {
+			best = i
+		}
+	}
+	return best
+}
+
+func (p *Pool) setExact(offset int32, vertex []big.Int) {
+	i := int(offset) / (p.width + fields)
+	for len(p.exact) <= i {
+		p.exact = append(p.exact, nil)
+	}
+	p.exact[i] = vertex
+
+	scale := new(big.Int).Set(&vertex[p.width-1])
+	if scale.Sign() == 0 {
+		for c := range vertex {
+			if vertex[c].CmpAbs(scale) > 0 {
+				scale.Abs(&vertex[c])
+			}
+		}
+	}
+	record := p.record(offset)
+	for c := range vertex {
+		record[c] = exact.Quotient(&vertex[c], scale)
+	}
+	p.setError(record, math.Abs(record[largest(record[:p.width])])*linear.Epsilon/2)
+	record[p.width+solvedField] = 1
+}
