@@ -1,0 +1,121 @@
+package domain
+
+import (
+	"math"
+	"math/big"
+
+	"eqtree/internal/exact"
+	"eqtree/invariants"
+	"eqtree/verify/check/internal/cell"
+)
+
+// largestScale keeps precision near the origin of a huge range, where a network
+// usually has its detail.
+const largestScale = 10
+
+// A bound is one end of a variable's range. Its value is nil if there is no end.
+type bound struct {
+	value  *big.Rat
+	strict bool
+}
+
+// An axis writes a variable as centre + scale·u for the column u. That suits
+// floating point, and drops the variables that are fixed: they have no column.
+type axis struct {
+	lower, upper  bound
+	mentioned     bool
+	column        int // or -1
+	centre, scale *big.Rat
+}
+
+// narrow applies value as a bound from below (side 1) or from above (side -1).
+func (b *bound) narrow(value *big.Rat, strict bool, side int) {
+	if b.value == nil || value.Cmp(b.value) == side || value.Cmp(b.value) == 0 && strict {
+		*b = bound{value, strict}
+	}
+}
+
+func (a *axis) fixed() bool {
+	return a.lower.value != nil && a.upper.value != nil && a.lower.value.Cmp(a.upper.value) == 0
+}
+
+// place picks the centre and the scale. Any centre and positive scale are right.
+func (a *axis) place() {
+	a.centre, a.scale = new(big.Rat), big.NewRat(1, 1)
+	lower, upper := a.lower.value, a.upper.value
+	if a.fixed() {
+		a.centre = lower
+	}
+	if lower == nil || upper == nil || lower.Cmp(upper) >= 0 {
+		return
+	}
+	width := new(big.Rat).Sub(upper, lower)
+	exponent := min(width.Num().BitLen()-width.Denom().BitLen(), largestScale)
+	if a.scale.SetInt(new(big.Int).Lsh(big.NewInt(1), uint(max(exponent, -exponent)))); exponent < 0 {
+		a.scale.Inv(a.scale)
+	}
+	if lower.Sign() > 0 {
+		a.centre.Quo(lower, a.scale)
+	} else if upper.Sign() < 0 {
+		a.centre.Quo(upper, a.scale)
+	}
+	a.centre.SetInt(exact.Floor(a.centre)).Mul(a.centre, a.scale)
+}
+
+// span encloses the variable's column.
+func (a *axis) span() cell.Span {
+	column := func(b bound) *big.Rat {
+		u := new(big.Rat).Sub(b.value, a.centre)
+		return u.Quo(u, a.scale)
+	}
+	span := cell.Span{Lower: math.Inf(-1), Upper: math.Inf(1)}
+	if a.lower.value != nil {
+		span.Lower = exact.Down(column(a.lower))
+	}
+	if a.upper.value != nil {
+		span.Upper = exact.Up(column(a.upper))
+	}
+	return span
+}
+
+// form rewrites a term over the columns. One that needs only the inputs' columns
+// has only those.
+func (d *Domain) form(t invariants.Term) *cell.Form {
+	entries := make([]*big.Rat, len(d.box)+1)
+	constant, width := new(big.Rat).Set(t.Constant), d.Columns
+	for _, s := range t.Summands {
+		a := &d.axes[s.Variable]
+		constant.Add(constant, new(big.Rat).Mul(s.Coefficient, a.centre))
+		if a.column >= 0 {
+			entries[a.column] = new(big.Rat).Mul(s.Coefficient, a.scale)
+			width = max(width, a.column+1)
+		}
+	}
+	return cell.NewForm(exact.NewForm(append(entries[:width], constant)))
+}
+
+// Input returns input i as a form over the inputs' columns.
+func (d *Domain) Input(i int) *cell.Form { return d.form(invariants.Var(i)) }
+
+// Rewrite returns a form over the inputs as one over their columns.
+func (d *Domain) Rewrite(f exact.Form) exact.Form {
+	g := exact.Form{Num: make([]big.Int, d.Columns+1), Den: new(big.Int).Mul(f.Den, d.placement.Den)}
+	inputs := d.spec.Inputs
+	for i, a := range d.axes[:inputs] {
+		if a.column >= 0 {
+			g.Num[a.column].Mul(&f.Num[i], &d.placement.Num[inputs+1+i])
+		}
+	}
+	g.Num[d.Columns].Set(exact.Dot(f.Num, d.placement.Num))
+	return g
+}
+
+// value returns a variable's value at a point over all columns.
+func (d *Domain) value(variable int, point []big.Int) *big.Rat {
+	a := &d.axes[variable]
+	if a.column < 0 {
+		return a.centre
+	}
+	x := new(big.Rat).SetFrac(&point[a.column], &point[len(point)-1])
+	return x.Add(x.Mul(x, a.scale), a.centre)
+}
