@@ -29,6 +29,9 @@ type Value struct {
 // Constant returns the value that is c everywhere.
 func Constant(c float64) *Value { return &Value{bias: c} }
 
+// Constant returns v's number, if it is plainly the same everywhere.
+func (v *Value) Constant() (float64, bool) { return v.bias, v.isConstant() }
+
 func (v *Value) isConstant() bool { return len(v.weights) == 0 }
 
 func (v *Value) isAtom() bool { return len(v.weights) == 1 && v.weights[0] == 1 && v.bias == 0 }

@@ -113,6 +113,39 @@ func half(bits uint16) float64 {
 	return magnitude
 }
 
+// Convert returns v as a cast to t leaves it: rounded to the nearest float, or
+// truncated and wrapped to an integer.
+func (t Type) Convert(v float64) float64 {
+	switch t {
+	case Float16:
+		return roundToFormat(v, 11, -24, 65504)
+	case BFloat16:
+		return roundToFormat(v, 8, -133, 0x1.fep127)
+	case Float32:
+		return roundToFormat(v, 24, -149, math.MaxFloat32)
+	case Float64:
+		return v
+	case Bool:
+		if v == 0 {
+			return 0
+		}
+		return 1
+	}
+	if !(math.Abs(v) < 1<<63) { // Go leaves this conversion to the processor
+		return v
+	}
+	return t.FromBits(uint64(int64(v)))
+}
+
+func roundToFormat(v float64, precision, leastExponent int, largest float64) float64 {
+	_, exponent := math.Frexp(v)
+	unit := math.Ldexp(1, max(exponent-precision, leastExponent))
+	if v = math.RoundToEven(v/unit) * unit; math.Abs(v) > largest {
+		return math.Copysign(math.Inf(1), v)
+	}
+	return v
+}
+
 // Count returns the number of elements in a shape that a file declares, or an
 // error if the shape is impossible or past the limits.
 func Count(shape []int) (int, error) {

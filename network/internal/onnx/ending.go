@@ -1,0 +1,88 @@
+package onnx
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"eqtree/network"
+	"eqtree/network/internal/lower"
+)
+
+// An ending is the graph's output in the terms of a network.
+type ending struct {
+	raw           []*lower.Value
+	kind          network.Final
+	scale, offset []float64
+	labels        string // what the actions stand for, unless that is their index
+}
+
+func (e ending) hasStepOf(other ending) bool {
+	return e.kind == other.kind && e.labels == other.labels && slices.Equal(e.scale, other.scale) && slices.Equal(e.offset, other.offset)
+}
+
+// ending returns one sample of an output that holds a batch of them.
+func (p *pass) ending(sample, batch int, next network.Final) ending {
+	y := p.output.block(sample, p.output.count()/batch)
+	if y.isConstant() {
+		refuse("the first output, %q, does not depend on the input; export the network with the action as its first output", y.name)
+	}
+	if len(y.finals) == 0 {
+		return ending{raw: y.variables, kind: network.None}
+	}
+	first := y.finals[0]
+	for _, f := range y.finals {
+		if f.kind != first.kind || f.scores != nil && f.step != first.step || f.kind == network.Argmax && len(y.finals) > 1 {
+			refuse("the output %q holds several results of %s, but a tree has one final step for all outputs; "+
+				"export one head at a time, for one sample", y.name, f.origin.label())
+		}
+	}
+	switch first.kind {
+	case network.Argmax:
+		return ending{raw: first.scores, kind: network.Argmax, labels: first.describeLabels()}
+	case logSoftmax, logSumExp:
+		if !y.allFinals(func(f final) bool { return f.isPlain(logSoftmax) }) || next != network.Argmax && next != network.Softmax {
+			refuse("%s ends the network, and a log-probability is not a final step; "+
+				"add --final argmax for the action, or --final softmax for the probabilities", first.origin.label())
+		}
+		return ending{raw: raws(y.finals), kind: network.None} // both steps ignore a term that all scores share
+	case network.Softmax:
+		if !sameMembers(raws(y.finals), first.scores) {
+			refuse("the output %q does not hold each probability of %s once; export all of them", y.name, first.origin.label())
+		}
+	}
+	e := ending{raw: raws(y.finals), kind: first.kind}
+	if !y.allFinals(func(f final) bool { return f.isPlain(first.kind) }) {
+		for _, f := range y.finals {
+			e.scale, e.offset = append(e.scale, f.scale), append(e.offset, f.offset)
+		}
+	}
+	return e
+}
+
+func sameMembers(a, b []*lower.Value) bool {
+	surplus := map[*lower.Value]int{}
+	for _, v := range a {
+		surplus[v]++
+	}
+	for _, v := range b {
+		if surplus[v]--; surplus[v] < 0 {
+			return false
+		}
+	}
+	return len(a) == len(b)
+}
+
+func (s *step) describeLabels() string {
+	names, plain := make([]string, len(s.labels)), s.texts == nil
+	for i, label := range s.labels {
+		plain = plain && label == float64(i)
+		if names[i] = strconv.FormatFloat(label, 'g', -1, 64); s.texts != nil {
+			names[i] = strconv.Quote(s.texts[i])
+		}
+	}
+	if plain {
+		return ""
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,189 @@
+// Package onnx reads an ONNX model by running its first output's nodes on
+// symbols: every tensor is a constant, a piecewise-linear function of the inputs,
+// or past a final step. Shapes are always concrete, with a batch of one.
+package onnx
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"eqtree/network"
+	"eqtree/network/internal/limit"
+	"eqtree/network/internal/lower"
+	"eqtree/network/internal/tensor"
+)
+
+// Recognize reports whether data starts as an ONNX model does: with a small IR
+// version, then another of the model's first fields.
+func Recognize(data []byte) bool {
+	return len(data) > 2 && data[0] == 0x08 && data[1] < 0x40 && strings.IndexByte("\x12\x1a\x22\x28\x32\x3a\x42", data[2]) >= 0
+}
+
+// Read returns the model in data, which came from the file at path. The caller
+// will apply the final step next, if that is not empty; it can make a LogSoftmax
+// needless.
+func Read(data []byte, path string, next network.Final) (result *network.Model, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case refusal:
+			result, err = nil, cause.error
+		default:
+			panic(cause)
+		}
+	}()
+	m := new(decoder).model(data)
+	p := newPass(m, filepath.Dir(path), 1)
+	if batch := p.fixedBatch(next); batch > 1 {
+		p = newPass(m, filepath.Dir(path), batch)
+	}
+	end := p.ending(0, p.batch, next)
+	net, err := p.graph.Network(end.raw)
+	if err != nil {
+		return nil, err
+	}
+	net.Final, net.Scale, net.Offset = end.kind, end.scale, end.offset
+	result = &network.Model{Network: net, Format: "ONNX", Files: p.files}
+	p.describe(result, end)
+	return result, nil
+}
+
+// A pass is one evaluation of the model's first output.
+type pass struct {
+	*scope
+	inputs []declaration // those that become the network's, with every size known
+	batch  int           // the samples in each of them, of which the first is the network's
+	opened []string      // inputs that left a size open besides the batch
+	output *value
+}
+
+func newPass(m *model, folder string, batch int) *pass {
+	r := &reader{model: m, folder: folder}
+	p := &pass{scope: r.newScope(m.graph, 0), batch: batch}
+	total := 0
+	for _, input := range m.graph.inputs {
+		// Old files list their weights as inputs too.
+		if p.initializers[input.name] != nil || !input.hasShape || elementType(input.dataType) == 0 {
+			continue
+		}
+		input.shape = p.concrete(input)
+		count, err := tensor.Count(input.shape)
+		if total += count; err != nil || total > limit.Width {
+			refuse("the input %q of shape %v passes the limit of %d inputs", input.name, input.shape, limit.Width)
+		}
+		p.inputs = append(p.inputs, input)
+	}
+	var x []*lower.Value
+	r.graph, x = lower.New(total / batch)
+	for _, input := range p.inputs {
+		count := product(input.shape)
+		p.requireNew(input.name)
+		others := slices.Repeat([]*lower.Value{lower.Constant(0)}, count-count/batch)
+		p.values[input.name] = &value{
+			name: input.name, shape: input.shape, element: elementType(input.dataType),
+			variables: slices.Concat(x[:count/batch], others),
+		}
+		x = x[count/batch:]
+	}
+	p.output = p.lookup(m.graph.outputs[0].name)
+	return p
+}
+
+// concrete returns the input's shape with 1 for each size that it leaves open.
+func (p *pass) concrete(input declaration) []int {
+	shape := slices.Clone(input.shape)
+	for axis, size := range shape {
+		isBatch := axis == 0 && len(shape) > 1
+		if size == unknownSize || size == 0 && isBatch { // some converters write 0 for any batch
+			shape[axis] = 1
+			if !isBatch && !slices.Contains(input.shape[:axis][min(axis, 1):], unknownSize) {
+				p.opened = append(p.opened, input.name)
+			}
+		}
+	}
+	return shape
+}
+
+// fixedBatch returns the leading size of the inputs if the graph provably applies
+// one function to each slice along it, as a model traced with several samples
+// does. Otherwise it returns 1.
+func (p *pass) fixedBatch(next network.Final) int {
+	if len(p.inputs) == 0 || p.output.rank() == 0 || p.output.shape[0] < 2 || p.output.isConstant() {
+		return 1
+	}
+	batch := p.output.shape[0]
+	var places []lower.Place
+	position := 0
+	for _, input := range p.inputs {
+		if len(input.shape) < 2 || input.shape[0] != batch {
+			return 1
+		}
+		each := product(input.shape[1:])
+		for i := range batch * each {
+			places = append(places, lower.Place{Sample: i / each, Position: position + i%each})
+		}
+		position += each
+	}
+	first := p.ending(0, batch, next)
+	samples := [][]*lower.Value{first.raw}
+	for i := 1; i < batch; i++ {
+		end := p.ending(i, batch, next)
+		if !end.hasStepOf(first) {
+			return 1
+		}
+		samples = append(samples, end.raw)
+	}
+	if !p.graph.Repeats(places, samples) {
+		return 1
+	}
+	return batch
+}
+
+// describe records what was understood, assumed and left unused.
+func (p *pass) describe(result *network.Model, end ending) {
+	understand := func(format string, args ...any) {
+		result.Understood = append(result.Understood, fmt.Sprintf(format, args...))
+	}
+	assume := func(format string, args ...any) {
+		result.Assumed = append(result.Assumed, fmt.Sprintf(format, args...))
+	}
+	g := p.model.graph
+	if understand("operator set %d", max(g.opsets[""], 1)); p.model.producer != "" {
+		result.Understood[0] += ", written by " + printable(p.model.producer)
+	}
+	first := 0
+	for _, input := range p.inputs {
+		if count := product(input.shape) / p.batch; count == 1 {
+			understand("input %q is x%d", input.name, first)
+		} else if count > 1 {
+			understand("input %q of shape %v is x%d to x%d, row by row", input.name, input.shape, first, first+count-1)
+		}
+		first += product(input.shape) / p.batch
+	}
+	understand("output %q of shape %v is computed by %s", p.output.name, p.output.shape, strings.Join(p.used, ", "))
+	if p.graph.Rounded() {
+		understand(lower.RoundingNote)
+	}
+	if p.output.rounded {
+		understand("arithmetic among the file's constants was rounded")
+	}
+	if len(g.outputs) > 1 {
+		assume("the network is the first of the file's %d outputs, %q", len(g.outputs), p.output.name)
+	}
+	if p.batch > 1 {
+		assume("the leading size %d is a batch, since every sample meets the same function", p.batch)
+	}
+	for _, name := range p.opened {
+		assume("the sizes that input %q leaves open are 1", name)
+	}
+	if end.labels != "" {
+		assume("an action is an index from 0, which the file goes on to turn into %s", end.labels)
+	}
+	for _, initializer := range g.initializers {
+		if p.values[initializer.name] == nil {
+			result.Unused = append(result.Unused, printable(initializer.name))
+		}
+	}
+}
