@@ -1,0 +1,102 @@
+// Package numpy reads NumPy's arrays, from .npz files and from pickles.
+package numpy
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"eqtree/network/internal/archive"
+	"eqtree/network/internal/tensor"
+	"eqtree/network/internal/weights"
+)
+
+// IsArchive reports whether a zip file is an .npz file.
+func IsArchive(a *archive.Archive) bool {
+	return slices.ContainsFunc(a.Names, func(name string) bool { return strings.HasSuffix(name, ".npy") })
+}
+
+// ReadArchive returns the arrays of an .npz file.
+func ReadArchive(a *archive.Archive) (weights.File, error) {
+	file := weights.File{Root: weights.NewRoot(), Format: "NumPy arrays"}
+	for _, member := range a.Names {
+		name, ok := strings.CutSuffix(member, ".npy")
+		if !ok {
+			continue
+		}
+		data, err := a.Read(member)
+		if err != nil {
+			return file, err
+		}
+		array, err := parseArray(data)
+		if err != nil {
+			return file, fmt.Errorf("the array %q %w; save the file again with numpy.savez", name, err)
+		}
+		if err := file.Root.AddTensor(name, array); err != nil {
+			return file, err
+		}
+	}
+	return file, nil
+}
+
+// maxHeader is the most that the first version of the format can hold.
+const maxHeader = 1<<16 - 1
+
+// parseArray reads the .npy format: a signature, a version, the header's
+// length, the header as a Python dict, and the elements.
+func parseArray(data []byte) (*weights.Tensor, error) {
+	rest, ok := bytes.CutPrefix(data, []byte("\x93NUMPY"))
+	if !ok || len(rest) < 6 || rest[0] < 1 || rest[0] > 3 {
+		return nil, errors.New("is not in the .npy format")
+	}
+	length, start := uint32(binary.LittleEndian.Uint16(rest[2:])), 4
+	if rest[0] > 1 {
+		length, start = binary.LittleEndian.Uint32(rest[2:]), 6
+	}
+	if rest = rest[start:]; length > maxHeader || int(length) > len(rest) {
+		return nil, errors.New("is cut short")
+	}
+	header := string(rest[:length])
+	order, shape := field(header, "fortran_order", `(True|False)`), field(header, "shape", `(\([0-9L, ]*\))`)
+	if order == "" || shape == "" {
+		return nil, errors.New("has a damaged header")
+	}
+	array := &weights.Tensor{Storage: weights.Stored(rest[length:])}
+	for size := range strings.FieldsFuncSeq(shape, func(r rune) bool { return r < '0' || r > '9' }) {
+		n, err := strconv.Atoi(size)
+		if err != nil {
+			return nil, errors.New("has an impossible shape")
+		}
+		array.Shape = append(array.Shape, n)
+	}
+	if description := field(header, "descr", `['"]([<>|]\w+)['"]`); description != "" {
+		array.Type, array.BigEndian = typeOf(description[1:]), description[0] == '>'
+	}
+	if order == "True" {
+		array.Strides = weights.ColumnMajor(array.Shape)
+	}
+	return array, nil
+}
+
+// field returns the group of the pattern that follows a key of the header.
+func field(header, key, pattern string) string {
+	if match := regexp.MustCompile(`['"]` + key + `['"]\s*:\s*` + pattern).FindStringSubmatch(header); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// typeOf returns the type with a code such as "f4", or 0.
+func typeOf(code string) tensor.Type {
+	return map[string]tensor.Type{
+		"f2": tensor.Float16, "f4": tensor.Float32, "f8": tensor.Float64,
+		"i1": tensor.Int8, "i2": tensor.Int16, "i4": tensor.Int32, "i8": tensor.Int64,
+		"u1": tensor.Uint8, "u2": tensor.Uint16, "u4": tensor.Uint32, "u8": tensor.Uint64,
+		"b1": tensor.Bool,
+	}[code]
+}

@@ -1,0 +1,99 @@
+package sb3
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"eqtree/network"
+	"eqtree/network/internal/lower"
+	"eqtree/network/internal/numpy"
+	"eqtree/network/internal/tensor"
+	"eqtree/network/internal/torch"
+	"eqtree/network/internal/unpickle"
+)
+
+var errNotStatistics = errors.New("this is not what VecNormalize.save writes; give the agent's vecnormalize.pkl")
+
+// Normalize puts clip((x − mean)/sqrt(var + epsilon), ±clip_obs) before the
+// model, from a pickled VecNormalize.
+func Normalize(model *network.Model, data []byte) error {
+	if !torch.IsPickle(data) {
+		return errNotStatistics
+	}
+	loaded, err := unpickle.Load(data)
+	if err != nil {
+		return err
+	}
+	wrapper, ok := loaded.Value.(*unpickle.Object)
+	if !ok || wrapper.Attribute("norm_obs") == nil {
+		return errNotStatistics
+	}
+	if wrapper.Class != "stable_baselines3.common.vec_env.vec_normalize.VecNormalize" {
+		return fmt.Errorf("its class %q is not Stable-Baselines3's VecNormalize, and may normalise in another way; export the policy with its normalisation to ONNX", wrapper.Class)
+	}
+	enabled := wrapper.Attribute("norm_obs")
+	if number, ok := numpy.Number(enabled); ok {
+		enabled = number
+	}
+	if !isTruthy(enabled) {
+		model.Understood = append(model.Understood, "VecNormalize leaves observations as they are (norm_obs is off)")
+		return nil
+	}
+	return prepend(model, wrapper)
+}
+
+func prepend(model *network.Model, wrapper *unpickle.Object) error {
+	net := model.Network
+	statistics, ok := wrapper.Attribute("obs_rms").(*unpickle.Object)
+	if !ok {
+		return errors.New("its statistics are of Dict observations; train on gymnasium.wrappers.FlattenObservation(env)")
+	}
+	mean, meanErr := statistic(statistics, "mean", net.Inputs())
+	variance, varianceErr := statistic(statistics, "var", net.Inputs())
+	clip, hasClip := numpy.Number(wrapper.Attribute("clip_obs"))
+	epsilon, hasEpsilon := numpy.Number(wrapper.Attribute("epsilon"))
+	switch {
+	case meanErr != nil:
+		return meanErr
+	case varianceErr != nil:
+		return varianceErr
+	case !hasClip || !hasEpsilon:
+		return errNotStatistics
+	case clip >= math.MaxFloat32:
+		clip = math.Inf(1)
+	}
+	graph, x := lower.New(net.Inputs())
+	x = graph.Clip(graph.Normalize(x, mean, variance, epsilon, nil, nil), []float64{-clip}, []float64{clip})
+	whole, err := graph.Network(graph.Apply(net, x))
+	if err != nil {
+		return err
+	}
+	net.Layers = whole.Layers
+	// Any bounds that the model had were those of its own, normalised, inputs.
+	model.Lower, model.Upper = nil, nil
+	if raw, err := parseSpace(wrapper.Attribute("observation_space")); err == nil && len(raw.low) == net.Inputs() && len(raw.shape) < 3 {
+		model.Lower, model.Upper = raw.low, raw.high
+	}
+	model.Understood = append(model.Understood, fmt.Sprintf("the inputs are raw observations, which VecNormalize standardises and clips to ±%v", clip))
+	if graph.Rounded() && !slices.Contains(model.Understood, lower.RoundingNote) {
+		model.Understood = append(model.Understood, lower.RoundingNote)
+	}
+	return nil
+}
+
+func statistic(statistics *unpickle.Object, name string, inputs int) ([]float64, error) {
+	array := numpy.Array(statistics.Attribute(name))
+	if array == nil {
+		return nil, errNotStatistics
+	}
+	values, err := array.Values()
+	if err != nil {
+		return nil, fmt.Errorf("obs_rms.%s: %w", name, err)
+	}
+	if len(values) != inputs {
+		return nil, fmt.Errorf("it normalises %d observations, but the model has %d inputs; give the file that was saved with this agent", len(values), inputs)
+	}
+	return values, tensor.RequireFinite("obs_rms."+name, values)
+}

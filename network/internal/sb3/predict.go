@@ -1,0 +1,183 @@
+package sb3
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"eqtree/network"
+	"eqtree/network/internal/lower"
+	"eqtree/network/internal/numpy"
+	"eqtree/network/internal/weights"
+)
+
+// defaultClipMean limits the mean of SAC and TQC under gSDE.
+const defaultClipMean = 2.0
+
+// predict returns the network from observation to action.
+func (g *agent) predict() (*network.Model, error) {
+	if g.actions.class != "Box" && g.actions.class != "Discrete" {
+		return nil, fmt.Errorf("its action space is a %s, and a leaf holds one action or a Box's numbers; train with a Discrete space of all combinations, "+
+			"or export the scores of one choice to ONNX and pass --final argmax", g.actions.class)
+	}
+	g.chain = weights.NewChain(g.observations.size)
+	squashes, err := g.applyLayers()
+	if err == nil {
+		err = g.chain.Err()
+	}
+	format := "Stable-Baselines3 " + g.algorithm
+	switch {
+	case err != nil:
+		return nil, err
+	case g.chain.Width() != g.actions.size:
+		return nil, fmt.Errorf("the shapes do not fit: its policy gives %d numbers for an action space of %d; save the agent again", g.chain.Width(), g.actions.size)
+	case g.actions.class == "Discrete":
+		return g.chain.Model(format, network.Argmax)
+	case !squashes:
+		g.chain.Clip("clip to the action space", g.actions.low, g.actions.high)
+		return g.chain.Model(format, network.None)
+	}
+	model, err := g.chain.Model(format, network.Tanh)
+	if err != nil {
+		return nil, err
+	}
+	return model, g.unscale(model)
+}
+
+// applyLayers applies the policy's layers, and reports whether tanh follows.
+func (g *agent) applyLayers() (squashes bool, err error) {
+	squashOutput, given := g.arguments["squash_output"]
+	switch g.family {
+	case actorCritic:
+		if isTruthy(squashOutput) && !g.data.isTrue("use_sde") && g.actions.class == "Box" {
+			return false, errors.New("it has squash_output without use_sde, which old releases neither squash nor clip; " + exportAdvice)
+		}
+		// Before release 1.8, the policy could share its first layers with the value function.
+		return isTruthy(squashOutput), errors.Join(g.hidden("mlp_extractor.shared_net", "mlp_extractor.policy_net"), g.dense("action_net"))
+	case qNetwork:
+		return false, g.perceptron("q_net.q_net")
+	case quantiles:
+		if err := g.perceptron("quantile_net.quantile_net"); err != nil {
+			return false, err
+		}
+		g.averageQuantiles()
+		return false, nil
+	case plainActor:
+		return true, g.perceptron("actor.mu")
+	case gaussianActor:
+		return true, errors.Join(g.hidden("actor.latent_pi"), g.mean())
+	}
+	return isTruthy(squashOutput) || !given && g.class == "ARSPolicy", g.perceptron("action_net")
+}
+
+func (g *agent) dense(path string) error {
+	layer := g.tensors.At(path)
+	if layer.At("weight") == nil {
+		return fmt.Errorf("its policy lacks the tensor %q; %s", path+".weight", exportAdvice)
+	}
+	g.chain.Dense(layer)
+	return nil
+}
+
+// countLayers returns how many Linear layers a Sequential has at its even places.
+func (g *agent) countLayers(path string) int {
+	count := 0
+	for g.tensors.At(fmt.Sprintf("%s.%d.weight", path, 2*count)) != nil {
+		count++
+	}
+	return count
+}
+
+// activated applies a Sequential's first layers, each with its activation.
+func (g *agent) activated(path string, count int) error {
+	if count == 0 { // a linear policy is exact whatever its activation_fn
+		return nil
+	}
+	activation, err := g.activation(g.arguments)
+	if err != nil {
+		return err
+	}
+	sequential := g.tensors.At(path)
+	for i := range count {
+		g.chain.Dense(sequential.At(strconv.Itoa(2 * i)))
+		g.chain.Activate(activation, sequential.At(strconv.Itoa(2*i+1)))
+	}
+	return nil
+}
+
+// hidden applies Sequentials that end in an activation, and may be empty.
+func (g *agent) hidden(paths ...string) error {
+	for _, path := range paths {
+		if err := g.activated(path, g.countLayers(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// perceptron applies a Sequential that ends in a Linear layer.
+func (g *agent) perceptron(path string) error {
+	hidden := max(g.countLayers(path)-1, 0)
+	if err := g.activated(path, hidden); err != nil {
+		return err
+	}
+	return g.dense(fmt.Sprintf("%s.%d", path, 2*hidden))
+}
+
+// mean applies the head of SAC and TQC, which under gSDE is Sequential(Linear, Hardtanh).
+func (g *agent) mean() error {
+	if g.tensors.At("actor.mu.0") == nil {
+		return g.dense("actor.mu")
+	}
+	limit := defaultClipMean
+	if value, given := g.arguments["clip_mean"]; given {
+		if limit, _ = numpy.Number(value); !(limit > 0) {
+			return errors.New("its clip_mean does not fit its layers; " + exportAdvice)
+		}
+	}
+	err := g.dense("actor.mu.0")
+	g.chain.Clip(fmt.Sprintf("clip to ±%v (gSDE)", limit), []float64{-limit}, []float64{limit})
+	return err
+}
+
+// averageQuantiles reduces outputs that hold every action's first quantile, then
+// every action's second, and so on. The one rounded factor is the same for all
+// actions, so it cannot change their order.
+func (g *agent) averageQuantiles() {
+	actions := g.actions.size
+	if actions == 0 || g.chain.Width()%actions != 0 {
+		return // the caller reports the shapes
+	}
+	count := g.chain.Width() / actions
+	rows, ones := make([]lower.Row, actions), slices.Repeat([]float64{1}, count)
+	for action := range rows {
+		rows[action].Weights = ones
+		for quantile := range count {
+			rows[action].Index = append(rows[action].Index, quantile*actions+action)
+		}
+	}
+	g.chain.Apply(fmt.Sprintf("mean of %d quantiles", count), func(graph *lower.Graph, x []*lower.Value) []*lower.Value {
+		return graph.Divide(graph.Combine(x, rows), float64(count))
+	})
+}
+
+// unscale maps tanh's range to the action space.
+func (g *agent) unscale(model *network.Model) error {
+	net, note := model.Network, "tanh is scaled to the action space"
+	for i, low := range g.actions.low {
+		high := g.actions.high[i]
+		if math.IsInf(low, 0) || math.IsInf(high, 0) {
+			return errors.New("its action space is unbounded, so tanh cannot be scaled to it; train with a bounded Box")
+		}
+		scale, scaleExact := lower.Sum(high/2, -low/2)
+		offset, offsetExact := lower.Sum(high/2, low/2)
+		if !scaleExact || !offsetExact {
+			note = "tanh is scaled to the action space, whose centre and half-width are rounded once to float64"
+		}
+		net.Scale, net.Offset = append(net.Scale, scale), append(net.Offset, offset)
+	}
+	model.Understood = append(model.Understood, note)
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package sb3 reads the zip files of Stable-Baselines3 and sb3-contrib as the
+// function predict(observation, deterministic=True).
+package sb3
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"eqtree/network"
+	"eqtree/network/internal/archive"
+	"eqtree/network/internal/torch"
+	"eqtree/network/internal/weights"
+)
+
+const exportAdvice = `export the policy to ONNX: torch.onnx.export(policy, example_observation, "model.onnx"), ` +
+	"where policy is an nn.Module whose forward returns the deterministic action"
+
+// IsArchive reports whether a zip file is a saved agent.
+func IsArchive(a *archive.Archive) bool {
+	_, current := a.Folder("policy.pth")
+	_, tensorFlow := a.Folder("parameter_list")
+	return current || tensorFlow
+}
+
+// An agent is the parts of a zip file that decide its actions.
+type agent struct {
+	policy
+	data                  data
+	arguments             map[string]any
+	observations, actions space
+	tensors               *weights.Node
+	chain                 *weights.Chain
+}
+
+// Read returns the agent's policy, with its observation space as its bounds.
+func Read(a *archive.Archive, options network.ReadOptions) (*network.Model, error) {
+	folder, ok := a.Folder("policy.pth")
+	if !ok {
+		return nil, errors.New("this agent is from Stable-Baselines 2, on TensorFlow; save its actor's matrices and biases from model.get_parameters() with numpy.savez")
+	}
+	if options.Activation != "" || options.Prefix != "" || len(options.Layers) > 0 {
+		return nil, errors.New("a Stable-Baselines3 zip records its layers and activation; leave out --activation, --prefix and --layers")
+	}
+	agent, err := readData(a, folder)
+	if err != nil {
+		return nil, err
+	}
+	lower, upper, err := agent.observations.inputBounds()
+	if err != nil {
+		return nil, err
+	}
+	if agent.tensors, err = readTensors(a, folder); err != nil {
+		return nil, fmt.Errorf("policy.pth: %w", err)
+	}
+	model, err := agent.predict()
+	if err != nil {
+		return nil, err
+	}
+	model.Lower, model.Upper, model.Unused = lower, upper, agent.tensors.Unused()
+	agent.describe(model, options.Normalize != "")
+	return model, requireIrrelevant(model.Unused)
+}
+
+func readData(a *archive.Archive, folder string) (*agent, error) {
+	text, err := a.Read(folder + "data")
+	if err != nil {
+		return nil, err
+	}
+	g := &agent{}
+	if g.data, err = parseData(text); err != nil {
+		return nil, err
+	}
+	if g.policy, err = g.data.policyOf(); err != nil {
+		return nil, err
+	}
+	if g.arguments, err = g.data.arguments(); err != nil {
+		return nil, err
+	}
+	if g.observations, err = g.data.space("observation_space"); err != nil {
+		return nil, err
+	}
+	if g.actions, err = g.data.space("action_space"); err != nil {
+		return nil, err
+	}
+	return g, requireFlattenExtractor(g.arguments)
+}
+
+func readTensors(a *archive.Archive, folder string) (*weights.Node, error) {
+	data, err := a.Read(folder + "policy.pth")
+	if err != nil {
+		return nil, err
+	}
+	file, err := torch.Read(data)
+	return file.Root, err
+}
+
+// requireIrrelevant refuses unused tensors other than those that only training
+// or exploration needs: they would mean that the policy is not the one we know.
+func requireIrrelevant(unused []string) error {
+	for _, name := range unused {
+		module, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(name, "actor."), "mlp_extractor."), ".")
+		switch module {
+		case "critic", "critic_target", "actor_target", "q_net_target", "quantile_net_target",
+			"value_net", "vf_features_extractor", "log_std", "sde_features_extractor":
+		default:
+			return fmt.Errorf("its policy holds the tensor %q, which the standard one lacks; %s", name, exportAdvice)
+		}
+	}
+	return nil
+}
+
+func (g *agent) describe(model *network.Model, normalized bool) {
+	model.Understood = append(model.Understood, "the function is predict(deterministic=True), and the observation space bounds the inputs")
+	if len(g.observations.shape) > 1 {
+		model.Understood = append(model.Understood, fmt.Sprintf("observations of shape %v are flattened row by row", g.observations.shape))
+	}
+	if g.actions.start != 0 {
+		model.Understood = append(model.Understood, fmt.Sprintf("actions count from 0, as predict's do, although the action space starts at %v", g.actions.start))
+	}
+	if g.algorithm == "MaskablePPO" {
+		model.Assumed = append(model.Assumed, "no action is masked")
+	}
+	// Off-policy algorithms keep this attribute with or without VecNormalize.
+	sawNormalization := (g.family == actorCritic || g.family == randomSearch) && scalar(g.data["_last_original_obs"]) != nil
+	switch {
+	case normalized:
+	case sawNormalization:
+		model.Assumed = append(model.Assumed, "the inputs are normalised already, as the agent was trained under VecNormalize; for raw observations, pass --normalize vecnormalize.pkl")
+	default:
+		model.Assumed = append(model.Assumed, "observations reach the policy as they are; if it was trained under VecNormalize, pass --normalize")
+	}
+}

@@ -1,0 +1,227 @@
+package weights
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"eqtree/network"
+	"eqtree/network/internal/limit"
+	"eqtree/network/internal/lower"
+	"eqtree/network/internal/tensor"
+	"eqtree/network/internal/unpickle"
+)
+
+// ExportAdvice is the cure for a model whose code cannot be guessed.
+const ExportAdvice = `export it to ONNX: torch.onnx.export(model.eval(), example_input, "model.onnx")`
+
+// A Chain applies PyTorch's layers one after another. Its first failure sticks,
+// and Model returns it.
+type Chain struct {
+	graph  *lower.Graph
+	x      []*lower.Value
+	steps  []string
+	loaded int
+	err    error
+}
+
+// NewChain returns a chain that starts at so many inputs.
+func NewChain(inputs int) *Chain {
+	c := &Chain{}
+	if inputs < 1 || inputs > limit.Width {
+		c.fail("the first layer's shape has %d inputs; it needs 1 to %d", inputs, limit.Width)
+		inputs = 1
+	}
+	c.graph, c.x = lower.New(inputs)
+	return c
+}
+
+// Width returns the number of values that the last step gave.
+func (c *Chain) Width() int { return len(c.x) }
+
+// Err returns the chain's first failure.
+func (c *Chain) Err() error { return cmp.Or(c.err, c.graph.Err()) }
+
+func (c *Chain) fail(format string, args ...any) {
+	if c.err == nil {
+		c.err = fmt.Errorf(format, args...)
+	}
+}
+
+// Apply adds a step, and describes it unless the description is empty.
+func (c *Chain) Apply(description string, step func(*lower.Graph, []*lower.Value) []*lower.Value) {
+	if c.Err() == nil {
+		c.x = step(c.graph, c.x)
+	}
+	if description != "" {
+		c.steps = append(c.steps, description)
+	}
+}
+
+// load returns the values of a layer's tensor, or nil if it has none of that name.
+func (c *Chain) load(layer *Node, name string) []float64 {
+	node := layer.tensor(name)
+	if node == nil || c.Err() != nil {
+		return nil
+	}
+	node.used = true
+	values, err := node.Tensor.Values()
+	if c.loaded += len(values); c.loaded > limit.Weights {
+		err = fmt.Errorf("the network passes the limit of %d weights; distil it into a smaller one", limit.Weights)
+	}
+	if !node.Tensor.Type.IsFloat() && slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v) >= 1<<53 }) {
+		err = errors.New("its integers are too large to read exactly; save it as float64")
+	}
+	if err != nil {
+		c.fail("the tensor %q: %w", node.Path, err)
+	} else if err := tensor.RequireFinite(node.Path, values); err != nil {
+		c.fail("%w", err)
+	}
+	return values
+}
+
+// vector loads a tensor that has one number for each of so many values.
+func (c *Chain) vector(layer *Node, name string, width int) []float64 {
+	values := c.load(layer, name)
+	if node := layer.tensor(name); node != nil && (len(values) != width || !slices.Contains(node.Tensor.Shape, width)) {
+		c.fail("the tensor %q has the shape %v, where %d numbers are needed", node.Path, node.Tensor.Shape, width)
+	}
+	return values
+}
+
+// Dense applies an nn.Linear.
+func (c *Chain) Dense(layer *Node) {
+	it, err := classify(layer)
+	switch {
+	case err != nil:
+		c.fail("%w", err)
+	case it.kind != dense:
+		c.fail("%s is not a Linear layer; %s", layer.label(), ExportAdvice)
+	case it.in != c.Width():
+		c.fail("the shapes do not fit: %s takes %d inputs, but %d arrive; check that the weights belong to one network", layer.label(), it.in, c.Width())
+	}
+	weights, bias := c.load(layer, matrixName(layer)), c.vector(layer, "bias", it.out)
+	if mask := c.load(layer, "weight_mask"); mask != nil {
+		c.prune(layer, weights, mask)
+	}
+	c.Apply(strings.TrimSpace(fmt.Sprintf("%s (%d→%d)", layer.Path, it.in, it.out)), func(g *lower.Graph, x []*lower.Value) []*lower.Value {
+		return g.Dense(x, weights, bias)
+	})
+}
+
+// prune applies the mask that torch.nn.utils.prune keeps beside a weight.
+func (c *Chain) prune(layer *Node, weights, mask []float64) {
+	if len(mask) != len(weights) || slices.ContainsFunc(mask, func(v float64) bool { return v != 0 && v != 1 }) {
+		c.fail("%s has a mask that is not one 0 or 1 for each weight; %s", layer.label(), ExportAdvice)
+		return
+	}
+	for i, keep := range mask {
+		weights[i] *= keep
+	}
+}
+
+// batchNorm applies a BatchNorm in evaluation mode.
+func (c *Chain) batchNorm(layer *Node, epsilon float64) {
+	vector := func(name string) []float64 { return c.vector(layer, name, c.Width()) }
+	mean, variance, gain, offset := vector("running_mean"), vector("running_var"), vector("weight"), vector("bias")
+	c.Apply(layer.Path+" (BatchNorm)", func(g *lower.Graph, x []*lower.Value) []*lower.Value {
+		return g.Normalize(x, mean, variance, epsilon, gain, offset)
+	})
+}
+
+// Clip limits each value to its interval.
+func (c *Chain) Clip(description string, low, high []float64) {
+	c.Apply(description, func(g *lower.Graph, x []*lower.Value) []*lower.Value { return g.Clip(x, low, high) })
+}
+
+// Model returns the network, which ends in the given step.
+func (c *Chain) Model(format string, final network.Final) (*network.Model, error) {
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	net, err := c.graph.Network(c.x)
+	if err != nil {
+		return nil, err
+	}
+	steps := c.steps
+	if net.Final = final; final != network.None {
+		steps = append(steps, string(final))
+	}
+	model := &network.Model{Network: net, Format: format, Understood: []string{"layers: " + strings.Join(steps, ", ")}}
+	if c.graph.Rounded() {
+		model.Understood = append(model.Understood, lower.RoundingNote)
+	}
+	return model, nil
+}
+
+// An Activation is a module of torch.nn and the arguments it was made with.
+type Activation struct {
+	Class    string // such as "LeakyReLU"
+	Settings []unpickle.Item
+}
+
+// IsPiecewiseLinear reports whether a Chain can apply the activation.
+func (a Activation) IsPiecewiseLinear() bool {
+	return isOneOf(a.Class, "Identity ReLU LeakyReLU PReLU ReLU6 Hardtanh Hardsigmoid")
+}
+
+func (c *Chain) setting(a Activation, name string, byDefault float64) float64 {
+	for _, item := range a.Settings {
+		if item.Key == name {
+			value, ok := Number(item.Value)
+			if !ok || math.IsNaN(value) {
+				c.fail("the %s of a %s is not a number; %s", name, a.Class, ExportAdvice)
+			}
+			return value
+		}
+	}
+	return byDefault
+}
+
+// Number returns a pickled int or float.
+func Number(value any) (float64, bool) {
+	if integer, ok := value.(int); ok {
+		return float64(integer), true
+	}
+	number, ok := value.(float64)
+	return number, ok
+}
+
+// Activate applies a piecewise-linear activation. Only PReLU needs its module.
+func (c *Chain) Activate(a Activation, module *Node) {
+	unit := func(description string, slopes ...float64) {
+		c.Apply(description, func(g *lower.Graph, x []*lower.Value) []*lower.Value { return g.Unit(x, slopes...) })
+	}
+	switch a.Class {
+	case "Identity":
+	case "ReLU":
+		unit(a.Class, 0)
+	case "LeakyReLU":
+		slope := c.setting(a, "negative_slope", 0.01)
+		unit(fmt.Sprintf("LeakyReLU(%v)", slope), slope)
+	case "PReLU":
+		if module == nil || module.tensor("weight") == nil {
+			c.fail("the slopes of a PReLU are missing; save the file again")
+			return
+		}
+		unit(module.Path+" (PReLU)", c.load(module, "weight")...)
+	case "ReLU6":
+		c.Clip(a.Class, []float64{c.setting(a, "min_val", 0)}, []float64{c.setting(a, "max_val", 6)})
+	case "Hardtanh":
+		low, high := c.setting(a, "min_val", -1), c.setting(a, "max_val", 1)
+		c.Clip(fmt.Sprintf("Hardtanh(%v, %v)", low, high), []float64{low}, []float64{high})
+	case "Hardsigmoid":
+		c.Apply(a.Class, func(g *lower.Graph, x []*lower.Value) []*lower.Value {
+			return g.Divide(g.Clip(g.Shift(x, 3), []float64{0}, []float64{6}), 6)
+		})
+	default:
+		c.fail("%w", errNotPiecewiseLinear(a.Class))
+	}
+}
+
+func errNotPiecewiseLinear(what string) error {
+	return fmt.Errorf("%s is not piecewise linear, so the network has no exact tree; train it with nn.ReLU or nn.LeakyReLU", what)
+}

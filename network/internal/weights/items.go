@@ -1,0 +1,215 @@
+package weights
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An item is one thing that runs, or one place where something unseen may.
+type item struct {
+	kind       kind
+	node       *Node
+	in, out    int        // widths; 0 if any will do
+	activation Activation // of a unit
+	// closed marks the last layer of a Sequential that is known to have
+	// activations inside and none at its end.
+	closed bool
+}
+
+type kind int
+
+const (
+	dense kind = iota + 1
+	norm
+	unit    // a known activation
+	slot    // a module without weights, of unknown class
+	seam    // a place where forward's code may call a function
+	squash  // a pickled Tanh, Sigmoid or Softmax, which can only come last
+	assumed // the activation that the file does not record
+)
+
+func hasKind(items []item, kinds ...kind) bool {
+	return slices.ContainsFunc(items, func(it item) bool { return slices.Contains(kinds, it.kind) })
+}
+
+// flatten returns what a module runs, in order.
+func (r *reader) flatten(node *Node) ([]item, error) {
+	if node.Module != nil {
+		return r.flattenPickled(node)
+	}
+	holders := node.layerHolders()
+	switch {
+	case node.isLayer():
+		it, err := classify(node)
+		return []item{it}, err
+	case len(holders) > 1 && slices.ContainsFunc(holders, func(n *Node) bool { return n.Separate && !n.isLayer() }):
+		return nil, ambiguous("the file holds several state dicts")
+	case !slices.ContainsFunc(holders, func(n *Node) bool { return !isNumber(n.name) }):
+		return r.flattenNumbered(node, holders)
+	}
+	blocks, err := r.blocks(holders)
+	if err != nil {
+		return nil, err
+	}
+	if blocks, err = r.order(blocks); err != nil {
+		return nil, err
+	}
+	return joinBlocks(blocks), nil
+}
+
+func (r *reader) blocks(nodes []*Node) ([]*block, error) {
+	blocks := make([]*block, len(nodes))
+	for i, node := range nodes {
+		items, err := r.flatten(node)
+		if err != nil {
+			if len(nodes) > 1 { // what cannot be read may be the critic
+				err = ambiguity{err.Error()}
+			}
+			return nil, err
+		}
+		blocks[i] = newBlock(node, items)
+		if len(nodes) > 1 && blocks[i].mayBeResidual() {
+			return nil, ambiguous("%s may be a residual block, which weights cannot show; if it is, %s", node.label(), ExportAdvice)
+		}
+	}
+	return blocks, nil
+}
+
+// mayBeResidual reports whether b is a class of its own whose layers end at the
+// width they start from.
+func (b *block) mayBeResidual() bool {
+	return b.dense > 1 && b.in == b.out && roleOf(b.node.name) == noRole && b.node.Module == nil && !b.node.Separate &&
+		slices.ContainsFunc(b.node.layerHolders(), func(n *Node) bool { return !isNumber(n.name) })
+}
+
+// joinBlocks returns the items of blocks that code of the user's calls in turn.
+func joinBlocks(blocks []*block) []item {
+	var items []item
+	for _, b := range blocks {
+		items = append(append(items, b.items...), item{kind: seam})
+	}
+	return items
+}
+
+func indexOf(node *Node) int {
+	index, _ := strconv.Atoi(node.name)
+	return index
+}
+
+// flattenNumbered reads an nn.Sequential or nn.ModuleList. The numbers that a
+// Sequential's layers skip are its activations; a ModuleList skips none.
+func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
+	slices.SortStableFunc(holders, func(a, b *Node) int { return cmp.Compare(indexOf(a), indexOf(b)) })
+	blocks, err := r.blocks(holders)
+	if err != nil {
+		return nil, err
+	}
+	var items []item
+	for i, b := range blocks {
+		if i > 0 && indexOf(b.node) > indexOf(blocks[i-1].node)+1 || i == 0 && node.Listed && node.At("0") != nil && indexOf(b.node) > 0 {
+			items = append(items, item{kind: slot})
+		}
+		items = append(items, b.items...)
+	}
+	first, last := indexOf(holders[0]), indexOf(holders[len(holders)-1])
+	trailing := node.At(strconv.Itoa(last + 1))
+	if trailing != nil && trailing.Tensor == nil {
+		return append(items, item{kind: slot, node: trailing}), nil
+	}
+	if last-first >= len(holders) {
+		if !node.Listed {
+			return append(items, item{kind: seam}), nil
+		}
+		return closeSequential(items), nil
+	}
+	if node.Separate && !hasKind(items, slot, seam, unit) && newBlock(node, items).dense > 1 && r.options.Activation == "" {
+		return nil, fmt.Errorf("the numbering of %s leaves no place for an activation; if one runs between them, say so with --activation relu, and otherwise %s",
+			describeBlocks(blocks), ExportAdvice)
+	}
+	if err := requireOneNetwork(blocks); err != nil {
+		return nil, err
+	}
+	if len(blocks) > 1 && !fits(blocks) && slices.ContainsFunc(blocks, func(b *block) bool { return b.dense > 1 }) {
+		return nil, ambiguous("the shapes of %s do not make one chain", describeBlocks(blocks))
+	}
+	return joinBlocks(blocks), nil
+}
+
+func closeSequential(items []item) []item {
+	if hasKind(items, slot, unit) {
+		items[len(items)-1].closed = true
+	}
+	return items
+}
+
+// matrixName returns the name of a dense layer's matrix.
+func matrixName(layer *Node) string {
+	if layer.tensor("weight_mask") != nil && layer.tensor("weight_orig") != nil {
+		return "weight_orig"
+	}
+	return "weight"
+}
+
+// classify tells a layer's class from its tensors.
+func classify(layer *Node) (item, error) {
+	var names []string
+	for _, node := range layer.Below(func(n *Node) bool { return n.Tensor != nil && n != layer }) {
+		name := node.name
+		if node.parent != layer {
+			name = node.Path[len(layer.Path):]
+		}
+		names = append(names, name)
+	}
+	only := func(allowed string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !isOneOf(name, allowed) })
+	}
+	var shape []int
+	if weight := layer.tensor(matrixName(layer)); weight != nil {
+		shape = weight.Tensor.Shape
+	}
+	mean := layer.tensor("running_mean")
+	switch {
+	case mean != nil && len(mean.Tensor.Shape) == 1 && layer.tensor("running_var") != nil &&
+		only("running_mean running_var weight bias num_batches_tracked") && (layer.Module != nil || slices.Contains(names, "num_batches_tracked") || slices.Contains(names, "weight")):
+		return item{kind: norm, node: layer, in: mean.Tensor.Shape[0], out: mean.Tensor.Shape[0]}, nil
+	case len(shape) == 2 && only("weight") && layer.Module == nil && mentions(layer.name, "emb embed embedding embeddings"):
+		return item{}, fmt.Errorf("%s looks like an Embedding, whose input is an index; put a Linear layer on one-hot inputs in its place", layer.label())
+	case len(shape) == 2 && (only("weight bias") || matrixName(layer) != "weight" && only("weight weight_orig weight_mask bias")):
+		return item{kind: dense, node: layer, in: shape[1], out: shape[0]}, nil
+	case len(shape) == 1 && only("weight") && (shape[0] == 1 || mentions(layer.name, "prelu relu act activation") || isPlainlyPReLU(layer)):
+		it := item{kind: unit, node: layer, activation: Activation{Class: "PReLU"}}
+		if shape[0] > 1 {
+			it.in, it.out = shape[0], shape[0]
+		}
+		return it, nil
+	}
+	return item{}, refuseLayer(layer, shape, names)
+}
+
+// isPlainlyPReLU tells PReLU from RMSNorm, which has the same tensor: in a
+// Sequential, only an activation stands between two layers by itself.
+func isPlainlyPReLU(layer *Node) bool {
+	if !isNumber(layer.name) || mentions(layer.parent.name, "list norms blocks") {
+		return false
+	}
+	before, after := layer.parent.At(strconv.Itoa(indexOf(layer)-1)), layer.parent.At(strconv.Itoa(indexOf(layer)+1))
+	return before != nil && before.hasLayers && after != nil && after.hasLayers
+}
+
+func refuseLayer(layer *Node, shape []int, names []string) error {
+	switch {
+	case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "weight_hh") }):
+		return fmt.Errorf("%s is recurrent (an LSTM, GRU or RNN), so the network has no exact tree; train a feed-forward one, on stacked observations if need be", layer.label())
+	case slices.Contains(names, "in_proj_weight"):
+		return errNotPiecewiseLinear(layer.label() + ", an attention layer,")
+	case len(shape) > 2:
+		return fmt.Errorf("%s is a convolution (Conv), whose stride and padding are not among its weights; %s", layer.label(), ExportAdvice)
+	case len(shape) == 1 && len(names) <= 2:
+		return fmt.Errorf("%s looks like a LayerNorm, GroupNorm or RMSNorm, which has no exact tree; train without it, or with BatchNorm. If it is something else, %s",
+			layer.label(), ExportAdvice)
+	}
+	return fmt.Errorf("%s is not a plain Linear or BatchNorm layer: it holds %s; %s", layer.label(), list(names), ExportAdvice)
+}

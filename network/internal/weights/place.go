@@ -1,0 +1,94 @@
+package weights
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// placeActivations returns the items that compute something, with the assumed
+// activation between each two dense layers that leave room for one.
+func (r *reader) placeActivations(items []item) ([]item, error) {
+	var placed []item
+	last := -1 // the latest dense layer
+	for i, it := range items {
+		if it.kind != dense {
+			continue
+		}
+		between := items[last+1 : i]
+		if last >= 0 {
+			var err error
+			if between, err = r.fillGap(items[last], between, it); err != nil {
+				return nil, err
+			}
+		} else if hasKind(between, slot) {
+			r.assume("what runs before %s has no weights, and was taken to leave the inputs as they are", it.node.label())
+		}
+		placed, last = append(append(placed, between...), it), i
+	}
+	if last < 0 {
+		return nil, errNoLayers
+	}
+	if hasKind(items[last:], slot) && r.options.Final == "" {
+		r.assume("a module without weights follows %s and was left out; if it is a Tanh, Sigmoid or Softmax, pass --final", items[last].node.label())
+	}
+	placed = append(placed, items[last+1:]...)
+	return slices.DeleteFunc(placed, func(it item) bool { return it.kind == slot || it.kind == seam }), nil
+}
+
+// fillGap returns the items between two dense layers, with their activation.
+func (r *reader) fillGap(before item, between []item, after item) ([]item, error) {
+	if hasKind(between, unit, squash) {
+		return between, nil
+	}
+	room := slot
+	if !hasKind(between, slot) {
+		room = seam
+	}
+	first, last := -1, -1
+	for i, it := range between {
+		if it.kind == room {
+			if last = i; first < 0 {
+				first = i
+			}
+		}
+	}
+	if first < 0 {
+		if before.node.Module == nil && !r.spelledOut {
+			r.assume("no activation between %s and %s, as their numbers leave no room for one", before.node.label(), after.node.label())
+		}
+		return between, nil
+	}
+	closed := before.closed || slices.ContainsFunc(between, func(it item) bool { return it.closed })
+	aroundNorm := hasKind(between[first:last], norm)
+	switch {
+	case room == seam && closed:
+		return nil, r.errUnclearActivation("the Sequential around %s ends without an activation, and the file does not say whether one runs before %s", before, after)
+	case room == seam && r.hasPReLU:
+		return nil, r.errUnclearActivation("the network has a PReLU, and the file does not say whether it also runs between %s and %s", before, after)
+	case room == slot && aroundNorm:
+		return nil, r.errUnclearActivation("between %s and %s, the activation may run before or after the BatchNorm", before, after)
+	case aroundNorm:
+		r.assume("a BatchNorm runs before the activation; if not, name relu where it runs in --layers")
+	}
+	return slices.Insert(slices.Clone(between), last, item{kind: assumed}), nil
+}
+
+func (r *reader) errUnclearActivation(format string, before, after item) error {
+	return fmt.Errorf("%s. List the layers with the word relu wherever it runs, or identity where nothing does, as in --layers %s",
+		fmt.Sprintf(format, before.node.label(), after.node.label()), strings.Join(r.example, ","))
+}
+
+// exampleLayers returns a value for --layers that spells out the items.
+func (r *reader) exampleLayers(items []item) []string {
+	var names []string
+	for _, it := range items {
+		if it.kind == dense && names != nil {
+			names = append(names, "relu")
+		}
+		if it.kind == dense || it.kind == norm {
+			names = append(names, r.relative(it.node))
+		}
+	}
+	return names
+}
