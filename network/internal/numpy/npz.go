@@ -21,6 +21,11 @@ func IsArchive(a *archive.Archive) bool {
 	return slices.ContainsFunc(a.Names, func(name string) bool { return strings.HasSuffix(name, ".npy") })
 }
 
+const signature = "\x93NUMPY"
+
+// IsSingleArray reports whether data starts like an .npy file.
+func IsSingleArray(data []byte) bool { return bytes.HasPrefix(data, []byte(signature)) }
+
 // ReadArchive returns the arrays of an .npz file.
 func ReadArchive(a *archive.Archive) (weights.File, error) {
 	file := weights.File{Root: weights.NewRoot(), Format: "NumPy arrays"}
@@ -50,7 +55,7 @@ const maxHeader = 1<<16 - 1
 // parseArray reads the .npy format: a signature, a version, the header's
 // length, the header as a Python dict, and the elements.
 func parseArray(data []byte) (*weights.Tensor, error) {
-	rest, ok := bytes.CutPrefix(data, []byte("\x93NUMPY"))
+	rest, ok := bytes.CutPrefix(data, []byte(signature))
 	if !ok || len(rest) < 6 || rest[0] < 1 || rest[0] > 3 {
 		return nil, errors.New("is not in the .npy format")
 	}

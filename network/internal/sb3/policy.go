@@ -12,12 +12,12 @@ import (
 type family int
 
 const (
-	actorCritic family = iota // PPO, A2C, TRPO
-	qNetwork                  // DQN
-	quantiles                 // QR-DQN
-	plainActor                // TD3, DDPG
-	gaussianActor             // SAC, TQC
-	randomSearch              // ARS
+	actorCritic   family = iota // PPO, A2C, TRPO
+	qNetwork                    // DQN
+	quantiles                   // QR-DQN
+	plainActor                  // TD3, DDPG
+	gaussianActor               // SAC, TQC
+	randomSearch                // ARS
 )
 
 // A policy is what a policy class says about an agent.

@@ -33,7 +33,7 @@ type Object struct {
 	Args  []any
 	State any
 
-	items []Item // of a subclass of dict
+	items      []Item         // of a subclass of dict
 	attributes map[string]any // State, indexed on first use
 }
 
