@@ -1,0 +1,193 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/phrase"
+	"eqtree/internal/treefile"
+	"eqtree/tree"
+	"eqtree/tree/export"
+)
+
+// An exportFormat is one value of export's --format.
+type exportFormat struct {
+	name    string
+	endings []string // of -o, with the dot, that imply the format
+	// flags define what the format takes besides -o; any other flag is refused.
+	// Formats may share a flag, so its value is read back from in.flags.
+	flags []func(*pflag.FlagSet)
+	write exportFunc
+}
+
+type exportFunc func(in *invocation, w io.Writer, t *tree.Tree, options export.Options) error
+
+var exportFormats []exportFormat
+
+func registerFormat(f exportFormat) { exportFormats = append(exportFormats, f) }
+
+// exportWith adapts a function of package export that needs no further flags.
+func exportWith(write func(context.Context, io.Writer, *tree.Tree, export.Options) error) exportFunc {
+	return func(in *invocation, w io.Writer, t *tree.Tree, options export.Options) error {
+		return write(in.ctx, w, t, options)
+	}
+}
+
+// These define the flags behind export.Options.
+
+func maxDepthFlag(flags *pflag.FlagSet) {
+	flags.Int("max-depth", 0, "fold the subtrees below `N` rules")
+}
+
+func showPrunedFlag(flags *pflag.FlagSet) {
+	flags.Bool("show-pruned", false, "draw the dead branches of a small tree, and why each died")
+}
+
+func digitsFlag(flags *pflag.FlagSet) {
+	flags.Int("digits", 0, "show at least `N` significant digits (default 5)")
+}
+
+func init() {
+	register(&command{
+		name:    "export",
+		usage:   "TREE [--format F] [-o FILE]",
+		summary: "write a tree as text, data, a picture or code",
+		details: "Without --format, the ending of -o names the format; without either, it is text.",
+		examples: []string{
+			"eqtree export car.eqt --format text --max-depth 3",
+			"eqtree export car.eqt -o car.json",
+		},
+		minArgs: 1,
+		groups:  timeoutFlag | jsonFlag,
+		setup:   setupExport,
+	})
+	registerFormat(exportFormat{name: "text", endings: []string{".txt", ".text"}, flags: []func(*pflag.FlagSet){maxDepthFlag, digitsFlag}, write: exportWith(export.Text)})
+	registerFormat(exportFormat{name: "json", endings: []string{".json"}, write: exportJSON})
+}
+
+func setupExport(flags *pflag.FlagSet) func(*invocation) error {
+	name := flags.StringP("format", "f", "", "the format `F`: "+strings.Join(formatNames(""), ", "))
+	output := flags.StringP("output", "o", "-", "write to `FILE`; - is stdout")
+	for _, format := range exportFormats {
+		format.flagSet().VisitAll(func(f *pflag.Flag) {
+			if flags.Lookup(f.Name) == nil {
+				f.Usage += "; for " + strings.Join(formatNames(f.Name), ", ")
+				flags.AddFlag(f)
+			}
+		})
+	}
+	return func(in *invocation) error {
+		if len(in.args) > 1 {
+			return in.usageError("export takes one tree, and %s is a second argument; -o names the output", in.args[1])
+		}
+		format, err := chooseFormat(in, *name, *output)
+		if err != nil {
+			return err
+		}
+		return runExport(in, format, *output)
+	}
+}
+
+func runExport(in *invocation, format exportFormat, output string) error {
+	options, err := exportOptions(in, format)
+	if err != nil {
+		return err
+	}
+	t, err := in.openTree(in.args[0])
+	if err != nil {
+		return err
+	}
+	// Damage must show before half of an export has gone to stdout.
+	if err := t.ConfirmChecksums(); err != nil {
+		return err
+	}
+	if output == "-" {
+		in.reported = true
+		return format.write(in, in.stdout, t, options)
+	}
+	if err := in.writeOutput(output, func(w io.Writer) error { return format.write(in, w, t, options) }); err != nil {
+		return err
+	}
+	return in.report(map[string]any{"format": format.name, "output": output, "leaves": t.Leaves(), "domain": t.Spec().Text}, func() {})
+}
+
+func exportJSON(in *invocation, w io.Writer, t *tree.Tree, options export.Options) error {
+	members, err := in.envelope()
+	if err != nil {
+		return err
+	}
+	options.Metadata = slices.Concat([]byte("{"), members, []byte("}"))
+	return export.JSON(in.ctx, w, t, options)
+}
+
+func chooseFormat(in *invocation, name, output string) (exportFormat, error) {
+	all := formatNames("")
+	switch {
+	case name != "":
+	case output != "-":
+		ending := strings.ToLower(filepath.Ext(output))
+		i := slices.IndexFunc(exportFormats, func(f exportFormat) bool { return slices.Contains(f.endings, ending) })
+		if i < 0 {
+			return exportFormat{}, fmt.Errorf("the ending of %s names no format; add --format with one of %s", output, strings.Join(all, ", "))
+		}
+		name = exportFormats[i].name
+	case in.json:
+		name = "json"
+	default:
+		name = "text"
+	}
+	i := slices.Index(all, strings.ToLower(name))
+	switch {
+	case i < 0 && phrase.Nearest(name, all) != "":
+		return exportFormat{}, fmt.Errorf("there is no format %q; did you mean %s?", name, phrase.Nearest(name, all))
+	case i < 0:
+		return exportFormat{}, fmt.Errorf("there is no format %q; the formats are %s", name, strings.Join(all, ", "))
+	case in.json && output == "-" && all[i] != "json":
+		return exportFormat{}, fmt.Errorf("--json and --format %s both need stdout; add -o FILE", name)
+	}
+	return exportFormats[i], nil
+}
+
+func exportOptions(in *invocation, format exportFormat) (options export.Options, err error) {
+	in.flags.Visit(func(f *pflag.Flag) {
+		if takers := formatNames(f.Name); len(takers) > 0 && !slices.Contains(takers, format.name) {
+			err = fmt.Errorf("--%s does not apply to the format %s, only to %s", f.Name, format.name, strings.Join(takers, ", "))
+		}
+	})
+	count := func(name string, most int) (n int) {
+		if err == nil && in.flags.Changed(name) {
+			if n, err = parseCount(in.flags.Lookup(name).Value.String(), most); err != nil {
+				err = fmt.Errorf("--%s: %w", name, err)
+			}
+		}
+		return n
+	}
+	options.MaxDepth = count("max-depth", treefile.MaxDepth)
+	options.Digits = count("digits", phrase.MaxDigits)
+	options.ShowPruned, _ = in.flags.GetBool("show-pruned") // false where no format has it
+	return options, err
+}
+
+func (f exportFormat) flagSet() *pflag.FlagSet {
+	flags := pflag.NewFlagSet(f.name, pflag.ContinueOnError)
+	for _, define := range f.flags {
+		define(flags)
+	}
+	return flags
+}
+
+// formatNames lists the formats that take the flag, or all for "".
+func formatNames(flag string) (names []string) {
+	for _, f := range exportFormats {
+		if flag == "" || f.flagSet().Lookup(flag) != nil {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/atomicfile"
+	"eqtree/internal/fault"
+	"eqtree/internal/phrase"
+	"eqtree/invariants"
+	"eqtree/network"
+)
+
+// An invocation is one run of one command.
+type invocation struct {
+	// ctx ends on an interrupt, on --timeout, and when stdout fails.
+	ctx   context.Context
+	args  []string // the arguments that are not flags
+	stdin io.Reader
+	// stdout is flushed at the end. Its errors are sticky and reported then, so
+	// a command need not check each write.
+	stdout *bufio.Writer
+	stderr *console
+
+	json         bool
+	workers      int
+	timeout      time.Duration
+	modelOptions network.ReadOptions
+	specOptions  invariants.Options // only the fields that are flags
+
+	command      *command
+	flags        *pflag.FlagSet
+	sections     []*pflag.FlagSet // the same flags, as the help groups them
+	modelSection *pflag.FlagSet
+
+	files    []inputFile
+	assumed  []string
+	reported bool // a JSON object has begun on stdout
+	cleanups []func()
+}
+
+func newInvocation(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *invocation {
+	ctx, cancel := context.WithCancel(ctx)
+	in := &invocation{ctx: ctx, stdin: stdin, stderr: newConsole(stderr)}
+	in.stdout = bufio.NewWriterSize(cancellingWriter{stdout, cancel}, 1<<16)
+	in.onClose(cancel)
+	return in
+}
+
+// onClose has f run when the command is over.
+func (in *invocation) onClose(f func()) { in.cleanups = append(in.cleanups, f) }
+
+func (in *invocation) close() {
+	for _, f := range slices.Backward(in.cleanups) {
+		f()
+	}
+}
+
+// warn prints a warning on stderr.
+func (in *invocation) warn(format string, args ...any) {
+	fmt.Fprintln(in.stderr, "warning:", phrase.CleanLines(fmt.Sprintf(format, args...)))
+}
+
+// field prints one line of a summary, or several under one label.
+func (in *invocation) field(label string, lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintf(in.stdout, "%-11s %s\n", label, phrase.Clean(line))
+		label = ""
+	}
+}
+
+// checkOutput refuses a path that cannot be written or is one of the inputs
+// read so far. A long command calls it before it starts.
+func (in *invocation) checkOutput(path string) error {
+	if path == "" {
+		return in.usageError("the name of the output file is empty")
+	}
+	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() {
+		for _, file := range in.files {
+			if input, err := os.Stat(file.Path); err == nil && os.SameFile(input, target) {
+				return fmt.Errorf("the output would overwrite the input %s; name another file", file.Path)
+			}
+		}
+	}
+	return atomicfile.CheckTarget(path)
+}
+
+// writeOutput writes a file whole or not at all; "-" means stdout.
+func (in *invocation) writeOutput(path string, fill func(io.Writer) error) error {
+	if path == "-" {
+		return fill(in.stdout)
+	}
+	if err := in.checkOutput(path); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, fill)
+}
+
+// A cancellingWriter stops the command once its results can no longer be delivered.
+type cancellingWriter struct {
+	out    io.Writer
+	cancel context.CancelFunc
+}
+
+func (w cancellingWriter) Write(data []byte) (int, error) {
+	n, err := w.out.Write(data)
+	if err != nil {
+		w.cancel()
+	}
+	return n, fault.NoAnswer(err)
+}
