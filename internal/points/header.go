@@ -1,0 +1,84 @@
+package points
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"eqtree/invariants"
+)
+
+// A matcher finds the inputs among the names of columns.
+type matcher struct {
+	inputs []invariants.Variable
+	// tiers map a spelling to the inputs that it may mean: names and labels as
+	// declared, then folded, then xN. An input takes the first tier that has it.
+	tiers [3]map[string][]int
+}
+
+func newMatcher(inputs []invariants.Variable) *matcher {
+	m := &matcher{inputs: inputs, tiers: [3]map[string][]int{{}, {}, {}}}
+	add := func(tier int, key string, i int) {
+		if known := m.tiers[tier][key]; key != "" && (len(known) == 0 || known[len(known)-1] != i) {
+			m.tiers[tier][key] = append(known, i)
+		}
+	}
+	for i, input := range inputs {
+		for _, name := range []string{input.Name, input.Label} {
+			add(0, name, i)
+			add(1, fold(name), i)
+		}
+		add(2, "x"+strconv.Itoa(i), i)
+		add(2, "x_"+strconv.Itoa(i), i)
+	}
+	return m
+}
+
+// fold removes the differences that typing and saving bring: letter case, Unicode
+// form, spaces for underscores, and the apostrophe that Field puts first.
+func fold(name string) string {
+	words := strings.FieldsFunc(strings.TrimPrefix(clean(name), "'"), isBlank)
+	return strings.ToLower(norm.NFC.String(strings.Join(words, "_")))
+}
+
+// match returns the column of each input. After an error, found tells how many have one.
+func (m *matcher) match(names []string) (columns []int, found int, err error) {
+	candidates := make([][]int, len(m.inputs))
+	tierOf := make([]int, len(m.inputs))
+	for tier, spellings := range m.tiers {
+		for column, name := range names {
+			key := strings.TrimFunc(name, isBlank)
+			if tier > 0 {
+				key = fold(name)
+			}
+			for _, i := range spellings[key] {
+				if candidates[i] == nil || tierOf[i] == tier {
+					candidates[i], tierOf[i] = append(candidates[i], column), tier
+				}
+			}
+		}
+	}
+	taken := map[int]int{}
+	var missing, doubt error
+	for i, own := range candidates {
+		name := m.inputs[i].Name
+		if own == nil {
+			if missing == nil {
+				missing = fmt.Errorf("the input %s is missing", name)
+			}
+			continue
+		}
+		if other, shared := taken[own[0]]; shared {
+			doubt = fmt.Errorf("%s may mean %s or %s", quote(names[own[0]]), m.inputs[other].Name, name)
+		} else if len(own) > 1 {
+			doubt = fmt.Errorf("both %s (column %d) and %s (column %d) may mean %s", quote(names[own[0]]), own[0]+1, quote(names[own[1]]), own[1]+1, name)
+		}
+		taken[own[0]], columns = i, append(columns, own[0])
+	}
+	if missing != nil {
+		return nil, len(columns), missing
+	}
+	return columns, len(columns), doubt
+}
