@@ -60,7 +60,12 @@ func Parse(options Options, sources ...Source) (spec *Spec, err error) {
 		if err != nil {
 			return nil, err
 		}
-		units = append(units, unit{statements: syntax.Statements(f)})
+		if syntax.IsVNNLIB(f) {
+			s.spec.VNNLIB = true
+			units = append(units, unit{statements: syntax.VNNLIB(f, options.Inputs, options.Outputs)})
+		} else {
+			units = append(units, unit{statements: syntax.Statements(f)})
+		}
 	}
 	units = append(units, flagUnit("assume", options.Assume), flagUnit("assert", options.Assert))
 

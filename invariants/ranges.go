@@ -169,6 +169,9 @@ func (s *scope) restrict(v int, r span, at syntax.Place, origin Origin) {
 // narrow adds an assumption that says that v lies in r. One that contradicts the
 // range so far stays a condition of its own, so a range is never empty.
 func (s *scope) narrow(v int, r span, a Statement) {
+	if own, inhabited := s.numbers[v].sourceSpan.intersect(r); inhabited && a.Origin != FromBase {
+		s.numbers[v].sourceSpan = own
+	}
 	both, inhabited := s.numbers[v].span.intersect(r)
 	if !inhabited {
 		s.assume(a)

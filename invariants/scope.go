@@ -15,7 +15,8 @@ type symbol struct {
 	name string
 	at   syntax.Place // of the first declaration
 	// index is in Spec.Variables, or in Spec.Bools for a bool. An output has its raw index.
-	index int
+	index  int
+	shared bool // a var or bool that is declared outside the base, if also in it
 
 	definition *syntax.Expr // of a let
 	value      *value       // of a let or bool, once known
@@ -24,11 +25,14 @@ type symbol struct {
 
 // A number is what the declarations say of one entry of Spec.Variables.
 type number struct {
-	symbol  *symbol
-	span    span
-	bounded bool // by a declaration or --box, so that the model's own bounds do not apply
-	// integerAt is a declaration with int, and one outside the base if there is one.
+	symbol    *symbol
+	span      span
+	bounded   bool // by a declaration or --box, so that the model's own bounds do not apply
 	integerAt *syntax.Place
+
+	// The same without the base.
+	sourceSpan      span
+	integerInSource bool
 }
 
 // A scope is the one namespace of a Spec, and the state of reading into it.
@@ -168,7 +172,11 @@ func (s *scope) declare(u unit) {
 		case "var", "bool", "let":
 			for _, name := range statement.Names {
 				s.declareFree(statement, name)
+				s.symbols[name.Text].shared = u.origin != FromBase
 			}
+		}
+		if statement.Integer && u.origin != FromBase {
+			s.numbers[s.lookup(statement.Names[0]).index].integerInSource = true
 		}
 	}
 }

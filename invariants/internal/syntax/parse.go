@@ -144,7 +144,7 @@ func (p *parser) intervalOrSet() *Expr {
 	if len(e.Args) != 2 {
 		open.at.Failf("an interval has two ends, not %d; write decimals with a point, as in [0.5, 1.5]", len(e.Args))
 	}
-	if e.Args[0].Kind != Call && e.Args[1].Kind == Number {
+	if len(p.commas.doubtful) == doubts+1 && e.Args[1].Kind == Number && p.commas.doubtful[doubts].Column+1 == e.Args[1].At.Column {
 		p.commas.doubtful = p.commas.doubtful[:doubts] // [0,5] has only one reading
 	}
 	return e

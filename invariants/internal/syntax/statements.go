@@ -40,19 +40,30 @@ func Statements(f *File) []Statement {
 	return all
 }
 
-// Recognize reports whether a text starts as an invariant file or VNN-LIB does.
+// Recognize reports whether the start of a text is that of an invariant file or VNN-LIB.
 func Recognize(f *File) bool {
-	c := newCursor(f)
-	for c.takeWhile(isBlank); strings.HasPrefix(c.rest, "#"); c.takeWhile(isBlank) {
-		c.skipLine()
+	if IsVNNLIB(f) {
+		return strings.Contains(f.Text, "(declare-")
 	}
-	word := strings.ToLower(c.takeWhile(continuesName))
-	if word == "" {
-		return c.rest == "" && strings.Contains(f.Text, "#") || IsVNNLIB(f) && strings.Contains(f.Text, "(declare-")
+	// A table's title may start with "Input" too, but rows of numbers follow it.
+	statements, numbers, others := 0, 0, 0
+	for line := range strings.Lines(f.Text) {
+		c := cursor{rest: strings.TrimLeftFunc(line, isBlank)}
+		if c.rest == "" || c.rest[0] == '#' {
+			continue
+		}
+		word := strings.ToLower(c.takeWhile(continuesName))
+		spaced := c.takeWhile(isBlank) != ""
+		switch {
+		case word == "assume", word == "assert", slices.Contains(statementWords, word) && spaced && startsName(c.peek()):
+			statements++
+		case strings.Trim(line, "0123456789.,;+-−eE\"\t \n") == "" && !strings.HasSuffix(strings.TrimSpace(line), ","):
+			numbers++
+		default:
+			others++
+		}
 	}
-	// A header such as "input 1,input 2" has no name after the word.
-	spaced := c.takeWhile(func(r rune) bool { return r != '\n' && isBlank(r) }) != ""
-	return slices.Contains(statementWords, word) && (word == "assume" || word == "assert" || spaced && startsName(c.peek()))
+	return statements > numbers || numbers+others == 0 && strings.Contains(f.Text, "#")
 }
 
 // Flag reads the value of --assume or --assert, or with any other word a bare expression.
