@@ -85,10 +85,51 @@ func AddScaled(sum []Ball, w float64, x []Ball) {
 	}
 }
 
+// Dot returns bias + Σ weights[j]·x[j], settled, for the places j that are listed.
+// It repeats AddScaled's step, which the compiler would not inline.
+func Dot(weights []float64, x []Ball, places []int, bias float64) Ball {
+	s := Ball{Hi: bias}
+	for _, j := range places {
+		w, v := weights[j], &x[j]
+		p, e := TwoProduct(w, v.Hi)
+		hi, carry := twoSum(s.Hi, p)
+		low := math.FMA(w, v.Lo, e)
+		addend := carry + low
+		s.Hi, s.Lo = hi, s.Lo+addend
+		s.Radius += math.Abs(w)*v.Radius + roundoff*(math.Abs(low)+math.Abs(addend)+math.Abs(s.Lo))
+	}
+	s.Settle()
+	return s
+}
+
+// Affine returns the value at x of a form whose last entry is the constant. All
+// balls are settled, and so is the result.
+func Affine(form, x []Ball) Ball {
+	sum := [1]Ball{form[len(x)]}
+	for j, v := range x {
+		AddScaled(sum[:], v.Hi, form[j:j+1])
+		AddScaled(sum[:], v.Lo, form[j:j+1])
+		if v.Radius != 0 {
+			sum[0].Radius += v.Radius * (math.Abs(form[j].Hi) + math.Abs(form[j].Lo) + form[j].Radius)
+		}
+	}
+	sum[0].Settle()
+	return sum[0]
+}
+
+// MultiplyAdd returns w·b + c, settled.
+func (b Ball) MultiplyAdd(w float64, c Ball) Ball {
+	sum := [1]Ball{c}
+	AddScaled(sum[:], w, []Ball{b})
+	sum[0].Settle()
+	return sum[0]
+}
+
 // Settle ends a sum: Hi becomes the float64 nearest to Hi + Lo, and all parts
 // return to the range in which they can be multiplied.
 func (b *Ball) Settle() {
 	b.Hi, b.Lo = twoSum(b.Hi, b.Lo)
+	// A radius is NaN after 0·∞, and fails this test too.
 	if !(math.Abs(b.Hi) <= largest && b.Radius <= largest) {
 		*b = Unknown()
 		return

@@ -1,0 +1,131 @@
+package point
+
+import (
+	"math"
+	"math/big"
+
+	"eqtree/network"
+	"eqtree/tree/internal/ball"
+)
+
+// Raws are the raw outputs at a point, as balls and, when those leave a question
+// open, exactly.
+type Raws struct {
+	Balls []ball.Ball
+	Exact func() []*big.Rat
+}
+
+// Value returns the ball of an affine form at the point.
+func (p *Point) Value(form []ball.Ball) ball.Ball { return ball.Affine(form, p.balls) }
+
+// Raws returns the network's raw outputs.
+func (p *Point) Raws() Raws {
+	if p.raw == nil {
+		p.raw = p.forward()
+	}
+	return Raws{p.raw, p.ExactRaws}
+}
+
+// ExactRaws returns the network's raw outputs without rounding.
+func (p *Point) ExactRaws() []*big.Rat {
+	if p.exactRaw == nil {
+		p.exactRaw = p.net.RawExact(p.Rats())
+	}
+	return p.exactRaw
+}
+
+func (p *Point) forward() []ball.Ball {
+	x := p.balls
+	for k, z := range p.layers {
+		l := &p.net.Layers[k]
+		p.live = p.live[:0]
+		for j := range x {
+			if x[j] != (ball.Ball{}) {
+				p.live = append(p.live, j)
+			}
+		}
+		for i := range z {
+			if z[i] = ball.Unknown(); p.moderate {
+				z[i] = ball.Dot(l.Row(i), x, p.live, l.Bias[i])
+			}
+			if l.Slopes != nil {
+				z[i] = activate(z[i], l.Slopes[i])
+			}
+		}
+		x = z
+	}
+	return x
+}
+
+func activate(z ball.Ball, slope float64) ball.Ball {
+	switch positive, certain := z.Positive(); {
+	case positive && certain || slope == 1:
+		return z
+	case certain && slope == 0:
+		return ball.Ball{}
+	case certain:
+		return z.MultiplyAdd(slope, ball.Ball{})
+	}
+	// An uncertain z is within 4 radii of zero.
+	either := ball.Ball{Radius: 4 * z.Radius * max(1, math.Abs(slope))}
+	either.Settle()
+	return either
+}
+
+// Nearest returns the float64 nearest to raw output i.
+func (r Raws) Nearest(i int) float64 {
+	v, certain := r.Balls[i].Nearest()
+	if !certain {
+		v, _ = r.Exact()[i].Float64()
+	}
+	return v
+}
+
+// Argmax returns the index of the largest raw output, and the lowest of equals.
+func (r Raws) Argmax() (best int) {
+	for i := 1; i < len(r.Balls); i++ {
+		leads, certain := r.lead(i, best).Positive()
+		if !certain {
+			leads = r.Exact()[i].Cmp(r.Exact()[best]) > 0
+		}
+		if leads {
+			best = i
+		}
+	}
+	return best
+}
+
+func (r Raws) lead(i, j int) ball.Ball {
+	if i == j {
+		return ball.Ball{}
+	}
+	return r.Balls[j].MultiplyAdd(-1, r.Balls[i])
+}
+
+// Finish fills y with the network's outputs. Rounding is monotonic, so a clipped
+// output stays within its limits.
+func (r Raws) Finish(net *network.Network, y []float64) {
+	if net.Final == network.Softmax {
+		r = r.relative()
+	}
+	for i := range y {
+		y[i] = r.Nearest(i)
+	}
+	net.Finish(y)
+}
+
+// relative subtracts the largest raw output from all. Softmax depends only on the
+// differences, which rounding large outputs first would lose.
+func (r Raws) relative() Raws {
+	best := r.Argmax()
+	leads := make([]ball.Ball, len(r.Balls))
+	for i := range leads {
+		leads[i] = r.lead(i, best)
+	}
+	return Raws{leads, func() (exact []*big.Rat) {
+		for _, v := range r.Exact() {
+			exact = append(exact, new(big.Rat).Sub(v, r.Exact()[best]))
+		}
+		return exact
+	}}
+}

@@ -1,0 +1,153 @@
+// Package point evaluates forms and networks at one input, which is an exact
+// decimal. Signs are exact, and values are correctly rounded. Each answer comes
+// from the cheapest arithmetic that settles it: floats, balls, or rationals.
+package point
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/phrase"
+	"eqtree/network"
+	"eqtree/tree/internal/ball"
+)
+
+// A Point is an input of one network. It is reused from one input to the next,
+// and so are the slices that it returns.
+type Point struct {
+	net      *network.Network
+	moderate bool // the network suits ball arithmetic
+
+	texts  []string
+	floats []float64
+	balls  []ball.Ball
+
+	// These are filled when first asked for.
+	rats        []*big.Rat
+	homogeneous []big.Int // the inputs and 1, times their common denominator
+	raw         []ball.Ball
+	exactRaw    []*big.Rat
+
+	layers [][]ball.Ball // scratch space of the forward pass
+	live   []int
+}
+
+// New returns a point for net, which must be Set before it is used.
+func New(net *network.Network) *Point {
+	n := net.Inputs()
+	p := &Point{net: net, moderate: ball.Suits(net), texts: make([]string, n), floats: make([]float64, n), balls: make([]ball.Ball, n), rats: make([]*big.Rat, n)}
+	for _, l := range net.Layers {
+		p.layers = append(p.layers, make([]ball.Ball, l.Out))
+	}
+	return p
+}
+
+// Set moves the point to the given decimals or fractions.
+func (p *Point) Set(decimals []string) error {
+	if len(decimals) != len(p.texts) {
+		return fmt.Errorf("the point has %s, and the network takes %d", phrase.Count(len(decimals), "value", "values"), len(p.texts))
+	}
+	copy(p.texts, decimals)
+	clear(p.rats)
+	p.homogeneous, p.raw, p.exactRaw = nil, nil, nil
+	for i, text := range decimals {
+		b, ok := ball.Decimal(text)
+		if !ok {
+			var err error
+			if p.rats[i], err = parseExact(text); err != nil {
+				return fmt.Errorf("input %d is %.40q: %w", i, text, err)
+			}
+			b = ball.Unknown()
+		}
+		p.balls[i] = b
+		if p.floats[i], ok = b.Nearest(); !ok {
+			p.floats[i], _ = p.Rat(i).Float64() // an overflow gives infinity, which settles nothing
+		}
+	}
+	return nil
+}
+
+func parseExact(text string) (*big.Rat, error) {
+	above, below, isFraction := strings.Cut(text, "/")
+	r, err := exact.ParseDecimal(above)
+	if err != nil || !isFraction {
+		return r, err
+	}
+	divisor, err := exact.ParseDecimal(below)
+	if err != nil {
+		return nil, err
+	}
+	if divisor.Sign() == 0 {
+		return nil, errors.New("a division by zero")
+	}
+	return r.Quo(r, divisor), nil
+}
+
+// Floats returns the float64 nearest to each input.
+func (p *Point) Floats() []float64 { return p.floats }
+
+// Rat returns input i.
+func (p *Point) Rat(i int) *big.Rat {
+	if p.rats[i] == nil {
+		p.rats[i], _ = new(big.Rat).SetString(p.texts[i]) // Set has accepted it
+	}
+	return p.rats[i]
+}
+
+// Rats returns all inputs.
+func (p *Point) Rats() []*big.Rat {
+	for i := range p.rats {
+		p.Rat(i)
+	}
+	return p.rats
+}
+
+// IsInteger reports whether input i is a whole number.
+func (p *Point) IsInteger(i int) bool {
+	if b := p.balls[i]; b.Radius == 0 && b.Lo == 0 {
+		return b.Hi == math.Trunc(b.Hi)
+	}
+	return p.Rat(i).IsInt()
+}
+
+// Positive reports whether an affine form is above zero at the point, if floats
+// can tell. Each entry of form is the float64 nearest to the true one.
+func (p *Point) Positive(form []float64) (positive, certain bool) {
+	var sum Sum
+	for i, x := range p.floats {
+		sum = sum.Add(form[i], x)
+	}
+	return sum.Add(form[len(p.floats)], 1).Positive(len(form))
+}
+
+// Sign returns the sign of an affine form at the point.
+func (p *Point) Sign(form exact.Form) int {
+	if p.homogeneous == nil {
+		p.homogeneous = exact.NewForm(append(slices.Clip(p.Rats()), big.NewRat(1, 1))).Num
+	}
+	return exact.Dot(form.Num, p.homogeneous).Sign()
+}
+
+// A Sum is a floating-point sum of products, with what its error bound needs.
+type Sum struct{ value, size, factors float64 }
+
+// Add returns s + a·b, where a and b are the float64s nearest to the true factors.
+func (s Sum) Add(a, b float64) Sum {
+	return Sum{s.value + a*b, s.size + math.Abs(a*b), s.factors + math.Abs(a) + math.Abs(b)}
+}
+
+// Positive reports whether the true sum of so many terms is above zero, if the
+// estimate can tell.
+//
+// Each term is rounded in both factors, in the product and in at most terms sums,
+// by 2^-53 of itself, fused or not. Underflow adds at most 2^-1074 for the product
+// and as much times each factor. Overflow and NaN fail the comparison.
+func (s Sum) Positive(terms int) (positive, certain bool) {
+	bound := float64(terms+3)*0x1p-52*s.size + 0x1p-1000*(1+s.factors)
+	return s.value > 0, math.Abs(s.value) > bound
+}
