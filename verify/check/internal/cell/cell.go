@@ -4,7 +4,6 @@ package cell
 
 import (
 	"context"
-	"math"
 	"math/big"
 	"slices"
 
@@ -12,36 +11,35 @@ import (
 	"eqtree/verify/check/internal/propose"
 )
 
-// A Span encloses one column. Its ends may be infinite.
-type Span struct{ Lower, Upper float64 }
-
 // A Shape is a convex set: the points that satisfy all its rows. They all lie in
 // its box, which is immutable.
 type Shape struct {
 	Rows []Row
 	Box  []Span
+	// gauge is at least max(1, |u₁|, |u₂|, ...) on the shape, or is nil.
+	gauge *Form
 }
 
 // A Cell is a shape whose rows form a stack. It may be empty without knowing.
 type Cell struct {
-	// Blamed lists the rows that the last proof used besides the box.
+	// Blamed lists the rows that the last proof used besides the enclosure.
 	Blamed []int
 	// Rounded and Exact count the proofs by the arithmetic that confirmed them.
 	Rounded, Exact int64
 
-	ctx     context.Context
-	n       int
-	rows    []Row
-	box     []Span
-	boxes   [][]Span // the box from before each row
-	sum     []float64
+	ctx  context.Context
+	n    int
+	rows []Row
+	enclosure
+	earlier []enclosure // from before each row
+	sum     combination
 	simplex *propose.Simplex
 }
 
 // New returns a cell of n columns, which must be loaded before use. Once ctx
 // ends, it proves less.
 func New(ctx context.Context, n int) *Cell {
-	return &Cell{ctx: ctx, n: n, sum: make([]float64, n), simplex: propose.NewSimplex(n)}
+	return &Cell{ctx: ctx, n: n, simplex: propose.NewSimplex(n)}
 }
 
 // Load makes the cell that shape.
@@ -53,32 +51,37 @@ func (c *Cell) Load(shape Shape) {
 	for len(c.rows) > shared {
 		c.Pop()
 	}
-	c.box = shape.Box
+	c.enclosure = enclosure{shape.Box, shape.gauge}
 	for _, r := range shape.Rows[shared:] {
 		c.Push(r)
 	}
 }
 
 // Shape returns the cell as it is now. Its rows are valid until the next Pop.
-func (c *Cell) Shape() Shape { return Shape{slices.Clip(c.rows), c.box} }
+func (c *Cell) Shape() Shape { return Shape{slices.Clip(c.rows), c.box, c.gauge} }
 
 // Push adds a row.
 func (c *Cell) Push(r Row) {
-	c.rows, c.boxes = append(c.rows, r), append(c.boxes, c.box)
+	c.rows, c.earlier = append(c.rows, r), append(c.earlier, c.enclosure)
 	c.simplex.Push(r.Form.Approximate, r.sign())
 }
 
 // Pop removes the last row that was pushed since Load.
 func (c *Cell) Pop() {
 	m := len(c.rows) - 1
-	c.rows, c.box, c.boxes = c.rows[:m], c.boxes[m], c.boxes[:m]
+	c.rows, c.enclosure, c.earlier = c.rows[:m], c.earlier[m], c.earlier[:m]
 	c.simplex.Pop()
 }
 
-// BoxExcludes is a cheap first part of Excludes.
-func (c *Cell) BoxExcludes(r Row) bool {
-	c.Blamed = c.Blamed[:0]
-	return c.ceiling(r, nil) < 0
+// Sign returns 1 if it is proved that f ≥ 0 on the cell, -1 if f ≤ 0, and else 0.
+func (c *Cell) Sign(f *Form) int {
+	switch {
+	case c.Excludes(Positive(f)):
+		return -1
+	case c.Excludes(Negative(f)):
+		return 1
+	}
+	return 0
 }
 
 // Excludes reports whether it is proved that r holds nowhere on the cell. False
@@ -88,9 +91,9 @@ func (c *Cell) Excludes(r Row) bool {
 	if outcome == propose.Reached {
 		return false
 	}
-	if multipliers := c.simplex.Multipliers; outcome == propose.Peaked && c.ceiling(r, multipliers) < 0 {
+	if outcome == propose.Peaked && (c.ceiling(r, c.simplex.Multipliers) < 0 || c.gaugeExcludes(r)) {
 		c.Blamed = c.Blamed[:0]
-		for _, m := range multipliers {
+		for _, m := range c.simplex.Multipliers {
 			c.Blamed = append(c.Blamed, m.Row)
 		}
 		c.Rounded++
@@ -99,6 +102,19 @@ func (c *Cell) Excludes(r Row) bool {
 	binding, others := c.simplex.Basis()
 	_, empty := c.decide(append(slices.Clip(c.rows), r), append(binding, len(c.rows)), others)
 	return empty
+}
+
+// gaugeExcludes climbs again with a share of the gauge added to the goal, which
+// leaves the multipliers room for the errors of an unbounded cell.
+func (c *Cell) gaugeExcludes(r Row) bool {
+	if c.gauge == nil || c.Bounded() {
+		return false
+	}
+	share := 16 * c.combine(r, c.simplex.Multipliers).drift()
+	tilted := c.combine(r, nil)
+	tilted.add(Row{Form: c.gauge}, share)
+	tilted.slopes = append(tilted.slopes, tilted.constant)
+	return c.simplex.Climb(tilted.slopes, 1, true) == propose.Peaked && c.outweighs(r, share, c.simplex.Multipliers)
 }
 
 // decide settles in exact arithmetic whether the rows have a common point.
@@ -121,12 +137,7 @@ func (c *Cell) decide(rows []Row, likely, near []int) (point []big.Int, empty bo
 // Point returns a point of the cell, whose last entry is its denominator, or
 // proves that there is none. It does neither only if the context has ended.
 func (c *Cell) Point() (point []big.Int, empty bool) {
-	var guess []*big.Rat
-	for _, x := range c.simplex.Interior() {
-		guess = append(guess, new(big.Rat).SetFloat64(x)) // nil, and so 0, if not finite
-	}
-	guess[c.n] = big.NewRat(1, 1)
-	point = exact.NewForm(guess).Num
+	point = exactly(append(c.simplex.Interior()[:c.n], 1)).Num
 	missed := slices.ContainsFunc(c.rows, func(r Row) bool {
 		sign := exact.Dot(r.integers(c.n), point).Sign()
 		return sign < 0 || sign == 0 && r.Strict
@@ -140,51 +151,3 @@ func (c *Cell) Point() (point []big.Int, empty bool) {
 
 // Sample returns roughly a point of the cell, followed by 1.
 func (c *Cell) Sample() []float64 { return c.simplex.Sample() }
-
-// Bounded reports whether the box is finite. Only then can rounded arithmetic
-// confirm a proof.
-func (c *Cell) Bounded() bool {
-	return !slices.ContainsFunc(c.box, func(s Span) bool { return math.IsInf(s.Upper-s.Lower, 0) })
-}
-
-// Tighten shrinks the box around the cell, until the next Pop.
-func (c *Cell) Tighten() {
-	box, bounded := slices.Clone(c.box), c.Bounded()
-	axis := Row{Form: &Form{Approximate: make([]float64, c.n+1), Radius: Tiny}}
-	for side := range 2 * c.n {
-		k := side / 2
-		clear(axis.Form.Approximate)
-		axis.Form.Approximate[k], axis.Negated = 1, side%2 == 1
-		if c.simplex.Climb(axis.Form.Approximate, axis.sign(), false) != propose.Peaked {
-			return
-		}
-		end := c.simplex.Peak + math.Abs(c.simplex.Peak)/16 + 0x1p-10 // a guess, confirmed below
-		if bounded {
-			end = math.Nextafter(c.ceiling(axis, c.simplex.Multipliers), math.Inf(1))
-		}
-		if axis.Negated && -end > box[k].Lower {
-			box[k].Lower = -end
-		} else if !axis.Negated && end < box[k].Upper {
-			box[k].Upper = end
-		}
-	}
-	if bounded || c.encloses(box) {
-		c.box = box
-	}
-}
-
-// encloses reports whether it is proved that the cell lies in a finite box.
-func (c *Cell) encloses(box []Span) bool {
-	beyond := func(k int, end float64) *Form {
-		entries := make([]*big.Rat, c.n+1)
-		entries[k], entries[c.n] = big.NewRat(1, 1), new(big.Rat).SetFloat64(-end)
-		return NewForm(exact.NewForm(entries))
-	}
-	for k, span := range box {
-		if math.IsInf(span.Lower, 0) || span.Lower != c.box[k].Lower && !c.Excludes(Negative(beyond(k, span.Lower))) ||
-			math.IsInf(span.Upper, 0) || span.Upper != c.box[k].Upper && !c.Excludes(Positive(beyond(k, span.Upper))) {
-			return false
-		}
-	}
-	return true
-}

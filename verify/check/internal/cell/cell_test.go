@@ -13,13 +13,7 @@ import (
 	"eqtree/verify/check/internal/propose"
 )
 
-func formOf(entries ...float64) *Form {
-	var rats []*big.Rat
-	for _, a := range entries {
-		rats = append(rats, new(big.Rat).SetFloat64(a))
-	}
-	return NewForm(exact.NewForm(rats))
-}
+func formOf(entries ...float64) *Form { return NewForm(exactly(entries)) }
 
 func everywhere(n int) *Cell {
 	c := New(context.Background(), n)
@@ -92,6 +86,9 @@ func TestCeilingHoldsForAnyMultipliers(t *testing.T) {
 		c.rows, c.box = []Row{{Form: through()}, {Form: through(), Negated: true}}, []Span{{x[0], x[0]}, {x[1], x[1]}}
 		weights := []float64{math.Abs(draw()), math.Abs(draw()), draw(), math.NaN(), math.Inf(1)}
 		ceiling := c.ceiling(Row{Form: through().Minus(through())}, []propose.Multiplier{{Row: 0, Weight: weights[0]}, {Row: 1, Weight: weights[1+rng.IntN(4)]}})
+		if sign := c.BoxSigns()(through()); sign != 0 {
+			t.Fatalf("seed %d: a form that is 0 has the sign %d", seed, sign)
+		}
 		if ceiling < 0 {
 			t.Fatalf("seed %d: the ceiling %g is below the value 0", seed, ceiling)
 		} else if ceiling <= math.MaxFloat64 {
@@ -100,6 +97,24 @@ func TestCeilingHoldsForAnyMultipliers(t *testing.T) {
 	}
 	if finite < 500 {
 		t.Errorf("only %d ceilings said anything", finite)
+	}
+}
+
+// Far out along x ≥ 0, the least slope beats any constant.
+func TestUnboundedCellHidesNoSlope(t *testing.T) {
+	c := everywhere(2)
+	c.Push(Row{Form: formOf(1, 0, 0)})
+	c.Push(Row{Form: formOf(0, 1, 0)})
+	if c.Tighten(); c.gauge == nil {
+		t.Fatal("a quadrant has no gauge")
+	}
+	if before := c.Exact; !c.Excludes(Positive(formOf(-0.1, -3, -1))) || c.Exact != before {
+		t.Error("a clear case was not proved in rounded arithmetic")
+	}
+	for _, slope := range []float64{5e-324, 1e-100, 1e-17, 1e-15, 1e-13, 1e-11} {
+		if c.Excludes(Positive(formOf(slope, -3, -1))) || !c.Excludes(Positive(formOf(-slope, -3, -1))) {
+			t.Errorf("the slope ±%g is misjudged", slope)
+		}
 	}
 }
 

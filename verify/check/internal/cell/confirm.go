@@ -10,43 +10,109 @@ import (
 // This file confirms certificates. It accepts any input from the proposer, and
 // no claim that a row is excluded leaves the package without passing through it.
 
-// ceiling returns a number that the goal's form, with its sign, stays at or below
-// on the whole cell. It is +Inf or NaN where nothing can be said.
-//
-// Rows are not negative on the cell, so for weights λ ≥ 0 the goal is at most
-// sum = goal + Σ λ·row, and that is at most its maximum over the box. The entries
-// of the computed sum are off by at most err in total, and the maximum is computed
-// with an error that err includes; neither is multiplied by more than reach.
-func (c *Cell) ceiling(goal Row, multipliers []propose.Multiplier) float64 {
-	rounding := Rounding(len(multipliers) + c.n + 2)
-	clear(c.sum)
-	constant, err, width := 0.0, Tiny, 0
-	add := func(r Row, weight float64) {
-		entries := r.Form.Approximate
-		last, factor := len(entries)-1, weight*r.sign()
-		for k, a := range entries[:last] {
-			c.sum[k] += factor * a
-		}
-		constant += factor * entries[last]
-		err += weight * r.Form.Error(rounding)
-		width = max(width, last)
+// A combination is a weighted sum of rows in floating point. Its entries are off
+// by at most err in total, which leaves room for summing over them once more.
+type combination struct {
+	slopes        []float64
+	constant, err float64
+	rounding      float64
+}
+
+func (sum *combination) add(r Row, weight float64) {
+	entries := r.Form.Approximate
+	last, factor := len(entries)-1, weight*r.sign()
+	for len(sum.slopes) < last {
+		sum.slopes = append(sum.slopes, 0)
 	}
-	add(goal, 1)
+	for k, a := range entries[:last] {
+		sum.slopes[k] += factor * a
+	}
+	sum.constant += factor * entries[last]
+	sum.err += weight * r.Form.Error(sum.rounding)
+	if !(weight >= 0) {
+		sum.err = math.NaN()
+	}
+}
+
+// combine returns goal + Σ λ·row. No row is negative on the cell, so there that
+// is at least the goal.
+func (c *Cell) combine(goal Row, multipliers []propose.Multiplier) *combination {
+	sum := &c.sum
+	sum.slopes, sum.constant, sum.err, sum.rounding = sum.slopes[:0], 0, Tiny, Rounding(len(multipliers)+c.n+3)
+	sum.add(goal, 1)
 	for _, m := range multipliers {
-		if !(m.Weight >= 0) {
-			return math.Inf(1)
+		sum.add(c.rows[m.Row], m.Weight)
+	}
+	return sum
+}
+
+// ceiling returns a number that the goal stays at or below on the cell, but for
+// its own last rounding: the combination's maximum over the box, plus its error at
+// the farthest corner. It is +Inf or NaN where nothing can be said.
+func (c *Cell) ceiling(goal Row, multipliers []propose.Multiplier) float64 {
+	sum := c.combine(goal, multipliers)
+	box := c.box[:len(sum.slopes)]
+	_, highest := extremes(sum.slopes, sum.constant, box)
+	return highest + sum.err*reach(box)*(1+sum.rounding)
+}
+
+// BoxSigns returns a cheaper and weaker Sign, which looks only at the box.
+func (c *Cell) BoxSigns() func(*Form) int {
+	box, rounding := c.box, Rounding(c.n+2)
+	farthest := reach(box) * (1 + rounding)
+	return func(f *Form) int {
+		last := len(f.Approximate) - 1
+		lowest, highest := extremes(f.Approximate[:last], f.Approximate[last], box)
+		switch err := f.Error(rounding) * farthest; {
+		case highest < -err:
+			return -1
+		case lowest > err:
+			return 1
 		}
-		add(c.rows[m.Row], m.Weight)
+		return 0
 	}
-	reach := 1.0
-	for k, span := range c.box[:width] {
-		constant += max(c.sum[k]*span.Lower, c.sum[k]*span.Upper)
-		reach = max(reach, -span.Lower, span.Upper)
+}
+
+// extremes returns roughly the range of an affine function on a box, or NaNs after
+// an overflow, which may have hidden later terms.
+func extremes(slopes []float64, constant float64, box []Span) (lowest, highest float64) {
+	lowest, highest = constant, constant
+	for k, slope := range slopes {
+		a, b := slope*box[k].Lower, slope*box[k].Upper
+		lowest, highest = lowest+min(a, b), highest+max(a, b)
 	}
-	if math.IsInf(constant, 0) { // an overflow, which may have hidden later terms
-		return math.Inf(1)
+	if !(math.Abs(highest-lowest) <= math.MaxFloat64) {
+		return math.NaN(), math.NaN()
 	}
-	return constant + err*reach*(1+rounding)
+	return lowest, highest
+}
+
+// reach returns the largest of 1 and the magnitudes in the box.
+func reach(box []Span) float64 {
+	largest := 1.0
+	for _, span := range box {
+		largest = max(largest, -span.Lower, span.Upper)
+	}
+	return largest
+}
+
+// drift bounds how far the exact sum can exceed the constant, in units of
+// max(1, |u₁|, |u₂|, ...).
+func (sum *combination) drift() float64 {
+	drift := sum.err
+	for _, slope := range sum.slopes {
+		drift += math.Abs(slope)
+	}
+	return drift * (1 + sum.rounding)
+}
+
+// outweighs reports whether the goal is negative on a cell with a gauge G, however
+// far that reaches: goal + share·G ≤ constant + drift·G, so it is if the constant
+// is negative and the drift is at most the share.
+func (c *Cell) outweighs(goal Row, share float64, multipliers []propose.Multiplier) bool {
+	sum := c.combine(goal, multipliers)
+	sum.add(Row{Form: c.gauge}, share)
+	return sum.drift() <= share && share <= math.MaxFloat64 && sum.constant < 0 && sum.constant >= -math.MaxFloat64
 }
 
 // contradict reports whether the weighted rows add up to a false statement about

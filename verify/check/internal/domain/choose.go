@@ -1,12 +1,28 @@
 package domain
 
-// This file picks the next case split. It is not trusted: a split on any open
-// leaf is sound.
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/exact"
+	"eqtree/verify/check/internal/cell"
+)
+
+// This file picks the next case split, and tells when not to search. It is not
+// trusted: a split on any open leaf or integer is sound, and so is giving up.
+
+const (
+	remembered = 16
+	// roughDepth ends the splits that floating point suggests, which might repeat.
+	roughDepth = 500
+)
 
 // A chooser is the scratch space of choose.
 type chooser struct {
-	guesses []truth // with each open comparison as it is at a sample point
-	seen    []bool  // by literal
+	guesses []truth     // with each open comparison as it is at a sample point
+	seen    []bool      // by literal
+	points  [][]float64 // that seemed to lie in the domain, oldest first
 }
 
 // choose returns the literal of an open leaf, to be tried first. In order, it
@@ -77,15 +93,58 @@ func (s *Search) guess() []truth {
 		if g.form == nil || guesses[i] != open {
 			continue
 		}
-		entries := g.form.Approximate
-		value := entries[len(entries)-1]
-		for k, a := range entries[:len(entries)-1] {
-			value += a * point[k]
-		}
-		if guesses[i] = no; value > 0 {
+		if guesses[i] = no; estimate(g.form, point) > 0 {
 			guesses[i] = yes
 		}
 	}
 	s.propagate(guesses)
 	return guesses
+}
+
+func estimate(f *cell.Form, point []float64) float64 {
+	last := len(f.Approximate) - 1
+	value := f.Approximate[last]
+	for k, a := range f.Approximate[:last] {
+		value += a * point[k]
+	}
+	return value
+}
+
+// chooseInteger returns an integer that is clearly not whole at a sample point,
+// and its floor there, which is nil if there is none.
+func (s *Search) chooseInteger() (variable int, floor *big.Int) {
+	if len(s.integers) == 0 || s.depth > roughDepth {
+		return 0, nil
+	}
+	point := s.Cell.Sample()
+	for _, v := range s.integers {
+		if a := &s.axes[v]; a.column >= 0 {
+			x := exact.Down(a.centre) + exact.Down(a.scale)*point[a.column]
+			if math.Abs(x-math.Round(x)) > 1e-6*(1+math.Abs(x)/1e6) {
+				return v, big.NewInt(int64(math.Floor(x)))
+			}
+		}
+	}
+	return 0, nil
+}
+
+func (s *Search) remember() {
+	points := s.chooser.points
+	s.chooser.points = append(points[max(0, len(points)+1-remembered):], s.Cell.Sample())
+}
+
+// recalls reports whether a recent point of the domain seems to lie in the shape.
+func (s *Search) recalls(shape cell.Shape) bool {
+	return slices.ContainsFunc(s.chooser.points, func(point []float64) bool {
+		for _, r := range slices.Backward(shape.Rows) {
+			value := estimate(r.Form, point)
+			if r.Negated {
+				value = -value
+			}
+			if margin := r.Form.Error(1e-9); value < -margin || r.Strict && value <= margin {
+				return false
+			}
+		}
+		return true
+	})
 }

@@ -50,7 +50,7 @@ func (d *Domain) NewSearch(ctx context.Context) *Search {
 
 // Misses reports whether it is proved that no point of the domain lies in the
 // shape, whatever the outputs are. It may give up where that is a close call.
-func (s *Search) Misses(shape cell.Shape) bool { return s.run(shape, nil, false) }
+func (s *Search) Misses(shape cell.Shape) bool { return !s.recalls(shape) && s.run(shape, nil, false) }
 
 // Find returns a point of the domain in a shape on which the network has the
 // given raw outputs, or proves that there is none. It does neither only if the
@@ -94,7 +94,11 @@ func (s *Search) refute() *big.Int {
 		l := s.choose()
 		return s.either(func() *big.Int { return s.assume(l) }, func() *big.Int { return s.assume(l.not()) })
 	}
-	if !s.thorough && len(s.integers) == 0 {
+	if v, floor := s.chooseInteger(); floor != nil {
+		return s.splitInteger(v, floor)
+	}
+	if !s.thorough {
+		s.remember()
 		return nil
 	}
 	point, empty := s.Cell.Point()

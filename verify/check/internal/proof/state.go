@@ -60,16 +60,13 @@ func (s *state) decide(i int, active bool) {
 	}
 }
 
-// sift decides the pending units that have one sign excluded.
-func (s *state) sift(excludes func(cell.Row) bool) {
+// sift decides the pending units whose sign is proved.
+func (s *state) sift(prove func(*cell.Form) int) {
 	kept := s.pending[:0]
 	for _, i := range s.pending {
-		switch f := &s.layer.forms[i]; {
-		case excludes(cell.Positive(f)):
-			s.record(i, false)
-		case excludes(cell.Negative(f)):
-			s.record(i, true)
-		default:
+		if sign := prove(&s.layer.forms[i]); sign != 0 {
+			s.record(i, sign > 0)
+		} else {
 			kept = append(kept, i)
 		}
 	}
@@ -86,7 +83,7 @@ func (w *walker) settle(s *state) {
 		if s.fresh {
 			w.survey(s)
 		}
-		if s.sift(w.cell.Excludes); len(s.pending) > 0 {
+		if s.sift(w.cell.Sign); len(s.pending) > 0 {
 			return
 		}
 		s.enter(w.model.finish(s.sums, s.layer, s.signs))
@@ -105,8 +102,8 @@ func (w *walker) survey(s *state) {
 	if !w.cell.Bounded() {
 		return
 	}
-	if s.sift(w.cell.BoxExcludes); len(s.pending) > tightenAbove*w.model.domain.Columns {
+	if s.sift(w.cell.BoxSigns()); len(s.pending) > tightenAbove*w.model.domain.Columns {
 		w.cell.Tighten()
-		s.sift(w.cell.BoxExcludes)
+		s.sift(w.cell.BoxSigns())
 	}
 }

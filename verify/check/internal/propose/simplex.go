@@ -186,7 +186,12 @@ func (s *Simplex) walk(early bool) Outcome {
 			s.scratch.set(s.last)
 			s.last = s.scratch
 		}
-		if blocked := s.follow(j); !blocked || early && s.reached() {
+		if !s.follow(j, s.gains[j] < 0) {
+			addScaled(s.last.point, 1+2*math.Abs(dot(s.goal, s.last.point)/s.gains[j]), s.edge(j))
+			s.last.tight[j] = free
+			return Reached
+		}
+		if early && s.reached() {
 			return Reached
 		}
 	}
@@ -210,10 +215,10 @@ func (s *Simplex) steepest(least float64) int {
 }
 
 // follow moves along edge j up to the first row, and reports whether there is
-// one. If not, it goes on until the goal is positive.
-func (s *Simplex) follow(j int) bool {
+// one.
+func (s *Simplex) follow(j int, backwards bool) bool {
 	v, edge := s.last, s.edge(j)
-	if s.gains[j] < 0 {
+	if backwards {
 		scaleBy(edge, -1)
 	}
 	blocker, slack, rate := free, 1.0, 0.0
@@ -225,11 +230,10 @@ func (s *Simplex) follow(j int) bool {
 			}
 		}
 	}
-	v.tight[j] = blocker
 	if blocker == free {
-		addScaled(v.point, 1+2*math.Abs(dot(s.goal, v.point)/s.gains[j]), edge)
 		return false
 	}
+	v.tight[j] = blocker
 	addScaled(v.point, slack/rate, edge)
 	row := s.row(blocker)
 	for k := range s.n {
@@ -269,6 +273,28 @@ func (s *Simplex) Basis() (binding, others []int) {
 		}
 	}
 	return binding, others
+}
+
+// Gauge returns a form that is at least twice max(1, |u₁|, |u₂|, ...) on the
+// polyhedron, or nil if that has no vertex. Every point is a vertex plus some
+// way along each edge, and the slack of the edge's row tells how far.
+func (s *Simplex) Gauge() []float64 {
+	s.scratch.set(s.pool[s.top.first])
+	s.last = s.scratch
+	for j, i := range s.last.tight {
+		if i == free && !s.follow(j, false) && !s.follow(j, true) {
+			return nil
+		}
+	}
+	gauge := make([]float64, s.n+1)
+	gauge[s.n] = 2 * norm(s.last.point)
+	for j, i := range s.last.tight {
+		addScaled(gauge, 2/dot(s.edge(j), s.row(i)), s.row(i))
+	}
+	if !(norm(gauge) <= math.MaxFloat64) {
+		return nil
+	}
+	return gauge
 }
 
 // Sample returns a point of the polyhedron, which ends in 1.

@@ -1,0 +1,101 @@
+package cell
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/exact"
+	"eqtree/verify/check/internal/propose"
+)
+
+// A Span encloses one column. Its ends may be infinite.
+type Span struct{ Lower, Upper float64 }
+
+// An enclosure bounds the size of a cell's points, and so what the error in a
+// coefficient can do. Rounded arithmetic needs a finite box or a gauge.
+type enclosure struct {
+	box   []Span
+	gauge *Form
+}
+
+// Bounded reports whether the box is finite.
+func (e enclosure) Bounded() bool {
+	return !slices.ContainsFunc(e.box, func(s Span) bool { return math.IsInf(s.Lower, 0) || math.IsInf(s.Upper, 0) })
+}
+
+// Tighten improves the enclosure until the next Pop.
+func (c *Cell) Tighten() {
+	bounded := c.Bounded()
+	if !bounded && c.gauge == nil {
+		if c.findGauge(); c.gauge == nil {
+			return
+		}
+	}
+	box := slices.Clone(c.box)
+	axis := Row{Form: &Form{Approximate: make([]float64, c.n+1), Radius: Tiny}}
+	for side := range 2 * c.n {
+		k := side / 2
+		clear(axis.Form.Approximate)
+		axis.Form.Approximate[k], axis.Negated = 1, side%2 == 1
+		if c.simplex.Climb(axis.Form.Approximate, axis.sign(), false) != propose.Peaked {
+			return
+		}
+		end := c.simplex.Peak + math.Abs(c.simplex.Peak)/16 + 0x1p-10 // a guess, which encloses must confirm
+		if bounded {
+			end = math.Nextafter(c.ceiling(axis, c.simplex.Multipliers), math.Inf(1))
+		}
+		if axis.Negated && -end > box[k].Lower {
+			box[k].Lower = -end
+		} else if !axis.Negated && end < box[k].Upper {
+			box[k].Upper = end
+		}
+	}
+	if bounded || (enclosure{box: box}).Bounded() && c.encloses(box) {
+		c.box = box
+	}
+}
+
+// encloses reports whether it is proved that the cell lies in a finite box.
+func (c *Cell) encloses(box []Span) bool {
+	for k, span := range box {
+		if span.Lower != c.box[k].Lower && !c.Excludes(Negative(c.axis(k, 1, -span.Lower))) ||
+			span.Upper != c.box[k].Upper && !c.Excludes(Positive(c.axis(k, 1, -span.Upper))) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Cell) findGauge() {
+	guess := c.simplex.Gauge()
+	if guess == nil {
+		return
+	}
+	gauge := NewForm(exactly(guess))
+	covers := func(f *Form) bool { return c.Excludes(Positive(f.Minus(gauge))) }
+	for k := range c.n {
+		if !covers(c.axis(k, 1, 0)) || !covers(c.axis(k, -1, 0)) {
+			return
+		}
+	}
+	if covers(c.axis(0, 0, 1)) {
+		c.gauge = gauge
+	}
+}
+
+// axis returns the form slope·u + constant of column k, for finite numbers.
+func (c *Cell) axis(k int, slope, constant float64) *Form {
+	entries := make([]float64, c.n+1)
+	entries[k], entries[c.n] = slope, constant
+	return NewForm(exactly(entries))
+}
+
+// exactly returns the values as a form, with 0 for any that is not finite.
+func exactly(values []float64) exact.Form {
+	entries := make([]*big.Rat, len(values))
+	for k, v := range values {
+		entries[k] = new(big.Rat).SetFloat64(v)
+	}
+	return exact.NewForm(entries)
+}
