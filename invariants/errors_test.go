@@ -143,6 +143,8 @@ func TestLetsDoNotBlowUp(t *testing.T) {
 	}
 	_, err := parse(Options{}, chainOfLets("10", "@ * @", 200))
 	requireError(t, err, "a.inv:15:15", "grows past")
+	_, err = parse(Options{}, "let a = "+strings.Repeat("1e1200 + ", 100_000)+"0")
+	requireError(t, err, "a.inv:1", "too large")
 	_, err = parse(Options{}, "assume "+strings.Repeat("(", 20_000)+"true"+strings.Repeat(")", 20_000))
 	requireError(t, err, "a.inv:1:10009", "nested")
 	if len(err.Error()) > 500 {

@@ -12,8 +12,8 @@ const (
 	// maxBits is about 10,000 digits above and below a fraction's bar: several
 	// hundred steps of a plant with full float64 coefficients.
 	maxBits = 1 << 15
-	// maxWork counts operations on short numbers, and takes a few seconds.
-	maxWork = 1 << 23
+	// maxWork counts operations on short numbers.
+	maxWork = 1 << 22
 )
 
 func (s *scope) spend(work int, at syntax.Place) {

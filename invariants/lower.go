@@ -90,7 +90,7 @@ func (o *operands) meaning(e *syntax.Expr) value {
 	case syntax.Name:
 		return o.named(e)
 	case syntax.Number:
-		return numberValue(Constant(e.Value))
+		return numberValue(o.checked(Constant(e.Value()), e.At))
 	case syntax.Negate:
 		return numberValue(o.scaled(o.term(e.Args[0]), big.NewRat(-1, 1), e.At))
 	case syntax.Sum:

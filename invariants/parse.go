@@ -200,7 +200,7 @@ func (s *scope) applyModelBounds() {
 
 // ParseTerm reads a number in the Spec's names, and calls the text name in errors.
 // The definitions tie any auxiliary variables, which it appends to Variables, to
-// what they stand for.
+// what they stand for. Neither it nor ParseCondition may run concurrently.
 func (s *Spec) ParseTerm(name, text string) (term Term, definitions *Formula, err error) {
 	defer syntax.Catch(&err)
 	if s.scope == nil {

@@ -43,6 +43,7 @@ type scope struct {
 
 	symbols  map[string]*symbol
 	folded   map[string][]*symbol // by name in lower case
+	labelled map[string]string    // the name of the input with each label
 	declared []*symbol            // in order
 	numbers  []number             // for the variables that are not auxiliary
 	actions  *syntax.Statement    // the first that names them
@@ -58,7 +59,7 @@ func newScope(options Options) *scope {
 	spec := &Spec{Inputs: options.Inputs, Outputs: options.Outputs}
 	s := &scope{
 		spec: spec, options: options, final: options.Final,
-		symbols: map[string]*symbol{}, folded: map[string][]*symbol{},
+		symbols: map[string]*symbol{}, folded: map[string][]*symbol{}, labelled: map[string]string{},
 	}
 	spec.scope = s
 	for i := range spec.Inputs {
@@ -243,12 +244,10 @@ func (s *scope) describe(v int, statement syntax.Statement) {
 		statement.At.Failf("%s already has the label %s; repeated declarations must agree", variable.Name, syntax.Quote(variable.Label))
 	}
 	if statement.Word == "input" {
-		s.spend(s.spec.Inputs/16, statement.At)
-		for _, other := range s.spec.Variables[:s.spec.Inputs] {
-			if other.Label == statement.Label {
-				statement.At.Failf("%s has the same label; give each input its own", other.Name)
-			}
+		if other, taken := s.labelled[statement.Label]; taken {
+			statement.At.Failf("%s has the same label; give each input its own", other)
 		}
+		s.labelled[statement.Label] = variable.Name
 	}
 	variable.Label = statement.Label
 }

@@ -14,8 +14,7 @@ import (
 	"eqtree/invariants/internal/syntax"
 )
 
-// maxSourceBytes bounds a source, before and after decompression. Bounds on a
-// hundred thousand inputs fit.
+// maxSourceBytes bounds a source, before and after decompression.
 const maxSourceBytes = 16 << 20
 
 // A Source is an invariant file or a VNN-LIB file, gzipped or not. Its content

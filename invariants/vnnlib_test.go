@@ -66,7 +66,7 @@ var badVNNLIB = [][3]string{
 	{declarations + "(assert (> (sin X_0) 0))", "3:12", "operators"},
 	{declarations + "(assert (> X_0 0,5))", "3:17", "point"},
 	{declarations + "(assert (> X_0 --5))", "3:16", "not declared"},
-	{declarations + "(assert (> X_0))", "3:9", "1 argument"},
+	{declarations + "(assert (> X_0))", "3:9", "number of arguments"},
 	{declarations + "(assert X_0)", "3:9", "a number where a condition"},
 	{declarations + "(asert true)", "3:2", `did you mean "assert"`},
 	{declarations + "(declare-const X_2 Real)", "3:16", "0 to 1"},

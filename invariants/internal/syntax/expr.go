@@ -26,7 +26,7 @@ const (
 	Call                 // the function Text of Args
 	Interval             // from Args[0] to Args[1]; Text is the two brackets
 	Set                  // of Args
-	Number               // Value, which is not negative
+	Number               // Text, without a sign
 	Name                 // Text
 	Truth                // Text is true or false
 	Infinity             // only an end of an Interval
@@ -43,7 +43,6 @@ type Expr struct {
 	Kind      Kind
 	At        Place
 	Text      string
-	Value     *big.Rat
 	Args      []*Expr
 	Operators []Operator // of a chain: one fewer than Args
 }
@@ -64,12 +63,15 @@ func unary(kind Kind, at Place, arg *Expr) *Expr {
 	return &Expr{Kind: kind, At: at, Args: []*Expr{arg}}
 }
 
-func number(at Place, text string) *Expr {
-	value, err := exact.ParseDecimal(text)
+func number(at Place, text string) *Expr { return &Expr{Kind: Number, At: at, Text: text} }
+
+// Value returns the value of a Number.
+func (e *Expr) Value() *big.Rat {
+	value, err := exact.ParseDecimal(e.Text)
 	if err != nil {
-		at.Failf("%s: %v", Quote(text), err)
+		e.At.Failf("%s: %v", Quote(e.Text), err)
 	}
-	return &Expr{Kind: Number, At: at, Text: text, Value: value}
+	return value
 }
 
 // String writes e in the invariant language, in one spelling however it was typed.
@@ -103,7 +105,7 @@ func (e *Expr) write(b *strings.Builder, loosest Kind) {
 	case Set:
 		e.writeList(b, "{", "}")
 	case Number:
-		if text, ok := Numeral(e.Value); ok {
+		if text, ok := Numeral(e.Value()); ok {
 			b.WriteString(text)
 		} else {
 			b.WriteString(e.Text)

@@ -105,6 +105,7 @@ func (c *cursor) peek() rune {
 }
 
 func (c *cursor) token() token {
+	c.countToken()
 	at, r := c.at, c.peek()
 	switch {
 	case startsName(r):
@@ -141,6 +142,8 @@ func characterCure(r rune) string {
 		return `: write "and" or "or"`
 	case '\'':
 		return ": labels and the names of asserts take double quotes"
+	case '`':
+		return ": remove the Markdown code fence"
 	case '^':
 		return ": powers are not linear; write a power of ten as 1e-3"
 	}

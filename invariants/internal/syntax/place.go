@@ -16,7 +16,7 @@ type File struct {
 	Name, Text string
 	// Skipped is added to line numbers, so that the third use of a flag is its line 3.
 	Skipped int
-	// Generated marks text that Expr.String wrote, which may nest deeper than its source.
+	// Generated marks text that Expr.String wrote, which may be longer and nest deeper than its source.
 	Generated bool
 }
 
@@ -102,11 +102,25 @@ func columns(text string) int {
 
 // A cursor reads a File from left to right.
 type cursor struct {
-	at   Place
-	rest string
+	at    Place
+	rest  string
+	count int // of tokens so far
 }
 
-func newCursor(f *File) cursor { return cursor{Place{f, f.Skipped + 1, 1}, f.Text} }
+// maxTokens bounds the memory that a file's syntax takes. Bounds on fifty thousand inputs fit.
+const maxTokens = 1 << 20
+
+func (c *cursor) countToken() {
+	limit := maxTokens
+	if c.at.File.Generated {
+		limit *= 8 // it may join several sources
+	}
+	if c.count++; c.count > limit {
+		c.at.Failf("a file may hold at most %d names, numbers and symbols", limit)
+	}
+}
+
+func newCursor(f *File) cursor { return cursor{at: Place{f, f.Skipped + 1, 1}, rest: f.Text} }
 
 // take moves on by n bytes and returns them.
 func (c *cursor) take(n int) string {

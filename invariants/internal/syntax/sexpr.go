@@ -33,6 +33,7 @@ func (c *cursor) more() bool {
 
 // sexpr reads the next S-expression, once more has found one.
 func (c *cursor) sexpr(depth int) sexpr {
+	c.countToken()
 	s := sexpr{at: c.at}
 	switch r := c.peek(); r {
 	case '(', '[':

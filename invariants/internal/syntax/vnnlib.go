@@ -269,7 +269,7 @@ func (v *vnnlib) application(s sexpr) *Expr {
 	args := v.expressions(s.items[1:])
 	chain := func(kind Kind, operator string, fewest, most int) *Expr {
 		if len(args) < fewest || most > 0 && len(args) > most {
-			s.at.Failf("%s cannot take %d argument(s)", head, len(args))
+			s.at.Failf("%s has the wrong number of arguments: %d", head, len(args))
 		}
 		return Join(kind, Operator{operator, s.items[0].at}, args...)
 	}
