@@ -16,4 +16,6 @@ type Options struct {
 	Digits int
 	// Metadata is a JSON object whose members open a JSON export.
 	Metadata json.RawMessage
+	// Name is the package or prefix of generated code; "policy" if empty.
+	Name string
 }

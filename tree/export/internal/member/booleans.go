@@ -1,0 +1,172 @@
+package member
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// This file removes the free Booleans, which would otherwise leave most points
+// undecided. The conditions that mention them become one ordered binary decision
+// diagram, in which "for some value of b" is the disjunction of b's two branches.
+// A diagram can grow exponentially, so past a budget the Booleans stay, unknown.
+
+const (
+	maxDiagramSteps = 500_000 // a fraction of a second
+	maxDiagramGates = 20_000  // that each call of the generated code then evaluates
+)
+
+// A branch is a node of the diagram. Nodes 0 and 1 are false and true.
+type branch struct{ level, then, otherwise int }
+
+type diagram struct {
+	*circuit
+	branches  []branch
+	unique    map[branch]int
+	chosen    map[[3]int]int
+	variables []Literal // by level
+	built     map[Literal]int
+	steps     int
+}
+
+// withoutBooleans returns conjuncts that hold just when the given ones do for some
+// values of the free Booleans.
+func (c *circuit) withoutBooleans(conjuncts []Literal) []Literal {
+	var plain, quantified []Literal
+	for _, l := range conjuncts {
+		if c.node(l).quantified {
+			quantified = append(quantified, l)
+		} else {
+			plain = append(plain, l)
+		}
+	}
+	// Levels go by first use. Narrow conditions come first, since they put a
+	// Boolean next to the comparisons that it is tied to.
+	slices.SortStableFunc(quantified, func(a, b Literal) int { return cmp.Compare(len(c.node(a).args), len(c.node(b).args)) })
+	d := &diagram{
+		circuit: c, branches: []branch{{level: math.MaxInt}, {level: math.MaxInt}},
+		unique: map[branch]int{}, chosen: map[[3]int]int{}, built: map[Literal]int{},
+	}
+	parts := make([]int, len(quantified))
+	for i, l := range quantified {
+		parts[i] = d.build(l)
+	}
+	all := 1
+	for _, part := range parts {
+		all = d.ite(part, all, 0)
+	}
+	all = d.exists(all, map[int]int{0: 0, 1: 1})
+	if d.spent() {
+		return conjuncts
+	}
+	before := len(c.nodes)
+	result := d.literal(all, map[int]Literal{0: never, 1: always})
+	if len(c.nodes)-before > maxDiagramGates {
+		return conjuncts
+	}
+	return append(plain, c.conjuncts(result)...)
+}
+
+// spent reports that the budget has run out, after which results mean nothing.
+func (d *diagram) spent() bool { return d.steps > maxDiagramSteps }
+
+// build returns the diagram of l. A part without Booleans is a single variable.
+func (d *diagram) build(l Literal) int {
+	if l.negated() {
+		return d.ite(d.build(l.not()), 0, 1)
+	}
+	result, found := d.built[l]
+	if found {
+		return result
+	}
+	if n := d.node(l); n.kind == gate && n.quantified {
+		result = d.count(n.number, n.args)
+	} else {
+		result = d.branch(branch{len(d.variables), 1, 0})
+		d.variables = append(d.variables, l)
+	}
+	d.built[l] = result
+	return result
+}
+
+// count returns the diagram of "at least need of args".
+func (d *diagram) count(need int, args []Literal) int {
+	parts := make([]int, len(args))
+	for i, arg := range args {
+		parts[i] = d.build(arg)
+	}
+	// reached[k] is "at least k of parts[i:]", for each k that can still matter.
+	reached := make([]int, need+1)
+	reached[0] = 1
+	for i, part := range slices.Backward(parts) {
+		for k := min(need, len(parts)-i); k >= max(1, need-i) && !d.spent(); k-- {
+			reached[k] = d.ite(part, reached[k-1], reached[k])
+		}
+	}
+	return reached[need]
+}
+
+func (d *diagram) branch(b branch) int {
+	if b.then == b.otherwise {
+		return b.then
+	}
+	id, found := d.unique[b]
+	if !found {
+		id = len(d.branches)
+		d.branches, d.unique[b] = append(d.branches, b), id
+	}
+	return id
+}
+
+// ite returns "if f then g else h".
+func (d *diagram) ite(f, g, h int) int {
+	d.steps++
+	switch {
+	case f == 1 || g == h || d.spent():
+		return g
+	case f == 0:
+		return h
+	}
+	key := [3]int{f, g, h}
+	result, found := d.chosen[key]
+	if found {
+		return result
+	}
+	level := min(d.branches[f].level, d.branches[g].level, d.branches[h].level)
+	then, otherwise := key, key
+	for i, id := range key {
+		if b := d.branches[id]; b.level == level {
+			then[i], otherwise[i] = b.then, b.otherwise
+		}
+	}
+	result = d.branch(branch{level, d.ite(then[0], then[1], then[2]), d.ite(otherwise[0], otherwise[1], otherwise[2])})
+	d.chosen[key] = result
+	return result
+}
+
+func (d *diagram) exists(id int, done map[int]int) int {
+	result, found := done[id]
+	if found {
+		return result
+	}
+	b := d.branches[id]
+	b.then, b.otherwise = d.exists(b.then, done), d.exists(b.otherwise, done)
+	if d.node(d.variables[b.level]).kind == freeBoolean {
+		result = d.ite(b.then, 1, b.otherwise)
+	} else {
+		result = d.branch(b)
+	}
+	done[id] = result
+	return result
+}
+
+// literal turns a diagram back into gates.
+func (d *diagram) literal(id int, done map[int]Literal) Literal {
+	result, found := done[id]
+	if !found {
+		b := d.branches[id]
+		result = d.choose(d.variables[b.level], d.literal(b.then, done), d.literal(b.otherwise, done))
+		done[id] = result
+	}
+	return result
+}

@@ -1,0 +1,76 @@
+package member
+
+import (
+	"math"
+	"math/big"
+
+	"eqtree/internal/exact"
+	"eqtree/invariants"
+)
+
+// positive returns the literal for t > 0.
+//
+// Taking the shortest decimal keeps the order of floats and commutes with
+// negation. So a bound on one input, and a comparison of ±x with ±y, can be
+// decided on the floats themselves. Anything else gets a margin.
+func (c *compiler) positive(t invariants.Term) Literal {
+	if len(t.Summands) == 0 {
+		return c.atLeast(1 - t.Constant.Sign())
+	}
+	first, last := t.Summands[0], t.Summands[len(t.Summands)-1]
+	onInputs := last.Variable < c.spec.Inputs
+	if onInputs && len(t.Summands) == 1 {
+		edge := new(big.Rat).Abs(first.Coefficient)
+		return c.exceeds(first.Variable, first.Coefficient.Sign(), edge.Neg(edge.Quo(t.Constant, edge)))
+	}
+	t, whole := normalized(t)
+	r, computable := c.round(t)
+	if !computable {
+		return c.intern(node{kind: opaque, number: len(c.nodes)})
+	}
+	test := Test{Form: Form{Constant: r.constant}, Margin: r.err, Whole: whole && onInputs}
+	if test.Whole && len(r.terms) == 2 && r.constant == 0 && math.Abs(r.terms[0].Weight*r.terms[1].Weight) == 1 {
+		test.Margin = 0
+	}
+	n := node{kind: comparison, terms: r.terms, test: test}
+	if !whole { // different terms may have rounded alike
+		n.number = len(c.nodes)
+	}
+	return c.intern(n)
+}
+
+// exceeds returns the literal for sign·input > edge.
+func (c *compiler) exceeds(input, sign int, edge *big.Rat) Literal {
+	// last is the largest float whose shortest decimal is at most edge.
+	last, _ := edge.Float64()
+	if !math.IsInf(last, 0) && exact.Shortest(last).Cmp(edge) > 0 {
+		last = math.Nextafter(last, math.Inf(-1))
+	}
+	switch {
+	case last >= math.MaxFloat64:
+		return never
+	case math.IsInf(last, -1):
+		return always
+	}
+	return c.intern(node{kind: comparison, terms: []Term{{input, float64(sign)}}, test: Test{Form: Form{Constant: 0 - last}}})
+}
+
+// normalized returns a positive multiple of t: with coprime integer coefficients
+// if float64 holds them all, and otherwise with none above 1.
+func normalized(t invariants.Term) (multiple invariants.Term, whole bool) {
+	entries := []*big.Rat{t.Constant}
+	for _, s := range t.Summands {
+		entries = append(entries, s.Coefficient)
+	}
+	form, divisor, largest := exact.NewForm(entries), new(big.Int), new(big.Int)
+	for i := range form.Num {
+		divisor.GCD(nil, nil, divisor, &form.Num[i])
+		if form.Num[i].CmpAbs(largest) > 0 {
+			largest.Abs(&form.Num[i])
+		}
+	}
+	if whole = new(big.Int).Quo(largest, divisor).BitLen() <= 53; !whole {
+		divisor = largest
+	}
+	return t.Times(new(big.Rat).SetFrac(form.Den, divisor)), whole
+}
