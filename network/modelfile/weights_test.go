@@ -93,3 +93,10 @@ func BenchmarkReadStateDict(b *testing.B) {
 		}
 	}
 }
+
+// The scripts in testdata make these fixtures with the real libraries.
+func TestWeightFiles(t *testing.T) { runWeightsCases(t, "testdata/weights") }
+
+func TestAgents(t *testing.T) { runWeightsCases(t, "testdata/agents") }
+
+func TestOldAgents(t *testing.T) { runWeightsCases(t, "testdata/old_agents") }

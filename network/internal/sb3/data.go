@@ -3,11 +3,13 @@ package sb3
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
+	"eqtree/network/internal/numpy"
 	"eqtree/network/internal/unpickle"
 )
 
@@ -82,7 +84,12 @@ func scalar(text json.RawMessage) any {
 	return string(text)
 }
 
-func isTruthy(value any) bool { return value != nil && value != false && value != 0 && value != 0.0 }
+func isTruthy(value any) bool {
+	if number, ok := numpy.Number(value); ok {
+		return number != 0
+	}
+	return value != nil && value != false
+}
 
 // knownArguments are the policy_kwargs of all releases so far. A later one could
 // change the function, so it is refused.
@@ -107,7 +114,7 @@ func (d data) arguments() (map[string]any, error) {
 	if len(arguments) == 0 {
 		var plain data
 		if err := json.Unmarshal(d["policy_kwargs"], &plain); err != nil {
-			return nil, fmt.Errorf("its policy_kwargs are missing or damaged; save the agent again with model.save, excluding nothing")
+			return nil, errors.New("its policy_kwargs are missing or damaged; save the agent again with model.save, excluding nothing")
 		}
 		for name, text := range plain {
 			arguments[name] = scalar(text)

@@ -33,11 +33,7 @@ func Normalize(model *network.Model, data []byte) error {
 	if wrapper.Class != "stable_baselines3.common.vec_env.vec_normalize.VecNormalize" {
 		return fmt.Errorf("its class %q is not Stable-Baselines3's VecNormalize, and may normalise in another way; export the policy with its normalisation to ONNX", wrapper.Class)
 	}
-	enabled := wrapper.Attribute("norm_obs")
-	if number, ok := numpy.Number(enabled); ok {
-		enabled = number
-	}
-	if !isTruthy(enabled) {
+	if !isTruthy(wrapper.Attribute("norm_obs")) {
 		model.Understood = append(model.Understood, "VecNormalize leaves observations as they are (norm_obs is off)")
 		return nil
 	}

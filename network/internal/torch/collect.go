@@ -86,10 +86,32 @@ func (c *collector) visit(value any, parent *location, name string) error {
 		}
 		return node.AddTensor(name, tensor)
 	}
+	if function := functionName(value); function != "" && weights.NamesActivation(name) {
+		node, err := (&location{parent: parent, name: name}).make()
+		if err == nil {
+			node.Setting = function
+		}
+		return err
+	}
 	if !unpickle.IsContainer(value) || slices.Contains(c.open, value) {
 		return nil
 	}
 	return c.visitContainer(value, &location{parent: parent, name: name})
+}
+
+// functionName returns the name in a value such as "tanh", nn.Tanh or torch.tanh, or "".
+func functionName(value any) string {
+	const longest = 64
+	if object, ok := value.(*unpickle.Object); ok && object.Class.Name() == "getattr" && len(object.Args) == 2 {
+		value = object.Args[1]
+	}
+	if class, ok := value.(unpickle.Class); ok {
+		value = class.Name()
+	}
+	if name, _ := value.(string); len(name) <= longest {
+		return name
+	}
+	return ""
 }
 
 func (c *collector) visitContainer(value any, at *location) error {
@@ -173,7 +195,7 @@ func (c *collector) visitModule(module *unpickle.Object, at *location) error {
 			}
 			items = append(items, members...)
 		default:
-			if c.stores.tensor(attribute.Value) != nil {
+			if c.stores.tensor(attribute.Value) != nil || functionName(attribute.Value) != "" {
 				items = append(items, attribute)
 			}
 		}

@@ -48,7 +48,7 @@ func ReadArchive(a *archive.Archive) (weights.File, error) {
 	}
 	if a.Has(folder+"constants.pkl") || slices.ContainsFunc(a.Names, func(name string) bool { return strings.HasPrefix(name, folder+"code/") }) {
 		return weights.File{}, errors.New("this is a TorchScript file, whose code is not read; " +
-			`export it to ONNX: torch.onnx.export(torch.jit.load("model.pt"), example_input, "model.onnx", dynamo=False)`)
+			`export it to ONNX, with the PyTorch that wrote it: torch.onnx.export(torch.jit.load("model.pt"), example_input, "model.onnx", dynamo=False)`)
 	}
 	data, err := a.Read(folder + "data.pkl")
 	if err != nil {

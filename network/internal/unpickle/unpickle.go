@@ -92,6 +92,10 @@ func Load(data []byte) (p Pickle, err error) {
 		return Class(module + "." + name), nil
 	}
 	unpickler.PersistentLoad = func(id any) (any, error) {
+		// PyTorch's legacy format wraps a module's class: ("module", class, file, source).
+		if fields := List(id); len(fields) > 1 && fields[0] == "module" {
+			return fields[1], nil
+		}
 		p.References = append(p.References, id)
 		return Persistent.Call(id)
 	}

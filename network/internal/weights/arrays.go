@@ -10,7 +10,11 @@ import (
 // Arrays that were saved by hand have names such as W0 and b0, or none at all,
 // and their matrices may have a row for each output or for each input.
 
-const namingAdvice = "name the arrays 0.weight, 0.bias, 2.weight and so on, with one row for each output"
+const (
+	matrixWords  = "w weight weights kernel coef coefs"
+	biasWords    = "b bias biases intercept intercepts"
+	namingAdvice = "name the arrays fc1.weight, fc1.bias, fc2.weight and so on, with one row for each output"
+)
 
 // adoptArrays pairs such matrices with their biases and makes each pair a layer.
 func adoptArrays(root *Node) error {
@@ -52,13 +56,13 @@ func pairArrays(parent *Node) ([]*Node, error) {
 		if node.Tensor == nil || len(node.children) > 0 {
 			continue
 		}
-		key, named := arrayKey(node.name, "w weight weights kernel coef coefs")
+		key, named := arrayKey(node.name, matrixWords)
 		switch position := strings.TrimPrefix(node.name, "arr_"); {
 		case len(node.Tensor.Shape) == 2 && named:
 			byKey[key], layers = node, append(layers, node)
 		case len(node.Tensor.Shape) == 2 && isNumber(position):
 			byKey[position], layers = node, append(layers, node)
-		case isNumber(position), mentions(node.name, "b bias biases intercept intercepts"):
+		case isNumber(position), mentions(node.name, biasWords) && !mentions(node.name, "action obs"):
 			biases = append(biases, node)
 		}
 	}
@@ -70,7 +74,7 @@ func pairArrays(parent *Node) ([]*Node, error) {
 		layer.markLayer()
 	}
 	for _, bias := range biases {
-		key, named := arrayKey(bias.name, "b bias biases intercept intercepts")
+		key, named := arrayKey(bias.name, biasWords)
 		if !named {
 			key = fmt.Sprint(placeOf(bias.name).numbers[0] - 1)
 		}

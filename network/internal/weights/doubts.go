@@ -9,53 +9,55 @@ import (
 // What a file holds beside the chosen layers can show that they are not the
 // whole function.
 
-// checkActivationHints refuses to assume ReLU where a module beside the layers
-// is named or classed as something else.
+// checkActivationHints refuses to assume ReLU where a setting, or a module beside
+// the layers, names another activation.
 func (r *reader) checkActivationHints(items []item) error {
-	seen := map[*Node]bool{}
+	around := map[*Node]bool{} // what runs, and the modules that hold it
 	for _, it := range items {
-		seen[it.node] = true
-	}
-	for _, it := range items {
-		for node := it.node; node != nil && node.parent != nil && !seen[node.parent]; node = node.parent {
-			seen[node.parent] = true
-			for _, sibling := range node.parent.children {
-				if seen[sibling] || sibling.hasLayers || sibling.Tensor != nil {
-					continue
-				}
-				if err := r.checkHint(sibling); err != nil {
-					return err
-				}
+		for node := it.node; node != nil; node = node.parent {
+			around[node] = true
+			if node.name == "mlp_extractor" && r.options.Activation == "" {
+				return fmt.Errorf("%s is from Stable-Baselines3, where it has Tanh unless told otherwise; give the agent's zip, or pass --activation relu if it was trained with ReLU", node.label())
 			}
+		}
+	}
+	for _, node := range r.root.Below(func(n *Node) bool {
+		return n.Setting != "" || around[n.parent] && !around[n] && !n.hasLayers && n.Tensor == nil && (n.Listed || n.Module != nil)
+	}) {
+		if err := r.checkHint(node); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) checkHint(module *Node) error {
-	name := module.name
-	if module.Module != nil {
-		name = module.Module.Class.Name()
+func (r *reader) checkHint(node *Node) error {
+	const override = "if ReLU runs between the layers all the same, pass --activation relu"
+	name, mayBeLast := node.name, !mentions(node.name, "hidden")
+	if node.Module != nil {
+		name = node.Module.Class.Name()
+	} else if node.Setting != "" {
+		name, mayBeLast = node.Setting, placeOf(node.name).end > 0
 	}
 	hint, final := otherActivation(name), r.options.Final
+	isLast := mayBeLast && (hint == final || hint == "hardtanh" && strings.HasPrefix(final, "clip:"))
 	switch {
-	case final == "" && mentions(name, "softmax"), final == "" && r.options.Activation != "" && isOneOf(hint, "tanh sigmoid"):
-		r.assume("the module %s was left out; if it runs last, pass --final", module.label())
-	case hint == "" || hint == final || r.options.Activation != "" || hint == "hardtanh" && strings.HasPrefix(final, "clip"):
-	case isOneOf(hint, "tanh sigmoid"):
-		return fmt.Errorf("the model has a %s, %s. If that is its last step, pass --final %s; between layers it has no exact tree, so train with nn.ReLU",
-			strings.ToUpper(hint[:1])+hint[1:], module.label(), hint)
+	case final == "" && (mentions(name, "softmax") || r.options.Activation != "" && isOneOf(hint, "tanh sigmoid hardtanh")):
+		r.assume("the %s in %s was left out; if it runs last, pass --final", name, node.label())
+	case hint == "" || isLast || r.options.Activation != "":
+	case isOneOf(hint, "tanh sigmoid") && mayBeLast:
+		return fmt.Errorf("the model has a %s in %s. If that is its last step, pass --final %s. Between layers it has no exact tree, so train with nn.ReLU; %s",
+			strings.ToUpper(hint[:1])+hint[1:], node.label(), hint, override)
 	case isOneOf(hint, "leaky lrelu"):
-		slope := "SLOPE"
-		if module.Module != nil {
-			if value, ok := Number(module.Module.Attribute("negative_slope")); ok {
-				slope = fmt.Sprint(value)
-			}
+		slope := any("SLOPE")
+		if node.Module != nil {
+			slope, _ = Number(node.Module.Attribute("negative_slope"))
 		}
-		return fmt.Errorf("the model has a LeakyReLU, %s; say which activation runs between its layers with --activation leaky_relu:%s or --activation relu", module.label(), slope)
+		return fmt.Errorf("the model has a LeakyReLU in %s. Pass --activation leaky_relu:%v; %s", node.label(), slope, override)
+	case isOneOf(hint, "hardtanh relu6"):
+		return fmt.Errorf("the model has a %s in %s, and weights do not show where it runs. Either %s, or, %s", name, node.label(), ExportAdvice, override)
 	default:
-		return fmt.Errorf("the model has the activation %s (%s), which cannot be read from weights; if ReLU runs between the layers all the same, pass --activation relu, and otherwise %s",
-			name, module.label(), ExportAdvice)
+		return fmt.Errorf("%w; %s", errNotPiecewiseLinear(fmt.Sprintf("the activation %s in %s", name, node.label())), override)
 	}
 	return nil
 }
@@ -63,19 +65,22 @@ func (r *reader) checkHint(module *Node) error {
 // checkLooseTensors looks at the unused tensors that belong to no layer. Those
 // that sound like a normalisation, inside the module that was read, are refused
 // unless the user has spelled the network out.
-func (r *reader) checkLooseTensors(root *Node, items []item) error {
-	scope := items[slices.IndexFunc(items, func(it item) bool { return it.kind == dense })].node
-	for !scope.Separate && scope != r.prefix && scope.parent != nil || slices.ContainsFunc(items, func(it item) bool { return it.node != nil && !scope.contains(it.node) }) {
+func (r *reader) checkLooseTensors(items []item) error {
+	first, scope := firstDense(items).node, innermost(items)
+	for !scope.Separate && scope != r.prefix {
 		scope = scope.parent
 	}
 	scaled := r.options.Scale != nil || r.options.Offset != nil
 	var doubtful, noted []string
-	for _, node := range root.Below(func(n *Node) bool { return n.isUnused() && n.parent != nil }) {
+	for _, node := range r.root.Below(func(n *Node) bool { return n.isUnused() && n.parent != nil }) {
+		owner := node.parent
 		inside, scales := scope.contains(node), suggestsScaling(node.Path)
 		switch {
-		case node.parent.hasLayers && node.parent.tensor("weight") != nil, node.parent.tensor("running_mean") != nil && node.parent.tensor("num_batches_tracked") != nil:
-		case isBookkeeping(node.name) && (node.parent.hasLayers || !suggestsScaling(node.parent.name)):
-		case scaled && mentions(node.name, "action act out output scale"):
+		case isOneOf(node.name, "weight running_mean") && len(node.Tensor.Shape) < 2 && owner.parent != nil && owner.parent.contains(first):
+			noted = append(noted, owner.Path) // a normalisation or PReLU beside the layers
+		case owner.tensor("weight") != nil || owner.tensor("num_batches_tracked") != nil: // another network's layer
+		case isBookkeeping(node.name) && (owner.hasLayers || !suggestsScaling(owner.name)):
+		case scaled && (mentions(node.name, "action act out output") || isOneOf(node.name, "scale offset")):
 		case inside && scales && len(r.options.Layers) == 0:
 			doubtful = append(doubtful, node.Path)
 		case inside || scales:
@@ -83,21 +88,36 @@ func (r *reader) checkLooseTensors(root *Node, items []item) error {
 		}
 	}
 	if doubtful != nil {
-		return fmt.Errorf("the file does not say how %s enter the function. For action scaling, give their values with --scale and --offset (after --final tanh, if there is one); "+
-			"for anything else, %s. If they play no part, confirm that with --layers %s", list(doubtful), ExportAdvice, strings.Join(r.layerNames(items), ","))
+		return fmt.Errorf("the file does not say what part is played by %s. For action scaling, give the values with --scale and --offset, and any tanh with --final; "+
+			"for anything else, %s. If they play no part, confirm that with --layers %s", list(doubtful), ExportAdvice, r.layerNames(items))
 	}
 	if noted != nil {
-		r.assume("no part is played by %s; --scale and --offset supply action scaling", list(noted))
+		r.assume("no part is played by %s", list(slices.Compact(noted)))
 	}
 	return nil
 }
 
-func (r *reader) layerNames(items []item) []string {
+// innermost returns the smallest module that holds the items.
+func innermost(items []item) *Node {
+	module := firstDense(items).node
+	for _, it := range items {
+		for it.node != nil && !module.contains(it.node) {
+			module = module.parent
+		}
+	}
+	return module
+}
+
+// layerNames returns a value for --layers that reads as the file did without it.
+func (r *reader) layerNames(items []item) string {
+	if name := r.relative(innermost(items)); name != "" {
+		return name
+	}
 	var names []string
 	for _, it := range items {
 		if it.node != nil {
 			names = append(names, r.relative(it.node))
 		}
 	}
-	return names
+	return strings.Join(names, ",")
 }

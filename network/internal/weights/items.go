@@ -35,6 +35,11 @@ func hasKind(items []item, kinds ...kind) bool {
 	return slices.ContainsFunc(items, func(it item) bool { return slices.Contains(kinds, it.kind) })
 }
 
+// firstDense returns the first dense layer of items that have one.
+func firstDense(items []item) item {
+	return items[slices.IndexFunc(items, func(it item) bool { return it.kind == dense })]
+}
+
 // flatten returns what a module runs, in order.
 func (r *reader) flatten(node *Node) ([]item, error) {
 	if node.Module != nil {
@@ -65,8 +70,8 @@ func (r *reader) blocks(nodes []*Node) ([]*block, error) {
 	for i, node := range nodes {
 		items, err := r.flatten(node)
 		if err != nil {
-			if len(nodes) > 1 { // what cannot be read may be the critic
-				err = ambiguity{err.Error()}
+			if len(nodes) > 1 && !isNumber(node.name) { // what cannot be read may be the critic
+				err = ambiguity{reason: err.Error()}
 			}
 			return nil, err
 		}
@@ -125,7 +130,8 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 		}
 		return closeSequential(items), nil
 	}
-	if node.Separate && !hasKind(items, slot, seam, unit) && newBlock(node, items).dense > 1 && r.options.Activation == "" {
+	likelySequential := node.Separate || isOneOf(node.name, "module _orig_mod net model seq sequential")
+	if likelySequential && !hasKind(items, slot, seam, unit) && newBlock(node, items).dense > 1 && r.options.Activation == "" {
 		return nil, fmt.Errorf("the numbering of %s leaves no place for an activation; if one runs between them, say so with --activation relu, and otherwise %s",
 			describeBlocks(blocks), ExportAdvice)
 	}
@@ -159,7 +165,7 @@ func classify(layer *Node) (item, error) {
 	for _, node := range layer.Below(func(n *Node) bool { return n.Tensor != nil && n != layer }) {
 		name := node.name
 		if node.parent != layer {
-			name = node.Path[len(layer.Path):]
+			name = strings.TrimPrefix(node.Path, layer.Path+".")
 		}
 		names = append(names, name)
 	}
@@ -173,7 +179,8 @@ func classify(layer *Node) (item, error) {
 	mean := layer.tensor("running_mean")
 	switch {
 	case mean != nil && len(mean.Tensor.Shape) == 1 && layer.tensor("running_var") != nil &&
-		only("running_mean running_var weight bias num_batches_tracked") && (layer.Module != nil || slices.Contains(names, "num_batches_tracked") || slices.Contains(names, "weight")):
+		only("running_mean running_var weight bias num_batches_tracked") &&
+		(layer.Module != nil || !only("running_mean running_var")): // those two alone are a normaliser of the user's
 		return item{kind: norm, node: layer, in: mean.Tensor.Shape[0], out: mean.Tensor.Shape[0]}, nil
 	case len(shape) == 2 && only("weight") && layer.Module == nil && mentions(layer.name, "emb embed embedding embeddings"):
 		return item{}, fmt.Errorf("%s looks like an Embedding, whose input is an index; put a Linear layer on one-hot inputs in its place", layer.label())

@@ -109,6 +109,11 @@ func suggestsScaling(path string) bool {
 	return mentions(path, "mean std var rms norm normalizer scale scaler shift offset bias low high min max limit gain gamma beta mask")
 }
 
+// NamesActivation reports whether a setting of this name chooses an activation.
+func NamesActivation(name string) bool {
+	return mentions(name, "activation activ act nonlinearity nonlin")
+}
+
 // otherActivation returns the activation that a module's name or class
 // suggests, if that is not ReLU.
 func otherActivation(name string) string {

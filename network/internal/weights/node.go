@@ -32,6 +32,8 @@ type Node struct {
 	Listed bool
 	// Optimizer marks an optimizer's state, whose tensors are left out.
 	Optimizer bool
+	// Setting is the function that a setting such as "activation" names.
+	Setting string
 
 	name      string
 	parent    *Node

@@ -14,6 +14,7 @@ import (
 
 const (
 	maxBlocks = 256
+	maxOrders = 4 // enough to show the user
 	// maxSearchSteps bounds the search for orders in one file; ordinary names
 	// leave one candidate at each step.
 	maxSearchSteps = 1 << 18
@@ -75,8 +76,8 @@ func fits(order []*block) bool {
 	return true
 }
 
-// orders returns up to two orders that shapes and names allow, and none if the
-// search is too long. A width other than 0 fixes the number of inputs.
+// orders returns up to maxOrders orders that shapes and names allow, and none if
+// the search is too long. A width other than 0 fixes the number of inputs.
 func (r *reader) orders(blocks []*block, width int) [][]*block {
 	var found [][]*block
 	var extend func(order, rest []*block)
@@ -85,7 +86,7 @@ func (r *reader) orders(blocks []*block, width int) [][]*block {
 			found = append(found, slices.Clone(order))
 		}
 		for i, b := range rest {
-			if r.searchSteps++; len(found) == 2 || r.searchSteps > maxSearchSteps {
+			if r.searchSteps++; len(found) == maxOrders || r.searchSteps > maxSearchSteps {
 				return
 			}
 			if feeds(order, b) && (len(order) > 0 || width == 0 || b.in == width) &&
@@ -112,7 +113,7 @@ func (r *reader) order(blocks []*block) ([]*block, error) {
 	declared := r.keepsOrder && fits(blocks)
 	found := r.orders(blocks, 0)
 	// With as many outputs as inputs, the layers form a ring; the file says where it starts.
-	if len(found) == 2 && declared {
+	if len(found) > 1 && declared {
 		if same := r.orders(blocks, blocks[0].in); len(same) == 1 && slices.Equal(same[0], blocks) {
 			found = same
 		}
@@ -121,7 +122,10 @@ func (r *reader) order(blocks []*block) ([]*block, error) {
 	case len(found) == 0 && !declared:
 		return nil, ambiguous("the shapes and names of %s do not make one chain", describeBlocks(blocks))
 	case len(found) != 1, declared && blocks[0].in == found[0][0].in && !slices.Equal(found[0], blocks):
-		return nil, ambiguous("the order of %s is unclear", describeBlocks(blocks))
+		if declared && !slices.ContainsFunc(found, func(order []*block) bool { return slices.Equal(order, blocks) }) {
+			found = append(found, blocks)
+		}
+		return nil, ambiguity{fmt.Sprintf("the order of %s is unclear", describeBlocks(blocks)), found}
 	}
 	return found[0], requireOneNetwork(found[0])
 }
@@ -148,7 +152,9 @@ func requireOneNetwork(order []*block) error {
 func describeBlocks(blocks []*block) string {
 	names := make([]string, len(blocks))
 	for i, b := range blocks {
-		names[i] = fmt.Sprintf("%s (%d→%d)", b.node.Path, b.in, b.out)
+		if names[i] = b.node.Path; b.in != 0 {
+			names[i] += fmt.Sprintf(" (%d→%d)", b.in, b.out)
+		}
 	}
 	return list(names)
 }

@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 // TorchClass returns the name of a class of torch.nn, and "" for any other.
 func TorchClass(class unpickle.Class) string {
-	if strings.HasPrefix(string(class), "torch.nn.") {
+	if strings.HasPrefix(string(class), "torch.nn.modules.") || strings.HasPrefix(string(class), "torch.nn.parallel.") {
 		return class.Name()
 	}
 	return ""
@@ -85,14 +86,11 @@ func (r *reader) flattenSequential(node *Node, seams bool) ([]item, error) {
 func refuseClass(node *Node, class string) error {
 	switch {
 	case class == "" || isOneOf(class, "Module ModuleList ModuleDict"):
-		name := node.Module.Class.Name()
-		if name == "" {
-			name = "its own"
-		}
+		custom := fmt.Sprintf("%s is a custom %s, whose forward is not in the file", node.label(), cmp.Or(node.Module.Class.Name(), "module"))
 		if !node.hasLayers {
-			return fmt.Errorf("%s is of the class %s, whose forward is not in the file; %s", node.label(), name, ExportAdvice)
+			return fmt.Errorf("%s; %s", custom, ExportAdvice)
 		}
-		return ambiguous("%s is of the class %s, whose forward is not in the file; unless that only calls layers in turn, %s", node.label(), name, ExportAdvice)
+		return ambiguous("%s. If that does more than call layers in turn, %s", custom, ExportAdvice)
 	case isOneOf(class, "LSTM GRU RNN LSTMCell GRUCell RNNCell"):
 		return refuseLayer(node, nil, []string{"weight_hh"})
 	case isOneOf(class, "GELU ELU SELU CELU SiLU Mish Softplus Softsign Softmin Tanhshrink LogSigmoid Hardswish GLU LayerNorm GroupNorm RMSNorm InstanceNorm1d MultiheadAttention"):

@@ -38,6 +38,9 @@ func (r *reader) placeActivations(items []item) ([]item, error) {
 
 // fillGap returns the items between two dense layers, with their activation.
 func (r *reader) fillGap(before item, between []item, after item) ([]item, error) {
+	if countNorms(between) > 1 && before.node.Module == nil && len(r.options.Layers) == 0 {
+		return nil, ambiguous("it is unclear where the BatchNorm layers between %s and %s run", before.node.label(), after.node.label())
+	}
 	if hasKind(between, unit, squash) {
 		return between, nil
 	}
@@ -54,8 +57,8 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 		}
 	}
 	if first < 0 {
-		if before.node.Module == nil && !r.spelledOut {
-			r.assume("no activation between %s and %s, as their numbers leave no room for one", before.node.label(), after.node.label())
+		if before.node.Module == nil || r.spelledOut {
+			r.assume("no activation runs between %s and %s, as nothing stands between them", before.node.label(), after.node.label())
 		}
 		return between, nil
 	}
@@ -74,13 +77,17 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 	return slices.Insert(slices.Clone(between), last, item{kind: assumed}), nil
 }
 
+func countNorms(items []item) int {
+	return len(slices.DeleteFunc(slices.Clone(items), func(it item) bool { return it.kind != norm }))
+}
+
 func (r *reader) errUnclearActivation(format string, before, after item) error {
 	return fmt.Errorf("%s. List the layers with the word relu wherever it runs, or identity where nothing does, as in --layers %s",
-		fmt.Sprintf(format, before.node.label(), after.node.label()), strings.Join(r.example, ","))
+		fmt.Sprintf(format, before.node.label(), after.node.label()), r.example)
 }
 
 // exampleLayers returns a value for --layers that spells out the items.
-func (r *reader) exampleLayers(items []item) []string {
+func (r *reader) exampleLayers(items []item) string {
 	var names []string
 	for _, it := range items {
 		if it.kind == dense && names != nil {
@@ -90,5 +97,5 @@ func (r *reader) exampleLayers(items []item) []string {
 			names = append(names, r.relative(it.node))
 		}
 	}
-	return names
+	return strings.Join(names, ",")
 }

@@ -27,11 +27,12 @@ const defaultEpsilon = 1e-5
 
 type reader struct {
 	options     network.ReadOptions
+	root        *Node
 	prefix      *Node // the module that --prefix names, or the root
 	keepsOrder  bool
 	spelledOut  bool // --layers says where the activations are
 	hasPReLU    bool
-	example     []string // a value for --layers, to show in messages
+	example     string // a value for --layers, to show in messages
 	searchSteps int
 	assumed     []string
 }
@@ -59,8 +60,11 @@ func Read(file File, options network.ReadOptions) (*network.Model, error) {
 			return nil, err
 		}
 	}
-	r := &reader{options: options, prefix: root, keepsOrder: !file.Sorted && root.Below(hasBiasFirst) == nil}
+	r := &reader{options: options, root: root, prefix: root, keepsOrder: !file.Sorted && root.Below(hasBiasFirst) == nil}
 	items, err := r.choose()
+	if doubt := (ambiguity{}); errors.As(err, &doubt) {
+		return nil, r.withChoices(doubt)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +72,7 @@ func Read(file File, options network.ReadOptions) (*network.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.checkLooseTensors(root, items); err != nil {
+	if err := r.checkLooseTensors(items); err != nil {
 		return nil, err
 	}
 	model.Assumed, model.Unused = r.assumed, root.Unused()
@@ -97,44 +101,39 @@ func parseActivation(text string) (Activation, error) {
 
 // choose returns what the chosen network runs.
 func (r *reader) choose() ([]item, error) {
-	var items []item
-	var err error
-	if r.options.Prefix != "" {
-		var prefix *Node
-		if prefix, err = r.lookUp("--prefix", r.options.Prefix); err == nil {
-			r.prefix = prefix
-		}
-	}
-	switch {
-	case err != nil:
-	case len(r.options.Layers) > 0:
-		items, err = r.flattenListed()
-	case !r.prefix.hasLayers:
-		err = fmt.Errorf("--prefix %s holds no layer", r.options.Prefix)
-	default:
-		items, err = r.flatten(r.prefix)
-	}
-	if errors.As(err, &ambiguity{}) {
-		return nil, r.withChoices(err, r.prefix)
-	}
+	items, err := r.flattenChosen()
 	if err != nil {
 		return nil, err
 	}
 	r.example = r.exampleLayers(items)
 	r.hasPReLU = slices.ContainsFunc(items, func(it item) bool { return it.activation.Class == "PReLU" })
-	if items, err = r.placeActivations(items); err != nil {
-		return nil, err
+	if items, err = r.placeActivations(items); err != nil || !hasKind(items, assumed) {
+		return items, err
 	}
-	if hasKind(items, assumed) {
-		err = r.checkActivationHints(items)
+	return items, r.checkActivationHints(items)
+}
+
+func (r *reader) flattenChosen() ([]item, error) {
+	if r.options.Prefix != "" {
+		prefix, err := r.lookUp("--prefix", r.options.Prefix)
+		if err != nil {
+			return nil, err
+		}
+		if !prefix.hasLayers {
+			return nil, ambiguous("--prefix: %s holds no layer", prefix.label())
+		}
+		r.prefix = prefix
 	}
-	return items, err
+	if len(r.options.Layers) > 0 {
+		return r.flattenListed()
+	}
+	return r.flatten(r.prefix)
 }
 
 func (r *reader) lookUp(flag, name string) (*Node, error) {
 	found := r.prefix.find(name)
-	if found == nil && r.prefix.parent != nil { // a name that repeats the prefix
-		found = r.prefix.parent.find(name)
+	if found == nil { // the name may repeat the prefix
+		found = slices.DeleteFunc(r.root.find(name), func(n *Node) bool { return !r.prefix.contains(n) })
 	}
 	switch {
 	case len(found) == 0:

@@ -1,0 +1,164 @@
+"""Make the fixtures in agents/, with stable-baselines3 and sb3-contrib 2.
+
+With stable-baselines3 1.7 and gym 0.23 it makes those in old_agents/.
+"""
+
+import functools
+import io
+import json
+import warnings
+import zipfile
+from typing import Any
+
+import numpy as np
+import stable_baselines3 as sb3
+import torch
+from cases import Array, Cases
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from torch import nn
+
+OLD = sb3.__version__.startswith("1.")
+if OLD:
+    import gym
+else:
+    import gymnasium as gym
+    import sb3_contrib as contrib
+
+cases = Cases("old_agents" if OLD else "agents")
+spaces = gym.spaces
+LARGEST = np.finfo(np.float32).max
+OBSERVATIONS = spaces.Box(np.float32([-2.1, -LARGEST, -np.inf]), np.float32([2.5, LARGEST, 3]))
+TORQUES = spaces.Box(np.float32([-0.3, 0.5]), np.float32([0.7, 3.25]))
+CHOICES = spaces.Discrete(3)
+RELU = {"activation_fn": nn.ReLU}
+
+
+class Spaces(gym.Env):  # type: ignore[misc]
+    """An environment that only has spaces."""
+
+    def __init__(self, observations: Any, actions: Any) -> None:
+        self.observation_space, self.action_space = observations, actions
+
+
+class Doubling(FlattenExtractor):
+    """An extractor that leaves no trace among the weights."""
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        return 2 * observations
+
+
+def agent(
+    name: str, algorithm: Any, actions: Any, arguments: dict[str, Any] | None = None,
+    observations: Any = OBSERVATIONS, policy: str = "MlpPolicy", **options: Any,
+) -> Any:
+    """Save an agent with random weights."""
+    if policy != "LinearPolicy":
+        arguments = {"net_arch": [4, 4], **(arguments or {})}
+    if issubclass(algorithm, sb3.common.off_policy_algorithm.OffPolicyAlgorithm):
+        options["buffer_size"] = 1
+    model = algorithm(policy, Spaces(observations, actions), policy_kwargs=arguments, **options)
+    torch.manual_seed(4)
+    for key, tensor in model.policy.named_parameters():
+        tensor.data.normal_(std=0.2 if key.endswith("bias") else 0.8)
+    file = io.BytesIO()
+    model.save(file)
+    shrink(file, name, keep_weights=not name.startswith("refuse"))
+    return model
+
+
+def shrink(file: io.BytesIO, name: str, keep_weights: bool) -> None:
+    """Keep what describes the policy. Schedules hold code, with the machine's folders."""
+    with zipfile.ZipFile(file) as source, zipfile.ZipFile(cases.folder / name, "w") as target:
+        data = json.loads(source.read("data"))
+        for key, value in data.items():
+            if isinstance(value, dict) and ":serialized:" in value:
+                needed = key in ("policy_class", "policy_kwargs", "observation_space", "action_space")
+                data[key] = {":serialized:": value[":serialized:"]} if needed else {}
+        for member, content in ("data", json.dumps(data)), ("policy.pth", source.read("policy.pth") if keep_weights else ""):
+            target.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED)
+
+
+def reads(name: str, says: str, *arguments: Any, **options: Any) -> Any:
+    model = agent(name, *arguments, **options)
+    shape = model.observation_space.shape
+    cases.reads(name, lambda x: model.predict(x.reshape(-1, *shape), deterministic=True)[0], int(np.prod(shape)), says)
+    return model
+
+
+def refuses(name: str, words: list[str], *arguments: Any, **options: Any) -> None:
+    agent(f"refuse_{name}.zip", *arguments, **options)
+    cases.refuses(f"refuse_{name}.zip", *words)
+
+
+def normalized(model: Any, name: str, statistics: str, says: str, **options: Any) -> None:
+    wrapper = VecNormalize(DummyVecEnv([lambda: Spaces(OBSERVATIONS, TORQUES)]), **options)
+    if wrapper.norm_obs:
+        wrapper.obs_rms.update(np.random.default_rng(2).normal(0.3, 0.8, (20, 3)))
+    wrapper.save(str(cases.folder / statistics))
+
+    def predict(x: Array) -> Array:
+        return np.asarray(model.predict(wrapper.normalize_obs(x), deterministic=True)[0])
+
+    cases.reads(f"{name} --normalize {statistics}", predict, 3, says)
+
+
+def old_agents() -> None:
+    model = reads("shared.zip", "shared_net", sb3.PPO, TORQUES, {**RELU, "net_arch": [4, {"pi": [3], "vf": [2]}]})
+    normalized(model, "shared.zip", "vecnormalize.pkl", "raw observations", clip_obs=1.5)
+    reads("all_shared.zip", "A2C", sb3.A2C, CHOICES, RELU)
+    reads("sac_sde.zip", "gSDE", sb3.SAC, TORQUES, use_sde=True)
+    reads("ppo_squash.zip", "tanh", sb3.PPO, TORQUES, {**RELU, "squash_output": True}, use_sde=True)
+    agent("unsquashed.zip", sb3.PPO, TORQUES, {**RELU, "squash_output": True})
+    cases.refuses("unsquashed.zip", "squash_output")
+
+
+def algorithms() -> None:
+    model = reads("ppo.zip", "PPO", sb3.PPO, TORQUES, RELU, max_grad_norm=float("inf"))
+    normalized(model, "ppo.zip", "vecnormalize.pkl", "raw observations", clip_obs=1.5, epsilon=0.1)
+    normalized(model, "ppo.zip", "rewards_only.pkl", "norm_obs is off", norm_obs=False)
+    cases.refuses("ppo.zip --activation relu", "leave out")
+    cases.refuses("vecnormalize.pkl", "--normalize")
+    reads("ppo_sde.zip", "clip to the action space", sb3.PPO, TORQUES, {**RELU, "share_features_extractor": False}, use_sde=True)
+    reads("ppo_squash.zip", "tanh", sb3.PPO, TORQUES, {**RELU, "squash_output": True}, use_sde=True)
+    reads("ppo_linear.zip", "action_net", sb3.PPO, CHOICES, {"net_arch": []})
+    reads("ppo_masked.zip", "no action is masked", contrib.MaskablePPO, CHOICES, RELU)
+    reads("a2c.zip", "A2C", sb3.A2C, CHOICES, {"activation_fn": functools.partial(nn.LeakyReLU, negative_slope=0.3)})
+    reads("trpo.zip", "TRPO", contrib.TRPO, TORQUES, {"activation_fn": nn.PReLU})
+    reads("dqn.zip", "flattened", sb3.DQN, CHOICES, observations=spaces.Box(-2, 2, (2, 2)))
+    cases.refuses("dqn.zip --normalize vecnormalize.pkl", "3 observations", "4 inputs")
+    reads("qrdqn.zip", "mean of 5 quantiles", contrib.QRDQN, CHOICES, {"n_quantiles": 5})
+    reads("ddpg.zip", "DDPG", sb3.DDPG, TORQUES, {"activation_fn": nn.ReLU6})
+    reads("td3.zip", "TD3", sb3.TD3, TORQUES, {"n_critics": 1})
+    reads("sac.zip", "actor.log_std.weight", sb3.SAC, TORQUES, {"n_critics": 1})
+    reads("sac_unclipped.zip", "SAC", sb3.SAC, TORQUES, {"n_critics": 1, "clip_mean": 0}, use_sde=True)
+    reads("tqc.zip", "TQC", contrib.TQC, TORQUES, {"n_critics": 1, "n_quantiles": 3})
+    reads("tqc_sde.zip", "±0.5", contrib.TQC, TORQUES, {"n_critics": 1, "n_quantiles": 3, "clip_mean": 0.5}, use_sde=True)
+    reads("ars.zip", "tanh", contrib.ARS, TORQUES)
+    reads("ars_clipped.zip", "clip", contrib.ARS, TORQUES, {"squash_output": False})
+    reads("ars_discrete.zip", "argmax", contrib.ARS, CHOICES)
+    reads("ars_linear.zip", "clip", contrib.ARS, TORQUES, policy="LinearPolicy")
+
+
+def refusals() -> None:
+    image = spaces.Box(0, 255, (1, 36, 36), np.uint8)
+    agent("tanh.zip", sb3.A2C, CHOICES, {"net_arch": [1]})
+    cases.refuses("tanh.zip", "Tanh", "policy_kwargs=dict(activation_fn=torch.nn.ReLU)")
+    agent("gelu.zip", sb3.DQN, CHOICES, {"net_arch": [1], "activation_fn": nn.GELU})
+    cases.refuses("gelu.zip", "GELU", "policy_kwargs")
+    agent("multi_discrete.zip", sb3.PPO, spaces.MultiDiscrete([2, 2]), {"net_arch": []})
+    cases.refuses("multi_discrete.zip", "MultiDiscrete")
+    refuses("cnn", ["CNN"], sb3.DQN, CHOICES, observations=image, policy="CnnPolicy")
+    refuses("image", ["images"], sb3.DQN, CHOICES, observations=image)
+    refuses("dict", ["Dict", "FlattenObservation"], sb3.DQN, CHOICES, observations=spaces.Dict(a=OBSERVATIONS), policy="MultiInputPolicy")
+    refuses("one_hot", ["Discrete", "FlattenObservation"], sb3.DQN, CHOICES, observations=CHOICES)
+    refuses("extractor", ["features extractor", "ONNX"], sb3.DQN, CHOICES, {"features_extractor_class": Doubling})
+    refuses("recurrent", ["recurrent"], contrib.RecurrentPPO, CHOICES, policy="MlpLstmPolicy")
+    refuses("crossq", ["CrossQPolicy", "ONNX"], contrib.CrossQ, TORQUES)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for group in [old_agents] if OLD else [algorithms, refusals]:
+        group()
+    cases.save()
