@@ -42,7 +42,7 @@ var badSources = [][3]string{
 	{"assume x0^2 > 0", "1:10", "reserved"},
 	{"assume x0[1] > 0", "1:10", "reserved"},
 	{"assume x0.a > 0", "1:10", "reserved"},
-	{"asume true", "1:1", `did you mean "assume"`},
+	{"assum true", "1:1", `did you mean "assume"`},
 	{"My invariants\nassume true", "1:1", "comment starts with #"},
 	{"assume x0 > 0\n  - x1", "2:3", "end the line before"},
 	{"assume x0 >", "1:12", "end of the line"},

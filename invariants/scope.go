@@ -261,9 +261,10 @@ func (s *scope) declareFree(statement syntax.Statement, name *syntax.Expr) {
 		sym = &symbol{word: statement.Word, name: name.Text, at: name.At, definition: statement.Expr}
 		s.declared = append(s.declared, sym)
 		s.register(sym)
-		if sym.word == "var" {
+		switch sym.word {
+		case "var":
 			s.addVariable(sym)
-		} else if sym.word == "bool" {
+		case "bool":
 			sym.value = &value{sort: conditionSort, formula: &Formula{Op: OpBool, N: len(s.spec.Bools)}}
 			s.spec.Bools = append(s.spec.Bools, sym.name)
 		}
