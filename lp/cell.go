@@ -122,6 +122,9 @@ func (c *Cell) findPolytope(depth int) *vertex.Polytope {
 		if slices.ContainsFunc(c.levels[:depth], func(l *level) bool { return l.polytope != nil }) {
 			return nil // it has outgrown its vertices, which an ancestor still uses
 		}
+		if c.Err() != nil {
+			return nil // the rows may no longer be satisfiable
+		}
 		return c.pool.Cone(c.rows[:depth])
 	}
 	parent, row := c.levels[depth-1], c.rows[depth-1]

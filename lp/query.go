@@ -61,6 +61,9 @@ func (c *Cell) Admits(row linear.Row) bool {
 
 // search is Admits by linear programming.
 func (c *Cell) search(row linear.Row) bool {
+	if c.Err() != nil {
+		return true
+	}
 	tableau := c.tableau(len(c.rows))
 	switch tableau.Reaches(row) {
 	case simplex.Positive:

@@ -33,6 +33,26 @@ func (s Signs) Set(unit int, active bool) {
 	s[unit>>6] = s[unit>>6]&^(1<<(unit&63)) | bit<<(unit&63)
 }
 
+// SetRun copies the low n bits, at most 64, to the units from first on.
+func (s Signs) SetRun(first, n int, bits uint64) {
+	mask, shift := uint64(1)<<uint(n)-1, uint(first&63)
+	bits &= mask
+	s[first>>6] = s[first>>6]&^(mask<<shift) | bits<<shift
+	if spill := mask >> (64 - shift); spill != 0 {
+		s[first>>6+1] = s[first>>6+1]&^spill | bits>>(64-shift)
+	}
+}
+
+// AgreeBelow reports whether two patterns are equal in the units below limit.
+func (s Signs) AgreeBelow(t Signs, limit int) bool {
+	for w := 0; w*64 < limit; w++ {
+		if (s[w]^t[w])&(1<<uint(limit-w*64)-1) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Numbering holds the number of each layer's first unit. The entry for the last
 // layer, which has no units, is the total.
 type Numbering []int

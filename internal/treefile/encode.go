@@ -60,7 +60,7 @@ func (e Encoder) Leaf(out []byte, label Label, signs pattern.Signs, s *Subtree) 
 	out = binary.AppendUvarint(out, uint64(label.Index)<<2|uint64(label.Kind))
 	slices.Reverse(out[start:])
 	s.Size, s.Leaves, s.Depth = int64(len(out)-start), 1, 0
-	e.setSigns(s, signs, e.needs(label))
+	e.setSigns(s, signs, e.Needs(label))
 	return out
 }
 
@@ -71,7 +71,7 @@ func (e Encoder) Rule(out []byte, label Label, signs pattern.Signs, then, otherw
 	if otherwise.Known > then.Known {
 		heir = otherwise
 	}
-	if known := e.needs(label); heir.Known >= known && countFlips(signs, heir.Signs, known) == 0 {
+	if known := e.Needs(label); heir.Known >= known && signs.AgreeBelow(heir.Signs, known) {
 		e.setSigns(s, heir.Signs, heir.Known)
 	} else {
 		e.setSigns(s, signs, known)
@@ -93,8 +93,8 @@ func (e Encoder) Rule(out []byte, label Label, signs pattern.Signs, then, otherw
 	return out
 }
 
-// needs returns how many leading signs determine the label's form.
-func (e Encoder) needs(label Label) int {
+// Needs returns how many leading signs determine the label's form.
+func (e Encoder) Needs(label Label) int {
 	switch label.Kind {
 	case ActionLeaf:
 		return 0
@@ -120,13 +120,6 @@ func (e Encoder) setSigns(s *Subtree, signs pattern.Signs, known int) {
 
 // below returns the bits of word w that belong to units below limit.
 func below(limit, w int) uint64 { return 1<<uint(limit-w*64) - 1 }
-
-func countFlips(a, b pattern.Signs, known int) (count int) {
-	for w := 0; w*64 < known; w++ {
-		count += bits.OnesCount64((a[w] ^ b[w]) & below(known, w))
-	}
-	return count
-}
 
 // appendFlips writes each differing unit as its distance from the one before
 // (the first from -1), and then a zero.

@@ -1,0 +1,88 @@
+package solver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"eqtree/invariants"
+)
+
+// Conflict returns assumptions that contradict each other, none of which can be
+// left out, or nil if they can all hold. Outputs count as free numbers.
+func Conflict(ctx context.Context, spec *invariants.Spec) ([]invariants.Statement, error) {
+	return ConflictUnder(spec, func(subset *invariants.Spec) (bool, error) {
+		model, err := Solve(ctx, subset, subset.Domain())
+		return model != nil, err
+	})
+}
+
+// ConflictUnder is Conflict for a caller that knows more, such as the network,
+// and decides itself whether a spec with some of the assumptions is satisfiable.
+func ConflictUnder(spec *invariants.Spec, satisfiable func(*invariants.Spec) (bool, error)) ([]invariants.Statement, error) {
+	if ok, err := satisfiable(spec); ok || err != nil {
+		return nil, err
+	}
+	kept := make([]int, len(spec.Assumptions))
+	for i := range kept {
+		kept[i] = i
+	}
+	// Dropping runs before single lines keeps long files cheap.
+	for run := max(len(kept)/2, 1); run > 0; run /= 2 {
+		for end := len(kept); end > 0; end -= run {
+			rest := slices.Concat(kept[:max(end-run, 0)], kept[end:])
+			ok, err := satisfiable(withAssumptions(spec, rest))
+			if err != nil {
+				return nil, err
+			}
+			if !ok {
+				kept = rest
+			}
+		}
+	}
+	return withAssumptions(spec, kept).Assumptions, nil
+}
+
+// withAssumptions returns the spec with some of its assumptions. A variable's
+// range goes with them, and an integer stays one while its declaration does,
+// which is the first assumption to mention it.
+func withAssumptions(spec *invariants.Spec, kept []int) *invariants.Spec {
+	subset := *spec
+	subset.Assumptions, subset.Variables = nil, make([]invariants.Variable, len(spec.Variables))
+	declared := make([]bool, len(spec.Variables))
+	for i, a := range spec.Assumptions {
+		_, keep := slices.BinarySearch(kept, i)
+		if keep {
+			subset.Assumptions = append(subset.Assumptions, a)
+		}
+		a.Formula.Walk(func(f *invariants.Formula) {
+			for _, s := range f.Term.Summands {
+				if v := s.Variable; !declared[v] && keep && spec.Variables[v].Integer {
+					subset.Variables[v] = spec.Variables[v]
+				}
+				declared[s.Variable] = true
+			}
+		})
+	}
+	return &subset
+}
+
+// RequireSatisfiable returns an error that lists a Conflict, if there is one.
+func RequireSatisfiable(ctx context.Context, spec *invariants.Spec) error {
+	conflict, err := Conflict(ctx, spec)
+	if conflict == nil {
+		return err
+	}
+	return ConflictError(conflict)
+}
+
+// ConflictError returns the error that lists contradictory assumptions.
+func ConflictError(conflict []invariants.Statement) error {
+	var message strings.Builder
+	message.WriteString("the assumptions leave no input; these lines cannot all hold, so relax or remove one:")
+	for _, a := range conflict {
+		message.WriteString("\n  " + a.Position.String() + ": " + a.Text)
+	}
+	return errors.New(message.String())
+}

@@ -1,0 +1,69 @@
+package solver
+
+import (
+	"math/big"
+
+	"eqtree/internal/exact"
+	"eqtree/invariants"
+	"eqtree/solver/internal/space"
+)
+
+// A Domain is a spec's assumptions, prepared for regions. It has coordinates of
+// its own: inputs that are fixed or tied by an equality are gone, the others are
+// centred and scaled, and free numbers are added. Goroutines may share it.
+//
+// Domain and Region serve this module's builders. Methods that mention internal
+// types are not part of the interface that releases keep.
+type Domain struct {
+	space  *space.Space
+	inputs []exact.Form
+}
+
+// NewDomain prepares the assumptions and any further conditions. It returns nil
+// where it sees at once that they contradict each other.
+func NewDomain(spec *invariants.Spec, conditions ...*invariants.Formula) *Domain {
+	options := space.Options{DeferFrom: spec.Raw(0), DeferTo: spec.Raw(spec.Outputs), Declared: true}
+	for i := range spec.Inputs {
+		options.Needed = append(options.Needed, invariants.Var(i))
+	}
+	d := &Domain{space: space.New(spec.Variables, append([]*invariants.Formula{spec.Domain()}, conditions...), options)}
+	if d.space.Empty {
+		return nil
+	}
+	for _, input := range options.Needed {
+		d.inputs = append(d.inputs, d.space.Form(input))
+	}
+	return d
+}
+
+// Width returns the number of coefficients of a form over the coordinates.
+func (d *Domain) Width() int { return d.space.Dim() + 1 }
+
+// Input returns input i as a form over the coordinates.
+func (d *Domain) Input(i int) exact.Form { return d.inputs[i] }
+
+// Form rewrites a form over the inputs as one over the coordinates.
+func (d *Domain) Form(f exact.Form) exact.Form {
+	common := big.NewInt(1)
+	var t big.Int
+	for _, input := range d.inputs {
+		if t.Rem(common, input.Den).Sign() != 0 {
+			common.Mul(common, t.Quo(input.Den, t.GCD(nil, nil, common, input.Den)))
+		}
+	}
+	g := exact.Form{Num: make([]big.Int, d.Width()), Den: new(big.Int).Mul(f.Den, common)}
+	g.Num[d.Width()-1].Mul(&f.Num[len(d.inputs)], common)
+	var factor big.Int
+	for i, input := range d.inputs {
+		factor.Mul(&f.Num[i], t.Quo(common, input.Den))
+		for c := range input.Num {
+			if input.Num[c].Sign() != 0 {
+				g.Num[c].Add(&g.Num[c], t.Mul(&factor, &input.Num[c]))
+			}
+		}
+	}
+	return g
+}
+
+// MentionsOutputs reports whether regions need Bind.
+func (d *Domain) MentionsOutputs() bool { return len(d.space.Deferred) > 0 || d.space.RestDefers }

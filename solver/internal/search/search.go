@@ -1,0 +1,183 @@
+// Package search finds convex pieces of a domain that is not convex: gini
+// proposes which comparisons hold, lp and branch and bound test the proposal, and
+// gini learns from each failure. The formula is never expanded.
+package search
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/go-air/gini/z"
+
+	"eqtree/internal/linear"
+	"eqtree/lp"
+	"eqtree/solver/internal/space"
+)
+
+// Counters tally the work of a search and of the cells beside it.
+type Counters struct {
+	linear.Counters
+	SATCalls int64
+}
+
+// A Search looks for pieces on a path of rows. What it learns from row i of a
+// path holds until Forget is called with a depth of at most i.
+type Search struct {
+	// Objective, if set, guides the choice of integers towards its maximum.
+	Objective *lp.Form
+
+	ctx      context.Context
+	space    *space.Space
+	skeleton *skeleton // nil where there are only integers to search
+	counters *Counters
+	work     int // cells made so far
+
+	deferred      []*lp.Form
+	deferredScope int
+}
+
+// A Piece is a convex part of the domain.
+type Piece struct {
+	Lower, Upper []*big.Rat
+	Rows         []linear.Row // those of the convex part included
+	// Cube is all that sets the piece apart from the convex part, unless it
+	// also fixes integers.
+	Cube  []linear.Row
+	Bools []int    // the Booleans that are true on it
+	Cell  *lp.Cell // the piece on the path where it was found
+}
+
+// New returns a search of a space that is not Empty.
+func New(ctx context.Context, s *space.Space, counters *Counters) *Search {
+	search := &Search{ctx: ctx, space: s, counters: counters}
+	if len(s.Rest) > 0 {
+		search.skeleton = newSkeleton(s)
+	}
+	return search
+}
+
+// Bind supplies the forms of the deferred variables for paths longer than depth.
+// Until then, and after Forget, comparisons that mention them are free Booleans.
+func (s *Search) Bind(forms []*lp.Form, depth int) {
+	s.deferred, s.deferredScope = forms, depth+1
+	for _, constraints := range s.skeleton.lower {
+		for _, c := range constraints {
+			if c.deferred {
+				c.row, c.not.row = linear.Row{}, linear.Row{}
+			}
+		}
+	}
+}
+
+// Forget drops all that depends on the rows of a path after the first depth.
+func (s *Search) Forget(depth int) {
+	if s.skeleton != nil {
+		s.skeleton.sat.Withdraw(depth)
+	}
+	if s.deferredScope > depth {
+		s.deferred, s.deferredScope = nil, 0
+	}
+}
+
+// Find returns a piece that meets the path, or nil if there is none or the
+// context has ended.
+func (s *Search) Find(path []linear.Row) (found *Piece) {
+	s.enumerate(path, math.MaxInt, func(p *Piece) bool {
+		found = p
+		return false
+	})
+	return found
+}
+
+// Cover returns at most limit pieces that together hold all of the domain that is
+// on the path, or false if it does not find such with modest work.
+func (s *Search) Cover(path []linear.Row, limit int) (pieces []*Piece, complete bool) {
+	const cellsPerPiece = 8
+	complete = s.enumerate(path, s.work+cellsPerPiece*limit, func(p *Piece) bool {
+		pieces = append(pieces, p)
+		return len(pieces) <= limit
+	})
+	s.Forget(len(path))
+	return pieces, complete
+}
+
+// enumerate visits pieces until they cover the path, and reports whether they do.
+func (s *Search) enumerate(path []linear.Row, workLimit int, visit func(*Piece) bool) bool {
+	if s.skeleton == nil {
+		return s.examine(nil, nil, path, workLimit, visit)
+	}
+	for s.work <= workLimit {
+		s.counters.SATCalls++
+		if !s.skeleton.sat.Solve(s.ctx) {
+			return true
+		}
+		cube := slices.DeleteFunc(s.skeleton.cube(), func(c *constraint) bool { return c.deferred && s.deferred == nil })
+		var bools []int
+		for index, lit := range s.skeleton.bools {
+			if s.skeleton.sat.Value(lit) {
+				bools = append(bools, index)
+			}
+		}
+		if !s.examine(cube, bools, path, workLimit, visit) {
+			break
+		}
+	}
+	return false
+}
+
+// examine visits the pieces of one cube and, if it gets through them, keeps gini
+// from proposing the cube again.
+func (s *Search) examine(cube []*constraint, bools []int, path []linear.Row, workLimit int, visit func(*Piece) bool) bool {
+	steps, sides := s.steps(cube, path)
+	b, ok := s.boxOf(sides)
+	var cell *lp.Cell
+	var conflict []step
+	if ok {
+		cell, conflict = s.realize(b, steps)
+	}
+	if cell == nil {
+		s.learn(conflict, s.neededSides(sides, conflict), 0)
+		return true
+	}
+	visited := false
+	conflict, done := s.branch(b, cell, steps, workLimit, func(b box, cell *lp.Cell) bool {
+		visited = true
+		p := &Piece{Lower: b.lower, Upper: b.upper, Bools: bools, Cell: cell}
+		for _, st := range steps[:len(steps)-len(path)] {
+			p.Rows = append(p.Rows, st.row)
+		}
+		for _, c := range cube {
+			p.Cube = append(p.Cube, s.rowOf(c))
+		}
+		return visit(p)
+	})
+	if done && visited {
+		s.learn(nil, cube, len(path)+1)
+	} else if done {
+		s.learn(conflict, sides, 0)
+	}
+	return done
+}
+
+// learn records that the steps and constraints do not all hold, in the deepest
+// scope that one of them belongs to.
+func (s *Search) learn(steps []step, constraints []*constraint, scope int) {
+	if s.skeleton == nil {
+		return
+	}
+	for _, st := range steps {
+		scope = max(scope, st.scope)
+		if st.constraint != nil && !slices.Contains(constraints, st.constraint) {
+			constraints = append(constraints, st.constraint)
+		}
+	}
+	clause := make([]z.Lit, len(constraints))
+	for i, c := range constraints {
+		if clause[i] = c.lit.Not(); c.deferred {
+			scope = max(scope, s.deferredScope)
+		}
+	}
+	s.skeleton.sat.Add(scope, clause...)
+}

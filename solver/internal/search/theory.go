@@ -1,0 +1,179 @@
+package search
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/go-air/gini/z"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/linear"
+	"eqtree/lp"
+	"eqtree/solver/internal/space"
+)
+
+// A constraint is one truth value of a comparison.
+type constraint struct {
+	bound    space.Bound
+	lit      z.Lit
+	not      *constraint
+	deferred bool
+	row      linear.Row // made when first needed
+	// A bound on one coordinate narrows the box, where a pair of them can fix
+	// the coordinate without leaving floats no interior.
+	coordinate int
+	limit      *big.Rat
+	seen       int
+}
+
+func newConstraint(s *space.Space, b space.Bound, lit z.Lit) *constraint {
+	c := &constraint{bound: b, lit: lit, deferred: s.Defers(b)}
+	c.coordinate, c.limit = s.Side(b)
+	return c
+}
+
+func (s *Search) rowOf(c *constraint) linear.Row {
+	if c.row.Form == nil {
+		c.row = s.space.Row(c.bound, s.deferred)
+	}
+	return c.row
+}
+
+// A box is a closed range for each coordinate.
+type box struct{ lower, upper []*big.Rat }
+
+// narrowed returns the box with one more bound, or false if that empties it.
+func (b box) narrowed(coordinate int, limit *big.Rat, upper bool) (box, bool) {
+	low, high := b.lower[coordinate], b.upper[coordinate]
+	if upper && (high == nil || limit.Cmp(high) < 0) {
+		b.upper = slices.Clone(b.upper)
+		b.upper[coordinate], high = limit, limit
+	} else if !upper && (low == nil || limit.Cmp(low) > 0) {
+		b.lower = slices.Clone(b.lower)
+		b.lower[coordinate], low = limit, limit
+	}
+	return b, low == nil || high == nil || low.Cmp(high) <= 0
+}
+
+// A step is a row with its origin: a constraint, or the scope of a path's row, or
+// neither for the convex part of the domain.
+type step struct {
+	row        linear.Row
+	constraint *constraint
+	scope      int
+}
+
+// steps lists the rows of a cube on a path, and the constraints that narrow the box.
+func (s *Search) steps(cube []*constraint, path []linear.Row) (steps []step, sides []*constraint) {
+	for _, row := range s.space.Rows {
+		steps = append(steps, step{row: row})
+	}
+	for _, c := range cube {
+		if c.coordinate >= 0 {
+			sides = append(sides, c)
+		}
+		if c.coordinate < 0 || c.bound.Strict {
+			steps = append(steps, step{row: s.rowOf(c), constraint: c})
+		}
+	}
+	for i, row := range path {
+		steps = append(steps, step{row: row, scope: i + 1})
+	}
+	return steps, sides
+}
+
+func (s *Search) boxOf(sides []*constraint) (b box, ok bool) {
+	b = box{s.space.Lower, s.space.Upper}
+	for _, c := range sides {
+		if b, ok = b.narrowed(c.coordinate, c.limit, c.bound.Upper); !ok {
+			return b, false
+		}
+	}
+	return b, true
+}
+
+// realize returns the cell of the steps in a box, or the steps that leave nothing.
+func (s *Search) realize(b box, steps []step) (cell *lp.Cell, conflict []step) {
+	s.work++
+	cell = lp.NewCell(s.ctx, b.lower, b.upper, lp.Options{Kind: lp.Simplex, Counters: &s.counters.Counters})
+	for _, st := range steps {
+		if !cell.PushRow(st.row) {
+			for _, i := range cell.Blockers() {
+				conflict = append(conflict, steps[i])
+			}
+			return nil, append(conflict, st)
+		}
+	}
+	return cell, nil
+}
+
+// neededSides drops the sides without which the steps still leave nothing.
+func (s *Search) neededSides(sides []*constraint, steps []step) []*constraint {
+	for i := len(sides) - 1; i >= 0; i-- {
+		others := slices.Concat(sides[:i], sides[i+1:])
+		if b, ok := s.boxOf(others); ok {
+			if cell, _ := s.realize(b, steps); cell != nil {
+				continue
+			}
+		}
+		sides = others
+	}
+	return sides
+}
+
+// branch visits the non-empty cells in which every integer is fixed, while visit
+// returns true and the work stays within the limit. It returns the steps that
+// ruled out the rest, and whether it got through.
+func (s *Search) branch(first box, cell *lp.Cell, steps []step, limit int, visit func(box, *lp.Cell) bool) (conflict []step, done bool) {
+	for pending := []box{first}; len(pending) > 0; cell = nil {
+		if s.work > limit || s.ctx.Err() != nil {
+			return nil, false
+		}
+		b := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if cell == nil {
+			var blockers []step
+			cell, blockers = s.realize(b, steps)
+			for _, st := range blockers {
+				if !slices.Contains(conflict, st) {
+					conflict = append(conflict, st)
+				}
+			}
+		}
+		if cell == nil {
+			continue
+		}
+		open := slices.IndexFunc(s.space.Integers, func(i int) bool { return b.lower[i].Cmp(b.upper[i]) != 0 })
+		if open >= 0 {
+			pending = append(pending, s.divide(b, s.space.Integers[open], cell)...)
+		} else if !visit(b, cell) {
+			return nil, false
+		}
+	}
+	return conflict, true
+}
+
+// divide splits an integer's range into what lies below a good guess, what lies
+// above, and the guess. Any guess gives the same answers.
+func (s *Search) divide(b box, coordinate int, cell *lp.Cell) (parts []box) {
+	var guess *big.Rat
+	if s.Objective != nil {
+		guess = cell.Maximize(s.Objective).Point[coordinate]
+	} else if estimate := cell.Estimate()[coordinate]; math.Abs(estimate) < 1<<40 {
+		guess = new(big.Rat).SetFloat64(estimate)
+	} else {
+		guess = cell.Point()[coordinate]
+	}
+	guess = new(big.Rat).SetInt(exact.Floor(new(big.Rat).Add(guess, big.NewRat(1, 2))))
+	guess = slices.MinFunc([]*big.Rat{guess, b.upper[coordinate]}, (*big.Rat).Cmp)
+	guess = slices.MaxFunc([]*big.Rat{guess, b.lower[coordinate]}, (*big.Rat).Cmp)
+	for _, offset := range [...]int64{-1, 1} {
+		if part, ok := b.narrowed(coordinate, new(big.Rat).Add(guess, big.NewRat(offset, 1)), offset < 0); ok {
+			parts = append(parts, part)
+		}
+	}
+	b, _ = b.narrowed(coordinate, guess, true)
+	b, _ = b.narrowed(coordinate, guess, false)
+	return append(parts, b)
+}

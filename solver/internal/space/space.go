@@ -1,0 +1,233 @@
+// Package space turns formulas over a spec's variables into geometry: a few
+// well-scaled coordinates, a box, convex rows, and what is left for gini.
+package space
+
+import (
+	"math/big"
+	"slices"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/linear"
+	"eqtree/invariants"
+)
+
+// A range wider than 2^widestScaled stands in for "unbounded", and the detail in
+// it lies near zero, so it keeps its scale.
+const widestScaled = 24
+
+// A Space is a conjunction of formulas, prepared for search. It is read-only.
+type Space struct {
+	Empty        bool // the plain comparisons already contradict each other
+	Lower, Upper []*big.Rat
+	Integers     []int // coordinates that take whole values
+	Rows         []linear.Row
+	// Deferred holds the plain comparisons that mention deferred variables.
+	Deferred []Bound
+	// Rest holds all that is not a plain comparison, and RestDefers tells whether
+	// that mentions deferred variables.
+	Rest       []*invariants.Formula
+	RestDefers bool
+
+	options     Options
+	variables   []invariants.Variable
+	definitions map[int]invariants.Term
+	axes        map[int]axis
+}
+
+// An axis says that a variable is center + scale·coordinate.
+type axis struct {
+	coordinate    int
+	center, scale *big.Rat
+}
+
+// Options say which variables get special treatment.
+type Options struct {
+	Needed []invariants.Term // terms that Form must be able to express
+	// Variables from DeferFrom up to DeferTo get no coordinate. Their forms are
+	// supplied later, to Row.
+	DeferFrom, DeferTo int
+	// Declared applies each variable's declared range. Integers always keep
+	// theirs, so that a search over them ends.
+	Declared bool
+}
+
+// New prepares the conjunction of the formulas.
+func New(variables []invariants.Variable, formulas []*invariants.Formula, options Options) *Space {
+	s := &Space{options: options, variables: variables, definitions: map[int]invariants.Term{}, axes: map[int]axis{}}
+	literals, rest := flatten(formulas)
+	terms := slices.Clone(options.Needed)
+	invariants.And(rest...).Walk(func(f *invariants.Formula) {
+		if f.Op == invariants.OpPositive {
+			terms, s.RestDefers = append(terms, f.Term), s.RestDefers || s.defers(f.Term)
+		}
+	})
+	for _, l := range literals {
+		terms = append(terms, l.term)
+	}
+	used := make([]bool, len(variables))
+	for _, t := range terms {
+		for _, summand := range t.Summands {
+			used[summand.Variable] = true
+		}
+	}
+	intervals, ok := s.presolve(append(literals, s.declaredRanges(used)...))
+	if s.Rest, s.Empty = rest, !ok; ok {
+		s.placeAxes(used, intervals)
+		s.placeBounds(intervals)
+	}
+	return s
+}
+
+func (s *Space) declaredRanges(used []bool) (literals []literal) {
+	for v, variable := range s.variables {
+		if !used[v] || s.isDeferred(v) || !variable.Integer && !s.options.Declared {
+			continue
+		}
+		if variable.Lower != nil {
+			literals = append(literals, literal{invariants.Constant(variable.Lower).Minus(invariants.Var(v)), false})
+		}
+		if variable.Upper != nil {
+			literals = append(literals, literal{invariants.Var(v).Minus(invariants.Constant(variable.Upper)), false})
+		}
+	}
+	return literals
+}
+
+func (s *Space) isDeferred(v int) bool { return s.options.DeferFrom <= v && v < s.options.DeferTo }
+
+func (s *Space) defers(t invariants.Term) bool {
+	return slices.ContainsFunc(t.Summands, func(m invariants.Summand) bool { return s.isDeferred(m.Variable) })
+}
+
+// Defers reports whether a bound mentions a deferred variable.
+func (s *Space) Defers(b Bound) bool { return s.defers(b.Term) }
+
+func (s *Space) placeAxes(used []bool, intervals []*interval) {
+	lower, upper := make([]*big.Rat, len(used)), make([]*big.Rat, len(used))
+	for _, in := range intervals {
+		if in.lower != nil && in.lower.Variable() >= 0 {
+			lower[in.lower.Variable()] = in.lower.Value
+		}
+		if in.upper != nil && in.upper.Variable() >= 0 {
+			upper[in.upper.Variable()] = in.upper.Value
+		}
+	}
+	for v := range used {
+		if _, eliminated := s.definitions[v]; !used[v] || eliminated || s.isDeferred(v) {
+			continue
+		}
+		a := axis{len(s.axes), nearestZero(lower[v], upper[v]), big.NewRat(1, 1)}
+		if s.variables[v].Integer {
+			s.Integers = append(s.Integers, a.coordinate)
+		} else if lower[v] != nil && upper[v] != nil {
+			a.scale = scaleFor(new(big.Rat).Sub(upper[v], lower[v]))
+		}
+		s.axes[v] = a
+	}
+	s.Lower, s.Upper = make([]*big.Rat, len(s.axes)), make([]*big.Rat, len(s.axes))
+}
+
+func nearestZero(lower, upper *big.Rat) *big.Rat {
+	switch {
+	case lower != nil && lower.Sign() > 0:
+		return lower
+	case upper != nil && upper.Sign() < 0:
+		return upper
+	}
+	return new(big.Rat)
+}
+
+// scaleFor returns a power of two near the width.
+func scaleFor(width *big.Rat) *big.Rat {
+	exponent := width.Num().BitLen() - width.Denom().BitLen()
+	if exponent > widestScaled {
+		exponent = 0
+	}
+	scale, _ := new(big.Float).SetMantExp(big.NewFloat(1), exponent).Rat(nil)
+	return scale
+}
+
+func (s *Space) placeBounds(intervals []*interval) {
+	for _, in := range intervals {
+		for _, b := range [...]*Bound{in.lower, in.upper} {
+			if b == nil {
+				continue
+			}
+			if s.Defers(*b) {
+				s.Deferred = append(s.Deferred, *b)
+				continue
+			}
+			coordinate, value := s.Side(*b)
+			if coordinate >= 0 && b.Upper {
+				s.Upper[coordinate] = value
+			} else if coordinate >= 0 {
+				s.Lower[coordinate] = value
+			}
+			if coordinate < 0 || b.Strict {
+				s.Rows = append(s.Rows, s.Row(*b, nil))
+			}
+		}
+	}
+}
+
+// Dim returns the number of coordinates.
+func (s *Space) Dim() int { return len(s.axes) }
+
+// Side returns the coordinate that a bound limits on its own, or -1, and the
+// limit.
+func (s *Space) Side(b Bound) (coordinate int, value *big.Rat) {
+	a, ok := s.axes[b.Variable()]
+	if !ok {
+		return -1, nil
+	}
+	value = new(big.Rat).Sub(b.Value, a.center)
+	return a.coordinate, value.Quo(value, a.scale)
+}
+
+// Form returns a term as a form over the coordinates, leaving out any deferred
+// variables.
+func (s *Space) Form(t invariants.Term) exact.Form {
+	t = s.reduce(t)
+	entries := make([]*big.Rat, s.Dim()+1)
+	constant := new(big.Rat).Set(t.Constant)
+	for _, summand := range t.Summands {
+		if a, ok := s.axes[summand.Variable]; ok {
+			entries[a.coordinate] = new(big.Rat).Mul(summand.Coefficient, a.scale)
+			constant.Add(constant, new(big.Rat).Mul(summand.Coefficient, a.center))
+		}
+	}
+	entries[s.Dim()] = constant
+	return exact.NewForm(entries)
+}
+
+// Row returns a bound as a row, given the forms of the deferred variables.
+func (s *Space) Row(b Bound, deferred []*linear.Form) linear.Row {
+	slack := b.slack()
+	weights, forms := []*big.Rat{big.NewRat(1, 1)}, []*linear.Form{linear.FromExact(s.Form(slack))}
+	for _, summand := range slack.Summands {
+		if s.isDeferred(summand.Variable) {
+			weights, forms = append(weights, summand.Coefficient), append(forms, deferred[summand.Variable-s.options.DeferFrom])
+		}
+	}
+	row := linear.Row{Form: forms[0], Sign: 1, Strict: b.Strict}
+	if len(forms) > 1 {
+		row.Form = linear.Combine(weights, forms)
+	}
+	return row
+}
+
+// Values returns every variable at a point. One that nothing mentions takes the
+// value nearest zero in its declared range.
+func (s *Space) Values(point []*big.Rat) []*big.Rat {
+	values := make([]*big.Rat, len(s.variables))
+	for v, variable := range s.variables {
+		values[v] = new(big.Rat).Set(nearestZero(variable.Lower, variable.Upper))
+		if a, ok := s.axes[v]; ok {
+			values[v].Add(values[v].Mul(a.scale, point[a.coordinate]), a.center)
+		}
+	}
+	for v, definition := range s.definitions {
+		values[v] = definition.Eval(values)
+	}
+	return values
+}

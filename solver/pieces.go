@@ -1,0 +1,164 @@
+package solver
+
+import (
+	"slices"
+
+	"eqtree/internal/linear"
+	"eqtree/lp"
+	"eqtree/solver/internal/search"
+)
+
+// These limits trade searches against pieces. They affect speed only.
+const (
+	maxPieces  = 64 // per level
+	firstCover = 48 // pieces to try for at the root
+	// A branch tries to list all its pieces once its sibling has taken this many
+	// searches, and spends a share of what that cost.
+	coverAfter = 16
+	coverShare = 4
+)
+
+// A level is what is known of the domain at one depth of the path.
+type level struct {
+	stamp    int64 // tells this visit to the depth from earlier ones
+	searches int64 // the region's count when the level was prepared
+	prepared bool
+	pieces   []member
+	complete bool // the pieces cover the region, so no search is needed
+	convex   bool // one piece covers the hull, so no piece is needed
+	bound    bool // outputs are bound from here on
+}
+
+// A piece is a convex part of the domain, with a cell that follows the path when
+// it is asked something.
+type piece struct {
+	cube   []linear.Row
+	cell   *lp.Cell
+	stamps []int64 // of the levels whose rows the cell has pushed
+	missed int64   // the stamp of a level that it does not reach
+}
+
+type member struct {
+	*piece
+	implied int // leading rows of the cube that hold on the whole hull
+}
+
+func (r *Region) top() *level { return &r.levels[len(r.path)] }
+
+// descend records a row. It must be called while the hull is still the parent's,
+// or the parent is prepared.
+func (r *Region) descend(row linear.Row) {
+	switch {
+	case r.search == nil:
+	case r.convex() && !r.domain.space.RestDefers:
+		r.skipped++
+	default:
+		r.addLevel(row)
+	}
+}
+
+func (r *Region) addLevel(row linear.Row) {
+	r.stamps++
+	r.path, r.levels = append(r.path, row), slices.Grow(r.levels, 1)[:len(r.levels)+1]
+	*r.top() = level{stamp: r.stamps, pieces: r.top().pieces[:0]}
+}
+
+// convex prepares the current level, and reports whether the hull is the region.
+func (r *Region) convex() bool {
+	if r.search == nil {
+		return true
+	}
+	if l := r.top(); !l.prepared {
+		r.prepare(l, &r.levels[len(r.path)-1])
+	}
+	return r.top().convex
+}
+
+func (r *Region) prepare(l, parent *level) {
+	l.prepared, l.complete, l.convex, l.searches = true, parent.complete, parent.convex, r.searches
+	if l.convex {
+		return
+	}
+	for _, m := range parent.pieces {
+		if r.sync(m.piece) {
+			l.pieces = append(l.pieces, m)
+		}
+	}
+	if spent := r.searches - parent.searches; !l.complete && spent >= coverAfter {
+		r.cover(int(min(spent/coverShare, maxPieces)))
+	}
+	r.settle()
+}
+
+// settle notices when the hull has shrunk to within one piece.
+func (r *Region) settle() {
+	l := r.top()
+	for i := 0; i < len(l.pieces) && !l.convex && len(r.domain.space.Integers) == 0; i++ {
+		m := &l.pieces[i]
+		for m.implied < len(m.cube) && !r.hull.Admits(m.cube[m.implied].Not()) {
+			m.implied++
+		}
+		l.convex = m.implied == len(m.cube)
+	}
+}
+
+// sync brings a piece's cell to the current path, and reports whether it meets it.
+func (r *Region) sync(p *piece) bool {
+	for depth := len(p.stamps); depth > len(r.path) || depth > 0 && p.stamps[depth-1] != r.levels[depth].stamp; depth-- {
+		p.cell.Pop()
+		p.stamps = p.stamps[:depth-1]
+	}
+	for depth := len(p.stamps); depth < len(r.path); depth++ {
+		stamp := r.levels[depth+1].stamp
+		if p.missed == stamp || !p.cell.PushRow(r.path[depth]) {
+			p.missed = stamp
+			return false
+		}
+		p.stamps = append(p.stamps, stamp)
+	}
+	return true
+}
+
+// find searches for a piece on which the further rows hold, and remembers it.
+func (r *Region) find(rows ...linear.Row) *piece {
+	r.searches++
+	found := r.search.Find(append(r.path, rows...))
+	r.search.Forget(len(r.path))
+	p := r.newPiece(found)
+	for depth := len(r.path); depth >= 0 && p != nil; depth-- {
+		l := &r.levels[depth]
+		if len(l.pieces) < maxPieces {
+			l.pieces = append(l.pieces, member{piece: p})
+		}
+		if l.bound {
+			break
+		}
+	}
+	return p
+}
+
+// cover tries to list all pieces of the current level.
+func (r *Region) cover(limit int) bool {
+	l := r.top()
+	found, complete := r.search.Cover(r.path, limit)
+	if l.complete = complete; complete {
+		l.pieces = l.pieces[:0]
+		for _, f := range found {
+			if p := r.newPiece(f); p != nil {
+				l.pieces = append(l.pieces, member{piece: p})
+			}
+		}
+	}
+	return complete
+}
+
+func (r *Region) newPiece(found *search.Piece) *piece {
+	if found == nil {
+		return nil
+	}
+	cell := r.newCell(found.Lower, found.Upper, found.Rows)
+	if cell == nil { // only after the context has ended
+		return nil
+	}
+	return &piece{cube: found.Cube, cell: cell}
+}
