@@ -3,6 +3,7 @@ package export
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,7 +18,8 @@ import (
 )
 
 // JSON writes the tree as one object with a flat list of nodes in pre-order,
-// their coefficients rounded to float64. It reads Metadata.
+// their coefficients rounded to float64. It reads Metadata. If it must stop
+// early, it still ends the object, with the member "error".
 func JSON(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
 	root, err := t.Root()
 	if err != nil {
@@ -28,11 +30,14 @@ func JSON(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 		return err
 	}
 	p.out.WriteString(`,"nodes":[`)
-	if err := p.subtree(root); err != nil {
-		return err
+	stopped := p.subtree(root)
+	p.out.WriteString("\n]")
+	if stopped != nil {
+		message, _ := json.Marshal(stopped.Error()) // a string always encodes
+		fmt.Fprintf(p.out, `,"error":%s`, message)
 	}
-	p.out.WriteString("\n]}\n")
-	return p.out.Flush()
+	p.out.WriteString("}\n")
+	return cmp.Or(stopped, p.out.Flush())
 }
 
 type jsonPrinter struct {
