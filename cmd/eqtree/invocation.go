@@ -28,6 +28,8 @@ type invocation struct {
 	// a command need not check each write.
 	stdout *bufio.Writer
 	stderr *console
+	// stdoutIsTerminal tells a command that streams that a progress bar would mix with its results.
+	stdoutIsTerminal bool
 
 	json         bool
 	workers      int
@@ -48,7 +50,7 @@ type invocation struct {
 
 func newInvocation(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *invocation {
 	ctx, cancel := context.WithCancel(ctx)
-	in := &invocation{ctx: ctx, stdin: stdin, stderr: newConsole(stderr)}
+	in := &invocation{ctx: ctx, stdin: stdin, stderr: newConsole(stderr), stdoutIsTerminal: isTerminal(stdout)}
 	in.stdout = bufio.NewWriterSize(cancellingWriter{stdout, cancel}, 1<<16)
 	in.onClose(cancel)
 	return in

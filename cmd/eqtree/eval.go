@@ -1,0 +1,189 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/phrase"
+	"eqtree/internal/points"
+	"eqtree/invariants"
+	"eqtree/solver"
+)
+
+func init() {
+	register(&command{
+		name:    "eval",
+		usage:   "SOURCE [SPEC...] [POINTS.csv | - | --at X,...]",
+		summary: "answer points, and explain the answers",
+		details: `Prints CSV: one column per output, or the action's index, and then "inside".
+With a header, POINTS.csv may hold the inputs in any order among other columns.
+A point outside the domain gets inside 0 and the network's own answer.`,
+		examples: []string{
+			"eqtree eval car.eqt --at -0.5,0.01 --explain",
+			"eqtree eval car.onnx car.inv points.csv > answers.csv",
+		},
+		minArgs: 1,
+		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
+		setup: func(flags *pflag.FlagSet) func(*invocation) error {
+			at := flags.StringArray("at", nil, "the point `X,...`, in order or as NAME=VALUE; repeatable")
+			explain := flags.Bool("explain", false, "print the rules and the formula that apply at each point")
+			return func(in *invocation) error { return runEval(in, *at, *explain) }
+		},
+	})
+}
+
+func runEval(in *invocation, at []string, explain bool) error {
+	args, pointsPath, err := splitEvalArgs(in, len(at) > 0)
+	if err != nil {
+		return err
+	}
+	src, err := in.load(args)
+	if err != nil {
+		return err
+	}
+	if err := in.requireDomain(src); err != nil {
+		return err
+	}
+	run := newEvalRun(in, src, explain)
+	if len(at) > 0 {
+		err = run.addTyped(at)
+	} else {
+		err = run.addFile(pointsPath)
+	}
+	return run.finish(err)
+}
+
+// requireDomain refuses contradictory assumptions. A tree's own have passed already.
+func (in *invocation) requireDomain(src *source) error {
+	if src.tree != nil && src.spec == src.tree.Spec() {
+		return nil
+	}
+	return solver.RequireSatisfiable(in.ctx, src.spec)
+}
+
+// splitEvalArgs parts the points, which may stand anywhere after the SOURCE, from the rest.
+func splitEvalArgs(in *invocation, typed bool) (args []string, pointsPath string, err error) {
+	args = slices.Clone(in.args[:1])
+	for i, path := range in.args[1:] {
+		kind, err := evalKindOf(path)
+		switch {
+		case err != nil:
+			return nil, "", err
+		case kind == evalSpec, kind == evalEither && (typed || pointsPath != "" || i < len(in.args)-2):
+			args = append(args, path)
+		case typed:
+			return nil, "", in.usageError("give either %s or --at", path)
+		case pointsPath != "":
+			return nil, "", in.usageError("both %s and %s hold points; give one file", pointsPath, path)
+		default:
+			pointsPath = path
+		}
+	}
+	if pointsPath == "" && !typed {
+		if isTerminal(in.stdin) {
+			return nil, "", in.usageError("there are no points; give a CSV file, - for stdin, or --at")
+		}
+		pointsPath = "-"
+	}
+	return args, pointsPath, nil
+}
+
+type evalKind int
+
+const (
+	evalEither evalKind = iota
+	evalSpec
+	evalPoints
+)
+
+func evalKindOf(path string) (evalKind, error) {
+	if path == "-" {
+		return evalPoints, nil
+	}
+	start, err := sniff(path)
+	switch ending := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")); {
+	case invariants.Recognize(start) && (ending != ".csv" && ending != ".tsv" || !startsWithPoints(start)):
+		return evalSpec, nil
+	case ending == ".inv" || ending == ".vnnlib":
+		return evalSpec, err
+	case ending == ".csv" || ending == ".tsv":
+		return evalPoints, err
+	}
+	return evalEither, err
+}
+
+// startsWithPoints reports whether some line has only numbers. It tells a header
+// such as "input voltage,input load" from the invariants that it resembles.
+func startsWithPoints(start []byte) bool {
+	for line := range strings.Lines(strings.ReplaceAll(string(start), "\x00", "")) {
+		if strings.ContainsAny(line, "0123456789") && strings.Trim(line, "0123456789+-.eE,; \t\r\n\"") == "" {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *evalRun) addTyped(texts []string) error {
+	var rows []*points.Row
+	for _, text := range texts {
+		row, err := points.ParseAt(text, r.inputs())
+		if err != nil {
+			return err
+		}
+		rows = append(rows, row)
+	}
+	for _, row := range rows {
+		r.add(row)
+	}
+	return nil
+}
+
+func (r *evalRun) addFile(path string) error {
+	stream := r.in.stdin
+	if r.name = "stdin"; path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return unreadable(path, err)
+		}
+		defer file.Close()
+		stream, r.name = file, path
+		r.in.noteInput(path, nil)
+	}
+	// Answering before each wait serves a program that sends one point at a time.
+	feed := &feed{ctx: r.in.ctx, from: stream, beforeWait: r.answerPending}
+	reader, err := points.NewReader(r.name, feed, r.inputs())
+	if err != nil {
+		return feed.explain(err)
+	}
+	for _, note := range reader.Notes() {
+		r.in.warn("%s", note)
+	}
+	size := fileSize(stream)
+	for {
+		row, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return feed.explain(err)
+		}
+		if r.add(row); len(r.pending) == 1 && !r.in.stdoutIsTerminal {
+			r.in.stderr.progress(float64(feed.read)/float64(size), phrase.Count(r.answered, "point", "points"))
+		}
+	}
+}
+
+// fileSize returns the size of an ordinary file, and -1 for any other stream.
+func fileSize(stream io.Reader) int64 {
+	if file, ok := stream.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return -1
+}

@@ -1,0 +1,203 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"eqtree/internal/phrase"
+	"eqtree/internal/points"
+)
+
+// An evalPrinter streams eval's answers in one format.
+type evalPrinter interface {
+	begin() error
+	point(p *evalPoint, index int) error
+	end(outside int, stopped error)
+}
+
+type evalFormat struct {
+	in   *invocation
+	src  *source
+	book *phrase.Book
+}
+
+func newEvalPrinter(in *invocation, src *source, explain bool) evalPrinter {
+	format := evalFormat{in, src, phrase.New(src.spec, src.model.Network)}
+	switch {
+	case in.json:
+		return evalJSON{format, explain}
+	case explain:
+		return evalText{format}
+	}
+	return evalCSV{format}
+}
+
+type evalCSV struct{ evalFormat }
+
+func (f evalCSV) begin() error {
+	columns := []string{"action"}
+	if f.book.Actions == nil {
+		columns = nil
+		for _, name := range f.book.Outputs {
+			if name == "inside" {
+				name = "inside (output)" // a reader that goes by name must find the last column
+			}
+			columns = append(columns, points.Field(name))
+		}
+	}
+	_, err := fmt.Fprintf(f.in.stdout, "%s,inside\n", strings.Join(columns, ","))
+	return err
+}
+
+func (f evalCSV) point(p *evalPoint, _ int) error {
+	line := f.in.stdout.AvailableBuffer()
+	if p.Action >= 0 {
+		line = append(strconv.AppendInt(line, int64(p.Action), 10), ',')
+	}
+	for _, y := range p.Outputs {
+		line = append(phrase.AppendFloat(line, y), ',')
+	}
+	inside := byte('0')
+	if p.Inside {
+		inside = '1'
+	}
+	_, err := f.in.stdout.Write(append(line, inside, '\n'))
+	return err
+}
+
+func (evalCSV) end(int, error) {}
+
+type evalText struct{ evalFormat }
+
+func (f evalText) begin() error {
+	f.in.field("domain", f.src.spec.Summary)
+	return nil
+}
+
+func (f evalText) point(p *evalPoint, _ int) error {
+	values := make([]string, len(p.texts))
+	for i, text := range p.texts {
+		values[i] = f.book.Inputs[i] + " = " + text
+	}
+	f.in.stdout.WriteByte('\n')
+	f.in.field("point", strings.Join(values, ", "))
+	switch {
+	case !p.Inside:
+		f.in.field("rules", "none: the point is outside the domain, and the network answers")
+	case len(p.Steps) == 0:
+		f.in.field("rules", "none: the whole domain is one leaf")
+	}
+	label := "rules"
+	for _, step := range p.Steps {
+		f.in.field(label, f.book.Side(step.Rule, step.Then))
+		label = ""
+	}
+	if p.Formula != nil {
+		f.in.field("formula", f.book.Formula(p.Formula)...)
+	}
+	if p.Action >= 0 {
+		f.in.field("answer", f.book.Action(p.Action))
+	} else {
+		f.in.field("answer", phrase.Values(f.book.Outputs, p.Outputs))
+	}
+	return nil
+}
+
+func (f evalText) end(_ int, stopped error) {
+	if stopped == nil {
+		fmt.Fprintf(f.in.stdout, "\n%s\n", phrase.Rounded)
+	}
+}
+
+type evalJSON struct {
+	evalFormat
+	explain bool
+}
+
+type evalPointJSON struct {
+	Inputs  []float64        `json:"inputs"`
+	Outputs []*float64       `json:"outputs,omitempty"`
+	Action  *int             `json:"action,omitempty"`
+	Inside  bool             `json:"inside"`
+	Rules   []evalRuleJSON   `json:"rules,omitzero"`
+	Formula *evalFormulaJSON `json:"formula,omitempty"`
+}
+
+type evalRuleJSON struct {
+	W    []float64 `json:"w"`
+	B    float64   `json:"b"`
+	Then bool      `json:"then"`
+	Text string    `json:"text"`
+}
+
+type evalFormulaJSON struct {
+	W    [][]*float64 `json:"w"`
+	B    []*float64   `json:"b"`
+	Text []string     `json:"text"`
+}
+
+func (f evalJSON) begin() error {
+	spec := f.src.spec
+	if err := f.in.beginJSON(struct {
+		Inputs  []string `json:"inputs"`
+		Outputs []string `json:"outputs"`
+		Actions []string `json:"actions,omitempty"`
+		Domain  string   `json:"domain"`
+	}{phrase.InputNames(spec), phrase.OutputNames(spec), spec.Actions, spec.Text}); err != nil {
+		return err
+	}
+	_, err := f.in.stdout.WriteString(`,"points":[`)
+	return err
+}
+
+func (f evalJSON) point(p *evalPoint, index int) error {
+	object := evalPointJSON{Inputs: p.values, Outputs: finiteOrNull(p.Outputs), Inside: p.Inside}
+	if p.Action >= 0 {
+		object.Action = &p.Action
+	}
+	if f.explain && p.Inside {
+		object.Rules = []evalRuleJSON{}
+	}
+	n := len(p.values)
+	for _, step := range p.Steps {
+		object.Rules = append(object.Rules, evalRuleJSON{step.Rule[:n], step.Rule[n], step.Then, f.book.Side(step.Rule, step.Then)})
+	}
+	if p.Formula != nil {
+		object.Formula = &evalFormulaJSON{Text: f.book.Formula(p.Formula)}
+		for _, form := range p.Formula {
+			entries := finiteOrNull(form)
+			object.Formula.W, object.Formula.B = append(object.Formula.W, entries[:n]), append(object.Formula.B, entries[n])
+		}
+	}
+	members, err := jsonMembers(object)
+	if err != nil {
+		return err
+	}
+	if index > 0 {
+		f.in.stdout.WriteByte(',')
+	}
+	_, err = fmt.Fprintf(f.in.stdout, "\n{%s}", members)
+	return err
+}
+
+func (f evalJSON) end(outside int, stopped error) {
+	tail := map[string]any{"outside": outside}
+	if stopped != nil {
+		tail["error"] = f.in.describeStop(stopped)
+	}
+	members, _ := jsonMembers(tail) // a number and a string always encode
+	fmt.Fprintf(f.in.stdout, "\n],%s}\n", members)
+}
+
+// finiteOrNull makes values that overflowed encode as null.
+func finiteOrNull(values []float64) []*float64 {
+	entries := make([]*float64, len(values))
+	for i := range values {
+		if math.Abs(values[i]) <= math.MaxFloat64 {
+			entries[i] = &values[i]
+		}
+	}
+	return entries
+}

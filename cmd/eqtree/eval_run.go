@@ -1,0 +1,176 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"eqtree/internal/fault"
+	"eqtree/internal/phrase"
+	"eqtree/internal/points"
+	"eqtree/invariants"
+	"eqtree/tree"
+)
+
+const (
+	// maxTreeEvaluators bounds eval's memory, since each has its own cache of nodes.
+	maxTreeEvaluators = 4
+	// evalShare is how many points a worker takes at a time.
+	evalShare = 64
+)
+
+// An evalRun answers points in batches on all workers, and prints them in order.
+type evalRun struct {
+	in         *invocation
+	src        *source
+	explain    bool
+	printer    evalPrinter
+	evaluators []*tree.Evaluator // made as they are needed
+
+	name         string // of the points' file; empty for --at
+	pending      []evalPoint
+	begun        bool
+	answered     int
+	outside      int
+	firstOutside int // its line
+}
+
+// An evalPoint is a point and, once it is answered, its answer.
+type evalPoint struct {
+	line  int
+	texts []string
+	tree.Explanation
+	values []float64 // the nearest floats, under --json
+	err    error
+}
+
+func newEvalRun(in *invocation, src *source, explain bool) *evalRun {
+	workers := in.workers
+	if src.tree != nil {
+		workers = min(workers, maxTreeEvaluators)
+	}
+	return &evalRun{in: in, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), evaluators: make([]*tree.Evaluator, workers)}
+}
+
+func (r *evalRun) inputs() []invariants.Variable { return r.src.spec.Variables[:r.src.spec.Inputs] }
+
+func (r *evalRun) add(row *points.Row) {
+	r.pending = slices.Grow(r.pending, 1)[:len(r.pending)+1]
+	p := &r.pending[len(r.pending)-1] // its slices are an earlier batch's
+	*p = evalPoint{line: row.Line, texts: p.texts[:0], values: p.values[:0]}
+	for i := range row.Values {
+		p.texts = append(p.texts, row.Text(i))
+	}
+	if r.in.json {
+		p.values = append(p.values, row.Values...)
+	}
+}
+
+// answerPending prints the answers to the points that were added since its last call.
+func (r *evalRun) answerPending() error {
+	batch := r.pending
+	r.pending = batch[:0]
+	r.answer(batch)
+	for i := range batch {
+		p := &batch[i]
+		if p.err != nil {
+			return p.err
+		}
+		if err := r.begin(); err != nil {
+			return err
+		}
+		if err := r.printer.point(p, r.answered); err != nil {
+			return err
+		}
+		if r.answered++; !p.Inside {
+			if r.outside++; r.outside == 1 {
+				r.firstOutside = p.line
+			}
+		}
+	}
+	return r.in.stdout.Flush()
+}
+
+func (r *evalRun) answer(batch []evalPoint) {
+	var taken atomic.Int64
+	var group sync.WaitGroup
+	for w := range min(len(r.evaluators), (len(batch)+evalShare-1)/evalShare) {
+		group.Go(func() {
+			e := r.evaluator(w)
+			for {
+				start := int(taken.Add(evalShare)) - evalShare
+				if start >= len(batch) {
+					return
+				}
+				for i := start; i < min(start+evalShare, len(batch)); i++ {
+					r.answerOne(e, &batch[i])
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func (r *evalRun) evaluator(worker int) *tree.Evaluator {
+	e := &r.evaluators[worker]
+	switch {
+	case *e != nil:
+	case r.src.tree != nil:
+		*e = r.src.tree.Evaluator(r.src.spec)
+	default:
+		*e = tree.NewEvaluator(r.src.model.Network, r.src.spec)
+	}
+	return *e
+}
+
+func (r *evalRun) answerOne(e *tree.Evaluator, p *evalPoint) {
+	if !r.explain {
+		p.Answer, p.err = e.AtDecimals(r.in.ctx, p.texts)
+		return
+	}
+	var why *tree.Explanation
+	if why, p.err = e.Explain(r.in.ctx, p.texts); p.err == nil {
+		p.Explanation = *why
+	}
+}
+
+func (r *evalRun) begin() error {
+	if r.begun {
+		return nil
+	}
+	r.begun = true
+	return r.printer.begin()
+}
+
+// finish answers what is left, also before a bad row, and ends the output.
+func (r *evalRun) finish(readErr error) error {
+	err := readErr
+	if !fault.IsNoAnswer(readErr) {
+		if err = r.answerPending(); err == nil {
+			err = readErr
+		}
+	}
+	if err == nil {
+		err = r.begin()
+	}
+	if r.begun {
+		r.printer.end(r.outside, err)
+	}
+	r.in.stdout.Flush() // the warning comes last; conclude reports a failure
+	if r.outside > 0 && err == nil {
+		r.in.warn("%s; the network answers there, and nothing is proved of it. The domain is %s", r.describeOutside(), r.src.spec.Summary)
+	}
+	return err
+}
+
+func (r *evalRun) describeOutside() string {
+	if r.answered == 1 {
+		return "the point lies outside the domain"
+	}
+	text := fmt.Sprintf("%s outside the domain, of %s", phrase.Count(r.outside, "point lies", "points lie"), phrase.Count(r.answered, "point", "points"))
+	if r.name != "" {
+		text += fmt.Sprintf(" (the first at %s:%d)", r.name, r.firstOutside)
+	}
+	return text
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/phrase"
+	"eqtree/network"
+)
+
+func init() {
+	register(&command{
+		name:    "info",
+		usage:   "SOURCE [SPEC...]",
+		summary: "show what was read, assumed and left unused",
+		details: "Run it on a new model first, to see that eqtree reads the network that you mean.\nOn a tree, it also confirms the file's checksums.",
+		examples: []string{
+			"eqtree info car.pt car.inv",
+			"eqtree info car.eqt --json",
+		},
+		minArgs: 1,
+		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
+		setup:   func(*pflag.FlagSet) func(*invocation) error { return runInfo },
+	})
+}
+
+type infoResult struct {
+	Kind       string        `json:"kind"`
+	Format     string        `json:"format"`
+	Widths     []int         `json:"widths"`
+	Units      int           `json:"units"`
+	Final      network.Final `json:"final"`
+	Scale      []float64     `json:"scale,omitempty"`
+	Offset     []float64     `json:"offset,omitempty"`
+	Inputs     []string      `json:"inputs"`
+	Outputs    []string      `json:"outputs"`
+	Actions    []string      `json:"actions,omitempty"`
+	Domain     string        `json:"domain"`
+	Asserts    int           `json:"asserts"`
+	Understood []string      `json:"understood"`
+	Unused     []string      `json:"unused"`
+	*infoTree
+}
+
+type infoTree struct {
+	Leaves        int64 `json:"leaves"`
+	Nodes         int64 `json:"nodes"`
+	Depth         int   `json:"depth"`
+	FormatVersion int   `json:"format_version"`
+}
+
+func runInfo(in *invocation) error {
+	src, err := in.load(in.args)
+	if err != nil {
+		return err
+	}
+	if err := in.requireDomain(src); err != nil {
+		return err
+	}
+	result := describeSource(src)
+	if t := src.tree; t != nil {
+		if err := t.ConfirmChecksums(); err != nil {
+			return err
+		}
+		result.Kind, result.infoTree = "tree", &infoTree{t.Leaves(), 2*t.Leaves() - 1, t.Depth(), t.FormatVersion()}
+	}
+	return in.report(result, func() { result.print(in, src) })
+}
+
+func describeSource(src *source) *infoResult {
+	net, spec := src.model.Network, src.spec
+	r := &infoResult{
+		Kind: "model", Format: src.model.Format, Widths: []int{net.Inputs()}, Final: net.Final, Scale: net.Scale, Offset: net.Offset,
+		Inputs: phrase.InputNames(spec), Outputs: phrase.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
+		Understood: orEmpty(src.model.Understood), Unused: orEmpty(src.model.Unused),
+	}
+	for _, l := range net.Layers {
+		r.Widths = append(r.Widths, l.Out)
+		for _, slope := range l.Slopes {
+			if slope != 1 {
+				r.Units++
+			}
+		}
+	}
+	return r
+}
+
+func (r *infoResult) print(in *invocation, src *source) {
+	if t := r.infoTree; t != nil {
+		in.field("tree", fmt.Sprintf("%s (format version %d, checksums confirmed)", src.path, t.FormatVersion))
+		in.field("size", fmt.Sprintf("%s, %s, depth %d", phrase.Count(t.Leaves, "leaf", "leaves"), phrase.Count(t.Nodes, "node", "nodes"), t.Depth))
+	} else {
+		in.field("model", fmt.Sprintf("%s (%s)", src.path, r.Format))
+	}
+	widths := make([]string, len(r.Widths))
+	for i, width := range r.Widths {
+		widths[i] = strconv.Itoa(width)
+	}
+	in.field("network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), phrase.Count(r.Units, "unit that can become a rule", "units that can become rules")))
+	in.field("final step", r.finalStep())
+	in.field("inputs", abridge(r.Inputs))
+	in.field("outputs", abridge(r.Outputs))
+	if r.Actions != nil {
+		in.field("actions", abridge(r.Actions))
+	}
+	in.field("domain", phrase.Domain(src.spec)...)
+	if r.Asserts > 0 {
+		in.field("asserts", fmt.Sprintf("%d, for `eqtree verify`", r.Asserts))
+	}
+	in.field("understood", r.Understood...)
+	in.field("assumed", orNothing(in.assumed)...)
+	if r.infoTree == nil {
+		in.field("unused", orNothing(r.Unused)...)
+	}
+}
+
+func (r *infoResult) finalStep() string {
+	list := func(values []float64) string {
+		texts := make([]string, len(values))
+		for i, v := range values {
+			texts[i] = phrase.Float(v)
+		}
+		return abridge(texts)
+	}
+	if r.Scale == nil {
+		return string(r.Final)
+	}
+	return fmt.Sprintf("%s, then scale %s and offset %s", r.Final, list(r.Scale), list(r.Offset))
+}
+
+// abridge joins a list, and leaves out the middle of a long one.
+func abridge(items []string) string {
+	const most = 32
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s, ..., %s (%d in all)", strings.Join(items[:3], ", "), items[len(items)-1], len(items))
+}
+
+func orNothing(lines []string) []string {
+	if len(lines) == 0 {
+		return []string{"nothing"}
+	}
+	return lines
+}

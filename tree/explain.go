@@ -1,0 +1,41 @@
+package tree
+
+import (
+	"context"
+	"errors"
+)
+
+// An Explanation is an answer with its reasons. Outside the domain there are none.
+type Explanation struct {
+	Answer
+	// Steps are the rules on the point's path, from the root down.
+	Steps []Step
+	// Formula is the leaf's, as from Node.Formula.
+	Formula [][]float64
+}
+
+// A Step is one rule, as from Node.Rule, and the side of it that a point lies on.
+type Step struct {
+	Rule []float64
+	Then bool
+}
+
+// Explain is AtDecimals with the rules and the formula that apply at the point.
+func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, error) {
+	why := &Explanation{}
+	var err error
+	why.Answer, err = e.answer(ctx, x, func(n *pathNode, then bool) {
+		if n.IsLeaf() {
+			why.Formula = n.Formula()
+		} else {
+			why.Steps = append(why.Steps, Step{n.Rule(), then})
+		}
+	})
+	if err == nil && why.Inside && e.paths == nil {
+		err = errors.New("only a tree has rules to explain; build one first")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return why, nil
+}
