@@ -78,14 +78,20 @@ func comparePoints(t *testing.T, net *network.Network, path string) {
 				t.Fatal(err)
 			}
 		}
-		x, want := row[:net.Inputs()], row[net.Inputs():]
-		got := net.Raw(x)
-		if net.Finish(got); net.Final == network.Argmax {
-			got = []float64{float64(slices.Index(got, slices.Max(got)))}
-		}
-		if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-4*(1+math.Abs(b)) }) {
-			t.Fatalf("at %v got %v, want %v", x, got, want)
-		}
+		comparePoint(t, net, row)
+	}
+}
+
+// comparePoint checks inputs followed by outputs or an action.
+func comparePoint(t *testing.T, net *network.Network, row []float64) {
+	t.Helper()
+	x, want := row[:net.Inputs()], row[net.Inputs():]
+	got := net.Raw(x)
+	if net.Finish(got); net.Final == network.Argmax {
+		got = []float64{float64(slices.Index(got, slices.Max(got)))}
+	}
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-4*(1+math.Abs(b)) }) {
+		t.Fatalf("at %v got %v, want %v", x, got, want)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // This file names the files that are often given as a model but are not one.
 
-const exportKeras = `export it as ONNX with: keras.saving.load_model("model.keras").export("model.onnx", format="onnx")`
+const exportKeras = `load it, call it on one input, and export it with: model.export("model.onnx", format="onnx")`
 
 func refuseBySignature(data []byte) error {
 	starts := func(signature string) bool { return bytes.HasPrefix(data, []byte(signature)) }
@@ -27,7 +27,7 @@ func refuseBySignature(data []byte) error {
 	case starts(treefile.Magic):
 		return errors.New("this is a tree, and a model is needed here; give the file that the tree was built from")
 	case starts("\x89HDF\r\n\x1a\n"):
-		return errors.New("this is an HDF5 file, as Keras saves; " + strings.Replace(exportKeras, ".keras", ".h5", 1))
+		return errors.New("this is an HDF5 file, as Keras saves; " + exportKeras)
 	case starts("PK\x03\x04") && isKerasArchive(data):
 		return errors.New("this is a Keras archive; " + exportKeras)
 	case len(data) > 8 && string(data[4:8]) == "TFL3":

@@ -85,13 +85,24 @@ func (g *Graph) schedule(outputs []*Value) [][]int {
 // kept: it is one of the network's units, and so one of the tree's rules.
 func (g *Graph) lifetimes(outputs []*Value, depth int) []int {
 	until := make([]int, len(g.atoms))
+	type span struct{ first, length, reader int }
+	var covered span // all of it lives until its reader, which settles the other rows of a dense layer
 	use := func(v *Value, reader int) {
+		this, complete := span{v.first, len(v.weights), reader}, true
+		if this == covered {
+			return
+		}
 		for j, w := range v.weights {
-			if id := v.first + j; w != 0 {
+			id := v.first + j
+			if w != 0 {
 				until[id] = max(until[id], reader)
 			} else if g.atoms[id].depth == v.depth {
 				until[id] = max(until[id], v.depth+1)
 			}
+			complete = complete && until[id] >= reader
+		}
+		if complete {
+			covered = this
 		}
 	}
 	for _, v := range outputs {

@@ -149,7 +149,9 @@ func (c *call) reduce() *value {
 	case "ReduceLogSumExp":
 		return c.logSumExp(x, shape, lanes)
 	}
-	c.requireConstantInputs()
+	if !x.isConstant() {
+		panic(refusal{c.unsupported()})
+	}
 	if c.node.op == "ReduceL2" {
 		return c.truncated(c.mapped(c.sums(c.multiply(x, x), shape, lanes, nil), c.root))
 	}

@@ -15,11 +15,11 @@ type call struct {
 	inputs     []*value
 	attributes map[string]*attribute // those not read yet
 	more       []*value              // the outputs after the first
-	rounded    bool
+	history    *history              // of the outputs
 }
 
 func (s *scope) newCall(n *node) *call {
-	c := &call{scope: s, node: n, attributes: map[string]*attribute{}}
+	c := &call{scope: s, node: n, attributes: map[string]*attribute{}, history: &history{}}
 	for _, a := range n.attributes {
 		name := a.name
 		if c.attributes[name] != nil {
@@ -53,6 +53,7 @@ func printable(name string) string {
 }
 
 func (c *call) refuse(format string, args ...any) {
+	c.history.requireReal() // a stand-in may be the cause
 	refuse("%s: %s", c.node.label(), fmt.Sprintf(format, args...))
 }
 
@@ -158,6 +159,7 @@ func saturateAll(numbers []float64) []int {
 
 func (c *call) indices(v *value, role string) []int {
 	c.spend(v.count())
+	v.history.requireReal()
 	return saturateAll(c.constant(v, role))
 }
 
@@ -175,6 +177,7 @@ func (c *call) list(name string, i, since int) []int {
 }
 
 func (c *call) single(v *value, role string) float64 {
+	v.history.requireReal()
 	numbers := c.constant(v, role)
 	if len(numbers) != 1 {
 		c.refuse("its %s has the shape %v, and must be one number", role, v.shape)

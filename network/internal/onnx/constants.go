@@ -47,7 +47,7 @@ func (c *call) constantOfShape() *value {
 // measure is Shape and Size.
 func (c *call) measure() *value {
 	x := c.input(0)
-	c.rounded = false
+	c.history = &history{}
 	if c.node.op == "Size" {
 		return integers(nil, x.count())
 	}
@@ -120,16 +120,10 @@ func (c *call) paired(a, b *value, f func(a, b float64) float64) *value {
 	return y
 }
 
-func (c *call) requireConstantInputs() {
-	for _, x := range c.all() {
-		if !x.isConstant() {
-			c.refuseOperator()
-		}
-	}
-}
-
 func (c *call) constantFunction() *value {
-	c.requireConstantInputs()
+	if y := c.standIn(); y != nil {
+		return y
+	}
 	return c.mapped(c.input(0), func(x float64) float64 {
 		switch c.node.op {
 		case "Sqrt":
@@ -149,7 +143,7 @@ func (c *call) constantFunction() *value {
 func (c *call) root(x float64) float64 {
 	root := math.Sqrt(x)
 	if c.times(root, root) != x {
-		c.rounded = true
+		c.history.rounded = true
 	}
 	return root
 }
@@ -160,7 +154,7 @@ func (c *call) transcendental(result float64) float64 {
 	if c.input(0).element == tensor.Float64 {
 		c.refuse("it computes a float64 constant that would differ between processors; export with constant folding")
 	}
-	c.rounded = true
+	c.history.rounded = true
 	return float64(float32(result))
 }
 
@@ -176,7 +170,9 @@ func (c *call) constantRelation() *value {
 	if c.node.op == "Pow" && y.isConstant() && y.rank() <= x.rank() && y.count() == 1 && y.numbers[0] == 1 {
 		return x
 	}
-	c.requireConstantInputs()
+	if y := c.standIn(); y != nil {
+		return y
+	}
 	switch c.node.op {
 	case "Pow":
 		return c.truncated(c.paired(x, y, c.power))
@@ -238,6 +234,6 @@ func (c *call) truncated(x *value) *value {
 	if x.element.IsFloat() || !x.isConstant() {
 		return x
 	}
-	c.rounded = false
+	c.history.rounded = false
 	return c.mapped(x, x.element.Convert)
 }

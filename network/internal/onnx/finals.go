@@ -52,6 +52,7 @@ func (c *call) refuseIfFinal(v *value) {
 	if len(v.finals) == 0 {
 		return
 	}
+	c.history.requireReal()
 	origin, cure := v.finals[0].origin, retrain
 	switch v.finals[0].kind {
 	case network.Tanh:
@@ -182,7 +183,9 @@ func (c *call) expOrLog() *value {
 	if x.allFinals(func(f final) bool { return f.isPlain(from) }) {
 		return c.changeKind(x, to)
 	}
-	c.requireConstantInputs()
+	if y := c.standIn(); y != nil {
+		return y
+	}
 	return c.mapped(x, func(z float64) float64 { return c.transcendental(curve(z)) })
 }
 

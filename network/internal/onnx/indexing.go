@@ -23,8 +23,8 @@ func (c *call) take(x, indices *value, axis int) *value {
 	return c.pick(x, shape, index)
 }
 
-func (c *call) gatherElements() *value {
-	x, indices := c.input(0), c.input(1)
+// elements resolves indices that each replace their own coordinate along one axis.
+func (c *call) elements(x, indices *value) (index, shape []int) {
 	axis, index := c.axis(c.int("axis", 0), x.rank()), c.indices(indices, "index")
 	if indices.rank() != x.rank() {
 		c.refuse("indices of shape %v do not fit the shape %v", indices.shape, x.shape)
@@ -40,7 +40,12 @@ func (c *call) gatherElements() *value {
 		}
 		index[i] = source
 	}
-	return c.pick(x, indices.shape, index)
+	return index, indices.shape
+}
+
+func (c *call) gatherElements() *value {
+	index, shape := c.elements(c.input(0), c.input(1))
+	return c.pick(c.input(0), shape, index)
 }
 
 // blocks resolves indices whose last axis holds leading coordinates of x. It
@@ -70,13 +75,16 @@ func (c *call) gatherND() *value {
 	return c.pick(c.input(0), shape, index)
 }
 
-// scatterND is how exporters write an assignment to part of a tensor.
-func (c *call) scatterND() *value {
+// scatter is ScatterND and ScatterElements: an assignment to part of a tensor.
+func (c *call) scatter() *value {
 	if reduction := c.text("reduction", "none"); reduction != "none" {
 		c.refuse("the reduction %q is not supported; write it with Add and Concat", reduction)
 	}
-	x, updates := c.input(0), c.input(2)
-	targets, shape := c.blocks(x, c.input(1))
+	x, updates, resolve := c.input(0), c.input(2), c.blocks
+	if c.node.op == "ScatterElements" {
+		resolve = c.elements
+	}
+	targets, shape := resolve(x, c.input(1))
 	whole, index := c.joined(x, c.reshaped(updates, shape)), sequence(x.count())
 	for i, target := range targets {
 		if index[target] != target {

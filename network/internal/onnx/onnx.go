@@ -68,6 +68,10 @@ func newPass(m *model, folder string, batch int) *pass {
 		if p.initializers[input.name] != nil || !input.hasShape || elementType(input.dataType) == 0 {
 			continue
 		}
+		if strings.HasSuffix(input.name, "/Sub/y:0") {
+			refuse("the input %q is the mean of a Keras Normalization layer, whose statistics the exporter left out; "+
+				"replace that layer with Rescaling(1/std, -mean/std)", input.name)
+		}
 		input.shape = p.concrete(input)
 		count, err := tensor.Count(input.shape)
 		if total += count; err != nil || total > limit.Width {
@@ -83,11 +87,12 @@ func newPass(m *model, folder string, batch int) *pass {
 		others := slices.Repeat([]*lower.Value{lower.Constant(0)}, count-count/batch)
 		p.values[input.name] = &value{
 			name: input.name, shape: input.shape, element: elementType(input.dataType),
-			variables: slices.Concat(x[:count/batch], others),
+			variables: slices.Concat(x[:count/batch], others), history: &history{},
 		}
 		x = x[count/batch:]
 	}
 	p.output = p.lookup(m.graph.outputs[0].name)
+	p.output.history.requireReal()
 	return p
 }
 
@@ -162,11 +167,12 @@ func (p *pass) describe(result *network.Model, end ending) {
 		}
 		first += product(input.shape) / p.batch
 	}
-	understand("output %q of shape %v is computed by %s", p.output.name, p.output.shape, strings.Join(p.used, ", "))
+	ops, used := p.output.history.sources()
+	understand("output %q of shape %v is computed by %s", p.output.name, p.output.shape, strings.Join(ops, ", "))
 	if p.graph.Rounded() {
 		understand(lower.RoundingNote)
 	}
-	if p.output.rounded {
+	if p.output.history.rounded {
 		understand("arithmetic among the file's constants was rounded")
 	}
 	if len(g.outputs) > 1 {
@@ -182,7 +188,7 @@ func (p *pass) describe(result *network.Model, end ending) {
 		assume("an action is an index from 0, which the file goes on to turn into %s", end.labels)
 	}
 	for _, initializer := range g.initializers {
-		if p.values[initializer.name] == nil {
+		if !used[initializer] {
 			result.Unused = append(result.Unused, printable(initializer.name))
 		}
 	}

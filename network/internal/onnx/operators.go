@@ -1,6 +1,9 @@
 package onnx
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 type operator struct {
 	run       func(*call) *value
@@ -72,8 +75,8 @@ func shapeOperator(name string) operator {
 		return operator{(*call).gatherElements, 2}
 	case "GatherND":
 		return operator{(*call).gatherND, 2}
-	case "ScatterND":
-		return operator{(*call).scatterND, 3}
+	case "ScatterElements", "ScatterND":
+		return operator{(*call).scatter, 3}
 	case "Where":
 		return operator{(*call).where, 3}
 	}
@@ -122,6 +125,8 @@ func numericOperator(name string) operator {
 		return operator{(*call).softmax, 1}
 	case "ArgMax", "ArgMin":
 		return operator{(*call).argMax, 1}
+	case "Softplus":
+		return operator{(*call).shapeOnly, 1}
 	case "Exp", "Log":
 		return operator{(*call).expOrLog, 1}
 	case "Sqrt", "Reciprocal", "Floor", "Ceil", "Not":
@@ -152,29 +157,32 @@ func mlOperator(name string) operator {
 
 const retrain = "train or distil the network with ReLU or LeakyReLU"
 
-// refuseOperator says why the node's operator has no exact tree, and what to do.
-func (c *call) refuseOperator() {
+// unsupported says why the node's operator has no exact tree, and what to do.
+func (c *call) unsupported() error {
+	because := func(format string, args ...any) error {
+		return fmt.Errorf("%s: %s", c.node.label(), fmt.Sprintf(format, args...))
+	}
 	switch c.node.op {
 	case "Erf":
-		c.refuse("Erf, the core of GELU (Gelu), is curved and has no exact tree; %s", retrain)
+		return because("Erf, the core of GELU (Gelu), is curved and has no exact tree; %s", retrain)
 	case "Gelu", "FastGelu", "BiasGelu", "Elu", "Selu", "Celu", "Softplus", "Softsign", "Mish", "Swish", "HardSwish",
 		"Sin", "Cos", "Tan", "Atan", "Exp", "Log", "Sqrt", "Reciprocal", "Pow":
-		c.refuse("%s is curved and has no exact tree; %s", c.node.op, retrain)
+		return because("%s is curved and has no exact tree; %s", c.node.op, retrain)
 	case "LSTM", "GRU", "RNN", "Loop", "Scan":
-		c.refuse("a recurrent network has no exact tree; train a feed-forward policy, on stacked observations if it needs memory")
+		return because("a recurrent network has no exact tree; train a feed-forward policy, on stacked observations if it needs memory")
 	case "LayerNormalization", "InstanceNormalization", "GroupNormalization", "RMSNormalization", "LpNormalization",
 		"MeanVarianceNormalization", "Normalizer", "LRN", "ReduceL2", "ReduceProd", "Attention":
-		c.refuse("it multiplies or divides values that depend on the input, and has no exact tree; train without it, or with BatchNorm")
+		return because("it multiplies or divides values that depend on the input, and has no exact tree; train without it, or with BatchNorm")
 	case "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Multinomial", "Bernoulli":
-		c.refuse("the policy samples its action; export the deterministic one (the mean, or the argmax)")
+		return because("the policy samples its action; export the deterministic one (the mean, or the argmax)")
 	case "QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear", "QLinearMatMul", "QLinearConv", "MatMulInteger", "ConvInteger":
-		c.refuse("the network is quantised; export it in float32")
+		return because("the network is quantised; export it in float32")
 	case "Sign", "Round", "Floor", "Ceil", "Mod", "ThresholdedRelu", "Shrink", "Hardmax", "OneHot",
 		"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "And", "Or", "Not":
-		c.refuse("its result jumps, which only a final ArgMax may; export the network without this step, or write it with Relu, Clip, Max or Min")
+		return because("its result jumps, which only a final ArgMax may; export the network without this step, or write it with Relu, Clip, Max or Min")
 	}
 	if c.node.domain != "" && c.node.domain != mlDomain {
-		c.refuse("the operators of the domain %q are not supported; export the model with standard ONNX operators, without a runtime's optimisations", c.node.domain)
+		return because("the operators of the domain %q are not supported; export the model with standard ONNX operators, without a runtime's optimisations", c.node.domain)
 	}
-	c.refuse("this operator is not supported; export the network without it (docs/formats.md lists those that are)")
+	return because("this operator is not supported; export the network without it (docs/formats.md lists those that are)")
 }

@@ -1,8 +1,6 @@
 package onnx
 
 import (
-	"slices"
-
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/lower"
 )
@@ -15,7 +13,6 @@ type reader struct {
 	spent  int
 	depth  int // of nodes that wait for their inputs
 	files  []string
-	used   []string // operators, in order of first use
 }
 
 const (
@@ -93,6 +90,7 @@ func (s *scope) lookup(name string) *value {
 		}
 	case s.initializers[name] != nil:
 		s.values[name] = s.load(s.initializers[name])
+		s.values[name].history = &history{initializer: s.initializers[name]}
 	case s.outer != nil:
 		return s.outer.lookup(name)
 	default:
@@ -117,8 +115,9 @@ func (s *scope) run(n *node) {
 		c.refuse("%v", err)
 	}
 	for i, output := range outputs[:min(len(outputs), len(n.outputs))] {
+		c.history.follow(output) // a function or branch computed it in a scope of its own
 		named := *output
-		named.name, named.rounded = n.outputs[i], output.rounded || c.rounded
+		named.name, named.history = n.outputs[i], c.history
 		s.values[named.name] = &named
 	}
 	s.depth--
@@ -136,7 +135,7 @@ func (c *call) evaluateInputs() {
 func (c *call) operator() []*value {
 	op, known := findOperator(c.node.operatorName)
 	if !known {
-		c.refuseOperator()
+		panic(refusal{c.unsupported()})
 	}
 	if c.opset = c.opsets[c.node.domain]; c.opset < 1 {
 		refuseDamaged("it names no operator set for %s", c.node.label())
@@ -145,11 +144,13 @@ func (c *call) operator() []*value {
 		c.refuse("it has %d inputs, and at most %d are understood", len(c.node.inputs), op.maxInputs)
 	}
 	c.evaluateInputs()
-	c.rounded = slices.ContainsFunc(c.inputs, func(v *value) bool { return v != nil && v.rounded })
+	for _, input := range c.inputs {
+		c.history.follow(input)
+	}
 	first := op.run(c)
 	c.requireAttributesRead()
-	if !first.isConstant() && !slices.Contains(c.used, c.node.op) {
-		c.used = append(c.used, c.node.op)
+	if !first.isConstant() {
+		c.history.op = c.node.op
 	}
 	return append([]*value{first}, c.more...)
 }

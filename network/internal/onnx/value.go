@@ -19,7 +19,7 @@ type value struct {
 	variables []*lower.Value
 	finals    []final
 	texts     []string // class labels, for which numbers holds zeros
-	rounded   bool     // some arithmetic on constants behind it was inexact
+	history   *history
 }
 
 func (v *value) isConstant() bool { return len(v.variables) == 0 && len(v.finals) == 0 }
@@ -193,19 +193,19 @@ func (c *call) combine(x *value, shape []int, rows []lower.Row) *value {
 // plus, times and over do arithmetic on constants, and record any rounding.
 func (c *call) plus(a, b float64) float64 {
 	sum, exact := lower.Sum(a, b)
-	c.rounded = c.rounded || !exact
+	c.history.rounded = c.history.rounded || !exact
 	return sum
 }
 
 func (c *call) times(a, b float64) float64 {
 	product, exact := lower.Product(a, b)
-	c.rounded = c.rounded || !exact
+	c.history.rounded = c.history.rounded || !exact
 	return product
 }
 
 func (c *call) over(a, b float64) float64 {
 	quotient := a / b
 	back, exact := lower.Product(quotient, b)
-	c.rounded = c.rounded || !exact || back != a
+	c.history.rounded = c.history.rounded || !exact || back != a
 	return quotient
 }

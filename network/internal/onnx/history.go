@@ -1,0 +1,74 @@
+package onnx
+
+import "slices"
+
+// A history says what a value's elements were computed from. Shape and Size
+// start a new one, since they read no elements.
+type history struct {
+	op          string // empty where nothing depends on the input
+	initializer *stored
+	earlier     []*history
+	rounded     bool  // some arithmetic on constants was inexact
+	refusal     error // the elements are stand-ins, and this is why
+}
+
+func (h *history) follow(v *value) {
+	if v == nil || v.history == nil {
+		return
+	}
+	h.earlier = append(h.earlier, v.history)
+	h.rounded = h.rounded || v.history.rounded
+	if h.refusal == nil {
+		h.refusal = v.history.refusal
+	}
+}
+
+// requireReal raises the refusal that a stand-in has put off.
+func (h *history) requireReal() {
+	if h != nil && h.refusal != nil {
+		panic(refusal{h.refusal})
+	}
+}
+
+// standIn returns nil if the operator's inputs are constant. Otherwise it has no
+// exact result, and yields one that is good only for its shape: a deterministic
+// policy still broadcasts its mean against exp(log_std).
+func (c *call) standIn() *value {
+	if !slices.ContainsFunc(c.all(), func(v *value) bool { return !v.isConstant() }) {
+		return nil
+	}
+	return c.shapeOnly()
+}
+
+func (c *call) shapeOnly() *value {
+	var shape []int
+	for _, x := range c.all() {
+		shape = c.commonShape(shape, x.shape)
+	}
+	if c.history.refusal == nil {
+		c.history.refusal = c.unsupported()
+	}
+	clear(c.attributes)
+	return &value{shape: shape, element: c.input(0).element, numbers: slices.Repeat([]float64{1}, c.size(shape))}
+}
+
+// sources returns the operators, in order of first use, and the initializers behind h.
+func (h *history) sources() (ops []string, initializers map[*stored]bool) {
+	initializers = map[*stored]bool{}
+	seen := map[*history]bool{nil: true}
+	var visit func(*history)
+	visit = func(h *history) {
+		if seen[h] {
+			return
+		}
+		seen[h], initializers[h.initializer] = true, true
+		for _, earlier := range h.earlier {
+			visit(earlier)
+		}
+		if h.op != "" && !slices.Contains(ops, h.op) {
+			ops = append(ops, h.op)
+		}
+	}
+	visit(h)
+	return ops, initializers
+}

@@ -1,0 +1,223 @@
+package onnx
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"eqtree/network"
+)
+
+var (
+	matrix = floats("w", []int{2, 2}, 1, 2, 3, 4)
+	pair   = floats("b", []int{2}, 0.1, -5)
+	row    = slices.Concat(input("x", 1, 2), matrix, pair)
+	across = intAttribute("axis", 1)
+)
+
+func mustRead(t *testing.T, data []byte) *network.Model {
+	t.Helper()
+	model, err := Read(data, "model.onnx", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func requireOutputs(t *testing.T, model *network.Model, x []float64, want ...float64) {
+	t.Helper()
+	if model.Network.Inputs() != len(x) {
+		t.Fatalf("%d inputs, want %d", model.Network.Inputs(), len(x))
+	}
+	if got := model.Network.Raw(x); !slices.Equal(got, want) {
+		t.Errorf("at %v got %v, want %v", x, got, want)
+	}
+}
+
+func requireNote(t *testing.T, notes []string, want string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(notes, "\n"), want) {
+		t.Errorf("%q is not in %q", want, notes)
+	}
+}
+
+func requireError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
+func TestDenseChainIsOneLayerEach(t *testing.T) {
+	model := mustRead(t, file(8, input("x", 1, 1, 2), matrix, pair, floats("zero", []int{2}, 0, 0), floats("spare", nil, 1),
+		ops("c = Sub x zero; f = Flatten c; m = MatMul f w; z = Add b m; h = Relu z; y = Gemm h w b; other = LSTM x spare")))
+	weights, bias := []float64{1, 3, 2, 4}, []float64{float64(float32(0.1)), -5}
+	want := []network.Layer{{In: 2, Out: 2, Weights: weights, Bias: bias, Slopes: []float64{0, 0}}, {In: 2, Out: 2, Weights: weights, Bias: bias}}
+	if !reflect.DeepEqual(model.Network.Layers, want) || !slices.Equal(model.Unused, []string{"spare"}) || model.Assumed != nil {
+		t.Errorf("got %+v, %+v", model.Network, model)
+	}
+}
+
+func TestBatches(t *testing.T) {
+	const dense = "m = MatMul x w; h = Relu m; y = MatMul h w"
+	for _, batch := range []int{unknownSize, 0, 1, 3} {
+		model := mustRead(t, file(17, input("x", batch, 2), matrix, ops(dense)))
+		requireOutputs(t, model, []float64{1, 1}, 22, 32)
+		if !reflect.DeepEqual(model.Network, mustRead(t, file(17, row, ops(dense))).Network) {
+			t.Errorf("a batch of %d changes the layers: %+v", batch, model.Network)
+		}
+		if batch == 3 {
+			requireNote(t, model.Assumed, "3 is a batch")
+		}
+	}
+	action := mustRead(t, file(17, input("a", 4, 1), input("c", 4, 1), op("x = Concat c a", across), op("y = ArgMax x", across)))
+	requireOutputs(t, action, []float64{1, 2}, 2, 1)
+
+	// Rows that mix, swap or meet different weights are not a batch.
+	x := []float64{1, 0, 0, 2}
+	requireOutputs(t, mustRead(t, file(17, input("x", 2, 2), matrix, ops("y = MatMul w x"))), x, 1, 4, 3, 8)
+	requireOutputs(t, mustRead(t, file(17, input("x", 2, 2), matrix, ops("y = Add x w"))), x, 2, 2, 3, 6)
+	requireOutputs(t, mustRead(t, file(17, input("x", 2, 2), longs("i", 1, 0), ops("y = Gather x i"))), x, 0, 2, 1, 0)
+
+	requireNote(t, mustRead(t, file(17, input("x", 1, unknownSize, 2), ops("y = Relu x"))).Assumed, "leaves open are 1")
+}
+
+func TestFirstOperatorSetsAlignByAxis(t *testing.T) {
+	graph := slices.Concat(input("x", 1, 2, 2), floats("c", []int{2}, 1, 2))
+	requireOutputs(t, mustRead(t, file(6, graph, op("y = Mul x c", across, intAttribute("broadcast", 1)))), []float64{1, 1, 1, 1}, 1, 1, 2, 2)
+	requireOutputs(t, mustRead(t, file(6, graph, op("y = PRelu x c"))), []float64{-1, -1, -1, -1}, -1, -1, -2, -2)
+}
+
+func TestWhatOnlyGivesAShapeMayBeCurved(t *testing.T) {
+	model := mustRead(t, file(17, row, ops("l = Add x b; r = Relu l; e = Exp r; m = MatMul x w; a = Add m e; s = Shape a; y = Expand m s")))
+	if len(model.Network.Layers) != 1 || !slices.Equal(model.Unused, []string{"b"}) {
+		t.Errorf("got %+v, %+v", model.Network, model)
+	}
+	requireNote(t, model.Understood, "computed by MatMul, Expand")
+}
+
+func TestLabelsAreReported(t *testing.T) {
+	best := slices.Concat(row, op("i = ArgMax x", across))
+	names := nested(5, texts(8, "names"), varints(1, 2), varints(2, textDataType), texts(6, "left", "right"))
+	requireNote(t, mustRead(t, file(17, best, names, ops("y = Gather names i"))).Assumed, `"left", "right"`)
+	requireNote(t, mustRead(t, file(17, best, longs("k", 3), ops("m = Mul i k; y = Sub m k"))).Assumed, "-3, 0")
+}
+
+func TestLogSoftmaxNeedsAFinalStep(t *testing.T) {
+	data := file(17, row, ops("y = LogSoftmax x"))
+	_, err := Read(data, "", network.Tanh)
+	requireError(t, err, "--final argmax")
+	model, err := Read(data, "", network.Argmax)
+	if err != nil {
+		t.Fatal(err)
+	}
+	requireOutputs(t, model, []float64{1, 2}, 1, 2)
+}
+
+func localCall(line string, extra ...[]byte) []byte {
+	return nodeFields(line, append(extra, texts(7, "local"))...)
+}
+
+func function(name string, body ...[]byte) []byte {
+	return nested(25, texts(1, name), texts(10, "local"), texts(4, "in"), texts(5, "out"), nested(9, varints(2, 17)), slices.Concat(body...))
+}
+
+func TestFunctionsTakeAttributes(t *testing.T) {
+	slope := func(v float32) []byte { return slices.Concat(texts(1, "slope"), nested(7, floatBytes(v))) }
+	leaky := function("Leaky", nested(11, slope(0.5)), nested(7, nodeFields("out = LeakyRelu in", nested(5, texts(1, "alpha"), texts(21, "slope")))))
+	data := file(17, row, nested(1, localCall("h = Leaky x")), nested(1, localCall("y = Leaky h", nested(5, slope(3)))))
+	requireOutputs(t, mustRead(t, append(data, leaky...)), []float64{-4, 1}, -6, 1)
+}
+
+func TestRefusals(t *testing.T) {
+	recursive := append(file(17, row, nested(1, localCall("y = F x"))), function("F", nested(7, localCall("out = F in")))...)
+	for want, data := range map[string][]byte{
+		`Tanh node "h" feeds MatMul`:  file(17, row, ops("h = Tanh x; y = MatMul h w")),
+		`Sigmoid node "s" feeds Mul`:  file(17, row, ops("s = Sigmoid x; y = Mul x s")),
+		`Tanh node "t" feeds Concat`:  file(17, row, op("t = Tanh x"), op("y = Concat t x", across)),
+		`Tanh node "t" feeds ArgMax`:  file(17, row, ops("t = Tanh x; s = Mul t b"), op("y = ArgMax s", across)),
+		`Tanh node "t" feeds Clip`:    file(17, row, floats("low", nil, 0), ops("t = Tanh x; y = Clip t low")),
+		`"l" feeds Sub`:               file(17, row, ops("l = ReduceLogSumExp x; h = Relu x; d = Sub h l; y = Softmax d")),
+		"one final step":              file(17, row, ops("t = Tanh x; s = Sigmoid x"), op("y = Concat t s", across)),
+		"several results of Softmax":  file(17, row, op("y = Softmax x", intAttribute("axis", 0))),
+		"several results of ArgMax":   file(17, row, ops("y = ArgMax x")),
+		"each probability":            file(17, row, longs("i", 1, 1), op("s = Softmax x"), op("y = Gather s i", across)),
+		"select_last_index=0":         file(17, row, op("y = ArgMax x", across, intAttribute("select_last_index", 1))),
+		"Exp is curved":               file(17, row, ops("e = Exp x; y = Add x e")),
+		"Sqrt is curved":              file(17, row, ops("e = Sqrt x; r = Reshape x e; s = Shape r; y = Expand x s")),
+		"Softplus is curved":          file(17, row, ops("e = Softplus x; t = Tanh e; y = Mul x t")),
+		"GELU":                        file(17, row, ops("y = Erf x")),
+		"samples its action":          file(17, row, ops("n = RandomNormalLike x; y = Add x n")),
+		"factor depends on the input": file(17, row, ops("y = Mul x x")),
+		"divisor depends":             file(17, row, ops("y = Div b x")),
+		"divides by zero":             file(17, row, floats("zero", nil, 0), ops("y = Div x zero")),
+		"cast to int64 jumps":         file(17, row, op("y = Cast x", intAttribute("to", 7))),
+		"computes with int64":         file(17, typedInput("x", 7, 1), longs("two", 2), ops("y = Div x two")),
+		"training mode":               file(17, row, op("y = BatchNormalization x b b b b", intAttribute("training_mode", 1))),
+		`attribute "leak" is not`:     file(17, row, op("y = Relu x", intAttribute("leak", 1))),
+		`"alpha" has the wrong type`:  file(17, row, op("y = LeakyRelu x", intAttribute("alpha", 1))),
+		`domain "com.example"`:        file(17, row, op("y = Relu x", texts(7, "com.example"))),
+		`"bad" holds NaN`:             file(17, row, floats("bad", []int{2}, 0, float32(math.NaN())), ops("y = MatMul x bad")),
+		"shapes do not fit":           file(17, input("x", 1, 3), matrix, ops("y = MatMul x w")),
+		"does not depend":             file(17, row, ops("y = Relu w")),
+		"depends on itself":           file(17, row, ops("a = Relu y; y = Relu a")),
+		`defines "y" twice`:           file(17, row, ops("y = Relu x; y = Abs x")),
+		`nothing defines "ghost"`:     file(17, row, ops("y = Relu ghost")),
+		"4 bytes for the shape":       file(17, row, floats("short", []int{4000, 4000}, 1), ops("y = Add x short")),
+		"passes the limit":            file(17, input("x", 1, 1<<40), ops("y = Relu x")),
+		"past the limit":              file(17, row, longs("huge", 1<<20, 1<<20, 2), ops("y = Expand x huge")),
+		"nest deeper":                 recursive,
+	} {
+		_, err := Read(data, "", "")
+		requireError(t, err, want)
+	}
+}
+
+func TestEveryTruncationIsRefused(t *testing.T) {
+	data := file(17, row, ops("y = Gemm x w b"))
+	mustRead(t, data)
+	for length := range len(data) {
+		_, err := Read(data[:length], "", "")
+		requireError(t, err, "truncated")
+	}
+}
+
+func TestExternalData(t *testing.T) {
+	outside := t.TempDir()
+	folder := filepath.Join(outside, "model")
+	if err := os.CopyFS(outside, fstest.MapFS{
+		"outside.data":       {Data: floatBytes(9, 1, 2)},
+		"model/w.data":       {Data: floatBytes(9, 1, 2)},
+		"model/short.data":   {Data: floatBytes(9, 1)},
+		"model/pointer.data": {Data: []byte(LFSSignature + ".github.com/spec/v1\n")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	read := func(location string) (*network.Model, error) {
+		entry := func(key, text string) []byte { return nested(13, texts(1, key), texts(2, text)) }
+		weights := nested(5, texts(8, "w"), varints(1, 2), varints(2, 1), varints(14, 1), entry("location", location), entry("offset", "4"))
+		return Read(file(17, input("x", 2), weights, ops("y = Mul x w")), filepath.Join(folder, "model.onnx"), "")
+	}
+	model, err := read("w.data")
+	if err != nil || !slices.Equal(model.Files, []string{filepath.Join(folder, "w.data")}) {
+		t.Fatalf("got %+v, %v", model, err)
+	}
+	requireOutputs(t, model, []float64{3, 3}, 3, 6)
+
+	target := filepath.Join(outside, "outside.data")
+	refusals := map[string]string{
+		"../outside.data": "own folder", target: "own folder", "absent": "missing", "short.data": "truncated", "pointer.data": "LFS", ".": "regular",
+	}
+	if os.Symlink(target, filepath.Join(folder, "link")) == nil {
+		refusals["link"] = "own folder"
+	}
+	for location, want := range refusals {
+		_, err := read(location)
+		requireError(t, err, want)
+	}
+}
