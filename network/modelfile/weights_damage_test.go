@@ -141,6 +141,23 @@ func TestTruncatedWeightFilesAreRefused(t *testing.T) {
 	}
 }
 
+func TestOddStateDictsAreRefused(t *testing.T) {
+	const tensor = "ctorch._utils\n_rebuild_tensor_v2\n(NK\x00K\x02K\x03\x86K\x01\x85tR" // two dimensions, one stride
+	const dropout = "ctorch.nn.modules.dropout\nDropout\n)\x81}(U\x08_modules}U\x06weight" + tensor + "ub"
+	for _, items := range []string{
+		"U\x06kernel" + tensor,
+		"U\x01a}U\x06weight" + tensor + "sU\x01b}U\x01c" + dropout + "s",
+		"U\x03a.x}U\x06weight" + tensor + "sU\x03a.y}U\x06weight" + tensor + "s",
+	} {
+		_, err := readWeights([]byte("\x80\x02}("+items+"u."), network.ReadOptions{})
+		if err == nil || strings.Contains(err.Error(), "damaged") {
+			t.Errorf("%q: got %v, want a refusal of its layers", items, err)
+		}
+	}
+	_, err := Read("testdata/weights/columns.npz", network.ReadOptions{Prefix: "arr_0", Layers: []string{"missing"}})
+	requireRefusal(t, err, "missing")
+}
+
 // requireValidOrRefused is what must hold of any bytes.
 func requireValidOrRefused(t *testing.T, data []byte, options network.ReadOptions) {
 	model, err := readWeights(data, options)

@@ -12,8 +12,12 @@ import (
 	"eqtree/network/internal/weights"
 )
 
-// maxVisits bounds the walk: a small pickle can refer to one value many times over.
-const maxVisits = 8 << 20
+const (
+	// maxVisits bounds the walk: a small pickle can refer to one value many times over.
+	maxVisits = 8 << 20
+	// containerCost is the work of opening a container, counted in visits.
+	containerCost = 16
+)
 
 // A collector walks a pickled value and names its tensors and modules.
 type collector struct {
@@ -122,7 +126,7 @@ func (c *collector) visitContainer(value any, at *location) error {
 	if isObject && items == nil {
 		items = unpickle.Items(object.State)
 	}
-	if err := c.spend(1 + len(items) + len(elements)); err != nil {
+	if err := c.spend(containerCost + len(items) + len(elements)); err != nil {
 		return err
 	}
 	switch {

@@ -76,10 +76,11 @@ func (s *storages) view(args []any, plain bool) *weights.Tensor {
 	shape, hasShape := unpickle.Ints(args[2])
 	strides, hasStrides := unpickle.Ints(args[3])
 	view := &weights.Tensor{}
-	if plain && hasOffset && offset >= 0 && hasShape && hasStrides && (len(args) <= flagsAt || args[flagsAt] == nil) {
+	if plain && hasOffset && offset >= 0 && hasShape && hasStrides && len(strides) == len(shape) && (len(args) <= flagsAt || args[flagsAt] == nil) {
 		*view = *s.storage(args[0])
+		view.Strides, view.Offset = strides, offset
 	}
-	view.Shape, view.Strides, view.Offset = shape, strides, offset
+	view.Shape = shape
 	return view
 }
 

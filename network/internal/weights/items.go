@@ -62,6 +62,9 @@ func (r *reader) flatten(node *Node) ([]item, error) {
 	if blocks, err = r.order(blocks); err != nil {
 		return nil, err
 	}
+	if len(blocks) > 1 {
+		r.assume("the named layers run one after another, in the order that their names and shapes give")
+	}
 	return joinBlocks(blocks), nil
 }
 

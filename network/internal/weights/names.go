@@ -86,7 +86,7 @@ func roleOf(name string) role {
 	switch {
 	case mentions(name, "target targ old ema std logstd sigma logvar var adv advantage"):
 		return sideRole
-	case mentions(name, "critic value vf qf"):
+	case mentions(name, "critic value v vf qf"):
 		return valueRole
 	case mentions(name, "actor policy pi action mu mean"):
 		return policyRole

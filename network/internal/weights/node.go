@@ -190,7 +190,7 @@ func (n *Node) find(path string) []*Node {
 	if node := n.At(path); node != nil {
 		return []*Node{node}
 	}
-	found := n.Below(func(node *Node) bool { return strings.HasSuffix(node.Path[len(n.Path):], "."+path) })
+	found := n.Below(func(node *Node) bool { return strings.HasSuffix(strings.TrimPrefix(node.Path, n.Path), "."+path) })
 	if withLayers := slices.DeleteFunc(slices.Clone(found), func(node *Node) bool { return !node.hasLayers }); len(withLayers) > 0 {
 		return withLayers
 	}

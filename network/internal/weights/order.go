@@ -55,7 +55,7 @@ func (b *block) precedes(other *block) bool {
 // feeds reports whether b can run straight after the blocks of order.
 func feeds(order []*block, b *block) bool {
 	if len(order) > 0 {
-		if last := order[len(order)-1]; last.dense == 0 && b.dense == 0 && last.items[0].kind == b.items[0].kind {
+		if last := order[len(order)-1]; last.dense == 0 && b.dense == 0 && hasKind(last.items, norm) == hasKind(b.items, norm) {
 			return false // nobody normalises twice running
 		}
 	}

@@ -29,11 +29,22 @@ func (r *reader) placeActivations(items []item) ([]item, error) {
 	if last < 0 {
 		return nil, errNoLayers
 	}
-	if hasKind(items[last:], slot) && r.options.Final == "" {
-		r.assume("a module without weights follows %s and was left out; if it is a Tanh, Sigmoid or Softmax, pass --final", items[last].node.label())
-	}
+	r.noteEnding(items[last:])
 	placed = append(placed, items[last+1:]...)
 	return slices.DeleteFunc(placed, func(it item) bool { return it.kind == slot || it.kind == seam }), nil
+}
+
+// noteEnding says what was assumed of the steps from the last dense layer on.
+func (r *reader) noteEnding(ending []item) {
+	last := ending[0].node
+	isWholeFile := r.prefix == r.root && len(r.options.Layers) == 0
+	switch {
+	case r.options.Final != "" || hasKind(ending, squash):
+	case hasKind(ending, slot):
+		r.assume("a module without weights follows %s and was left out; if it is a Tanh, Sigmoid or Softmax, pass --final", last.label())
+	case hasKind(ending, seam) || !isWholeFile:
+		r.assume("no tanh or other function follows the last layer; --final names one")
+	}
 }
 
 // fillGap returns the items between two dense layers, with their activation.

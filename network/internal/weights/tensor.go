@@ -16,7 +16,7 @@ import (
 type Tensor struct {
 	Type      tensor.Type // zero for a type that cannot be read
 	Shape     []int
-	Strides   []int // in elements; nil for row-major order
+	Strides   []int // in elements, one for each dimension; nil for row-major order
 	Offset    int   // in elements
 	BigEndian bool
 	Storage   func() ([]byte, error)
@@ -88,9 +88,6 @@ func (t *Tensor) Values() ([]float64, error) {
 
 // within reports whether the view stays inside so many stored elements.
 func (t *Tensor) within(strides []int, stored int) bool {
-	if len(strides) != len(t.Shape) {
-		return false
-	}
 	room := stored - 1 - t.Offset
 	for d, size := range t.Shape {
 		if room < 0 || size > 1 && strides[d] > room/(size-1) {
