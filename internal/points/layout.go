@@ -78,7 +78,7 @@ func (s *survey) run(r *bufio.Reader) error {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return fmt.Errorf("%s:%d: %w", s.name, len(s.lines)+1, err)
 		}
-		if strings.Contains(line, "\x00") || strings.HasPrefix(line, "PK\x03\x04") || strings.HasPrefix(line, "\x1f\x8b") {
+		if s.layout == nil && looksBinary(line) {
 			return fmt.Errorf("%s: this is not CSV text; save the points as CSV in UTF-8, unpacked", s.name)
 		}
 		s.lines, size = append(s.lines, line), size+len(line)+16
@@ -87,6 +87,11 @@ func (s *survey) run(r *bufio.Reader) error {
 		}
 	}
 	return s.conclude()
+}
+
+// looksBinary finds workbooks, gzip, and UTF-16 without a byte order mark.
+func looksBinary(line string) bool {
+	return strings.Contains(line, "\x00") || strings.HasPrefix(line, "PK\x03\x04") || strings.HasPrefix(line, "\x1f\x8b")
 }
 
 // consider looks at the latest line, and reports whether it is the first point.
@@ -158,8 +163,23 @@ func (s *survey) conclude() error {
 		return fmt.Errorf("%s: there are no points; give one on each line, as %s", s.name, listNames(s.inputs))
 	}
 	for _, n := range s.text {
+		if err := s.damagedPoint(n); err != nil {
+			return err
+		}
 		if s.layout == nil || !s.isTitle(s.lines[n-1]) {
 			return fmt.Errorf("%s:%d: %s is neither a point nor a header that names the inputs; a point has only numbers, and %s", s.name, n, s.quoteLine(n), cure)
+		}
+	}
+	return nil
+}
+
+// damagedPoint names the fault of line n if it has a cell for each input, and some are numbers.
+func (s *survey) damagedPoint(n int) error {
+	for _, separator := range strings.TrimSuffix(s.separators, " ") {
+		cells := splitLine(s.lines[n-1], separator)
+		bad := slices.IndexFunc(cells, func(cell string) bool { return !isNumber(cell) })
+		if len(cells) == len(s.inputs) && bad >= 0 && slices.ContainsFunc(cells, isNumber) {
+			return fmt.Errorf("%s:%d: %s (column %d) is %s, %w", s.name, n, s.inputs[bad].Name, bad+1, quote(cells[bad]), errNotNumber)
 		}
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"eqtree/internal/exact"
 )
 
-var errNotNumber = errors.New("which is not a number; write a finite decimal such as -0.5 or 1e-3, without units or thousands separators")
+var errNotNumber = errors.New("which is not a number; write a finite decimal such as -0.5 or 1e-3, with its sign first, and no units or thousands separators")
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
 

@@ -81,13 +81,18 @@ func (r *Reader) Next() (*Row, error) {
 			continue
 		}
 		first := cells[0] // parse may read on, over the cells
+		underHeader := r.header != nil && r.row.Line == 0
 		err := r.parse(rec, len(cells))
 		if err == nil {
 			return &r.row, nil
 		}
-		if !isRemark(first) && !r.repeatsHeader(cells) {
-			return nil, fmt.Errorf("%s:%d: %w", r.name, rec.line, err)
+		if isRemark(first) || r.repeatsHeader(cells) {
+			continue
 		}
+		if underHeader && errors.Is(err, errNotNumber) && !slices.ContainsFunc(cells, isNumber) {
+			err = fmt.Errorf("%s holds no number; if it is a row of units or a second header, remove it", quote(strings.Join(cells, string(r.separator))))
+		}
+		return nil, fmt.Errorf("%s:%d: %w", r.name, rec.line, err)
 	}
 }
 
