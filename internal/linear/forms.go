@@ -61,6 +61,17 @@ func (b *Forms) Get(i int, f *Form) {
 	f.Reset(entries[0], b.Source, b.Base+b.Key(i))
 }
 
+// Difference makes f form i minus form j, which Source knows by this key.
+func (b *Forms) Difference(i, j, key int, f *Form) {
+	b.Get(i, f)
+	entries, norm := b.entries(j), 0.0
+	for c := range f.Floats {
+		f.Floats[c] -= entries[(c+1)*lanes]
+		norm += math.Abs(f.Floats[c])
+	}
+	f.Reset((f.Radius+entries[0]+norm*Epsilon)*Inflate, b.Source, key)
+}
+
 // Set stores the floats and radius of f as form i.
 func (b *Forms) Set(i int, f *Form) {
 	entries := b.entries(i)

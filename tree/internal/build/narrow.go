@@ -1,0 +1,74 @@
+package build
+
+import (
+	"math"
+	"math/big"
+
+	"eqtree/invariants"
+	"eqtree/network"
+)
+
+// prime is the modulus of the rank test. Products of residues fit in 64 bits,
+// and 2^31 is 1, which makes the residue of a float cheap.
+const prime = 1<<31 - 1
+
+// spareInputs returns conditions that fix inputs at zero without changing the
+// tree. Where unconstrained inputs outnumber the first layer's units, as many of
+// them as there are units can usually reach every pre-activation. The rest only
+// add directions along which nothing changes, and no cell would have a vertex.
+func spareInputs(net *network.Network, spec *invariants.Spec) (conditions []*invariants.Formula) {
+	constrained := make([]bool, len(spec.Variables))
+	spec.Domain().Walk(func(f *invariants.Formula) {
+		for _, s := range f.Term.Summands {
+			constrained[s.Variable] = true
+		}
+	})
+	l := &net.Layers[0]
+	var basis [][]uint64
+	for input := range l.In {
+		switch {
+		case constrained[input] || l.In <= l.Out:
+		case len(basis) < l.Out:
+			basis = extendBasis(basis, l, input)
+		default:
+			conditions = append(conditions, invariants.Equal(invariants.Var(input), invariants.Constant(new(big.Rat))))
+		}
+	}
+	return conditions
+}
+
+// extendBasis adds a column of weights if it is independent modulo the prime,
+// which proves it independent over the reals.
+func extendBasis(basis [][]uint64, l *network.Layer, input int) [][]uint64 {
+	column := make([]uint64, l.Out)
+	for i := range column {
+		column[i] = residue(l.Weights[i*l.In+input])
+	}
+	for _, b := range basis {
+		lead := leading(b)
+		factor := prime - column[lead]
+		for i := range column {
+			column[i] = (column[i]*b[lead] + factor*b[i]) % prime
+		}
+	}
+	if leading(column) < 0 {
+		return basis
+	}
+	return append(basis, column)
+}
+
+func leading(column []uint64) int {
+	for i, v := range column {
+		if v != 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// residue returns v·2^53 modulo the prime.
+func residue(v float64) uint64 {
+	fraction, exponent := math.Frexp(v)
+	mantissa := (int64(fraction*(1<<53))%prime + prime) % prime
+	return uint64(mantissa) << ((exponent%31 + 31) % 31) % prime
+}

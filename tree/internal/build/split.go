@@ -1,0 +1,83 @@
+package build
+
+import (
+	"eqtree/internal/treefile"
+)
+
+// The sides of a rule, as a path spells them.
+const (
+	thenSide = 'T'
+	elseSide = 'E'
+)
+
+// A fork is a rule whose subtrees are being built.
+type fork struct {
+	rule            rule
+	depth           int
+	then, otherwise subtree
+	thenEnd         int  // where the then subtree ends in the walker's bytes, once it is done
+	inElse          bool // the then subtree is done
+	shared          bool // the rule is in the ledger, so its subtrees go there too
+	donated         bool // another worker builds the else subtree
+}
+
+// split makes f.rule a rule, and has side build what lies on each side of it.
+func (w *walker) split(f *frame, label treefile.Label, result *subtree, side func(then bool, child *subtree)) {
+	if w.poll(); w.stopped {
+		result.state = elsewhere
+		return
+	}
+	tally, position := w.takeTally(), w.full.position()
+	if w.exact() {
+		w.region.Split(&f.rule)
+	}
+	visit := func(then bool, child *subtree) {
+		w.path = append(w.path, elseSide)
+		if then {
+			w.path[len(w.path)-1] = thenSide
+		}
+		w.full.seek(position, then)
+		if w.exact() {
+			w.region.Enter(&f.rule, then)
+		}
+		side(then, child)
+		if w.exact() {
+			w.region.Pop()
+		}
+		if f.shared && child.state != elsewhere && !w.stopped {
+			w.share(w.path, child, w.out)
+		}
+		w.path = w.path[:len(w.path)-1]
+	}
+	f.shared, f.donated, f.inElse = false, false, false
+	if w.route != nil {
+		if then, otherwise := w.route(label); then != otherwise {
+			visit(then, result)
+			return
+		}
+	}
+
+	f.fork.rule, f.depth = rule{label: label, signs: w.signs, tally: tally}, len(w.path)
+	if w.Merge {
+		f.fork.rule.probe = w.probeOne(&f.rule)
+	}
+	w.forks = append(w.forks, f)
+	visit(true, &f.then)
+	f.inElse, f.thenEnd = true, len(w.out)
+	if !f.donated && !w.stopped {
+		visit(false, &f.otherwise)
+	}
+	w.forks = w.forks[:len(w.forks)-1]
+	if f.shared || w.stopped {
+		result.state = elsewhere
+		return
+	}
+	w.out = w.join(w.out, &f.fork.rule, &f.then, &f.otherwise, result)
+}
+
+func (w *walker) poll() {
+	if w.attention.Load() {
+		w.attention.Store(false)
+		w.attend()
+	}
+}
