@@ -49,8 +49,13 @@ class Doubling(FlattenExtractor):
 
 
 def agent(
-    name: str, algorithm: Any, actions: Any, arguments: dict[str, Any] | None = None,
-    observations: Any = OBSERVATIONS, policy: str = "MlpPolicy", **options: Any,
+    name: str,
+    algorithm: Any,
+    actions: Any,
+    arguments: dict[str, Any] | None = None,
+    observations: Any = OBSERVATIONS,
+    policy: str = "MlpPolicy",
+    **options: Any,
 ) -> Any:
     """Save an agent with random weights."""
     if policy != "LinearPolicy":

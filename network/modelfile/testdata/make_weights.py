@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ class Custom(nn.Module):
 
 
 def mlp(*widths: int) -> Sequential:
-    layers = [layer for a, b in zip(widths, widths[1:]) for layer in (Linear(a, b), ReLU())]
+    layers = [layer for a, b in pairwise(widths) for layer in (Linear(a, b), ReLU())]
     return Sequential(*layers[:-1])
 
 
@@ -76,7 +77,7 @@ def encodings() -> None:
     (cases.folder / "dumped.pkl").write_bytes(pickle.dumps(tensors))
     views = {name: tensor.T.contiguous().T if tensor.dim() == 2 else tensor.repeat_interleave(3)[1::3] for name, tensor in tensors.items()}
     save("views.pt", views)
-    for name in "zip.pt protocol5.pt arrays.pt parameters.pt plain.safetensors dumped.pkl views.pt".split():
+    for name in ["zip.pt", "protocol5.pt", "arrays.pt", "parameters.pt", "plain.safetensors", "dumped.pkl", "views.pt"]:
         reads(name, net, "the activation is relu")
     reads("zip.pt --activation leaky_relu:0.25", Sequential(net[0], nn.LeakyReLU(0.25), net[2], nn.LeakyReLU(0.25), net[4]))
     cases.refuses("zip.pt --activation tanh", "relu or leaky_relu")
@@ -157,7 +158,11 @@ def sequences() -> None:
     norm = nn.BatchNorm1d
     for name, net, says in [
         ("adjacent.pt", Sequential(Linear(2, 3), Linear(3, 3), ReLU(), nn.Dropout(), Linear(3, 1)), "no activation runs between"),
-        ("nested.pt", Sequential(nn.Flatten(), Sequential(Linear(2, 3), ReLU()), Sequential(Linear(3, 3)), ReLU(), Linear(3, 1)), "no weights"),
+        (
+            "nested.pt",
+            Sequential(nn.Flatten(), Sequential(Linear(2, 3), ReLU()), Sequential(Linear(3, 3)), ReLU(), Linear(3, 1)),
+            "no weights",
+        ),
         ("norms.pt", Sequential(norm(2), Linear(2, 3), norm(3), ReLU(), Linear(3, 3), ReLU(), norm(3, affine=False), Linear(3, 1)), "eps"),
         ("prelu.pt", Sequential(Linear(2, 3), nn.PReLU(3), Linear(3, 3), nn.PReLU(), Linear(3, 1)), "is a PReLU"),
     ]:
@@ -172,7 +177,9 @@ def sequences() -> None:
     reads("around_norm.pt --layers 0,relu,2,4", net)
     m = state("named_norms.pt", Custom(fc1=Linear(2, 3), fc2=Linear(3, 3), fc3=Linear(3, 1), bn1=norm(3), bn2=norm(3)))
     reads("named_norms.pt", lambda x: m.fc3(relu(m.bn2(m.fc2(relu(m.bn1(m.fc1(x))))))), "before the activation")
-    state("norm_list.pt", Custom(layers=nn.ModuleList([Linear(2, 3), Linear(3, 3)]), bns=nn.ModuleList([norm(3), norm(3)]), out=Linear(3, 1)))
+    state(
+        "norm_list.pt", Custom(layers=nn.ModuleList([Linear(2, 3), Linear(3, 3)]), bns=nn.ModuleList([norm(3), norm(3)]), out=Linear(3, 1))
+    )
     cases.refuses("norm_list.pt", "BatchNorm", "--layers")
     m = state("shared_prelu.pt", Custom(fc1=Linear(2, 3), act=nn.PReLU(), fc2=Linear(3, 4), fc3=Linear(4, 1)))
     cases.refuses("shared_prelu.pt", "--layers")
@@ -198,7 +205,9 @@ def negate(_module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
 
 def pickled_modules() -> None:
     leaky = nn.LeakyReLU(0.2)
-    net = Sequential(Linear(2, 3), nn.BatchNorm1d(3, eps=0.5), leaky, nn.Dropout(), Sequential(Linear(3, 3), leaky), Linear(3, 2), nn.Softmax(1))
+    net = Sequential(
+        Linear(2, 3), nn.BatchNorm1d(3, eps=0.5), leaky, nn.Dropout(), Sequential(Linear(3, 3), leaky), Linear(3, 2), nn.Softmax(1)
+    )
     reads("whole.pt", whole("whole.pt", net), "PyTorch module", "rounded once")
     cases.refuses("whole.pt --activation relu", "does not apply")
     net = Sequential(Linear(2, 3), nn.ReLU6(), nn.PReLU(3), Linear(3, 3), nn.Hardtanh(-1, 2), Linear(3, 2), nn.Hardsigmoid())
