@@ -2,7 +2,9 @@ package tree
 
 import (
 	"context"
-	"errors"
+
+	"eqtree/tree/internal/build"
+	"eqtree/tree/internal/derive"
 )
 
 // An Explanation is an answer with its reasons. Outside the domain there are none.
@@ -21,6 +23,7 @@ type Step struct {
 }
 
 // Explain is AtDecimals with the rules and the formula that apply at the point.
+// Without a tree, it builds that one path of the pruned tree.
 func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, error) {
 	why := &Explanation{}
 	var err error
@@ -32,10 +35,26 @@ func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, erro
 		}
 	})
 	if err == nil && why.Inside && e.paths == nil {
-		err = errors.New("only a tree has rules to explain; build one first")
+		err = e.buildPath(ctx, why)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return why, nil
+}
+
+// buildPath adds the reasons at the evaluator's point, which lies in the domain.
+func (e *Evaluator) buildPath(ctx context.Context, why *Explanation) error {
+	steps, signs, err := build.Path(ctx, e.net, e.spec, e.point.Rats())
+	if err != nil {
+		return err
+	}
+	forms := derive.New(e.net)
+	for _, step := range steps {
+		why.Steps = append(why.Steps, Step{forms.Rule(step.Label, signs), step.Then})
+	}
+	if why.Action < 0 {
+		why.Formula = forms.Formula(signs)
+	}
+	return nil
 }

@@ -53,7 +53,8 @@ func (c *console) Write(data []byte) (int, error) {
 }
 
 // progress shows, on a terminal only, that the given fraction of the work is
-// done; a negative one is unknown. It may be called often.
+// done; a negative one is unknown. It adds the time left, unless detail ends with
+// that. It may be called often.
 func (c *console) progress(fraction float64, detail string) {
 	if c.columns == 0 {
 		return
@@ -90,6 +91,9 @@ func barLine(fraction float64, detail string, elapsed time.Duration) string {
 	}
 	fraction = min(fraction, 1)
 	line := fmt.Sprintf("[%-*s] %2d%%  %s", barCells, strings.Repeat("=", int(fraction*barCells)), int(100*fraction), detail)
+	if strings.HasSuffix(detail, " left") {
+		return line
+	}
 	if left := elapsed.Seconds() * (1 - fraction) / fraction; left >= 1 && left < 1e8 {
 		line += fmt.Sprintf(", about %v left", time.Duration(left)*time.Second)
 	}

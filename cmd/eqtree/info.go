@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 
 	"eqtree/internal/phrase"
 	"eqtree/network"
+	"eqtree/tree"
 )
 
 func init() {
@@ -19,11 +21,15 @@ func init() {
 		details: "Run it on a new model first, to see that eqtree reads the network that you mean.\nOn a tree, it also confirms the file's checksums.",
 		examples: []string{
 			"eqtree info car.pt car.inv",
+			"eqtree info agent.zip --estimate",
 			"eqtree info car.eqt --json",
 		},
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
-		setup:   func(*pflag.FlagSet) func(*invocation) error { return runInfo },
+		setup: func(flags *pflag.FlagSet) func(*invocation) error {
+			estimate := flags.Bool("estimate", false, "guess the number of leaves under --compress prune, in about a second")
+			return func(in *invocation) error { return runInfo(in, *estimate) }
+		},
 	})
 }
 
@@ -42,6 +48,8 @@ type infoResult struct {
 	Asserts    int           `json:"asserts"`
 	Understood []string      `json:"understood"`
 	Unused     []string      `json:"unused"`
+	// EstimatedLeaves is capped at the largest float64, since JSON has no infinity.
+	EstimatedLeaves *float64 `json:"estimated_leaves,omitempty"`
 	*infoTree
 }
 
@@ -52,7 +60,7 @@ type infoTree struct {
 	FormatVersion int   `json:"format_version"`
 }
 
-func runInfo(in *invocation) error {
+func runInfo(in *invocation, estimate bool) error {
 	src, err := in.load(in.args)
 	if err != nil {
 		return err
@@ -66,6 +74,14 @@ func runInfo(in *invocation) error {
 			return err
 		}
 		result.Kind, result.infoTree = "tree", &infoTree{t.Leaves(), 2*t.Leaves() - 1, t.Depth(), t.FormatVersion()}
+	}
+	if estimate {
+		leaves, err := tree.EstimateLeaves(in.ctx, src.model, src.spec)
+		if err != nil {
+			return err
+		}
+		leaves = min(math.Round(leaves), math.MaxFloat64)
+		result.EstimatedLeaves = &leaves
 	}
 	return in.report(result, func() { result.print(in, src) })
 }
@@ -115,6 +131,24 @@ func (r *infoResult) print(in *invocation, src *source) {
 	if r.infoTree == nil {
 		in.field("unused", orNothing(r.Unused)...)
 	}
+	if r.EstimatedLeaves != nil {
+		in.field("estimate", describeEstimate(*r.EstimatedLeaves)...)
+	}
+}
+
+func describeEstimate(leaves float64) []string {
+	size := fmt.Sprintf("about %.1e leaves", leaves)
+	if leaves < 1e12 {
+		twoDigits, _ := strconv.ParseFloat(strconv.FormatFloat(leaves, 'e', 1, 64), 64)
+		size = "about " + phrase.Count(int64(twoDigits), "leaf", "leaves")
+	} else if leaves == math.MaxFloat64 {
+		size = "over 1e308 leaves"
+	}
+	lines := []string{size + " under --compress prune, from random descents"}
+	if leaves > tree.DefaultMaxLeaves {
+		lines = append(lines, "too many to build: tighten the invariants, fix some inputs with --fix,", "or use `verify` and `reach`, which need no tree")
+	}
+	return lines
 }
 
 func (r *infoResult) finalStep() string {
