@@ -126,7 +126,8 @@ func (g *agent) describe(model *network.Model, normalized bool) {
 	switch {
 	case normalized:
 	case sawNormalization:
-		model.Assumed = append(model.Assumed, "the inputs are normalised already, as the agent was trained under VecNormalize; for raw observations, pass --normalize vecnormalize.pkl")
+		model.Assumed = append(model.Assumed, "the agent was trained under VecNormalize, so these inputs are normalised ones, to which the observation space's bounds do not belong; "+
+			"for raw observations, pass --normalize vecnormalize.pkl")
 	default:
 		model.Assumed = append(model.Assumed, "observations reach the policy as they are; if it was trained under VecNormalize, pass --normalize")
 	}

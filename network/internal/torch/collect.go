@@ -55,7 +55,7 @@ func collect(value any, stores *storages) (weights.File, error) {
 	c := &collector{stores: stores, root: weights.NewRoot()}
 	file := weights.File{Root: c.root, Format: "PyTorch state dict"}
 	err := c.visitContainer(value, &location{node: c.root})
-	if c.root.Below(func(n *weights.Node) bool { return n.Module != nil }) != nil {
+	if c.root.Below(func(n *weights.Node) bool { return n.Module != nil && n.At("weight") != nil }) != nil {
 		file.Format = "PyTorch module"
 	}
 	return file, err

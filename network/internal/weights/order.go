@@ -139,14 +139,20 @@ func requireOneNetwork(order []*block) error {
 		previous, role := order[i], roleOf(b.node.name)
 		widthChanged = widthChanged || previous.out != first.in || previous.dense > 1
 		continues := b.dense == 1 && (b.place.stem == previous.place.stem || i+2 == len(order))
-		restarts := b.dense > 0 && b.in == first.in && widthChanged && !continues
+		restarts := b.dense > 0 && b.in == first.in && widthChanged
 		clashes := role != seen && (role == sideRole || seen == sideRole || role != noRole && seen != noRole)
-		if restarts || clashes {
+		if restarts && (!continues || repeats(order, i+1)) || clashes {
 			return ambiguous("%s may be several networks or heads", describeBlocks(order))
 		}
 		seen = cmp.Or(role, seen)
 	}
 	return nil
+}
+
+// repeats reports whether the shapes from a place on are those before it again,
+// as in twin networks whose layers are numbered through.
+func repeats(order []*block, at int) bool {
+	return slices.EqualFunc(order[:at], order[at:], func(a, b *block) bool { return a.in == b.in && a.out == b.out })
 }
 
 func describeBlocks(blocks []*block) string {

@@ -149,6 +149,8 @@ def heads() -> None:
     reads("open_end.pt --layers body,relu,head", lambda x: m.head(relu(m.body(x))))
     state("residual.pt", Custom(stem=Linear(2, 3), block=Custom(fc1=Linear(3, 4), fc2=Linear(4, 3)), out=Linear(3, 1)))
     cases.refuses("residual.pt", "residual", "ONNX")
+    save("twins.safetensors", {f"l{i}.weight": torch.ones(2 + i % 2, 3 - i % 2) for i in range(1, 5)})
+    cases.refuses("twins.safetensors", "several networks")
     m = state("tanh_module.pt", Custom(fc1=Linear(2, 3), fc2=Linear(3, 1), tanh=nn.Tanh()))
     cases.refuses("tanh_module.pt", "Tanh", "--final tanh")
     reads("tanh_module.pt --final tanh", lambda x: m.tanh(m.fc2(relu(m.fc1(x)))))
