@@ -1,7 +1,7 @@
 // Package nnet reads the text format of Reluplex and ACAS Xu. After comments, a
 // file has these lines:
 //
-//	layers, inputs, outputs, largest width
+//	layers, inputs, outputs, largest width (or only the layers)
 //	the widths, inputs first
 //	a flag that means nothing (some writers leave it out)
 //	the least and, on the next line, the greatest value of each input
@@ -12,12 +12,9 @@
 package nnet
 
 import (
-	"bytes"
 	"fmt"
-	"math"
 	"slices"
 
-	"eqtree/internal/exact"
 	"eqtree/network"
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/lower"
@@ -42,7 +39,8 @@ func Read(data []byte) (*network.Model, error) {
 		return nil, err
 	}
 	g, x := lower.New(widths[0])
-	x = g.Divide(g.Sub(g.Clip(x, h.clampLow, h.clampHigh), constants(h.means[:len(x)])), h.ranges[:len(x)]...)
+	low, high := h.clamps()
+	x = g.Divide(g.Sub(g.Clip(x, low, high), constants(h.means[:len(x)])), h.ranges[:len(x)]...)
 	for k, width := range widths[1:] {
 		if k > 0 {
 			x = g.Unit(x, 0)
@@ -64,6 +62,9 @@ func Read(data []byte) (*network.Model, error) {
 		fmt.Sprintf("ReLU layers of widths %v; each decimal is read as the nearest float64", widths),
 		"inputs are clamped to the header's bounds and normalised, and outputs are scaled back",
 	}}
+	if h.flagged {
+		model.Assumed = []string{"the header's symmetry flag is set, and is ignored as the format prescribes"}
+	}
 	if g.Rounded() {
 		model.Understood = append(model.Understood, lower.RoundingNote)
 	}
@@ -76,103 +77,6 @@ func constants(numbers []float64) []*lower.Value {
 		values[i] = lower.Constant(number)
 	}
 	return values
-}
-
-func (s *scanner) widths() ([]int, error) {
-	sizes, err := s.counts("the numbers of layers, inputs and outputs")
-	if err != nil {
-		return nil, err
-	}
-	if len(sizes) != 3 && len(sizes) != 4 {
-		return nil, s.errorf("expected the numbers of layers, inputs and outputs, and the largest width")
-	}
-	widths, err := s.counts("the layers' widths")
-	if err == nil && (len(widths) != sizes[0]+1 || widths[0] != sizes[1] || widths[sizes[0]] != sizes[2]) {
-		err = s.errorf("the widths do not fit the shape on the line before: %d layers, %d inputs and %d outputs", sizes[0], sizes[1], sizes[2])
-	}
-	return widths, err
-}
-
-func (s *scanner) counts(what string) ([]int, error) {
-	numbers, err := s.row(what)
-	counts := make([]int, len(numbers))
-	for i, number := range numbers {
-		if number != math.Trunc(number) || number < 1 || number > limit.Width {
-			return nil, s.errorf("%s must be whole numbers from 1 to %d", what, limit.Width)
-		}
-		counts[i] = int(number)
-	}
-	return counts, err
-}
-
-type header struct {
-	lower, upper        []float64
-	clampLow, clampHigh []float64
-	means, ranges       []float64
-}
-
-func (s *scanner) header(inputs, outputs int) (h header, err error) {
-	s.skipFlag()
-	for _, line := range []struct {
-		target *[]float64
-		what   string
-		counts []int
-	}{
-		{&h.lower, "the inputs' minima", []int{inputs}},
-		{&h.upper, "the inputs' maxima", []int{inputs}},
-		{&h.means, "the means", []int{inputs + 1, inputs + outputs}},
-		{&h.ranges, "the ranges", []int{inputs + 1, inputs + outputs}},
-	} {
-		if *line.target, err = s.row(line.what); err != nil {
-			return h, err
-		}
-		if !slices.Contains(line.counts, len(*line.target)) {
-			return h, s.errorf("expected %d numbers for %s, found %d", line.counts[0], line.what, len(*line.target))
-		}
-	}
-	if slices.Contains(h.ranges[:inputs], 0) || slices.ContainsFunc(slices.Concat(h.means, h.ranges), isInfinite) {
-		return h, s.errorf("the means and ranges must be finite, and no input's range 0; write 0 and 1 for no normalisation")
-	}
-	for i := range inputs {
-		if h.lower[i] > h.upper[i] || math.IsInf(h.lower[i], 1) || math.IsInf(h.upper[i], -1) {
-			return h, fmt.Errorf("the header's bounds on input %d are %v to %v; put the minima first", i, h.lower[i], h.upper[i])
-		}
-		if h.lower[i] <= -unbounded {
-			h.lower[i] = math.Inf(-1)
-		}
-		if h.upper[i] >= unbounded {
-			h.upper[i] = math.Inf(1)
-		}
-		h.clampLow, h.clampHigh = append(h.clampLow, below(h.lower[i])), append(h.clampHigh, -below(-h.upper[i]))
-	}
-	return h, nil
-}
-
-// unbounded is float32's largest value as converters print it for no bound.
-const unbounded = 3.4e38
-
-func isInfinite(v float64) bool { return math.IsInf(v, 0) }
-
-// below returns the float at or just under the decimal that was read as bound.
-// A clamp there never bends inside the domain that the header states.
-func below(bound float64) float64 {
-	if isInfinite(bound) {
-		return bound
-	}
-	return exact.Down(exact.Shortest(bound))
-}
-
-// skipFlag passes the flag line. With one input it looks like a bound, but then
-// the means, which are at least two numbers, come one line later.
-func (s *scanner) skipFlag() {
-	ahead := *s
-	var lengths [3]int
-	for i := range lengths {
-		lengths[i] = len(bytes.FieldsFunc(ahead.next(), isSeparator))
-	}
-	if lengths[0] == 1 && (lengths[1] > 1 || lengths[2] == 1) {
-		s.next()
-	}
 }
 
 // layer reads rows of weights, then biases on one line each or all on one.

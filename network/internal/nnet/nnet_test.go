@@ -32,6 +32,9 @@ func TestDialects(t *testing.T) {
 		"no flag":          strings.Replace(plain, "0,\n-5", "-5", 1),
 		"flag 1":           strings.Replace(plain, "0,\n-5", "1\n-5", 1),
 		"CRLF and no ends": strings.ReplaceAll(plain, ",\n", "\r\n"),
+		"no last line end": strings.TrimSpace(strings.ReplaceAll(plain, ",\n", "\n")),
+		"prose for a flag": strings.Replace(plain, "0,\n-5", "No flag here\n-5", 1),
+		"only the layers":  strings.Replace(plain, "2,2,1,2,", "2", 1),
 		"spaces":           strings.ReplaceAll(plain, ",", " "),
 		"biases in a row":  strings.Replace(plain, "0,\n-1,", "0,-1,", 1),
 	} {
@@ -58,6 +61,15 @@ func TestOneInputWithAndWithoutFlag(t *testing.T) {
 		}
 		if !math.IsInf(model.Lower[0], -1) || model.Upper[0] != 2 || model.Network.Raw([]float64{5})[0] != 7 {
 			t.Errorf("flag %q: got %+v", flag, model)
+		}
+	}
+}
+
+func TestPlaceholdersMeanNoNormalisation(t *testing.T) {
+	for lines, want := range map[string]float64{"0\n0\n0\n0\n": 1 + 3*50, "-10\n10\n0\n1\n": 1 + 3*10} {
+		model, err := Read([]byte("1\n2, 1\n0\n" + lines + "3, 4\n1\n"))
+		if err != nil || model.Network.Raw([]float64{50, 0})[0] != want {
+			t.Errorf("%q: got %+v, %v", lines, model, err)
 		}
 	}
 }

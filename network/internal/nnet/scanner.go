@@ -14,7 +14,8 @@ import (
 type scanner struct {
 	rest    []byte
 	line    int
-	open    bool // the file ended in the last line read, with nothing after its last number
+	commas  bool // the last line read ended in a comma
+	cut     bool // the file ended in it without one, although the line before had one
 	weights int  // read so far
 }
 
@@ -37,11 +38,17 @@ func (s *scanner) next() []byte {
 		content, _, _ := bytes.Cut(line, []byte("//"))
 		content, _, _ = bytes.Cut(content, []byte("#"))
 		if len(bytes.TrimFunc(content, isSeparator)) > 0 {
-			s.open = !ended && !isSeparator(rune(line[len(line)-1])) && len(content) == len(line)
+			comma := bytes.HasSuffix(bytes.TrimSpace(content), []byte(","))
+			s.cut, s.commas = !ended && !comma && s.commas, comma
 			return content
 		}
 	}
 	return nil
+}
+
+func (s *scanner) peek() []byte {
+	ahead := *s
+	return ahead.next()
 }
 
 // row returns the numbers on the next line, which holds what is named.
@@ -65,7 +72,7 @@ func (s *scanner) row(what string) ([]float64, error) {
 }
 
 func (s *scanner) requireEnd() error {
-	if s.open {
+	if s.cut {
 		return s.errorf("the file may be truncated inside its last number; if it is whole, end the line with a comma")
 	}
 	if s.next() != nil {

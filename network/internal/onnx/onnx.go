@@ -54,7 +54,7 @@ func Read(data []byte, path string, next network.Final) (result *network.Model, 
 type pass struct {
 	*scope
 	inputs []declaration // those that become the network's, with every size known
-	batch  int           // the samples in each of them, of which the first is the network's
+	batch  int           // the samples in each of them, which all get the network's inputs
 	opened []string      // inputs that left a size open besides the batch
 	output *value
 }
@@ -84,10 +84,9 @@ func newPass(m *model, folder string, batch int) *pass {
 	for _, input := range p.inputs {
 		count := product(input.shape)
 		p.requireNew(input.name)
-		others := slices.Repeat([]*lower.Value{lower.Constant(0)}, count-count/batch)
 		p.values[input.name] = &value{
 			name: input.name, shape: input.shape, element: elementType(input.dataType),
-			variables: slices.Concat(x[:count/batch], others), history: &history{},
+			variables: slices.Repeat(x[:count/batch], batch), history: &history{},
 		}
 		x = x[count/batch:]
 	}

@@ -64,10 +64,9 @@ func TestDenseChainIsOneLayerEach(t *testing.T) {
 }
 
 func TestBatches(t *testing.T) {
-	const dense = "m = MatMul x w; h = Relu m; y = MatMul h w"
+	const dense = "m = Gemm x w b; h = Relu m; y = Gemm h w b"
 	for _, batch := range []int{unknownSize, 0, 1, 3} {
-		model := mustRead(t, file(17, input("x", batch, 2), matrix, ops(dense)))
-		requireOutputs(t, model, []float64{1, 1}, 22, 32)
+		model := mustRead(t, file(17, input("x", batch, 2), matrix, pair, ops(dense)))
 		if !reflect.DeepEqual(model.Network, mustRead(t, file(17, row, ops(dense))).Network) {
 			t.Errorf("a batch of %d changes the layers: %+v", batch, model.Network)
 		}

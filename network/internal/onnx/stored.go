@@ -39,6 +39,7 @@ func (r *reader) load(s *stored) *value {
 	if err != nil {
 		refuse("the tensor %q: %w", s.name, err)
 	}
+	r.spend(len(s.message) / 8) // a function can load it many times
 	v := &value{name: s.name, shape: s.shape, element: elementType(s.dataType)}
 	switch raw := child(s.message, 9); {
 	case s.dataType == textDataType:
