@@ -25,9 +25,6 @@ import (
 // A build that lasts over a second keeps its work in path + ".partial". That file
 // is removed on success, and is otherwise what BuildOptions.Resume continues from.
 func Build(ctx context.Context, model *network.Model, spec *invariants.Spec, path string, options BuildOptions) (*Summary, error) {
-	if err := atomicfile.CheckTarget(path); err != nil {
-		return nil, err
-	}
 	b, err := newBuilder(ctx, model, spec, options)
 	if err != nil {
 		return nil, err
@@ -61,6 +58,7 @@ type builder struct {
 	header  treefile.Header
 	spec    *invariants.Spec
 	job     *build.Job
+	share   string // names the part, if it builds only one
 }
 
 func newBuilder(ctx context.Context, model *network.Model, spec *invariants.Spec, options BuildOptions) (*builder, error) {
@@ -88,9 +86,17 @@ func newBuilder(ctx context.Context, model *network.Model, spec *invariants.Spec
 	return b, b.explain(ctx, err, 0)
 }
 
-const partialEnding = ".partial"
+const (
+	partialEnding = ".partial"
+	// workFormat marks unfinished builds and parts. It must change whenever a
+	// release changes their records, or the nodes that a path leads to.
+	workFormat = "eqtree-work-1"
+)
 
 func (b *builder) openLedger(path string) (*build.Ledger, error) {
+	if err := atomicfile.CheckTarget(path); err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return build.NewLedger(), nil
 	}
@@ -121,28 +127,35 @@ func (b *builder) closeLedger(ledger *build.Ledger, path string, err error) erro
 	return err
 }
 
-// identity names the nodes that the job yields. Its first word changes whenever a
-// release changes them or the journal's records.
+// identity names the nodes that the job yields.
 func (b *builder) identity() []byte {
 	tree := b.job.Pruning
 	if tree == build.After {
 		tree = build.During
 	}
-	return fmt.Appendf(nil, "eqtree-work-1 %x %d %t", sha256.Sum256(b.header.Encode()), tree, b.job.Merge)
+	return fmt.Appendf(nil, "%s %x %d %t %s", workFormat, sha256.Sum256(b.header.Encode()), tree, b.job.Merge, b.share)
 }
 
-// complete builds what the ledger lacks, and passes the tree file to write.
-func (b *builder) complete(ctx context.Context, ledger *build.Ledger, write func(fill func(io.Writer) error) error) (*Summary, error) {
+// A sink takes a file from the function that fills it.
+type sink func(fill func(io.Writer) error) error
+
+// complete builds what the ledger lacks, and writes the tree.
+func (b *builder) complete(ctx context.Context, ledger *build.Ledger, write sink) (*Summary, error) {
 	work, err := b.run(ctx, ledger, []string{""})
 	if err != nil {
 		return nil, err
 	}
+	return b.write(ctx, ledger, work, write)
+}
+
+// write assembles and writes the tree of a complete ledger.
+func (b *builder) write(ctx context.Context, ledger *build.Ledger, work build.Work, write sink) (*Summary, error) {
 	nodes, err := b.job.Assemble(ledger)
 	if err != nil {
 		return nil, b.explain(ctx, err, ledger.Regions())
 	}
 	summary := &Summary{
-		FullNodes: fullNodes(b.header.Network), Stages: []Stage{{string(Prune), nodes.Tally.Regions}},
+		Domain: b.spec.Summary, FullNodes: fullNodes(b.header.Network), Stages: []Stage{{string(Prune), nodes.Tally.Regions}},
 		PrunedLinear: nodes.Tally.Pruned - nodes.Tally.Boolean, PrunedBoolean: nodes.Tally.Boolean,
 		LPCalls: work.Programs, Pivots: work.Pivots, SATCalls: work.SATCalls, ExactFallbacks: work.Exact,
 	}

@@ -55,6 +55,7 @@ type BuildOptions struct {
 
 // A Summary describes a finished build.
 type Summary struct {
+	Domain        string // in one line
 	Leaves, Nodes int64
 	Depth         int
 	FullNodes     *big.Int // without any pruning

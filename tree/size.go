@@ -76,7 +76,7 @@ func newWatch(ctx context.Context, b *builder) *watch {
 
 func (w *watch) progress(regions int64) error {
 	options := &w.builder.options
-	if !w.estimated && time.Since(w.start) > estimateAfter {
+	if !w.estimated && w.builder.share == "" && time.Since(w.start) > estimateAfter {
 		w.estimated = true
 		if err := w.judge(); err != nil {
 			return err

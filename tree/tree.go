@@ -59,17 +59,22 @@ func (t *Tree) read(in io.ReaderAt, size int64) (err error) {
 	if t.file, err = treefile.Open(in, size); err != nil {
 		return t.named(err)
 	}
-	net := t.file.Network
-	t.spec, err = invariants.Parse(invariants.Options{
-		Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset, Base: t.file.Domain,
+	t.spec, err = parseDomain(t.file.Header)
+	return t.named(err)
+}
+
+func parseDomain(header *treefile.Header) (*invariants.Spec, error) {
+	net := header.Network
+	spec, err := invariants.Parse(invariants.Options{
+		Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset, Base: header.Domain,
 	})
-	if err == nil && (t.spec.Actions != nil) != (net.Final == network.Argmax) {
+	if err == nil && (spec.Actions != nil) != (net.Final == network.Argmax) {
 		err = errors.New("it names actions, and the network has none")
 	}
 	if err != nil {
-		return t.named(fmt.Errorf("the tree's domain cannot be read; build it again, or upgrade eqtree: %w", err))
+		return nil, fmt.Errorf("the tree's domain cannot be read; build it again, or upgrade eqtree: %w", err)
 	}
-	return nil
+	return spec, nil
 }
 
 func (t *Tree) named(err error) error {

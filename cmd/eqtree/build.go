@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"path/filepath"
@@ -18,7 +19,8 @@ func init() {
 	register(&command{
 		name: "build", usage: "MODEL [SPEC...] [-o TREE]", summary: "build the decision tree that equals a network",
 		details: `The tree equals the network exactly on the domain that the SPECs and flags describe. A build
-that lasts keeps its work in TREE.partial, from which --resume continues.`,
+that lasts keeps its work in TREE.partial, from which --resume continues. Given a part from
+` + "`eqtree split`" + ` in place of MODEL, it builds that part.`,
 		examples: []string{
 			"eqtree build car.pt car.inv -o car.eqt",
 			"eqtree build policy.onnx --box -1.2:0.6,-0.07:0.07 --final argmax --compress best",
@@ -29,10 +31,18 @@ that lasts keeps its work in TREE.partial, from which --resume continues.`,
 			options := defineBuildFlags(flags)
 			flags.BoolVar(&options.Resume, "resume", false, "continue an unfinished build of the same tree")
 			return func(in *invocation) error {
-				if !flags.Changed("output") {
-					*output = defaultTreeName(in.args[0])
+				start, err := sniff(in.args[0])
+				if err != nil {
+					return err
 				}
-				return runBuild(in, *output, options)
+				run, ending := runBuild, ".eqt"
+				if tree.IsPart(start) {
+					run, ending = runBuildPart, ".eqb"
+				}
+				if !flags.Changed("output") {
+					*output = stem(in.args[0]) + ending
+				}
+				return run(in, *output, options)
 			}
 		},
 	})
@@ -56,15 +66,15 @@ func (l *leafLimit) Type() string   { return "count" }
 func (l *leafLimit) Set(text string) error {
 	v, err := strconv.ParseFloat(text, 64)
 	if err != nil || !(v >= 1 && v <= 1e18) || v != float64(int64(v)) {
-		return fmt.Errorf("give a whole number from 1 to 1e18")
+		return errors.New("give a whole number from 1 to 1e18")
 	}
 	*l = leafLimit(v)
 	return nil
 }
 
-func defaultTreeName(model string) string {
+func stem(model string) string {
 	name := strings.TrimSuffix(filepath.Base(model), ".gz")
-	return strings.TrimSuffix(name, filepath.Ext(name)) + ".eqt"
+	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 func runBuild(in *invocation, output string, options *tree.BuildOptions) error {
@@ -81,7 +91,7 @@ func runBuild(in *invocation, output string, options *tree.BuildOptions) error {
 	if err != nil {
 		return err
 	}
-	return in.reportBuild(output, src.spec.Summary, summary, time.Since(start))
+	return in.reportBuild(output, summary, time.Since(start))
 }
 
 func (in *invocation) checkTreeOutput(path string) error {
@@ -117,7 +127,7 @@ func timeLeft(seconds float64) string {
 	return "about " + (time.Duration(seconds+1) * time.Second).String() + " left"
 }
 
-func (in *invocation) reportBuild(output, domain string, s *tree.Summary, elapsed time.Duration) error {
+func (in *invocation) reportBuild(output string, s *tree.Summary, elapsed time.Duration) error {
 	result := struct {
 		Tree           string       `json:"tree"`
 		Domain         string       `json:"domain"`
@@ -134,13 +144,13 @@ func (in *invocation) reportBuild(output, domain string, s *tree.Summary, elapse
 		ExactFallbacks int64        `json:"exact_fallbacks"`
 		Seconds        float64      `json:"seconds"`
 	}{
-		output, domain, s.Leaves, s.Nodes, s.Depth, s.FullNodes.String(), s.Stages, s.PrunedLinear, s.PrunedBoolean,
+		output, s.Domain, s.Leaves, s.Nodes, s.Depth, s.FullNodes.String(), s.Stages, s.PrunedLinear, s.PrunedBoolean,
 		s.LPCalls, s.Pivots, s.SATCalls, s.ExactFallbacks, elapsed.Seconds(),
 	}
 	grouped := func(n int64) string { return phrase.Grouped(strconv.FormatInt(n, 10)) }
 	return in.report(result, func() {
 		in.field("tree", output)
-		in.field("domain", domain)
+		in.field("domain", s.Domain)
 		in.field("assumed", in.assumed...)
 		in.field("size", fmt.Sprintf("%s of the full tree's %s; %s, depth %d",
 			phrase.Count(s.Nodes, "node", "nodes"), fullSize(s.FullNodes), phrase.Count(s.Leaves, "leaf", "leaves"), s.Depth))

@@ -42,17 +42,17 @@ func (l *Ledger) Resume(j *Job) error {
 	} else if err != nil {
 		return err
 	}
-	records := newRecordReader(file)
+	records := newRecordReader(file, 0)
 	job, err := records.next()
 	if err != nil || string(job) != string(l.journal.job()) {
 		file.Close()
-		if records.isTorn(err) { // killed before its first record was whole
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // killed before its first record was whole
 			return nil
 		}
 		return ErrOtherJob
 	}
 	end := records.offset
-	for records.readEntry(j, l) == nil {
+	for body, err := records.next(); err == nil && records.addEntry(body, j, l) == nil; body, err = records.next() {
 		end = records.offset
 	}
 	l.journal.file, l.journal.size = file, end

@@ -45,6 +45,12 @@ func (l *Ledger) add(path string, e *entry) error {
 	return l.journal.append(path, e)
 }
 
+func (l *Ledger) has(path []byte) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.entries[string(path)] != nil
+}
+
 // Missing returns the subtrees, at or below the prefixes, that are yet to be built.
 func (l *Ledger) Missing(prefixes []string) (missing []string) {
 	for _, prefix := range prefixes {

@@ -43,8 +43,8 @@ type recordReader struct {
 	body   bytes.Buffer
 }
 
-func newRecordReader(file io.ReaderAt) *recordReader {
-	return &recordReader{file: file, in: bufio.NewReader(io.NewSectionReader(file, 0, math.MaxInt64))}
+func newRecordReader(file io.ReaderAt, offset int64) *recordReader {
+	return &recordReader{file: file, offset: offset, in: bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))}
 }
 
 // next returns a body that is valid until the next call, or io.EOF at the end.
@@ -63,10 +63,6 @@ func (r *recordReader) next() ([]byte, error) {
 	}
 	r.offset += recordHeader + size
 	return r.body.Bytes(), nil
-}
-
-func (r *recordReader) isTorn(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // entryFields is the fixed part of an entry's record. The path, the signs and a
@@ -105,12 +101,8 @@ func appendEntry(out []byte, path string, e *entry) []byte {
 	return out
 }
 
-// readEntry adds the next record to the ledger, and leaves its bytes in the file.
-func (r *recordReader) readEntry(j *Job, l *Ledger) error {
-	body, err := r.next()
-	if err != nil {
-		return err
-	}
+// addEntry adds the latest record to the ledger, and leaves its bytes in the file.
+func (r *recordReader) addEntry(body []byte, j *Job, l *Ledger) error {
 	var f entryFields
 	n, err := binary.Decode(body, binary.LittleEndian, &f)
 	if err != nil || int64(f.PathSize) > int64(len(body)-n) || !f.fits(j) {

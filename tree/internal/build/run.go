@@ -8,8 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"eqtree/internal/treefile"
 )
 
 const (
@@ -56,7 +54,7 @@ type run struct {
 // Run builds into the ledger whatever it lacks of the subtrees at the prefixes.
 func (j *Job) Run(ctx context.Context, ledger *Ledger, prefixes []string, options Options) (Work, error) {
 	r := &run{job: j, ledger: ledger, options: options, queue: ledger.Missing(prefixes)}
-	if j.Pruning == After {
+	if j.Pruning == After && len(r.queue) > 0 {
 		var err error
 		if r.full, err = j.buildFull(ctx, options); err != nil {
 			return Work{}, err
@@ -175,7 +173,12 @@ func (r *run) newWorker() *worker {
 func (w *worker) build(prefix string) {
 	w.route = nil
 	if prefix != "" {
-		w.route = func(treefile.Label) (then, otherwise bool) { return along(prefix, len(w.path)) }
+		w.route = func(r *rule) (then, otherwise bool) {
+			if len(w.path) < len(prefix) && !w.run.ledger.has(w.path) { // a part starts without the rules above it
+				w.addRule(w.path, *r)
+			}
+			return along(prefix, len(w.path))
+		}
 	}
 	w.attention.Store(true)
 	if w.walk(&w.result); w.result.state != elsewhere {
@@ -207,6 +210,11 @@ func (w *worker) add(path []byte, e *entry) {
 			w.run.fail(err)
 		}
 	}
+}
+
+func (w *worker) addRule(path []byte, r rule) {
+	r.signs = slices.Clone(r.signs)
+	w.add(path, &entry{rule: &r})
 }
 
 // record takes a subtree whose bytes end data.
@@ -251,9 +259,8 @@ func (w *worker) shareForks(n int) {
 			continue
 		}
 		f.shared = true
-		path, r := slices.Clip(w.path[:f.depth]), f.fork.rule
-		r.signs = slices.Clone(r.signs)
-		w.add(path, &entry{rule: &r})
+		path := slices.Clip(w.path[:f.depth])
+		w.addRule(path, f.fork.rule)
 		if f.inElse {
 			w.record(append(path, thenSide), &f.then, w.out[:f.thenEnd])
 		}

@@ -27,7 +27,7 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 		result.state = elsewhere
 		return
 	}
-	tally, position := w.takeTally(), w.full.position()
+	position := w.full.position()
 	if w.exact() {
 		w.region.Split(&f.rule)
 	}
@@ -50,16 +50,15 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 		w.path = w.path[:len(w.path)-1]
 	}
 	f.shared, f.donated, f.inElse = false, false, false
+	f.fork.rule, f.depth = rule{label: label, signs: w.signs, tally: w.takeTally()}, len(w.path)
+	if w.Merge {
+		f.fork.rule.probe = w.probeOne(&f.rule)
+	}
 	if w.route != nil {
-		if then, otherwise := w.route(label); then != otherwise {
+		if then, otherwise := w.route(&f.fork.rule); then != otherwise {
 			visit(then, result)
 			return
 		}
-	}
-
-	f.fork.rule, f.depth = rule{label: label, signs: w.signs, tally: tally}, len(w.path)
-	if w.Merge {
-		f.fork.rule.probe = w.probeOne(&f.rule)
 	}
 	w.forks = append(w.forks, f)
 	visit(true, &f.then)

@@ -42,7 +42,7 @@ type walker struct {
 	full    *fullTree // under After
 
 	// route, if set, chooses which sides of a rule to take.
-	route func(label treefile.Label) (then, otherwise bool)
+	route func(r *rule) (then, otherwise bool)
 	// arrive, if set, is called at each leaf.
 	arrive func()
 	// attend is called at the next rule once attention is set.
