@@ -2,8 +2,8 @@
 // whether a point belongs to it, using float64 arithmetic alone.
 //
 // A float64 input stands for its shortest decimal. The tables answer in three
-// values, and "unknown" is the answer wherever rounding or a free number leaves
-// room for doubt.
+// values, and "unknown" is the answer wherever rounding, or a free variable that
+// was too costly to eliminate, leaves room for doubt.
 package member
 
 import (
@@ -95,7 +95,7 @@ func Compile(ctx context.Context, spec *invariants.Spec, net *network.Network) (
 		circuit: newCircuit(), spec: spec, net: net,
 		values: map[int]value{}, literals: map[*invariants.Formula]Literal{},
 	}
-	domain := spec.Domain()
+	domain := withoutFreeNumbers(ctx, spec)
 	c.defineValues(domain)
 	domain.Walk(func(f *invariants.Formula) {
 		if _, given := c.literals[f]; !given && ctx.Err() == nil {

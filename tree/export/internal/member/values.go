@@ -29,15 +29,16 @@ type value struct {
 
 // sumBound bounds constant + Σ weight·value, added in any order, fused or not. A
 // term meets one rounding in its weight, one in its product and one per addition.
+// The bound itself is always fused, so that every CPU writes the same file.
 func sumBound(constant float64, count int, term func(int) (weight float64, of bound)) bound {
 	sum := bound{math.Abs(constant), underflow}
 	for i := range count {
 		weight, of := term(i)
-		sum.magnitude += math.Abs(weight) * of.magnitude
-		sum.err += math.Abs(weight)*of.err + underflow*of.magnitude
+		sum.magnitude = math.FMA(math.Abs(weight), of.magnitude, sum.magnitude)
+		sum.err = math.FMA(math.Abs(weight), of.err, math.FMA(underflow, of.magnitude, sum.err))
 	}
-	sum.err = (sum.err + float64(count+2)*roundoff*sum.magnitude) * slack
-	return bound{sum.magnitude*slack + sum.err, sum.err}
+	sum.err = math.FMA(float64(count+2)*roundoff, sum.magnitude, sum.err) * slack
+	return bound{math.FMA(sum.magnitude, slack, sum.err), sum.err}
 }
 
 // fits reports whether numbers within b can be computed, and lowers Limit so that
