@@ -125,3 +125,13 @@ func (c *Cell) Point() []*big.Rat {
 // Estimate returns a point in or near the cell, which proves nothing. It is valid
 // until the next query.
 func (c *Cell) Estimate() []float64 { return c.tableau(len(c.rows)).Estimate() }
+
+// Extent returns about the least and greatest value of f on the cell, or large
+// ones where it is unbounded. It proves nothing.
+func (c *Cell) Extent(f *Form) (low, high float64) {
+	if polytope := c.polytope(len(c.rows)); polytope != nil {
+		return polytope.Extent(f)
+	}
+	tableau := c.tableau(len(c.rows))
+	return -tableau.Optimize(linear.Row{Form: f, Sign: -1}), tableau.Optimize(linear.Row{Form: f, Sign: 1})
+}

@@ -187,3 +187,7 @@ func (r *Region) Bind(outputs []*lp.Form) (pushes int, ok bool) {
 	l.prepared, l.bound, l.searches = true, true, r.searches
 	return pushes + 1, r.find() != nil
 }
+
+// Extent returns about the least and greatest value of f on the hull. It proves
+// nothing.
+func (r *Region) Extent(f *lp.Form) (low, high float64) { return r.hull.Extent(f) }

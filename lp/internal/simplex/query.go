@@ -72,11 +72,12 @@ func (t *Tableau) Reaches(row linear.Row) Verdict {
 	return Unknown
 }
 
-// Optimize moves to where a row is about greatest, as a start for Tight.
-func (t *Tableau) Optimize(row linear.Row) {
+// Optimize moves to where a row is about greatest, and returns its value there.
+func (t *Tableau) Optimize(row linear.Row) float64 {
 	t.counters.Programs++
 	t.aim(row)
 	t.climb(t.height + farStep)
+	return t.height * row.Form.Slopes
 }
 
 // Estimate returns a point in or near the cell. It is valid until the next query.

@@ -138,3 +138,13 @@ func (p *Pool) evaluate(offset int32, f *linear.Form) (value, margin float64) {
 	record := p.record(offset)
 	return f.Value(record), f.Margin(record[p.width+normField], record[p.width+errorField])
 }
+
+// Extent returns about the least and greatest value of f at the vertices.
+func (t *Polytope) Extent(f *linear.Form) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, offset := range t.offsets {
+		value := f.Value(t.pool.record(offset))
+		low, high = min(low, value), max(high, value)
+	}
+	return low, high
+}

@@ -9,23 +9,26 @@ import (
 )
 
 // A sampler estimates the size of subtrees by random descents (Knuth's method): a
-// leaf that a descent reaches after k coin flips stands for 2^k.
+// leaf that a descent reaches with probability p stands for 1/p leaves.
 //
-// A few very deep leaves would dominate that, so near the bottom a descent takes
-// both sides. That keeps the estimate unbiased and narrows it greatly.
+// With a fair coin, a few very deep leaves would dominate that. So a descent
+// prefers the thicker side of a rule, and near the bottom takes both. Either way
+// the estimate stays unbiased.
 type sampler struct {
 	walker  *walker
 	release func() bool
 	rng     *rand.Rand
-	flips   []int // per depth, on the current path
+	weights []float64 // per depth on the current path, 1/p
 	result  subtree
 }
 
 const (
 	// A descent takes both sides where about this many leaves should remain,
 	sampledLeaves = 32
-	// and returns to flipping coins after this many.
+	// and returns to choosing one after this many.
 	maxSampledLeaves = 16 * sampledLeaves
+	// leastChance keeps a thin side, which may still be long, from being ignored.
+	leastChance = 0.03
 )
 
 // newSampler returns a sampler with a fixed seed, which the caller must release.
@@ -35,24 +38,38 @@ func (j *Job) newSampler(ctx context.Context) (*sampler, error) {
 }
 
 // sample returns one estimate of the regions at a prefix, given a guess at them,
-// or false once the context has ended. It is infinite past 2^1023.
+// or false once the context has ended.
 func (s *sampler) sample(prefix string, guess float64) (regions float64, ok bool) {
 	w := s.walker
-	_, enough := math.Frexp(min(guess/sampledLeaves, math.MaxFloat64))
-	w.visited, s.flips = 0, append(s.flips[:0], 0)
-	w.route = func(*rule) (then, otherwise bool) {
+	w.visited, s.weights = 0, append(s.weights[:0], 1)
+	w.route = func(r *rule) (then, otherwise bool) {
 		depth := len(w.path)
-		flips := s.flips[depth]
-		if then, otherwise = along(prefix, depth); then && otherwise && (flips < enough || w.visited > maxSampledLeaves) {
-			then = s.rng.IntN(2) == 0
-			otherwise, flips = !then, flips+1
+		weight := s.weights[depth]
+		if then, otherwise = along(prefix, depth); then && otherwise && (weight*sampledLeaves < guess || w.visited > maxSampledLeaves) {
+			chance := s.thenChance(r)
+			if then, otherwise = true, false; s.rng.Float64() >= chance {
+				then, otherwise, chance = false, true, 1-chance
+			}
+			weight /= chance
 		}
-		s.flips = append(s.flips[:depth+1], flips)
+		s.weights = append(s.weights[:depth+1], weight)
 		return then, otherwise
 	}
-	w.arrive = func() { regions += math.Ldexp(1, s.flips[len(w.path)]) }
+	w.arrive = func() { regions += s.weights[len(w.path)] }
 	w.walk(&s.result)
 	return regions, !w.stopped
+}
+
+func (s *sampler) thenChance(r *rule) float64 {
+	if !s.walker.exact() {
+		return 0.5
+	}
+	low, high := s.walker.region.Extent(r.form)
+	chance := high / (high - low)
+	if !(chance >= 0 && chance <= 1) {
+		return 0.5
+	}
+	return min(max(chance, leastChance), 1-leastChance)
 }
 
 // An Estimate is a guess at the number of regions.

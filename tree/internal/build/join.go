@@ -42,6 +42,7 @@ type subtree struct {
 type rule struct {
 	label treefile.Label
 	signs pattern.Signs
+	form  *lp.Form // only while a walker stands on it
 	probe probe
 	tally Tally
 }

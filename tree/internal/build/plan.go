@@ -11,7 +11,7 @@ const (
 	// Estimates are rough, so each part gets this many subtrees, whose errors
 	// then average out.
 	subtreesPerPart   = 12
-	samplesPerSubtree = 3
+	samplesPerSubtree = 6
 	// inherited is the weight of the parent's estimate in a subtree's. It keeps
 	// a few unlucky samples from hiding a large subtree.
 	inherited = 0.25
@@ -50,7 +50,7 @@ func (j *Job) Plan(ctx context.Context, parts int) ([][]string, error) {
 			regions, _ := s.sample(prefix, expected)
 			sum += regions
 		}
-		if isLeaf := len(s.flips) == len(prefix)+1; isLeaf {
+		if isLeaf := len(s.weights) == len(prefix)+1; isLeaf {
 			leaves = append(leaves, guess{prefix, 1})
 		} else {
 			heap.Push(&open, guess{prefix, inherited*expected + (1-inherited)*sum/samplesPerSubtree})

@@ -118,7 +118,7 @@ func (r *recordReader) addEntry(body []byte, j *Job, l *Ledger) error {
 	}
 	p, size := probe{f.ProbeValue, f.ProbeBlur}, int64(len(body)-n)
 	if f.IsRule {
-		l.entries[path] = &entry{rule: &rule{treefile.Label{Kind: f.Kind, Index: int(f.Index), Other: int(f.Other)}, signs, p, f.Tally}}
+		l.entries[path] = &entry{rule: &rule{label: treefile.Label{Kind: f.Kind, Index: int(f.Index), Other: int(f.Other)}, signs: signs, probe: p, tally: f.Tally}}
 		return nil
 	}
 	s := subtree{treefile.Subtree{Size: size, Leaves: f.Leaves, Depth: int(f.Depth), Signs: signs, Known: int(f.Known)}, f.Tally, whole, f.Shape, p}

@@ -213,7 +213,7 @@ func (w *worker) add(path []byte, e *entry) {
 }
 
 func (w *worker) addRule(path []byte, r rule) {
-	r.signs = slices.Clone(r.signs)
+	r.signs, r.form = slices.Clone(r.signs), nil
 	w.add(path, &entry{rule: &r})
 }
 
