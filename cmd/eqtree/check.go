@@ -12,9 +12,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/fault"
 	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
+	"eqtree/solver"
 	"eqtree/tree"
 	"eqtree/verify/check"
 )
@@ -55,6 +57,12 @@ func runCheck(in *invocation, modelPath string) error {
 		return err
 	}
 	result, err := checkFile(in, path, options)
+	if errors.Is(err, check.ErrEmptyDomain) {
+		// The solver can name the lines that conflict, unless the network is part of it.
+		if conflict := solver.RequireSatisfiable(in.ctx, options.Spec); conflict != nil && !fault.IsNoAnswer(conflict) {
+			return conflict
+		}
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
