@@ -107,7 +107,7 @@ func (c *Cell) Excludes(r Row) bool {
 // gaugeExcludes climbs again with a share of the gauge added to the goal, which
 // leaves the multipliers room for the errors of an unbounded cell.
 func (c *Cell) gaugeExcludes(r Row) bool {
-	if c.gauge == nil || c.Bounded() {
+	if c.gauge == nil || c.Snug() {
 		return false
 	}
 	share := 16 * c.combine(r, c.simplex.Multipliers).drift()

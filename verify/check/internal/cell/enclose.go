@@ -24,10 +24,13 @@ func (e enclosure) Bounded() bool {
 	return !slices.ContainsFunc(e.box, func(s Span) bool { return math.IsInf(s.Lower, 0) || math.IsInf(s.Upper, 0) })
 }
 
+// Snug reports whether the box is small enough to need no gauge beside it.
+func (e enclosure) Snug() bool { return reach(e.box) <= 1<<20 }
+
 // Tighten improves the enclosure until the next Pop.
 func (c *Cell) Tighten() {
-	bounded := c.Bounded()
-	if !bounded && c.gauge == nil {
+	snug := c.Snug()
+	if !snug && c.gauge == nil {
 		if c.findGauge(); c.gauge == nil {
 			return
 		}
@@ -42,7 +45,7 @@ func (c *Cell) Tighten() {
 			return
 		}
 		end := c.simplex.Peak + math.Abs(c.simplex.Peak)/16 + 0x1p-10 // a guess, which encloses must confirm
-		if bounded {
+		if snug {
 			end = math.Nextafter(c.ceiling(axis, c.simplex.Multipliers), math.Inf(1))
 		}
 		if axis.Negated && -end > box[k].Lower {
@@ -51,7 +54,7 @@ func (c *Cell) Tighten() {
 			box[k].Upper = end
 		}
 	}
-	if bounded || (enclosure{box: box}).Bounded() && c.encloses(box) {
+	if snug || (enclosure{box: box}).Snug() && c.encloses(box) {
 		c.box = box
 	}
 }

@@ -76,7 +76,7 @@ func (s *state) sift(prove func(*cell.Form) int) {
 // settle decides what it can on the current cell, layer after layer. Each sign is
 // thus proved once, as high in the tree as it holds.
 func (w *walker) settle(s *state) {
-	if !w.cell.Bounded() {
+	if !w.cell.Snug() {
 		w.cell.Tighten()
 	}
 	for !s.layer.isLast() {
@@ -102,7 +102,7 @@ func (w *walker) survey(s *state) {
 	if !w.cell.Bounded() {
 		return
 	}
-	if s.sift(w.cell.BoxSigns()); len(s.pending) > tightenAbove*w.model.domain.Columns {
+	if s.sift(w.cell.BoxSigns()); w.cell.Snug() && len(s.pending) > tightenAbove*w.model.domain.Columns {
 		w.cell.Tighten()
 		s.sift(w.cell.BoxSigns())
 	}

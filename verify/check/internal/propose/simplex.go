@@ -3,7 +3,11 @@
 // make a wrong tree pass.
 package propose
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
 // The tolerances apply to rows and edges of unit length. They steer the search
 // and decide nothing.
@@ -12,6 +16,12 @@ const (
 	parallel = 1e-11 // a row that an edge approaches more slowly does not block it
 	closeBy  = 1e-11 // a value this small against its terms has no clear sign
 	tieBreak = 1e-14 // extra slack, so that the steepest of tied rows blocks
+	// A step that is cancellation times as long as the point that it leads to is
+	// taken again, up to retakes times: enough for the whole range of float64.
+	cancellation = 1e4
+	retakes      = 32
+	// far is how many times the usual size a point must be to lose too many digits.
+	far = 1 << 20
 	// poolFloats bounds the memory that the vertices of one polyhedron take.
 	poolFloats = 1 << 17
 )
@@ -155,7 +165,7 @@ func (s *Simplex) Climb(form []float64, sign float64, early bool) Outcome {
 		}
 	}
 	outcome := s.walk(early)
-	if s.last == s.scratch && outcome != Lost && len(s.pool)-s.top.first < s.poolSize {
+	if s.last == s.scratch && outcome != Lost && (early || norm(s.last.point) < far) && len(s.pool)-s.top.first < s.poolSize {
 		s.keep(s.last)
 	}
 	return outcome
@@ -186,8 +196,13 @@ func (s *Simplex) walk(early bool) Outcome {
 			s.scratch.set(s.last)
 			s.last = s.scratch
 		}
-		if !s.follow(j, s.gains[j] < 0) {
-			addScaled(s.last.point, 1+2*math.Abs(dot(s.goal, s.last.point)/s.gains[j]), s.edge(j))
+		// Far vertices are imprecise, so an early stop goes no farther than it must.
+		enough, limit := 1+2*math.Abs(dot(s.goal, s.last.point)/s.gains[j]), math.Inf(1)
+		if early {
+			limit = cancellation * (enough + norm(s.last.point))
+		}
+		if !s.follow(j, s.gains[j] < 0, limit) {
+			addScaled(s.last.point, enough, s.edge(j))
 			s.last.tight[j] = free
 			return Reached
 		}
@@ -214,27 +229,29 @@ func (s *Simplex) steepest(least float64) int {
 	return best
 }
 
-// follow moves along edge j up to the first row, and reports whether there is
-// one.
-func (s *Simplex) follow(j int, backwards bool) bool {
+// follow moves along edge j up to the first row, and reports whether there is one
+// within the limit.
+func (s *Simplex) follow(j int, backwards bool, limit float64) bool {
 	v, edge := s.last, s.edge(j)
 	if backwards {
 		scaleBy(edge, -1)
 	}
-	blocker, slack, rate := free, 1.0, 0.0
-	for i := range s.scales {
-		row := s.row(i)
-		if r := -dot(edge, row); r > parallel {
-			if d := max(dot(row, v.point), 0); (d+tieBreak)*rate < (slack+tieBreak)*r {
-				blocker, slack, rate = i, d, r
-			}
-		}
-	}
-	if blocker == free {
+	blocker, slack, rate := s.block(edge, 0)
+	if blocker == free || slack > limit*rate {
 		return false
 	}
+	// Coming in from far away leaves few true digits, so the step is taken again.
+	for range retakes {
+		addScaled(v.point, slack/rate, edge)
+		if !(math.Abs(slack/rate) > cancellation*norm(v.point)) {
+			break
+		}
+		s.snap(j)
+		if blocker, slack, rate = s.block(edge, math.Inf(-1)); blocker == free {
+			return false
+		}
+	}
 	v.tight[j] = blocker
-	addScaled(v.point, slack/rate, edge)
 	row := s.row(blocker)
 	for k := range s.n {
 		if other := s.edge(k); k != j {
@@ -246,6 +263,30 @@ func (s *Simplex) follow(j int, backwards bool) bool {
 	}
 	scaleBy(edge, -1)
 	return true
+}
+
+// block returns the first row along an edge, with its slack, taken as no less
+// than least, and the rate at which the edge uses that up.
+func (s *Simplex) block(edge []float64, least float64) (blocker int, slack, rate float64) {
+	blocker, slack = free, 1
+	for i := range s.scales {
+		row := s.row(i)
+		if r := -dot(edge, row); r > parallel {
+			if d := max(dot(row, s.last.point), least); (d+tieBreak)*rate < (slack+tieBreak)*r {
+				blocker, slack, rate = i, d, r
+			}
+		}
+	}
+	return blocker, slack, rate
+}
+
+// snap puts the point back on its tight rows, but for that of edge j.
+func (s *Simplex) snap(j int) {
+	for k, i := range s.last.tight {
+		if i != free && k != j {
+			addScaled(s.last.point, -dot(s.row(i), s.last.point)/dot(s.edge(k), s.row(i)), s.edge(k))
+		}
+	}
 }
 
 // explain turns the loss along each edge into the multiplier of its row.
@@ -279,10 +320,10 @@ func (s *Simplex) Basis() (binding, others []int) {
 // polyhedron, or nil if that has no vertex. Every point is a vertex plus some
 // way along each edge, and the slack of the edge's row tells how far.
 func (s *Simplex) Gauge() []float64 {
-	s.scratch.set(s.pool[s.top.first])
+	s.scratch.set(slices.MinFunc(s.pool[s.top.first:], func(v, w *vertex) int { return cmp.Compare(norm(v.point), norm(w.point)) }))
 	s.last = s.scratch
 	for j, i := range s.last.tight {
-		if i == free && !s.follow(j, false) && !s.follow(j, true) {
+		if limit := far * norm(s.last.point); i == free && !s.follow(j, false, limit) && !s.follow(j, true, limit) {
 			return nil
 		}
 	}
