@@ -20,6 +20,8 @@ import (
 
 var seeds = flag.Int("seeds", 100, "random cases for each test")
 
+var ranges = []string{"", " in [-2, 2]", " in (-1, 1)", " in (0, inf)", " in [0.5, 0.5]", " in [-1e30, 1e30]"}
+
 // damages are edits that keep a tree well-formed. Each says whether it applied.
 var damages = map[string]func(rng *rand.Rand, net *network.Network, n *node) bool{
 	"flipped sign": func(rng *rand.Rand, net *network.Network, n *node) bool {
@@ -154,7 +156,6 @@ func TestVerdictsOnFiniteDomains(t *testing.T) {
 
 // Elsewhere a grid that meets many rules exactly shows which trees must fail.
 func TestVerdictsOnContinuousDomains(t *testing.T) {
-	ranges := []string{"", " in [-2, 2]", " in (-1, 1)", " in (0, inf)", " in [0.5, 0.5]", " in [-1e30, 1e30]"}
 	grid, caught := plane(-4, 4, 2), map[string]int{}
 	for seed := range *seeds {
 		rng := testkit.Rand(seed)
