@@ -1,0 +1,149 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/phrase"
+	"eqtree/invariants"
+	"eqtree/verify"
+)
+
+func init() {
+	register(&command{
+		name:    "reach",
+		usage:   "SOURCE [SPEC...]",
+		summary: "find the exact range of each output, and the reachable actions",
+		details: `Each end of a range is the infimum or supremum on the domain, rounded outward, with an input that attains it.
+A round bracket marks an end that no input attains. No tree is built.`,
+		examples: []string{
+			"eqtree reach car.onnx car.inv",
+			"eqtree reach car.onnx car.inv --of 'velocity + 0.0015 * force'",
+		},
+		minArgs: 1,
+		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
+		setup: func(flags *pflag.FlagSet) func(*invocation) error {
+			terms := flags.StringArray("of", nil, "find the range of `TERM` in place of the outputs; repeatable")
+			return func(in *invocation) error { return runReach(in, *terms) }
+		},
+	})
+}
+
+func runReach(in *invocation, terms []string) error {
+	started := time.Now()
+	src, err := in.load(in.args)
+	if err != nil {
+		return err
+	}
+	if err := verifyDomain(in, src, false); err != nil {
+		return err
+	}
+	reachable, stopped := verify.Reach(in.ctx, src.model.Network, src.spec, verifyOptions(in), terms...)
+	if reachable == nil || reachable.Ranges == nil && reachable.Actions == nil {
+		return stopped
+	}
+	result := reachReport{Complete: stopped == nil, Domain: src.spec.Text, Outputs: []reachRange{}, Seconds: time.Since(started).Seconds()}
+	for _, r := range reachable.Ranges {
+		entry := reachRange{Name: r.Name, MinAttained: r.Min.Attained, MaxAttained: r.Max.Attained, Approximate: r.Min.Approximate || r.Max.Approximate}
+		entry.Min, entry.Argmin, entry.ArgminExact = reachEnd(r.Min)
+		entry.Max, entry.Argmax, entry.ArgmaxExact = reachEnd(r.Max)
+		result.Outputs = append(result.Outputs, entry)
+	}
+	for _, w := range reachable.Actions {
+		example, texts := checkNumbers(w.Inputs)
+		result.Actions = append(result.Actions, reachAction{w.Action, src.spec.Actions[w.Action], example, texts})
+	}
+	if err := in.report(result, func() { reachPrint(in, src.spec, reachable, result.Seconds) }); err != nil {
+		return err
+	}
+	return stopped
+}
+
+type reachReport struct {
+	Complete bool          `json:"complete"`
+	Domain   string        `json:"domain"`
+	Outputs  []reachRange  `json:"outputs"`
+	Actions  []reachAction `json:"actions,omitempty"`
+	Seconds  float64       `json:"seconds"`
+}
+
+type reachRange struct {
+	Name        string    `json:"name"`
+	Min         *float64  `json:"min"`
+	MinAttained bool      `json:"min_attained"`
+	Argmin      []float64 `json:"argmin,omitempty"`
+	ArgminExact []string  `json:"argmin_exact,omitempty"`
+	Max         *float64  `json:"max"`
+	MaxAttained bool      `json:"max_attained"`
+	Argmax      []float64 `json:"argmax,omitempty"`
+	ArgmaxExact []string  `json:"argmax_exact,omitempty"`
+	Approximate bool      `json:"approximate,omitempty"`
+}
+
+type reachAction struct {
+	Index   int       `json:"index"`
+	Name    string    `json:"name"`
+	Example []float64 `json:"example"`
+	Exact   []string  `json:"exact"`
+}
+
+func reachEnd(end verify.End) (value *float64, inputs []float64, texts []string) {
+	if !math.IsInf(end.Value, 0) {
+		value = &end.Value
+	}
+	if end.At != nil {
+		inputs, texts = checkNumbers(end.At.Inputs)
+	}
+	return value, inputs, texts
+}
+
+func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachable, seconds float64) {
+	where := func(w *verify.Witness) string {
+		inputs, _ := checkNumbers(w.Inputs)
+		text := phrase.Values(phrase.InputNames(spec), inputs)
+		if given := verifyGiven(w); given != "" {
+			text += "; with " + given
+		}
+		return text
+	}
+	for action, examples := 0, reachable.Actions; reachable.Actions != nil && action < spec.Outputs; action++ {
+		if len(examples) == 0 || examples[0].Action != action {
+			in.field("never", spec.Actions[action])
+			continue
+		}
+		in.field("action", spec.Actions[action]+", as at "+where(examples[0]))
+		examples = examples[1:]
+	}
+	for _, r := range reachable.Ranges {
+		in.field("range", r.Name+" in "+reachInterval(r))
+		for i, end := range []verify.End{r.Min, r.Max} {
+			switch label := []string{"  min", "  max"}[i]; {
+			case end.Approximate:
+				in.field(label, "reached to within about 1e-9 at "+where(end.At))
+			case end.Attained:
+				in.field(label, "at "+where(end.At))
+			}
+		}
+	}
+	in.field("domain", spec.Summary)
+	in.field("assumed", in.assumed...)
+	in.field("time", fmt.Sprintf("%.3f s", seconds))
+}
+
+func reachInterval(r verify.Range) string {
+	lower, upper := "(-inf", "inf)"
+	if r.Min.Attained || r.Min.Approximate {
+		lower = "[" + phrase.Float(r.Min.Value)
+	} else if !math.IsInf(r.Min.Value, 0) {
+		lower = "(" + phrase.Float(r.Min.Value)
+	}
+	if r.Max.Attained || r.Max.Approximate {
+		upper = phrase.Float(r.Max.Value) + "]"
+	} else if !math.IsInf(r.Max.Value, 0) {
+		upper = phrase.Float(r.Max.Value) + ")"
+	}
+	return lower + ", " + upper
+}

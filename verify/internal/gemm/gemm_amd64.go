@@ -1,0 +1,16 @@
+//go:build !purego
+
+package gemm
+
+import "golang.org/x/sys/cpu"
+
+func mulAdd(c, a, b Matrix, m, k, n int) {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		mulAddPortable(c, a, b, m, k, n)
+		return
+	}
+	mulAddAVX2(&c.Data[0], &a.Data[0], &b.Data[0], c.Stride, a.Stride, b.Stride, m, k, n)
+}
+
+//go:noescape
+func mulAddAVX2(c, a, b *float64, cStride, aStride, bStride, m, k, n int)

@@ -1,0 +1,56 @@
+package problem
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/invariants"
+	"eqtree/network"
+)
+
+// SurvivesFloat32 reports whether the point still solves p when its inputs are
+// rounded to float32, both on the exact network and in float32 arithmetic. An
+// input that an equation pins, such as x == 0.1, is rounded only for the network.
+func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, error) {
+	equalities, values := p.Equalities(), slices.Clone(point.Values)
+	single, rounded := make([]float32, p.Net.Inputs()), make([]*big.Rat, p.Net.Inputs())
+	for i := range single {
+		single[i], _ = values[i].Float32()
+		if rounded[i] = Rat(float64(single[i])); rounded[i] == nil {
+			return false, nil
+		}
+		if !equalities[Key(invariants.Var(i).Minus(invariants.Constant(values[i])))] {
+			values[i] = rounded[i]
+		}
+	}
+	var raw []*big.Rat
+	for _, y := range forward32(p.Net, single) {
+		if math.IsInf(float64(y), 0) || math.IsNaN(float64(y)) {
+			return false, nil
+		}
+		raw = append(raw, Rat(float64(y)))
+	}
+	if found, err := p.confirmWith(ctx, values, raw); found == nil {
+		return false, err
+	}
+	found, err := p.confirmWith(ctx, values, p.Net.RawExact(rounded))
+	return found != nil, err
+}
+
+func forward32(net *network.Network, x []float32) []float32 {
+	for _, l := range net.Layers {
+		z := make([]float32, l.Out)
+		for i := range z {
+			for j, w := range l.Row(i) {
+				z[i] += float32(float32(w) * x[j]) // the conversion forbids fusing
+			}
+			if z[i] += float32(l.Bias[i]); l.Slopes != nil && z[i] <= 0 {
+				z[i] *= float32(l.Slopes[i])
+			}
+		}
+		x = z
+	}
+	return x
+}

@@ -1,0 +1,132 @@
+package verify
+
+import (
+	"context"
+	"math"
+
+	"eqtree/internal/exact"
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/verify/internal/problem"
+	"eqtree/verify/internal/search"
+)
+
+// A Reachable tells what a network can do on a domain.
+type Reachable struct {
+	Ranges []Range
+	// Actions holds an example of each action that some input leads to, ascending
+	// by index. It is nil unless the final step is argmax.
+	Actions []*Witness
+}
+
+// A Range is the smallest interval that holds every value of a term.
+type Range struct {
+	Name     string
+	Min, Max End
+}
+
+// An End is an infimum or a supremum.
+type End struct {
+	Value    float64 // rounded outward, and infinite where the term is unbounded
+	Attained bool
+	// Approximate marks the end of a term that mixes tanh or sigmoid outputs with
+	// other numbers. Value then lies outside the range by at most about 1e-9 of
+	// itself, or of 1 if that is more, and Attained is not known.
+	Approximate bool
+	At          *Witness // attains the end, or comes that close to it; else nil
+}
+
+// Reach finds the range of each of the terms, which are in the invariant
+// language. Without terms, it finds the ranges of the outputs, and the reachable
+// actions. Softmax outputs are not linear, so it takes their raw values.
+//
+// If ctx ends, Reach returns its error along with the ranges that were finished,
+// and with the actions if they were.
+func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...string) (*Reachable, error) {
+	own := *spec // parsing a term may add variables
+	own.Variables = own.Variables[:len(own.Variables):len(own.Variables)]
+	names, objectives, err := objectivesOf(net, &own, terms)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(ctx, net, &own, options)
+	if err != nil {
+		return nil, err
+	}
+	domain, reachable := s.within(), &Reachable{}
+	start, err := s.mustFind(domain)
+	if err != nil {
+		return reachable, err
+	}
+	if start == nil {
+		return nil, s.conflict()
+	}
+	if net.Final == network.Argmax && len(terms) == 0 {
+		if reachable.Actions, err = s.actions(); err != nil {
+			return reachable, err
+		}
+	}
+	for i, objective := range objectives {
+		r, objective := Range{Name: names[i]}, s.lowering.Term(objective)
+		if r.Max, err = s.supremum(domain, objective, start); err != nil {
+			return reachable, err
+		}
+		if r.Min, err = s.supremum(domain, problem.Negated(objective), start); err != nil {
+			return reachable, err
+		}
+		r.Min.Value = 0 - r.Min.Value
+		reachable.Ranges = append(reachable.Ranges, r)
+	}
+	return reachable, nil
+}
+
+func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (names []string, objectives []invariants.Term, err error) {
+	for _, text := range terms {
+		term, _, err := spec.ParseTerm("--of", text)
+		if err != nil {
+			return nil, nil, err
+		}
+		names, objectives = append(names, text), append(objectives, term)
+	}
+	for i := 0; i < spec.Outputs && len(terms) == 0; i++ {
+		name := spec.Variables[spec.Output(i)].Name
+		if net.Final == network.Softmax {
+			name = "raw(" + name + ")"
+		}
+		names, objectives = append(names, name), append(objectives, invariants.Var(spec.Output(i)))
+	}
+	return names, objectives, nil
+}
+
+func (s *session) supremum(domain *problem.Problem, objective invariants.Term, start *problem.Point) (End, error) {
+	extreme, err := search.Supremum(s.ctx, domain, objective, start, s.options)
+	end := End{Value: math.Inf(1), Attained: extreme.Attained, Approximate: extreme.Loose, At: s.witness(extreme.Point)}
+	if extreme.Value != nil {
+		end.Value = exact.Up(extreme.Value)
+	}
+	return end, err
+}
+
+func (s *session) actions() (examples []*Witness, err error) {
+	for action := range s.spec.Outputs {
+		var wins []*invariants.Formula
+		for other := range s.spec.Outputs {
+			mine, theirs := invariants.Var(s.spec.Raw(action)), invariants.Var(s.spec.Raw(other))
+			if other < action { // ties go to the lowest index
+				wins = append(wins, invariants.Greater(mine, theirs))
+			} else {
+				wins = append(wins, invariants.AtLeast(mine, theirs))
+			}
+		}
+		p := s.within(wins...)
+		point, err := s.mustFind(p)
+		if point != nil {
+			point, _, err = s.sturdiest(p, search.Result{Point: point})
+			examples = append(examples, s.witness(point))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return examples, nil
+}

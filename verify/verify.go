@@ -1,0 +1,218 @@
+// Package verify decides properties of a network on a domain, and finds the
+// ranges of its outputs, without building its tree.
+//
+// No answer rests on a tolerance: "holds" is proved by bounds that account for
+// every rounding error, or in exact arithmetic, and each counterexample has been
+// run through the network exactly. Results do not depend on the number of workers.
+package verify
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"eqtree/internal/fault"
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/solver"
+	"eqtree/verify/internal/problem"
+	"eqtree/verify/internal/search"
+)
+
+// Options tune a run. The zero value uses every core.
+type Options struct {
+	Workers int
+	// Progress, if set, is told now and then about how many branches have been
+	// examined so far.
+	Progress func(branches int64)
+}
+
+// A Verdict says whether an assert is true on the whole domain.
+type Verdict string
+
+// The verdicts.
+const (
+	Holds    Verdict = "holds"
+	Violated Verdict = "violated"
+	Unknown  Verdict = "unknown"
+)
+
+// A Report holds one Result for each assert of a spec.
+type Report struct {
+	Verdict Verdict // Violated outranks Unknown, which outranks Holds
+	Results []Result
+	// EmptyDomain tells that no input meets the assumptions. It is set only for
+	// VNN-LIB, where that is no error.
+	EmptyDomain bool
+}
+
+// A Result is the answer for one assert.
+type Result struct {
+	Verdict        Verdict
+	Counterexample *Witness // if it is violated
+	// Fragile marks a counterexample that does not survive rounding to float32.
+	// The search for one that does has then failed.
+	Fragile bool
+	Vacuous bool  // it holds because its premise is never true
+	Reason  error // why it is unknown: the context's error, or ErrPrecision
+}
+
+// ErrPrecision is the reason for an unknown verdict on an assert over tanh or
+// sigmoid outputs that holds or fails by next to nothing.
+var ErrPrecision = errors.New("it is too close to call: tanh and sigmoid are enclosed to about 1e-12")
+
+// Asserts decides every assert of the spec. Contradictory assumptions are an
+// error. If ctx ends first, the asserts that are still open are Unknown.
+func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*Report, error) {
+	if len(spec.Asserts) == 0 {
+		return nil, errors.New("there is nothing to verify; add an `assert` line or --assert")
+	}
+	s, err := newSession(ctx, net, spec, options)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Verdict: Holds, Results: make([]Result, len(spec.Asserts))}
+	for i := range report.Results {
+		report.Results[i].Verdict = Unknown
+	}
+	if err = s.decideAll(report); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	for i, r := range report.Results {
+		if r.Verdict == Unknown && r.Reason == nil {
+			report.Results[i].Reason = err
+		}
+		if r.Verdict != Holds && report.Verdict != Violated {
+			report.Verdict = r.Verdict
+		}
+	}
+	return report, nil
+}
+
+// A session is one run on one network and spec.
+type session struct {
+	ctx      context.Context
+	net      *network.Network
+	spec     *invariants.Spec
+	lowering *problem.Lowering
+	options  search.Options
+}
+
+func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*session, error) {
+	if err := net.Validate(); err != nil {
+		return nil, err
+	}
+	if spec.Inputs != net.Inputs() || spec.Outputs != net.Outputs() {
+		return nil, errors.New("the spec was read for a network of another shape")
+	}
+	s := &session{ctx: ctx, net: net, spec: spec, lowering: problem.Lower(net, spec), options: search.Options{Workers: options.Workers}}
+	if options.Workers <= 0 {
+		s.options.Workers = runtime.GOMAXPROCS(0)
+	}
+	if options.Progress != nil {
+		var total int64
+		s.options.Progress = func(work int64) {
+			total += work
+			options.Progress(total)
+		}
+	}
+	return s, nil
+}
+
+// within asks for a point of the domain at which the formulas are true.
+func (s *session) within(formulas ...*invariants.Formula) *problem.Problem {
+	return s.lowering.Problem(s.spec.Domain(), invariants.And(formulas...))
+}
+
+// find searches for as long as the budget lasts; 0 is no limit.
+func (s *session) find(p *problem.Problem, budget int64) (search.Result, error) {
+	options := s.options
+	options.Budget = budget
+	return search.Find(s.ctx, p, options)
+}
+
+// mustFind returns a solution of p, or nil if there is none.
+func (s *session) mustFind(p *problem.Problem) (*problem.Point, error) {
+	result, err := s.find(p, 0)
+	if result.Undecided && err == nil {
+		err = search.ErrUndecided
+	}
+	return result.Point, err
+}
+
+// conflict returns the error for an empty domain.
+func (s *session) conflict() error {
+	if err := solver.RequireSatisfiable(s.ctx, s.spec); err != nil {
+		return err
+	}
+	conflict, err := solver.ConflictUnder(s.spec, func(subset *invariants.Spec) (bool, error) {
+		for v, variable := range s.spec.Variables {
+			if variable.Auxiliary {
+				subset.Variables[v] = variable
+			}
+		}
+		point, err := s.mustFind(problem.Lower(s.net, subset).Problem(subset.Domain()))
+		return point != nil, err
+	})
+	if err != nil {
+		return err
+	}
+	return solver.ConflictError(conflict)
+}
+
+func (s *session) decideAll(report *Report) error {
+	point, err := s.mustFind(s.within())
+	if err != nil {
+		return err
+	}
+	if report.EmptyDomain = point == nil; report.EmptyDomain && !s.spec.VNNLIB {
+		return s.conflict()
+	}
+	// A short turn for each comes first, so that a hard assert cannot use up the
+	// time in which another would be found violated.
+	const shortTurn = 2000
+	budgets := []int64{shortTurn, 0}
+	if len(report.Results) == 1 {
+		budgets = budgets[1:]
+	}
+	for _, budget := range budgets {
+		for i, assert := range s.spec.Asserts {
+			if result := &report.Results[i]; result.Verdict == Unknown {
+				if err := s.decide(assert, budget, result); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for i, assert := range s.spec.Asserts {
+		if report.Results[i].Verdict == Holds && assert.Premise != nil {
+			premise, err := s.find(s.within(assert.Premise), 0)
+			if err != nil {
+				return err
+			}
+			report.Results[i].Vacuous = premise.Point == nil && !premise.Undecided
+		}
+	}
+	return nil
+}
+
+func (s *session) decide(assert invariants.Statement, budget int64, result *Result) error {
+	p := s.within(invariants.Not(assert.Formula))
+	found, err := s.find(p, budget)
+	switch {
+	case found.Point != nil:
+		point, survives, err := s.sturdiest(p, found)
+		*result = Result{Verdict: Violated, Counterexample: s.witness(point), Fragile: !survives}
+		if fault.IsNoAnswer(err) {
+			return nil // the verdict stands
+		}
+		return err
+	case err != nil:
+		return err
+	case !found.Undecided:
+		result.Verdict = Holds
+	case budget == 0:
+		result.Reason = ErrPrecision
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package verify
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/verify/internal/problem"
+	"eqtree/verify/internal/search"
+)
+
+// A Witness is a point of the domain, with what the network does there.
+type Witness struct {
+	Inputs []*big.Rat
+	// Outputs follow the final step, and are the scores under argmax. They are
+	// rounded, and finite even where the true value is beyond float64.
+	Outputs []float64
+	Action  int // -1 unless the final step is argmax
+	Bools   map[string]bool
+	Vars    map[string]*big.Rat
+}
+
+func (s *session) witness(point *problem.Point) *Witness {
+	if point == nil {
+		return nil
+	}
+	spec := s.spec
+	w := &Witness{Inputs: point.Values[:spec.Inputs:spec.Inputs], Action: -1, Bools: map[string]bool{}, Vars: map[string]*big.Rat{}}
+	raw := point.Values[spec.Raw(0):spec.Output(0)]
+	for _, y := range raw {
+		w.Outputs = append(w.Outputs, nearest(y))
+	}
+	s.net.Finish(w.Outputs)
+	for i, y := range w.Outputs {
+		w.Outputs[i] = min(max(y, -math.MaxFloat64), math.MaxFloat64)
+	}
+	if s.net.Final == network.Argmax {
+		w.Action = slices.Index(raw, slices.MaxFunc(raw, (*big.Rat).Cmp))
+	}
+	for i, name := range spec.Bools {
+		w.Bools[name] = point.Bools[i]
+	}
+	for v := spec.Output(spec.Outputs); v < len(spec.Variables); v++ {
+		if variable := spec.Variables[v]; !variable.Auxiliary {
+			w.Vars[variable.Name] = point.Values[v]
+		}
+	}
+	return w
+}
+
+// nearest returns the finite float that is nearest to r.
+func nearest(r *big.Rat) float64 {
+	f, _ := r.Float64()
+	return min(max(f, -math.MaxFloat64), math.MaxFloat64)
+}
+
+// sturdiest returns a solution of p that survives rounding to float32 if it can
+// find one, and else the one already found. It asks for each comparison to be
+// met with a margin, from generous down to a few roundings.
+func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *problem.Point, survives bool, err error) {
+	const leastBudget = 1000
+	point = found.Point
+	if survives, err = p.SurvivesFloat32(context.WithoutCancel(s.ctx), point); survives || err != nil {
+		return point, survives, err
+	}
+	for _, share := range []float64{0x1p-10, 0x1p-16, 0x1p-21} {
+		tight := *p
+		tight.Formula = p.Tightened(func(t invariants.Term) float64 { return share * roundingScale(p, t, point) })
+		// p's own formula stays, as the variables' bounds rest on it.
+		better, err := s.find(tight.With(p.Formula), max(found.Work, leastBudget))
+		if better.Point != nil {
+			if survives, err = p.SurvivesFloat32(s.ctx, better.Point); survives {
+				return better.Point, true, nil
+			}
+		}
+		if err != nil {
+			return point, false, err
+		}
+	}
+	return point, false, nil
+}
+
+// roundingScale estimates the size of the numbers in t that float32 rounds.
+func roundingScale(p *problem.Problem, t invariants.Term, point *problem.Point) float64 {
+	const smallestOutput = 0x1p-4 // an output near 0 is a sum of larger numbers
+	scale := 0.0
+	for _, s := range t.Summands {
+		size := 1.0
+		switch variable := p.Variables[s.Variable]; {
+		case variable.Kind == problem.Raw:
+			size = max(math.Abs(nearest(point.Values[s.Variable])), smallestOutput)
+		case variable.Kind != problem.Free:
+		case variable.Integer || s.Variable >= p.Net.Inputs():
+			size = 0
+		default:
+			size = math.Abs(nearest(point.Values[s.Variable]))
+		}
+		scale += math.Abs(nearest(s.Coefficient)) * size
+	}
+	return min(scale, math.MaxFloat64)
+}
