@@ -54,7 +54,11 @@ func printable(name string) string {
 
 func (c *call) refuse(format string, args ...any) {
 	c.history.requireReal() // a stand-in may be the cause
-	refuse("%s: %s", c.node.label(), fmt.Sprintf(format, args...))
+	message := fmt.Sprintf(format, args...)
+	if len(c.opened) > 0 {
+		message += fmt.Sprintf(" (the sizes that input %q leaves open were taken as 1; export it with only the batch open)", c.opened[0])
+	}
+	refuse("%s: %s", c.node.label(), message)
 }
 
 func (c *call) optional(i int) *value {

@@ -60,13 +60,13 @@ func (c *choices) tensor(name string) []byte {
 
 func senselessGraph(c choices) []byte {
 	graph, last := input("x", c.shape()...), "x"
-	lines := strings.Split(signatures, ";")
+	lines, table := strings.Split(signatures, ";"), operators()
 	for i := range 1 + c.below(3) {
 		words, name := strings.Fields(lines[c.below(len(lines))]), "n"+strconv.Itoa(i)
-		op, _ := findOperator(operatorName{op: words[0]})
+		op := table[operatorName{op: words[0]}]
 		fields := slices.Concat(texts(2, name), texts(4, words[0]))
 		if op.run == nil {
-			op, fields = mlOperator(words[0]), append(fields, texts(7, mlDomain)...)
+			op, fields = table[operatorName{domain: mlDomain, op: words[0]}], append(fields, texts(7, mlDomain)...)
 		}
 		for k := range max(min(op.maxInputs, 5)-c.among(1, 0, 0, 1, 2)[0], 0) {
 			constant := name + "c" + strconv.Itoa(k)

@@ -55,12 +55,11 @@ type pass struct {
 	*scope
 	inputs []declaration // those that become the network's, with every size known
 	batch  int           // the samples in each of them, which all get the network's inputs
-	opened []string      // inputs that left a size open besides the batch
 	output *value
 }
 
 func newPass(m *model, folder string, batch int) *pass {
-	r := &reader{model: m, folder: folder}
+	r := &reader{model: m, folder: folder, operators: operators()}
 	p := &pass{scope: r.newScope(m.graph, 0), batch: batch}
 	total := 0
 	for _, input := range m.graph.inputs {
@@ -102,7 +101,7 @@ func (p *pass) concrete(input declaration) []int {
 		isBatch := axis == 0 && len(shape) > 1
 		if size == unknownSize || size == 0 && isBatch { // some converters write 0 for any batch
 			shape[axis] = 1
-			if !isBatch && !slices.Contains(input.shape[:axis][min(axis, 1):], unknownSize) {
+			if !isBatch && !slices.Contains(p.opened, input.name) {
 				p.opened = append(p.opened, input.name)
 			}
 		}

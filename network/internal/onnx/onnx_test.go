@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"eqtree/internal/testkit"
 	"eqtree/network"
 )
 
@@ -150,6 +151,8 @@ func TestRefusals(t *testing.T) {
 		"Exp is curved":               file(17, row, ops("e = Exp x; y = Add x e")),
 		"Sqrt is curved":              file(17, row, ops("e = Sqrt x; r = Reshape x e; s = Shape r; y = Expand x s")),
 		"Softplus is curved":          file(17, row, ops("e = Softplus x; t = Tanh e; y = Mul x t")),
+		"only the batch open":         file(17, input("x", 1, unknownSize), matrix, ops("y = MatMul x w")),
+		"with a declared shape":       file(17, nested(11, texts(1, "x")), ops("y = Relu x")),
 		"GELU":                        file(17, row, ops("y = Erf x")),
 		"samples its action":          file(17, row, ops("n = RandomNormalLike x; y = Add x n")),
 		"factor depends on the input": file(17, row, ops("y = Mul x x")),
@@ -218,5 +221,17 @@ func TestExternalData(t *testing.T) {
 	for location, want := range refusals {
 		_, err := read(location)
 		requireError(t, err, want)
+	}
+}
+
+func TestEveryOperatorIsDocumented(t *testing.T) {
+	manual, err := os.ReadFile(testkit.Root("docs", "formats.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range operators() {
+		if !strings.Contains(string(manual), "`"+name.op+"`") && !strings.Contains(string(manual), name.op+"(") {
+			t.Errorf("docs/formats.md does not mention %s", name.op)
+		}
 	}
 }

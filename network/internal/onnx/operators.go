@@ -3,9 +3,11 @@ package onnx
 import (
 	"fmt"
 	"math"
+	"strings"
 )
 
 type operator struct {
+	names     string // separated by spaces
 	run       func(*call) *value
 	maxInputs int
 }
@@ -15,144 +17,83 @@ const (
 	mlDomain  = "ai.onnx.ml"
 )
 
-// findOperator is a switch rather than a map so that start-up does no work.
-func findOperator(name operatorName) (operator, bool) {
-	var op operator
-	switch name.domain {
-	case "":
-		if op = shapeOperator(name.op); op.run == nil {
-			op = numericOperator(name.op)
+// operators returns everything that is understood. Each evaluation makes the
+// table anew, so that start-up does no work.
+func operators() map[operatorName]operator {
+	table := map[operatorName]operator{}
+	for domain, list := range map[string][]operator{"": standardOperators(), mlDomain: mlOperators()} {
+		for _, op := range list {
+			for name := range strings.FieldsSeq(op.names) {
+				table[operatorName{domain: domain, op: name}] = op
+			}
 		}
-	case mlDomain:
-		op = mlOperator(name.op)
 	}
-	return op, op.run != nil
+	return table
 }
 
-func shapeOperator(name string) operator {
-	switch name {
-	case "Constant":
-		return operator{(*call).literal, 0}
-	case "ConstantOfShape":
-		return operator{(*call).constantOfShape, 1}
-	case "Shape", "Size":
-		return operator{(*call).measure, 1}
-	case "Range":
-		return operator{(*call).arange, 3}
-	case "Identity":
-		return operator{(*call).identity, 1}
-	case "Dropout":
-		return operator{(*call).dropout, 3}
-	case "Cast", "CastLike":
-		return operator{(*call).cast, 2}
-	case "If":
-		return operator{(*call).branch, 1}
-	case "Reshape":
-		return operator{(*call).reshape, 2}
-	case "Flatten":
-		return operator{(*call).flatten, 1}
-	case "Squeeze":
-		return operator{(*call).squeeze, 2}
-	case "Unsqueeze":
-		return operator{(*call).unsqueeze, 2}
-	case "Transpose":
-		return operator{(*call).transpose, 1}
-	case "Expand":
-		return operator{(*call).expand, 2}
-	case "Tile":
-		return operator{(*call).tile, 2}
-	case "Concat":
-		return operator{(*call).concat, anyNumber}
-	case "Split":
-		return operator{(*call).split, 2}
-	case "Slice":
-		return operator{(*call).slice, 5}
-	case "Pad":
-		return operator{(*call).pad, 4}
-	case "Gather":
-		return operator{(*call).gather, 2}
-	case "GatherElements":
-		return operator{(*call).gatherElements, 2}
-	case "GatherND":
-		return operator{(*call).gatherND, 2}
-	case "ScatterElements", "ScatterND":
-		return operator{(*call).scatter, 3}
-	case "Where":
-		return operator{(*call).where, 3}
+func standardOperators() []operator {
+	return []operator{
+		{"Constant", (*call).literal, 0},
+		{"ConstantOfShape", (*call).constantOfShape, 1},
+		{"Shape Size", (*call).measure, 1},
+		{"Range", (*call).arange, 3},
+		{"Identity", (*call).identity, 1},
+		{"Dropout", (*call).dropout, 3},
+		{"Cast CastLike", (*call).cast, 2},
+		{"If", (*call).branch, 1},
+		{"Reshape", (*call).reshape, 2},
+		{"Flatten", (*call).flatten, 1},
+		{"Squeeze", (*call).squeeze, 2},
+		{"Unsqueeze", (*call).unsqueeze, 2},
+		{"Transpose", (*call).transpose, 1},
+		{"Expand", (*call).expand, 2},
+		{"Tile", (*call).tile, 2},
+		{"Concat", (*call).concat, anyNumber},
+		{"Split", (*call).split, 2},
+		{"Slice", (*call).slice, 5},
+		{"Pad", (*call).pad, 4},
+		{"Gather", (*call).gather, 2},
+		{"GatherElements", (*call).gatherElements, 2},
+		{"GatherND", (*call).gatherND, 2},
+		{"ScatterElements ScatterND", (*call).scatter, 3},
+		{"Where", (*call).where, 3},
+
+		{"Add Sub Mul Div", (*call).arithmetic, 2},
+		{"Sum Mean", (*call).sum, anyNumber},
+		{"Neg", (*call).negate, 1},
+		{"Gemm", (*call).gemm, 3},
+		{"MatMul", (*call).matMul, 2},
+		{"Einsum", (*call).einsum, 2},
+		{"BatchNormalization", (*call).batchNormalization, 5},
+		{"ReduceSum ReduceMean ReduceMax ReduceMin ReduceL1 ReduceL2 ReduceProd ReduceLogSumExp", (*call).reduce, 2},
+		{"CumSum", (*call).cumulativeSum, 2},
+		{"Conv", (*call).conv, 3},
+		{"MaxPool AveragePool", (*call).pool, 1},
+		{"GlobalMaxPool GlobalAveragePool", (*call).globalPool, 1},
+		{"Relu LeakyRelu Abs", (*call).rectify, 1},
+		{"PRelu", (*call).prelu, 2},
+		{"Clip", (*call).clip, 3},
+		{"HardSigmoid", (*call).hardSigmoid, 1},
+		{"Max Min", (*call).extremum, anyNumber},
+		{"Tanh Sigmoid", (*call).squash, 1},
+		{"Softmax LogSoftmax", (*call).softmax, 1},
+		{"ArgMax ArgMin", (*call).argMax, 1},
+		{"Softplus", (*call).shapeOnly, 1},
+		{"Exp Log", (*call).expOrLog, 1},
+		{"Sqrt Reciprocal Floor Ceil Not", (*call).constantFunction, 1},
+		{"Pow Mod Equal Less LessOrEqual Greater GreaterOrEqual And Or", (*call).constantRelation, 2},
 	}
-	return operator{}
 }
 
-func numericOperator(name string) operator {
-	switch name {
-	case "Add", "Sub", "Mul", "Div":
-		return operator{(*call).arithmetic, 2}
-	case "Sum", "Mean":
-		return operator{(*call).sum, anyNumber}
-	case "Neg":
-		return operator{(*call).negate, 1}
-	case "Gemm":
-		return operator{(*call).gemm, 3}
-	case "MatMul":
-		return operator{(*call).matMul, 2}
-	case "Einsum":
-		return operator{(*call).einsum, 2}
-	case "BatchNormalization":
-		return operator{(*call).batchNormalization, 5}
-	case "ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceL1", "ReduceL2", "ReduceProd", "ReduceLogSumExp":
-		return operator{(*call).reduce, 2}
-	case "CumSum":
-		return operator{(*call).cumulativeSum, 2}
-	case "Conv":
-		return operator{(*call).conv, 3}
-	case "MaxPool", "AveragePool":
-		return operator{(*call).pool, 1}
-	case "GlobalMaxPool", "GlobalAveragePool":
-		return operator{(*call).globalPool, 1}
-	case "Relu", "LeakyRelu", "Abs":
-		return operator{(*call).rectify, 1}
-	case "PRelu":
-		return operator{(*call).prelu, 2}
-	case "Clip":
-		return operator{(*call).clip, 3}
-	case "HardSigmoid":
-		return operator{(*call).hardSigmoid, 1}
-	case "Max", "Min":
-		return operator{(*call).extremum, anyNumber}
-	case "Tanh", "Sigmoid":
-		return operator{(*call).squash, 1}
-	case "Softmax", "LogSoftmax":
-		return operator{(*call).softmax, 1}
-	case "ArgMax", "ArgMin":
-		return operator{(*call).argMax, 1}
-	case "Softplus":
-		return operator{(*call).shapeOnly, 1}
-	case "Exp", "Log":
-		return operator{(*call).expOrLog, 1}
-	case "Sqrt", "Reciprocal", "Floor", "Ceil", "Not":
-		return operator{(*call).constantFunction, 1}
-	case "Pow", "Mod", "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "And", "Or":
-		return operator{(*call).constantRelation, 2}
+func mlOperators() []operator {
+	return []operator{
+		{"Scaler", (*call).scaler, 1},
+		{"Imputer", (*call).imputer, 1},
+		{"LinearRegressor", (*call).linearRegressor, 1},
+		{"LinearClassifier", (*call).linearClassifier, 1},
+		{"ArrayFeatureExtractor", (*call).arrayFeatureExtractor, 2},
+		{"ZipMap", (*call).zipMap, 1},
 	}
-	return operator{}
-}
-
-func mlOperator(name string) operator {
-	switch name {
-	case "Scaler":
-		return operator{(*call).scaler, 1}
-	case "Imputer":
-		return operator{(*call).imputer, 1}
-	case "LinearRegressor":
-		return operator{(*call).linearRegressor, 1}
-	case "LinearClassifier":
-		return operator{(*call).linearClassifier, 1}
-	case "ArrayFeatureExtractor":
-		return operator{(*call).arrayFeatureExtractor, 2}
-	case "ZipMap":
-		return operator{(*call).zipMap, 1}
-	}
-	return operator{}
 }
 
 const retrain = "train or distil the network with ReLU or LeakyReLU"

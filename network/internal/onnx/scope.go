@@ -1,18 +1,22 @@
 package onnx
 
 import (
+	"slices"
+
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/lower"
 )
 
 // A reader is the state of one pass over the model.
 type reader struct {
-	model  *model
-	folder string
-	graph  *lower.Graph
-	spent  int
-	depth  int // of nodes that wait for their inputs
-	files  []string
+	model     *model
+	operators map[operatorName]operator
+	opened    []string // inputs that left a size open besides the batch
+	folder    string
+	graph     *lower.Graph
+	spent     int
+	depth     int // of nodes that wait for their inputs
+	files     []string
 }
 
 const (
@@ -94,7 +98,10 @@ func (s *scope) lookup(name string) *value {
 	case s.outer != nil:
 		return s.outer.lookup(name)
 	default:
-		refuseDamaged("nothing defines %q as a tensor of numbers with a known shape", name)
+		if slices.ContainsFunc(s.model.graph.inputs, func(input declaration) bool { return input.name == name }) {
+			refuse("the input %q is not a tensor of numbers with a declared shape; export the network with a float input of fixed size", name)
+		}
+		refuseDamaged("nothing defines %q", name)
 	}
 	return s.values[name]
 }
@@ -133,7 +140,7 @@ func (c *call) evaluateInputs() {
 }
 
 func (c *call) operator() []*value {
-	op, known := findOperator(c.node.operatorName)
+	op, known := c.operators[c.node.operatorName]
 	if !known {
 		panic(refusal{c.unsupported()})
 	}

@@ -93,7 +93,16 @@ def torch_cases(path: Path) -> Iterator[Case]:
 
 def sklearn_cases(_: Path) -> Iterator[Case]:
     from skl2onnx import to_onnx
-    from sklearn import compose, decomposition, impute, linear_model, neural_network, pipeline, preprocessing, svm
+    from sklearn import (
+        compose,
+        decomposition,
+        impute,
+        linear_model,
+        neural_network,
+        pipeline,
+        preprocessing,
+        svm,
+    )
 
     x = np.random.default_rng(0).normal(size=(60, 3)).astype(np.float32)
     small = {"hidden_layer_sizes": (5,), "random_state": 0, "solver": "lbfgs", "max_iter": 20}
