@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/tree"
+	"eqtree/tree/draw"
+	"eqtree/tree/export"
+)
+
+func init() {
+	flags := []func(*pflag.FlagSet){maxDepthFlag, showPrunedFlag, digitsFlag}
+	registerFormat(exportFormat{name: "dot", endings: []string{".dot", ".gv"}, flags: flags, write: exportDiagram(draw.DOT)})
+	registerFormat(exportFormat{name: "svg", endings: []string{".svg"}, flags: flags, write: exportDiagram(draw.SVG)})
+	registerFormat(exportFormat{name: "html", endings: []string{".html", ".htm"}, write: exportPage})
+}
+
+func exportDiagram(write func(context.Context, io.Writer, *tree.Tree, draw.DiagramOptions) error) exportFunc {
+	return func(in *invocation, w io.Writer, t *tree.Tree, options export.Options) error {
+		return write(in.ctx, w, t, draw.DiagramOptions{MaxDepth: options.MaxDepth, ShowPruned: options.ShowPruned, Digits: options.Digits})
+	}
+}
+
+func exportPage(in *invocation, w io.Writer, t *tree.Tree, _ export.Options) error {
+	return draw.HTML(in.ctx, w, t, filepath.Base(in.args[0]))
+}

@@ -1,0 +1,223 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/phrase"
+	"eqtree/internal/points"
+	"eqtree/invariants"
+	"eqtree/tree"
+	"eqtree/tree/draw"
+)
+
+func init() {
+	register(&command{
+		name:    "plot",
+		usage:   "SOURCE [SPEC...] -o FILE",
+		summary: "draw the regions or the surface, as PNG or SVG",
+		details: `Inputs off the axes take the values of --fix, or else lie near the middle of the domain.
+Given a model, plot builds only the slice that it draws.`,
+		examples: []string{
+			"eqtree plot car.eqt -o regions.png",
+			"eqtree plot car.eqt --surface --points run.csv -o surface.svg",
+			"eqtree plot pole.onnx pole.inv --axes angle,spin --fix position=0,speed=0 -o slice.png",
+		},
+		minArgs: 1,
+		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
+		setup:   setupPlot,
+	})
+}
+
+type plotFlags struct {
+	output, of, points string
+	axes               []string
+	view               []float64
+	options            draw.PlotOptions
+	build              *tree.BuildOptions
+}
+
+func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
+	p := &plotFlags{}
+	flags.StringVarP(&p.output, "output", "o", "", "write to `FILE`, which ends in .png or .svg")
+	flags.StringSliceVar(&p.axes, "axes", nil, "the inputs across and up: `NAME[,NAME]` (default the first two that vary)")
+	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first)")
+	flags.BoolVar(&p.options.Surface, "surface", false, "draw the output in three dimensions")
+	numbersFlag(flags, &p.view, "view", "look at the surface from `AZIMUTH,ELEVATION`, in degrees (default 30,28)")
+	onceFlag(flags, &p.points, "points", "draw the points of a CSV `FILE` on top; - is stdin")
+	flags.StringVar(&p.options.Title, "title", "", "put `TEXT` above the picture")
+	p.build = defineBuildFlags(flags)
+	return p.run
+}
+
+func (p *plotFlags) run(in *invocation) error {
+	if err := p.readOwn(in); err != nil {
+		return err
+	}
+	src, err := in.load(in.args)
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{"strategy", "compress", "max-leaves"} {
+		if src.tree != nil && in.flags.Changed(name) {
+			return fmt.Errorf("%s is a tree already; give --%s when you build it, or plot the model", src.path, name)
+		}
+	}
+	if err := p.readNames(src.spec); err != nil {
+		return err
+	}
+	if p.points != "" {
+		if p.options.Points, err = plotPoints(in, p.points, src.spec); err != nil {
+			return err
+		}
+	}
+	if err := in.checkOutput(p.output); err != nil {
+		return err
+	}
+	var picture bytes.Buffer
+	var plotted *draw.Plotted
+	if src.tree != nil {
+		plotted, err = draw.PlotTree(in.ctx, &picture, src.tree, src.spec, p.options)
+	} else {
+		in.watchBuild(p.build)
+		plotted, err = draw.PlotModel(in.ctx, &picture, src.model, src.spec, *p.build, p.options)
+	}
+	if err != nil {
+		return err
+	}
+	if err := in.writeOutput(p.output, func(w io.Writer) error { _, err := picture.WriteTo(w); return err }); err != nil {
+		return err
+	}
+	return p.report(in, src.spec, plotted)
+}
+
+// readOwn checks the flags that need no source.
+func (p *plotFlags) readOwn(in *invocation) error {
+	ending := strings.ToLower(filepath.Ext(p.output))
+	switch {
+	case p.output == "":
+		return in.usageError("plot needs -o FILE, ending in .png or .svg")
+	case ending != ".png" && ending != ".svg":
+		return fmt.Errorf("plot writes PNG and SVG; end the name %s in .png or .svg", p.output)
+	case p.view != nil && !p.options.Surface:
+		return errors.New("--view turns a surface; add --surface")
+	case p.view != nil && (len(p.view) != 2 || p.view[1] <= 0):
+		return errors.New("--view takes an azimuth and an elevation above 0, in degrees, such as 30,28")
+	case p.view != nil:
+		p.options.Azimuth, p.options.Elevation = p.view[0], p.view[1]
+	}
+	p.options.SVG = ending == ".svg"
+	return nil
+}
+
+// readNames turns --axes and --of into indices.
+func (p *plotFlags) readNames(spec *invariants.Spec) (err error) {
+	for _, name := range p.axes {
+		input, err := plotIndex("axes", name, "x", spec.Variables[:spec.Inputs])
+		if err != nil {
+			return err
+		}
+		p.options.Axes = append(p.options.Axes, input)
+	}
+	if p.of != "" && spec.Actions != nil {
+		return errors.New("--of picks an output, and under argmax the picture shows the action; leave it out")
+	}
+	if p.of != "" {
+		p.options.Output, err = plotIndex("of", p.of, "y", spec.Variables[spec.Output(0):spec.Output(spec.Outputs)])
+	}
+	return err
+}
+
+// plotIndex finds a variable by its name, its label, or a letter and its index.
+func plotIndex(flag, name, letter string, variables []invariants.Variable) (int, error) {
+	name = strings.TrimSpace(name)
+	var names []string
+	for i, v := range variables {
+		if name == v.Name || name == fmt.Sprint(letter, i) {
+			return i, nil
+		}
+		names = append(names, v.Name)
+	}
+	if i := slices.IndexFunc(variables, func(v invariants.Variable) bool { return name != "" && name == v.Label }); i >= 0 {
+		return i, nil
+	}
+	if nearest := phrase.Nearest(name, names); nearest != "" {
+		return 0, fmt.Errorf("--%s: nothing is called %q; did you mean %s?", flag, name, nearest)
+	}
+	return 0, fmt.Errorf("--%s: nothing is called %q; choose from %s", flag, name, strings.Join(names, ", "))
+}
+
+func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]float64, err error) {
+	name, file := "stdin", in.stdin
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, unreadable(path, err)
+		}
+		defer opened.Close()
+		name, file = path, opened
+		in.noteInput(path, nil)
+	}
+	reader, err := points.NewReader(name, file, spec.Variables[:spec.Inputs])
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range reader.Notes() {
+		in.warn("%s", note)
+	}
+	for in.ctx.Err() == nil {
+		row, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return all, nil
+		} else if err != nil {
+			return nil, err
+		}
+		all = append(all, slices.Clone(row.Values))
+	}
+	return nil, in.ctx.Err()
+}
+
+func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.Plotted) error {
+	if missing := len(p.options.Points) - plotted.Points; missing > 0 {
+		in.warn("%d of the %d points lie beyond the axes, and are not drawn", missing, len(p.options.Points))
+	}
+	if p.options.Surface && len(plotted.Axes) == 1 {
+		in.warn("a surface needs two axes, so this is the output along one")
+	}
+	type axis struct {
+		Name string  `json:"name"`
+		Min  float64 `json:"min"`
+		Max  float64 `json:"max"`
+	}
+	names := phrase.InputNames(spec)
+	var axes []axis
+	var ranges, values []string
+	for _, i := range plotted.Axes {
+		axes = append(axes, axis{names[i], plotted.Lower[i], plotted.Upper[i]})
+		ranges = append(ranges, fmt.Sprintf("%s in [%s, %s]", names[i], phrase.Float(plotted.Lower[i]), phrase.Float(plotted.Upper[i])))
+	}
+	fixed := map[string]float64{}
+	for i, name := range names {
+		if !slices.Contains(plotted.Axes, i) {
+			fixed[name], values = plotted.Lower[i], append(values, name+" = "+phrase.Float(plotted.Lower[i]))
+		}
+	}
+	result := map[string]any{"output": p.output, "domain": spec.Text, "axes": axes, "fixed": fixed, "regions": plotted.Regions, "points": plotted.Points}
+	return in.report(result, func() {
+		in.field("plot", p.output+", with "+phrase.Count(plotted.Regions, "region", "regions"))
+		in.field("axes", strings.Join(ranges, ", "))
+		if values != nil {
+			in.field("slice", strings.Join(values, ", "))
+		}
+		in.field("domain", spec.Summary)
+		in.field("assumed", in.assumed...)
+	})
+}

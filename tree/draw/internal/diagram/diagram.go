@@ -1,0 +1,126 @@
+// Package diagram draws a tree as boxes and arrows, in DOT or SVG.
+package diagram
+
+import (
+	"context"
+	"image/color"
+	"strconv"
+
+	"eqtree/internal/phrase"
+	"eqtree/tree"
+	"eqtree/tree/draw/internal/look"
+)
+
+// lineLength is where the text in a box wraps, in characters.
+const lineLength = 32
+
+type kind int
+
+const (
+	rule kind = iota
+	leaf
+	folded
+	dead
+)
+
+type box struct {
+	kind            kind
+	lines           []string
+	fill            color.NRGBA
+	then, otherwise *box
+}
+
+// A Diagram is a tree of boxes under a caption.
+type Diagram struct {
+	root    *box
+	caption []string
+}
+
+// A writer fills boxes with a tree's words.
+type writer struct {
+	book     *phrase.Book
+	maxDepth int // zero folds nothing
+}
+
+func newWriter(t *tree.Tree, maxDepth, digits int) writer {
+	w := writer{phrase.New(t.Spec(), t.Network()), maxDepth}
+	if digits > 0 {
+		w.book.Digits = digits
+	}
+	return w
+}
+
+func (w writer) folds(depth int) bool { return depth > 0 && depth == w.maxDepth }
+
+func newBox(k kind, texts ...string) *box {
+	white := look.Gray(255)
+	b := &box{kind: k, fill: [...]color.NRGBA{rule: white, leaf: {0xdd, 0xec, 0xf7, 255}, folded: look.Gray(238), dead: white}[k]}
+	for _, text := range texts {
+		b.lines = append(b.lines, look.Wrap(look.Plain(text), lineLength)...)
+	}
+	return b
+}
+
+func (w writer) rule(form []float64) *box { return newBox(rule, look.Typeset(w.book.Rule(form))) }
+
+func (w writer) leaf(action int, forms [][]float64) *box {
+	if forms == nil {
+		b := newBox(leaf, w.book.Action(action))
+		b.fill = look.Mix(look.Action(action, len(w.book.Actions)), look.Gray(255), 0.55)
+		return b
+	}
+	texts := w.book.Formula(forms)
+	for i := range texts {
+		texts[i] = look.Typeset(texts[i])
+	}
+	return newBox(leaf, texts...)
+}
+
+// caption states the size and the domain.
+func caption(t *tree.Tree, remarks ...string) (lines []string) {
+	const width = 100
+	size := phrase.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + phrase.Rounded
+	for _, text := range append([]string{size, "Domain: " + t.Spec().Summary}, remarks...) {
+		lines = append(lines, look.Wrap(look.Plain(text), width)...)
+	}
+	return lines
+}
+
+// New returns the diagram of a tree, with the subtrees below maxDepth rules
+// folded. Zero is the default for both numbers.
+func New(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*Diagram, error) {
+	root, err := t.Root()
+	if err != nil {
+		return nil, err
+	}
+	top, err := newWriter(t, maxDepth, digits).subtree(ctx, root, 0)
+	return &Diagram{top, caption(t)}, err
+}
+
+func (w writer) subtree(ctx context.Context, node tree.Node, depth int) (*box, error) {
+	if node.IsLeaf() {
+		return w.leaf(node.Action(), node.Formula()), ctx.Err()
+	}
+	if w.folds(depth) {
+		leaves, err := node.Leaves(ctx)
+		return newBox(folded, "… "+phrase.Count(leaves, "leaf", "leaves")), err
+	}
+	then, otherwise, err := node.Children()
+	if err != nil {
+		return nil, err
+	}
+	b := w.rule(node.Rule())
+	if b.then, err = w.subtree(ctx, then, depth+1); err != nil {
+		return nil, err
+	}
+	b.otherwise, err = w.subtree(ctx, otherwise, depth+1)
+	return b, err
+}
+
+// ink returns the colour of a box's outline and text, and of the arrow to it.
+func (b *box) ink() string {
+	if b.kind == dead {
+		return "#a34700"
+	}
+	return "#222222"
+}

@@ -1,0 +1,63 @@
+package diagram
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"eqtree/tree/draw/internal/look"
+)
+
+// WriteDOT writes the diagram for Graphviz.
+func (d *Diagram) WriteDOT(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "digraph tree {\n  graph [ordering=out, fontname=Helvetica, fontsize=11, label=%s];\n", quote(d.caption))
+	fmt.Fprint(out, "  node [shape=box, fontname=Helvetica, fontsize=12];\n  edge [fontname=Helvetica, fontsize=10];\n")
+	count := 0
+	var write func(b *box)
+	write = func(b *box) {
+		id := count
+		count++
+		style := [...]string{rule: "filled", leaf: "filled,rounded", folded: "filled,dotted", dead: "filled,dashed"}[b.kind]
+		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, quote(b.lines), style, look.Hex(b.fill), b.ink())
+		for answer, child := range b.branches {
+			style := "solid"
+			if child.kind == dead {
+				style = "dashed"
+			}
+			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", style=%s, color=%q];\n", id, count, answer, style, child.ink())
+			write(child)
+		}
+	}
+	write(d.root)
+	fmt.Fprint(out, "}\n")
+	return out.Flush()
+}
+
+// branches yields a rule's children with the words on their arrows.
+func (b *box) branches(yield func(answer string, child *box) bool) {
+	if b.kind == rule && yield("yes", b.then) {
+		yield("no", b.otherwise)
+	}
+}
+
+// dotEscapes also covers the ampersand, since Graphviz reads entities in any label.
+var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+
+// quote writes lines as one label. Graphviz limits the length of a string, but
+// joins several.
+func quote(lines []string) string {
+	const linesPerString = 16
+	var label strings.Builder
+	for i, line := range lines {
+		if i > 0 {
+			label.WriteString(`\n`)
+		}
+		if i > 0 && i%linesPerString == 0 {
+			label.WriteString(`" + "`)
+		}
+		label.WriteString(dotEscapes.Replace(line))
+	}
+	return `"` + label.String() + `"`
+}

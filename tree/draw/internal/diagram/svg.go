@@ -1,0 +1,130 @@
+package diagram
+
+import (
+	"bufio"
+	"fmt"
+	"html"
+	"io"
+
+	"gonum.org/v1/plot/font"
+
+	"eqtree/tree/draw/internal/look"
+)
+
+// Lengths are in pixels.
+const (
+	fontSize    = 13
+	captionSize = 12
+	lineHeight  = 16
+	padding     = 7
+	margin      = 12
+	// widest is how wide a tree may grow downward. A wider one grows to the right,
+	// where its long lines of text stack.
+	widest = 1300
+)
+
+type svgWriter struct {
+	*bufio.Writer
+	layout
+	face     font.Face
+	advances map[rune]float64 // in ems
+	sideways bool
+}
+
+// WriteSVG lays the diagram out and draws it.
+func (d *Diagram) WriteSVG(w io.Writer) error {
+	face, err := look.Font()
+	if err != nil {
+		return err
+	}
+	face.Font.Size = 1
+	s := &svgWriter{Writer: bufio.NewWriter(w), face: face, advances: map[rune]float64{}}
+	s.layout = layout{size: s.size, levelGap: 38, crossGap: 14}
+	length, reach := s.run(d.root)
+	if reach.high-reach.low > widest {
+		s.sideways, s.levelGap, s.crossGap = true, 46, 7
+		length, reach = s.run(d.root)
+	}
+	width, height := s.place(length, reach.high-reach.low)
+	width = max(width, captionSize*s.width(d.caption)) + 2*margin
+	top := float64(lineHeight*len(d.caption) + 2*margin)
+	fmt.Fprintf(s, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" font-family="%[3]s" font-size="%d" text-anchor="middle">
+<style>path{fill:none}.dead{stroke-dasharray:4 3}.folded{stroke-dasharray:1 2}.answer{font-size:11px;fill:#555;stroke:#fff;stroke-width:4px;paint-order:stroke}</style>
+<rect width="100%%" height="100%%" fill="#fff"/>
+`, width, height+top+margin, look.FontFamilies, fontSize)
+	for i, line := range d.caption {
+		fmt.Fprintf(s, `<text x="%d" y="%d" font-size="%d" fill="#555" text-anchor="start">%s</text>`+"\n", margin, margin+captionSize+i*lineHeight, captionSize, html.EscapeString(line))
+	}
+	fmt.Fprintf(s, `<g transform="translate(%d %g)">`+"\n", margin, top)
+	s.subtree(d.root, 0, 0, -reach.low)
+	s.WriteString("</g>\n</svg>\n")
+	return s.Flush()
+}
+
+// width returns that of the longest line, in ems.
+func (s *svgWriter) width(lines []string) (longest float64) {
+	for _, line := range lines {
+		width := 0.0
+		for _, r := range line {
+			if _, known := s.advances[r]; !known {
+				s.advances[r] = 1 // a viewer takes a missing glyph from another font
+				if glyph, _ := s.face.Face.GlyphIndex(nil, r); glyph != 0 {
+					s.advances[r] = float64(s.face.Width(string(r)))
+				}
+			}
+			width += s.advances[r]
+		}
+		longest = max(longest, width)
+	}
+	return longest
+}
+
+// place converts between the layout's directions and x and y, either way.
+func (s *svgWriter) place(along, across float64) (x, y float64) {
+	if s.sideways {
+		return along, across
+	}
+	return across, along
+}
+
+func (s *svgWriter) size(b *box) (along, across float64) {
+	return s.place(fontSize*s.width(b.lines)+2*padding, float64(lineHeight*len(b.lines)+padding))
+}
+
+func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
+	length, breadth := s.size(b)
+	next, offset := along+s.levels[depth]+s.levelGap, -s.spread[b]
+	for answer, child := range b.branches {
+		s.arrow(child, answer, [3]float64{along + length, along + s.levels[depth], next}, across, across+offset)
+		s.subtree(child, depth+1, next, across+offset)
+		offset = -offset
+	}
+	x, y := s.place(along, across-breadth/2)
+	width, height := s.place(length, breadth)
+	attributes := [...]string{leaf: ` rx="8"`, folded: ` class="folded"`, dead: ` class="dead"`}[b.kind]
+	fmt.Fprintf(s, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" fill="%s" stroke="%s"%s/>`, x, y, width, height, look.Hex(b.fill), b.ink(), attributes)
+	for i, line := range b.lines {
+		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" fill="%s">%s</text>`, x+width/2, y+float64(lineHeight*(i+1)), b.ink(), html.EscapeString(line))
+	}
+	s.WriteString("\n")
+}
+
+// arrow runs straight from the rule to the end of its band, forks there, and goes
+// on to the child: the three stages along.
+func (s *svgWriter) arrow(child *box, answer string, stages [3]float64, from, to float64) {
+	fork := stages[1] + s.levelGap/3
+	path := ""
+	for _, p := range [][2]float64{{stages[0], from}, {fork, from}, {fork, to}, {stages[2], to}} {
+		x, y := s.place(p[0], p[1])
+		path += fmt.Sprintf(" %.1f %.1f", x, y)
+	}
+	class := ""
+	if child.kind == dead {
+		class = ` class="dead"`
+	}
+	x, y := s.place((fork+stages[2])/2, to)
+	if s.sideways {
+		y -= 8
+	}
+	fmt.Fprintf(s, `<path d="M%s" stroke="%s"%s/><text x="%.1f" y="%.1f" class="answer">%s</text>`+"\n", path[1:], child.ink(), class, x, y+4, answer)
+}

@@ -1,0 +1,87 @@
+// What eqtree wrote into the page. Affine forms have their constant last.
+
+/**
+ * @typedef {object} Input
+ * @property {string} name
+ * @property {string} label
+ * @property {number} lower - of the range that is shown at first
+ * @property {number} upper
+ * @property {number} value - where the slice lies at first
+ * @property {boolean} integer
+ * @property {number[]} stops - all of its values, if it has few; else empty
+ *
+ * @typedef {object} Term - over the inputs, the raw outputs and maxima
+ * @property {number[]} variables
+ * @property {number[]} form
+ * @property {string[]} exact - the form in whole numbers, to be divided by the denominator
+ * @property {string} denominator
+ *
+ * @typedef {object} Circuit
+ * @property {{variable: number, terms: Term[]}[]} maxima
+ * @property {Term[]} planes
+ * @property {{need: number, args: number[]}[]} gates
+ * @property {number} root
+ * @property {boolean} partial - it lacks invariants that take a solver
+ *
+ * @typedef {object} Data
+ * @property {Input[]} inputs
+ * @property {number[]} axes
+ * @property {string[]} outputs
+ * @property {string[]} actions - empty unless the final step is argmax
+ * @property {string} final
+ * @property {number[]} scale
+ * @property {number[]} offset
+ * @property {{weights: string, bias: string, slopes: string}[]} layers
+ * @property {Circuit} domain - for typed points
+ * @property {Circuit} drawnDomain - the same without maxima
+ * @property {string} links
+ * @property {string} forms
+ * @property {number[]} exactRules - rules whose coefficients were not rounded
+ * @property {string[]} colors - one per action, or the steps of the scale
+ * @property {string[]} notes
+ * @property {string} invariants
+ * @property {[string, string][]} figures
+ */
+
+/** @type {Data} */
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+export const hasActions = data.actions.length > 0;
+
+/** @param {string} base64 */
+export function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes.buffer;
+}
+
+/** The last layer has no slopes. */
+export const layers = data.layers.map((layer) => ({
+  weights: new Float64Array(decode(layer.weights)),
+  bias: new Float64Array(decode(layer.bias)),
+  slopes: new Float64Array(decode(layer.slopes)),
+}));
+
+/**
+ * Applies a tanh or sigmoid, then the scale and offset, to one output.
+ * @param {number} value
+ * @param {number} output
+ */
+export function finishOne(value, output) {
+  if (data.final === "tanh") value = Math.tanh(value);
+  if (data.final === "sigmoid") value = 1 / (1 + Math.exp(-value));
+  return data.scale[output] * value + data.offset[output];
+}
+
+/**
+ * Applies a softmax, if that is the final step; finishOne does the rest.
+ * @param {number[]} raw
+ */
+export function normalize(raw) {
+  if (data.final !== "softmax") return raw;
+  const largest = Math.max(...raw);
+  const powers = raw.map((value) => (value === largest ? 1 : Math.exp(value - largest)));
+  const sum = powers.reduce((a, b) => a + b);
+  return powers.map((power) => power / sum);
+}

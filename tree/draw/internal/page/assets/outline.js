@@ -1,0 +1,110 @@
+// The collapsible tree. Only rows in open subtrees exist, so size does not matter.
+
+import { data, hasActions } from "./data.js";
+import { byId, element, swatch } from "./dom.js";
+import { countText, summaryOf } from "./phrase.js";
+import { actionOf, childrenOf, isLeaf, leavesOf, pathTo } from "./tree.js";
+
+// A tree of up to so many leaves starts open, and a larger one down to that depth.
+const openLeaves = 64;
+const openDepth = 3;
+
+export class Outline {
+  #list = byId("outline");
+  /** @type {Map<number, boolean>} what the reader opened or closed */
+  #toggled = new Map();
+  /** @type {Set<number>} what is open to show a node picked elsewhere */
+  #revealed = new Set();
+  /** @type {number[]} */
+  #rows = [];
+  #selected = 0;
+
+  /** @param {(node: number) => void} select */
+  constructor(select) {
+    this.#list.onclick = ({ target }) => {
+      const row = target instanceof Element && target.closest("[role=treeitem]");
+      if (!row) return;
+      const node = Number(row.id.slice("node-".length));
+      if (target.className === "twisty" || node === this.#selected) this.#toggled.set(node, !this.#isOpen(node));
+      select(node);
+    };
+    this.#list.onkeydown = (event) => {
+      const node = this.#afterKey(event.key);
+      if (node === undefined) return;
+      event.preventDefault();
+      select(node);
+    };
+  }
+
+  /** @param {number} node */
+  #isOpen(node, depth = pathTo(node).length) {
+    if (isLeaf(node)) return false;
+    return this.#toggled.get(node) ?? (this.#revealed.has(node) || depth < openDepth || leavesOf(0) <= openLeaves);
+  }
+
+  /**
+   * Opens or closes as a key says, and returns the node to go to.
+   * @param {string} key
+   */
+  #afterKey(key) {
+    const node = this.#selected;
+    const [row, open] = [this.#rows.indexOf(node), this.#isOpen(node)];
+    if (key === "Enter" || key === " " || key === (open ? "ArrowLeft" : "ArrowRight")) {
+      this.#toggled.set(node, !open);
+      return node;
+    }
+    if (key === "ArrowLeft") return pathTo(node).at(-1)?.node ?? 0;
+    const next = { ArrowUp: row - 1, ArrowDown: row + 1, ArrowRight: row + 1, Home: 0, End: this.#rows.length - 1 }[key];
+    return next === undefined ? undefined : (this.#rows[next] ?? node);
+  }
+
+  /** @param {number} selected */
+  show(selected) {
+    if (!this.#rows.includes(selected)) {
+      this.#revealed = new Set(pathTo(selected).map((step) => step.node));
+      for (const node of this.#revealed) this.#toggled.delete(node);
+    }
+    this.#selected = selected;
+    this.#rows = [];
+    const rows = document.createDocumentFragment();
+    const pending = [{ node: 0, depth: 0, branch: "" }];
+    for (let next; (next = pending.pop()); ) {
+      const { node, depth, branch } = next;
+      this.#rows.push(node);
+      rows.append(this.#row(node, depth, branch));
+      if (!this.#isOpen(node, depth)) continue;
+      const [then, otherwise] = childrenOf(node);
+      pending.push({ node: otherwise, depth: depth + 1, branch: "else" }, { node: then, depth: depth + 1, branch: "then" });
+    }
+    this.#list.replaceChildren(rows);
+    this.#list.setAttribute("aria-activedescendant", `node-${selected}`);
+    // Not scrollIntoView, which would move the whole page away from the map.
+    const [list, row] = [this.#list, byId(`node-${selected}`)];
+    if (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight) {
+      list.scrollTop = row.offsetTop - list.clientHeight / 2;
+    }
+    list.scrollLeft = parseFloat(row.style.paddingLeft) - list.clientWidth / 2;
+  }
+
+  /**
+   * @param {number} node
+   * @param {number} depth
+   * @param {string} branch
+   */
+  #row(node, depth, branch) {
+    const open = this.#isOpen(node, depth);
+    const row = element(
+      "div",
+      { id: `node-${node}`, role: "treeitem", ariaLevel: `${depth + 1}`, ariaSelected: `${node === this.#selected}` },
+      element("span", { className: "twisty", ariaHidden: "true" }),
+      element("span", { className: "keyword" }, isLeaf(node) ? `${branch} ` : `${branch} if `),
+    );
+    row.style.paddingLeft = `${10 * depth}px`;
+    if (isLeaf(node) && hasActions) row.append(swatch(data.colors[actionOf(node)]));
+    row.append(element("span", { className: isLeaf(node) ? "leaf" : "" }, summaryOf(node)));
+    if (isLeaf(node)) return row;
+    row.ariaExpanded = `${open}`;
+    if (!open) row.append(element("span", { className: "keyword" }, ` ${countText(leavesOf(node))} leaves`));
+    return row;
+  }
+}

@@ -1,0 +1,95 @@
+// Rules and formulas in words, as eqtree prints them. Numbers are rounded.
+
+import { data, hasActions } from "./data.js";
+import { actionOf, formOf, isLeaf } from "./tree.js";
+
+const defaultDigits = 5;
+const floatDigits = 17;
+
+/**
+ * @param {number} value
+ * @param {number} digits - significant ones
+ */
+export const numberText = (value, digits = defaultDigits) => `${Number(value.toPrecision(digits))}`.replaceAll("-", "−");
+
+/** @param {number} count */
+export const countText = (count) => count.toLocaleString("en");
+
+/** @param {number} input */
+export function inputTitle(input) {
+  const { name, label } = data.inputs[input];
+  return label ? `${name} (${label})` : name;
+}
+
+/**
+ * Adds digits where a value would pass for a round number that it is not.
+ * @param {number} value
+ * @param {number} digits
+ */
+function coefficientText(value, digits) {
+  /** @param {string} text */
+  const misleads = (text) => text.includes("00e") && Number(text) !== value;
+  while (digits < floatDigits && misleads(value.toExponential(digits - 1))) digits++;
+  return numberText(value, digits);
+}
+
+/**
+ * @param {Iterable<number>} form
+ * @param {string[]} names
+ * @param {number} digits
+ */
+function sumText(form, names, digits) {
+  const terms = [...form].flatMap((c, i) => {
+    const size = coefficientText(Math.abs(c), digits);
+    const term = i === names.length ? size : size === "1" ? names[i] : `${size}·${names[i]}`;
+    return c === 0 ? [] : [`${c < 0 ? "−" : "+"} ${term}`];
+  });
+  return terms.join(" ").replace(/^\+ /, "").replace(/^− /, "−") || "0";
+}
+
+const inputNames = data.inputs.map((input) => input.name);
+
+/**
+ * Returns how far each input's range moves a form, and the digits that it takes to show that.
+ * @param {Float64Array} form
+ */
+function swaysOf(form) {
+  const sways = data.inputs.map(({ lower, upper, stops }, i) => Math.abs(form[i]) * (stops.length === 1 ? 0 : upper - lower));
+  const size = data.inputs.reduce((sum, { lower, upper }, i) => sum + Math.abs(form[i]) * Math.max(-lower, upper), 0);
+  const lost = Math.ceil(Math.log10(size / sways.reduce((a, b) => a + b))) - 1;
+  return { sways, digits: Math.min(defaultDigits + Math.max(lost || 0, 0), floatDigits) };
+}
+
+/**
+ * Writes one side of a rule, solved for the input that sways it most.
+ * @param {number} node
+ * @param {boolean} holds
+ */
+export function ruleText(node, holds) {
+  const form = formOf(node);
+  const { sways, digits } = swaysOf(form);
+  const pivot = sways.indexOf(Math.max(...sways));
+  const rest = form.map((c, i) => (i === pivot ? 0 : -c / form[pivot]));
+  if (!form[pivot] || !rest.every(Number.isFinite)) return `${sumText(form, inputNames, digits)} ${holds ? ">" : "≤"} 0`;
+  const relation = (holds ? "><" : "≤≥")[form[pivot] > 0 ? 0 : 1];
+  return `${inputNames[pivot]} ${relation} ${sumText(rest, inputNames, digits)}`;
+}
+
+/**
+ * @param {number} leaf
+ * @param {number} output
+ */
+export function formulaText(leaf, output) {
+  const [form, name] = [formOf(leaf, output), data.outputs[output]];
+  const raw = sumText(form, inputNames, swaysOf(form).digits);
+  if (data.final === "none") return `${name} = ${raw}`;
+  if (data.final === "softmax") return `raw(${name}) = ${raw}`;
+  return `${name} = ${sumText([data.scale[output], data.offset[output]], [`${data.final}(${raw})`], defaultDigits)}`;
+}
+
+/** @param {number} node */
+export function summaryOf(node) {
+  if (!isLeaf(node)) return ruleText(node, true);
+  if (hasActions) return `action = ${data.actions[actionOf(node)]}`;
+  return data.outputs.map((_, output) => formulaText(node, output)).join("; ");
+}

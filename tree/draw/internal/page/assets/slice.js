@@ -1,0 +1,89 @@
+// The tree's regions on a plane through the inputs.
+
+import { data, finishOne, hasActions, normalize } from "./data.js";
+import { insideShapes, linearPieces } from "./domain.js";
+import { combine, cut, lineOf, tilesOf, valueAt } from "./shape.js";
+import { actionOf, childrenOf, contains, formOf, isLeaf } from "./tree.js";
+
+/** @import { Line, Shape, Vertex } from "./shape.js" */
+
+/**
+ * @typedef {{leaf: number, shape: Shape, outputs: Line[]}} Region
+ * @typedef {{inside: Shape[], regions: Region[]}} Slice
+ * @typedef {{axes: number[], ranges: number[][], values: number[]}} Cutting - a range and a value per input
+ */
+
+// Curved outputs are drawn as flat within one tile of a grid this fine.
+const gridSize = 64;
+
+/**
+ * @param {Cutting} cutting
+ * @returns {Slice}
+ */
+export function sliceOf({ axes, ranges, values }) {
+  const inputs = ranges.map(([lower, upper], i) => {
+    if (i === axes[0]) return lineOf(upper - lower, 0, lower);
+    return i === axes[1] ? lineOf(0, upper - lower, lower) : lineOf(0, 0, values[i]);
+  });
+  /** @type {Region[]} */
+  const regions = [];
+  const inside = insideShapes(inputs);
+  const pending = inside.map((shape) => ({ node: 0, shape }));
+  for (let next; (next = pending.pop()); ) {
+    const { node, shape } = next;
+    if (shape.length === 0) continue;
+    if (!isLeaf(node)) {
+      const { above, below } = cut(shape, combine(formOf(node), inputs));
+      const [then, otherwise] = childrenOf(node);
+      pending.push({ node: then, shape: above }, { node: otherwise, shape: below });
+    } else if (hasActions) {
+      regions.push({ leaf: node, shape, outputs: [lineOf(0, 0, actionOf(node))] });
+    } else if (shape.length < 3) {
+      // Rounding may have led a thin shape to a neighbour with a far-off formula.
+      linearPieces(shape, inputs, (part, outputs) => regions.push({ leaf: node, shape: part, outputs }));
+    } else {
+      regions.push({ leaf: node, shape, outputs: data.outputs.map((_, i) => combine(formOf(node, i), inputs)) });
+    }
+  }
+  return { inside, regions };
+}
+
+/**
+ * Returns an output before finishOne, or the action.
+ * @param {Region} region
+ * @param {Vertex} p
+ * @param {number} output
+ */
+export function heightAt({ outputs }, p, output) {
+  if (data.final !== "softmax") return valueAt(outputs[output], p);
+  return normalize(outputs.map((line) => valueAt(line, p)))[output];
+}
+
+/**
+ * Cuts a region into parts on which the height, or the finished output, is as good as linear.
+ * @param {Region} region
+ * @param {boolean} finished
+ */
+export function flatParts({ shape }, finished) {
+  const curved = data.final === "softmax" || (finished && (data.final === "tanh" || data.final === "sigmoid"));
+  return curved ? tilesOf(shape, gridSize) : [shape];
+}
+
+/**
+ * Returns the least and greatest value of an output on a node's regions.
+ * @param {Region[]} regions
+ * @param {number} node
+ * @param {number} output
+ */
+export function rangeOf(regions, node, output) {
+  let [least, greatest] = [Infinity, -Infinity];
+  for (const region of regions) {
+    if (!contains(node, region.leaf)) continue;
+    for (const p of flatParts(region, false).flat()) {
+      const value = finishOne(heightAt(region, p, output), output);
+      least = Math.min(least, value);
+      greatest = Math.max(greatest, value);
+    }
+  }
+  return [least, greatest];
+}

@@ -1,0 +1,179 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/phrase"
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/tree"
+	"eqtree/tree/draw/internal/domain"
+	"eqtree/tree/draw/internal/frame"
+	"eqtree/tree/draw/internal/look"
+)
+
+// data is what the page's scripts read; assets/data.js describes it. Bytes become
+// base64, and hold little-endian numbers. No list is nil.
+type data struct {
+	Inputs      []input       `json:"inputs"`
+	Axes        []int         `json:"axes"`
+	Outputs     []string      `json:"outputs"`
+	Actions     []string      `json:"actions"`
+	Final       network.Final `json:"final"`
+	Scale       []float64     `json:"scale"`
+	Offset      []float64     `json:"offset"`
+	Layers      []layer       `json:"layers"`
+	Domain      circuit       `json:"domain"`
+	DrawnDomain circuit       `json:"drawnDomain"`
+	nodes
+	Colors     []string    `json:"colors"`
+	Notes      []string    `json:"notes"`
+	Invariants string      `json:"invariants"`
+	Figures    [][2]string `json:"figures"`
+}
+
+type input struct {
+	Name    string    `json:"name"`
+	Label   string    `json:"label"`
+	Lower   float64   `json:"lower"`
+	Upper   float64   `json:"upper"`
+	Value   float64   `json:"value"`
+	Integer bool      `json:"integer"`
+	Stops   []float64 `json:"stops"`
+}
+
+type layer struct {
+	Weights []byte `json:"weights"`
+	Bias    []byte `json:"bias"`
+	Slopes  []byte `json:"slopes"`
+}
+
+type circuit struct {
+	Maxima  []maximum      `json:"maxima"`
+	Planes  []term         `json:"planes"`
+	Gates   []domain.Gate  `json:"gates"`
+	Root    domain.Literal `json:"root"`
+	Partial bool           `json:"partial"`
+}
+
+type maximum struct {
+	Variable int    `json:"variable"`
+	Terms    []term `json:"terms"`
+}
+
+type term struct {
+	Variables   []int     `json:"variables"`
+	Form        []float64 `json:"form"`
+	Exact       []string  `json:"exact"`
+	Denominator string    `json:"denominator"`
+}
+
+// each maps a list, and never returns nil.
+func each[A, B any](list []A, f func(A) B) []B {
+	mapped := make([]B, len(list))
+	for i, a := range list {
+		mapped[i] = f(a)
+	}
+	return mapped
+}
+
+func newData(ctx context.Context, t *tree.Tree) (*data, error) {
+	spec, net := t.Spec(), t.Network()
+	d := &data{Final: net.Final, Scale: net.Scale, Offset: net.Offset, Invariants: phrase.CleanLines(spec.Text), Figures: figures(t)}
+	if err := d.nodes.read(ctx, t); err != nil {
+		return nil, err
+	}
+	f, err := frame.Choose(ctx, spec, net, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	forPoints, err := domain.ProjectForPoints(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	d.Axes, d.Domain, d.DrawnDomain = f.Axes, newCircuit(spec, forPoints), newCircuit(spec, f.Domain)
+	d.Notes = each(f.Caveats(append(f.Others(), f.Axes...)), phrase.Clean)
+	for i, shown := range f.Inputs {
+		v := spec.Variables[i]
+		d.Inputs = append(d.Inputs, input{phrase.Clean(v.Name), phrase.Clean(v.Label), shown.Lower, shown.Upper, nearest(shown.Value), v.Integer, each(shown.Stops, nearest)})
+	}
+	d.Outputs, d.Actions = each(phrase.OutputNames(spec), phrase.Clean), each(spec.Actions, phrase.Clean)
+	if net.Scale == nil {
+		d.Scale, d.Offset = slices.Repeat([]float64{1}, spec.Outputs), make([]float64, spec.Outputs)
+	}
+	d.Layers = each(net.Layers, func(l network.Layer) layer {
+		return layer{appendFloats([]byte{}, l.Weights), appendFloats([]byte{}, l.Bias), appendFloats([]byte{}, l.Slopes)}
+	})
+	d.Colors = colors(len(spec.Actions))
+	return d, nil
+}
+
+// nearest rounds to a number that JSON can hold.
+func nearest(r *big.Rat) float64 {
+	value, _ := r.Float64()
+	return min(max(value, -math.MaxFloat64), math.MaxFloat64)
+}
+
+func newCircuit(spec *invariants.Spec, c *domain.Circuit) circuit {
+	maxima := each(c.Maxima, func(v int) maximum { return maximum{v, each(spec.Variables[v].Maximum, newTerm)} })
+	return circuit{maxima, each(c.Planes, newTerm), append([]domain.Gate{}, c.Gates...), c.Root, c.Partial}
+}
+
+func newTerm(t invariants.Term) term {
+	entries := append(each(t.Summands, func(s invariants.Summand) *big.Rat { return s.Coefficient }), t.Constant)
+	whole := exact.NewForm(entries)
+	return term{
+		Variables:   each(t.Summands, func(s invariants.Summand) int { return s.Variable }),
+		Form:        each(entries, nearest),
+		Exact:       each(whole.Num, func(n big.Int) string { return n.String() }),
+		Denominator: whole.Den.String(),
+	}
+}
+
+func colors(actions int) (hex []string) {
+	const steps = 128
+	for action := range actions {
+		hex = append(hex, look.Hex(look.Action(action, actions)))
+	}
+	for step := 0; actions == 0 && step < steps; step++ {
+		hex = append(hex, look.Hex(look.Scale(float64(step)/(steps-1))))
+	}
+	return hex
+}
+
+func figures(t *tree.Tree) [][2]string {
+	net := t.Network()
+	widths, units := []string{strconv.Itoa(net.Inputs())}, 0
+	for _, l := range net.Layers {
+		widths = append(widths, strconv.Itoa(l.Out))
+		units += len(slices.DeleteFunc(slices.Clone(l.Slopes), func(slope float64) bool { return slope == 1 }))
+	}
+	levels := units + 1
+	if net.Final == network.Argmax {
+		levels += net.Outputs() - 1
+	}
+	full := fmt.Sprintf("2^%d − 1", levels)
+	count := func(n int64) string { return phrase.Grouped(strconv.FormatInt(n, 10)) }
+	if levels <= 40 {
+		full = count(1<<levels - 1)
+	}
+	rows := [][2]string{
+		{"Leaves", count(t.Leaves())},
+		{"Nodes", count(2*t.Leaves() - 1)},
+		{"Unpruned", full + " nodes"},
+		{"Depth", strconv.Itoa(t.Depth())},
+		{"Network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), phrase.Count(units, "unit that switches", "units that switch"))},
+		{"Final step", string(net.Final)},
+	}
+	for _, text := range t.Assumed() {
+		rows = append(rows, [2]string{"Assumed", phrase.Clean(text)})
+	}
+	return append(rows, [2]string{"Precision", phrase.Rounded})
+}

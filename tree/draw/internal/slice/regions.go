@@ -1,0 +1,97 @@
+package slice
+
+import (
+	"context"
+
+	"eqtree/network"
+	"eqtree/tree"
+	"eqtree/tree/draw/internal/domain"
+)
+
+// A Region is a convex part of a leaf. A domain that is not convex may cut a leaf
+// into several.
+type Region struct {
+	Shape
+	Action  int    // -1 for a formula
+	Outputs []Line // raw; nil for an action
+}
+
+// A Slice is what a window shows of a tree.
+type Slice struct {
+	Window
+	Inside  []Shape // the domain
+	Regions []Region
+	Leaves  int // that have a region
+}
+
+// New cuts a tree, and visits only the nodes that the window meets. The circuit's
+// domain must lie within the tree's there.
+func New(ctx context.Context, t *tree.Tree, circuit *domain.Circuit, window Window) (*Slice, error) {
+	inside, err := Inside(ctx, circuit, t.Network(), window)
+	if err != nil {
+		return nil, err
+	}
+	root, err := t.Root()
+	if err != nil {
+		return nil, err
+	}
+	s := &Slice{Window: window, Inside: inside}
+	return s, s.descend(ctx, t.Network(), window.inputs(), root, inside)
+}
+
+func (s *Slice) descend(ctx context.Context, net *network.Network, inputs []Line, node tree.Node, shapes []Shape) error {
+	if len(shapes) == 0 || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if node.IsLeaf() {
+		s.addLeaf(ctx, net, inputs, node, shapes)
+		return nil
+	}
+	then, otherwise, err := node.Children()
+	if err != nil {
+		return err
+	}
+	rule := combineForm(node.Rule(), inputs)
+	var thens, elses []Shape
+	for _, shape := range shapes {
+		above, _, below := shape.Cut(rule.Side, true)
+		if above != nil {
+			thens = append(thens, above)
+		}
+		if below != nil {
+			elses = append(elses, below)
+		}
+	}
+	if err := s.descend(ctx, net, inputs, then, thens); err != nil {
+		return err
+	}
+	return s.descend(ctx, net, inputs, otherwise, elses)
+}
+
+func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line, leaf tree.Node, shapes []Shape) {
+	s.Leaves++
+	var outputs []Line
+	for _, form := range leaf.Formula() {
+		outputs = append(outputs, combineForm(form, inputs))
+	}
+	for _, shape := range shapes {
+		if outputs == nil || !shape.Thin() {
+			s.Regions = append(s.Regions, Region{shape, leaf.Action(), outputs})
+			continue
+		}
+		// Rounding may have led a thin shape to a neighbour with a far-off formula.
+		linearPieces(ctx, net.Layers, inputs, shape, func(part Shape, outputs []Line) {
+			s.Regions = append(s.Regions, Region{part, -1, outputs})
+		})
+	}
+}
+
+// RegionAt returns a region that holds the point, if the domain does.
+func (s *Slice) RegionAt(p Vertex) (Region, bool) {
+	for _, region := range s.Regions {
+		if region.covers(p) {
+			return region, true
+		}
+	}
+	return Region{}, false
+}

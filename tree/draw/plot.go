@@ -1,0 +1,148 @@
+package draw
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"eqtree/internal/phrase"
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/solver"
+	"eqtree/tree"
+	"eqtree/tree/draw/internal/chart"
+	"eqtree/tree/draw/internal/frame"
+	"eqtree/tree/draw/internal/slice"
+)
+
+// PlotOptions adjust a plot. The zero value is a PNG map over the first two
+// inputs that vary, with the others near the middle of the domain.
+type PlotOptions struct {
+	SVG    bool
+	Title  string
+	Axes   []int // one or two inputs
+	Output int   // the one to show, unless the leaves are actions
+	// Points are drawn on top, projected onto the axes.
+	Points [][]float64
+	// Surface draws the output in three dimensions. It is seen from Azimuth and
+	// Elevation, in degrees, or from a default place if Elevation is zero.
+	Surface            bool
+	Azimuth, Elevation float64
+}
+
+// A Plotted says what a plot shows.
+type Plotted struct {
+	Axes []int
+	// Lower and Upper bound each input in the picture, and are equal off the axes.
+	Lower, Upper []float64
+	Regions      int
+	Points       int // those within the axes' ranges
+}
+
+// PlotTree draws a slice of a tree. A nil spec means the tree's own. Any other
+// must have been parsed with the tree's Spec.Text as its Base.
+func PlotTree(ctx context.Context, w io.Writer, t *tree.Tree, spec *invariants.Spec, options PlotOptions) (*Plotted, error) {
+	if spec == nil {
+		spec = t.Spec()
+	}
+	f, err := options.frame(ctx, t.Network(), spec)
+	if err != nil {
+		return nil, err
+	}
+	return options.plot(ctx, w, t, f)
+}
+
+// PlotModel builds the tree of the slice alone, and draws it.
+func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *invariants.Spec, build tree.BuildOptions, options PlotOptions) (*Plotted, error) {
+	f, err := options.frame(ctx, model.Network, spec)
+	if err != nil {
+		return nil, err
+	}
+	narrowed, err := f.Narrowed(model.Network)
+	if err != nil {
+		return nil, err
+	}
+	if point, err := solver.Solve(ctx, narrowed, narrowed.Domain()); err != nil {
+		return nil, err
+	} else if point == nil {
+		return nil, emptySlice(f)
+	}
+	t, _, err := tree.BuildInMemory(ctx, model, narrowed, build)
+	if err != nil {
+		return nil, err
+	}
+	return options.plot(ctx, w, t, f)
+}
+
+func (o *PlotOptions) validate(spec *invariants.Spec) error {
+	switch {
+	case len(o.Axes) > 2 || len(o.Axes) == 2 && o.Axes[0] == o.Axes[1]:
+		return errors.New("a plot takes one axis, or two different ones")
+	case slices.ContainsFunc(o.Axes, func(input int) bool { return input < 0 || input >= spec.Inputs }):
+		return fmt.Errorf("the axes %v are not all among the %d inputs", o.Axes, spec.Inputs)
+	case o.Output < 0 || o.Output >= spec.Outputs:
+		return fmt.Errorf("there is no output %d among the %d outputs", o.Output, spec.Outputs)
+	case slices.ContainsFunc(o.Points, func(point []float64) bool { return len(point) != spec.Inputs }):
+		return fmt.Errorf("each point needs %d values", spec.Inputs)
+	case !(0 <= o.Elevation && o.Elevation <= 90 && -360 <= o.Azimuth && o.Azimuth <= 360):
+		return errors.New("the azimuth must lie within ±360 degrees, and the elevation between 0 and 90")
+	}
+	return nil
+}
+
+func (o *PlotOptions) frame(ctx context.Context, net *network.Network, spec *invariants.Spec) (*frame.Frame, error) {
+	if err := o.validate(spec); err != nil {
+		return nil, err
+	}
+	if err := solver.RequireSatisfiable(ctx, spec); err != nil {
+		return nil, err
+	}
+	return frame.Choose(ctx, spec, net, o.Axes, o.Points)
+}
+
+func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, f *frame.Frame) (*Plotted, error) {
+	s, err := slice.New(ctx, t, f.Domain, f.Window())
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Regions) == 0 {
+		return nil, emptySlice(f)
+	}
+	c := &chart.Chart{
+		Network: t.Network(), Frame: f, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
+		Surface: o.Surface && len(f.Axes) == 2, Azimuth: o.Azimuth, Elevation: o.Elevation,
+	}
+	if c.Elevation == 0 {
+		c.Azimuth, c.Elevation = 30, 28
+	}
+	c.Notes = append([]string{phrase.Count(s.Leaves, "region", "regions") + where(f)}, f.Caveats(f.Axes)...)
+	plotted := &Plotted{f.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points)}
+	for _, axis := range s.Axes {
+		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
+	}
+	return plotted, c.Write(ctx, w, o.SVG)
+}
+
+// where words the values of the inputs off the axes, if there are any.
+func where(f *frame.Frame) string {
+	const most = 8
+	var parts []string
+	values, others := f.Window().Values, f.Others()
+	for _, i := range others[:min(len(others), most)] {
+		parts = append(parts, f.Spec.Variables[i].Name+" = "+phrase.Float(values[i]))
+	}
+	if len(others) > most {
+		parts = append(parts, fmt.Sprintf("and %d more", len(others)-most))
+	}
+	if parts == nil {
+		return ""
+	}
+	return " at " + strings.Join(parts, ", ")
+}
+
+func emptySlice(f *frame.Frame) error {
+	return fmt.Errorf("the domain has no point in the picture%s; choose another slice with --fix, or other ranges with --box", where(f))
+}
