@@ -65,8 +65,10 @@ func twoSum(a, b float64) (sum, e float64) {
 // place. The sums must be settled before any other use.
 //
 // The high parts are multiplied and added without error. The three roundings
-// among the low parts are each at most roundoff times their result, so exact
-// arithmetic on short numbers keeps a radius of 0.
+// among the low parts are each at most roundoff times their result. Where x is a
+// plain float, their true errors are taken instead. Those are nearly always 0,
+// which matters: a sum of products of float32s often lies exactly halfway between
+// two float64s, and any radius would leave its rounding open.
 func AddScaled(sum []Ball, w float64, x []Ball) {
 	if w == 0 {
 		return
@@ -77,6 +79,12 @@ func AddScaled(sum []Ball, w float64, x []Ball) {
 		s, v := &sum[i], &x[i]
 		p, e := TwoProduct(w, v.Hi)
 		hi, carry := twoSum(s.Hi, p)
+		if v.Lo == 0 && v.Radius == 0 {
+			addend, first := twoSum(carry, e)
+			lo, second := twoSum(s.Lo, addend)
+			s.Hi, s.Lo, s.Radius = hi, lo, s.Radius+math.Abs(first)+math.Abs(second)
+			continue
+		}
 		low := math.FMA(w, v.Lo, e)
 		addend := carry + low
 		lo := s.Lo + addend
@@ -86,7 +94,7 @@ func AddScaled(sum []Ball, w float64, x []Ball) {
 }
 
 // Dot returns bias + Σ weights[j]·x[j], settled, for the places j that are listed.
-// It repeats AddScaled's step, which the compiler would not inline.
+// It repeats AddScaled's general step, which the compiler would not inline.
 func Dot(weights []float64, x []Ball, places []int, bias float64) Ball {
 	s := Ball{Hi: bias}
 	for _, j := range places {

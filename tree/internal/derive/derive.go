@@ -83,21 +83,25 @@ func (d *Deriver) exactly() *pattern.Exact {
 
 // round fills form from the balls, and reports whether they settled every entry.
 func (d *Deriver) round(form []float64, derive func(*cache) []ball.Ball) bool {
-	attempt := func() (certain bool) {
-		for i, b := range derive(d.balls()) {
+	for afresh := false; ; afresh = true {
+		open := -1
+		balls := derive(d.balls())
+		for i, b := range balls {
+			var certain bool
 			if form[i], certain = b.Nearest(); !certain {
-				break
+				open = i
 			}
 		}
-		return certain
+		if open < 0 {
+			return true
+		}
+		// A term that was added and taken away again leaves a radius around an exact
+		// zero. Deriving afresh removes it, and is far cheaper than exact arithmetic.
+		if _, clearOfZero := balls[open].Positive(); clearOfZero || afresh {
+			return false
+		}
+		d.cache.forget()
 	}
-	if attempt() {
-		return true
-	}
-	// A term that was added and taken away again leaves a radius around an exact
-	// zero. Deriving afresh removes it, and is far cheaper than exact arithmetic.
-	d.cache.forget()
-	return attempt()
 }
 
 // roundForm reports whether every entry kept its full precision.
