@@ -101,6 +101,43 @@ func TestWhatOnlyGivesAShapeMayBeCurved(t *testing.T) {
 	requireNote(t, model.Understood, "computed by MatMul, Expand")
 }
 
+func TestArithmeticOnConstants(t *testing.T) {
+	graph := slices.Concat(input("x", 2), longs("a", -7, 4), longs("k", 2), longs("z", 4), floats("f", []int{2}, 4, 0.25), floats("e", nil, -0.5))
+	for lines, want := range map[string][]float64{
+		"c = Div a k":                      {-3, 2},
+		"c = Mod a z":                      {1, 0},
+		"c = Pow a k":                      {49, 16},
+		"c = Pow f e":                      {0.5, 2},
+		"n = Neg f; c = Floor n":           {-4, -1},
+		"c = ReduceProd a":                 {-28, -28},
+		"c = ReduceMean a":                 {-1, -1},
+		"c = Size f":                       {2, 2},
+		"c = ConstantOfShape k":            {0, 0},
+		"n = Neg k; c = Range z q n":       {4, 2},
+		"c = GreaterOrEqual a z":           {0, 1},
+		"l = Less a z; c = Not l":          {0, 1},
+		"s = Equal a z; c = Where s a k":   {2, 4},
+		"g = Greater a z; c = Or g g":      {0, 0},
+		"s = LessOrEqual a z; c = And s s": {1, 1},
+		"l = ReduceMin f; c = Clip e l":    {0.25, 0.25},
+		"l = ReduceMax x; c = Clip f l l":  {0, 0},
+	} {
+		t.Run(lines, func(t *testing.T) {
+			data := file(17, graph, op("q = Constant", intAttribute("value_int", 1)), ops(lines+"; d = CastLike c x; y = Add x d"))
+			requireOutputs(t, mustRead(t, data), []float64{0, 0}, want...)
+		})
+	}
+}
+
+func TestIfTakesOneBranch(t *testing.T) {
+	branch := func(name, line string) []byte { return nested(5, texts(1, name), nested(6, op(line), output("out"))) }
+	for size, want := range map[int]float64{1: 0, 2: 3} {
+		data := file(17, input("x", 1), longs("size", size), ops("s = Shape x; same = Equal s size"),
+			op("y = If same", branch("then_branch", "out = Relu x"), branch("else_branch", "out = Abs x")))
+		requireOutputs(t, mustRead(t, data), []float64{-3}, want)
+	}
+}
+
 func TestLabelsAreReported(t *testing.T) {
 	best := slices.Concat(row, op("i = ArgMax x", across))
 	names := nested(5, texts(8, "names"), varints(1, 2), varints(2, textDataType), texts(6, "left", "right"))

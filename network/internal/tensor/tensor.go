@@ -54,8 +54,8 @@ func (t Type) Decode(data []byte) []float64 {
 	size := t.Size()
 	values := make([]float64, len(data)/size)
 	if t == Float32 { // nearly every weight, so worth a loop of its own
-		for i := range values {
-			values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:])))
+		for i := 0; i < len(values) && len(data) >= 4; i, data = i+1, data[4:] { // in this form it needs no bounds checks
+			values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data)))
 		}
 		return values
 	}
