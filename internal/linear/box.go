@@ -15,6 +15,8 @@ type Box struct {
 	Fixed     []bool
 	// Norm is at least 1 and the magnitude of every coordinate in the box.
 	Norm float64
+
+	middles, halves []float64
 }
 
 // NewBox returns the box with these bounds, and keeps the slices.
@@ -30,6 +32,7 @@ func NewBox(lower, upper []*big.Rat) *Box {
 			b.High[i], _ = upper[i].Float64()
 		}
 		b.Fixed[i] = b.Low[i] == b.High[i] && lower[i] != nil && upper[i] != nil && lower[i].Cmp(upper[i]) == 0
+		b.middles, b.halves = append(b.middles, b.High[i]/2+b.Low[i]/2), append(b.halves, b.High[i]/2-b.Low[i]/2)
 		b.Norm = max(b.Norm, math.Abs(b.Low[i]), math.Abs(b.High[i]))
 	}
 	b.Norm *= Inflate
@@ -57,12 +60,11 @@ func (b *Box) Side(i int, upper bool) Row {
 
 // Range returns a lower and an upper bound of f on the box. Either may be NaN.
 func (b *Box) Range(f *Form) (low, high float64) {
-	low = f.Floats[b.Dim()]
-	high = low
-	for i, l := range b.Low {
-		p, q := f.Floats[i]*l, f.Floats[i]*b.High[i]
-		low, high = low+min(p, q), high+max(p, q)
+	middle, reach := f.Floats[b.Dim()], 0.0
+	for i, half := range b.halves {
+		middle += f.Floats[i] * b.middles[i]
+		reach += math.Abs(f.Floats[i]) * half
 	}
-	margin := f.Margin(b.Norm, b.Norm*Epsilon)
-	return low - margin, high + margin
+	reach += 2 * f.Margin(b.Norm, 2*b.Norm*Epsilon) // for two sums, each of rounded halves
+	return middle - reach, middle + reach
 }

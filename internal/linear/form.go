@@ -123,6 +123,12 @@ func (f *Form) Margin(norm, pointError float64) float64 {
 	return (f.Radius*norm + f.Slopes*pointError + float64(f.Norm()*norm*2)*Rounding(len(f.Floats))) * Inflate
 }
 
+// MarginRates returns Margin's growth with each of its arguments, for norms up to
+// the limit.
+func (f *Form) MarginRates(limit float64) (perNorm, perError float64) {
+	return f.Margin(limit, 0) / limit, f.Slopes * Inflate
+}
+
 // Value evaluates the floats at a point in homogeneous coordinates.
 func (f *Form) Value(point []float64) (sum float64) {
 	point = point[:len(f.Floats)]

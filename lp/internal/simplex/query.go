@@ -26,8 +26,9 @@ type Scratch struct {
 
 	box      *linear.Box
 	counters *linear.Counters
-	gains    []float64 // the objective's change for each nonbasic variable
-	height   float64   // the objective's value
+	limits   [][2]float64 // each variable's bounds
+	gains    []float64    // the objective's change for each nonbasic variable
+	height   float64      // the objective's value
 
 	point, inward, multipliers []float64
 	residual                   linear.Form
@@ -37,8 +38,12 @@ type Scratch struct {
 // NewScratch returns working space for cells inside the box.
 func NewScratch(box *linear.Box, counters *linear.Counters) *Scratch {
 	n := box.Dim()
+	limits := make([][2]float64, n)
+	for i := range limits {
+		limits[i] = [2]float64{box.Low[i], box.High[i]}
+	}
 	return &Scratch{
-		box: box, counters: counters, gains: make([]float64, kernel.Padded(n)),
+		limits: limits, box: box, counters: counters, gains: make([]float64, kernel.Padded(n)),
 		point: make([]float64, n+1), inward: make([]float64, n), multipliers: make([]float64, n),
 		residual: linear.Form{Floats: make([]float64, n+1)},
 	}

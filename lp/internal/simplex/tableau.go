@@ -86,6 +86,9 @@ func (t *Tableau) Extend(parent *Tableau, rows []linear.Row) {
 func (t *Tableau) addRow(row linear.Row) {
 	t.aim(row)
 	t.climb(0)
+	if len(t.limits) == len(t.values) {
+		t.limits = append(t.limits, [2]float64{0, math.Inf(1)})
+	}
 	t.basic = append(t.basic, len(t.values))
 	t.values = append(t.values, t.height)
 	t.rates = append(t.rates, t.gains...)
@@ -113,12 +116,7 @@ func (t *Tableau) aim(row linear.Row) {
 	}
 }
 
-func (t *Tableau) bounds(v int) (low, high float64) {
-	if v < len(t.nonbasic) {
-		return t.box.Low[v], t.box.High[v]
-	}
-	return 0, math.Inf(1)
-}
+func (t *Tableau) bounds(v int) (low, high float64) { return t.limits[v][0], t.limits[v][1] }
 
 // climb raises the objective until it passes the goal, or can rise no further.
 // The limit on steps ends any cycling.
@@ -152,10 +150,8 @@ func (t *Tableau) climb(goal float64) {
 func (t *Tableau) steepest() int {
 	best, bestGain := -1, leastGain
 	for j, v := range t.nonbasic {
-		if gain := t.gains[j]; math.Abs(gain) > bestGain {
-			if low, high := t.bounds(v); gain > 0 && t.values[v] < high || gain < 0 && t.values[v] > low {
-				best, bestGain = j, math.Abs(gain)
-			}
+		if gain := math.Abs(t.gains[j]); gain > bestGain && t.room(v, t.gains[j]) > 0 {
+			best, bestGain = j, gain
 		}
 	}
 	return best
@@ -168,7 +164,7 @@ func (t *Tableau) blocker(j int, direction, step float64) (float64, int) {
 	for r, v := range t.basic {
 		rate := direction * t.rates[r*len(t.gains)+j]
 		room := t.room(v, rate)
-		if rate = math.Abs(rate); rate > leastPivot && room <= step*rate {
+		if rate = math.Abs(rate); room <= step*rate && rate > leastPivot {
 			if limit := max(room, 0) / rate; limit < step || rate > pivot {
 				step, blocking, pivot = limit, r, rate
 			}
@@ -179,11 +175,8 @@ func (t *Tableau) blocker(j int, direction, step float64) (float64, int) {
 
 // room returns how far a variable can go in the direction of rate.
 func (t *Tableau) room(v int, rate float64) float64 {
-	low, high := t.bounds(v)
-	if rate > 0 {
-		return high - t.values[v]
-	}
-	return t.values[v] - low
+	sign := math.Float64bits(rate) >> 63 // no branch: it would be a coin toss
+	return math.Float64frombits(math.Float64bits(t.limits[v][1-sign]-t.values[v]) ^ sign<<63)
 }
 
 func (t *Tableau) move(j int, step float64) {

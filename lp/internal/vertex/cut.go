@@ -12,10 +12,12 @@ const (
 	// maxVertices bounds the quadratic search for crossing edges. Larger cells
 	// are left to the simplex.
 	maxVertices = 1 << 12
-	// maxDrift is the relative error at which a new vertex is solved afresh.
-	// Errors grow severalfold with each generation of cuts; past this, they
-	// would make many signs too close to call. It affects speed only.
-	maxDrift = 0x1p-24
+	// Errors grow severalfold with each generation of cuts. A new vertex is solved
+	// afresh once its error passes maxDrift of its edge, as many signs would be
+	// too close to call, unless it is within minDrift of its size, which solving
+	// would hardly beat. They affect speed only.
+	maxDrift = 0x1p-10
+	minDrift = 0x1p-36
 )
 
 // A Cut is the two parts of a polytope. Its storage is reused by the next cut.
@@ -46,46 +48,70 @@ func (t *Polytope) Cut(row linear.Row, cut *Cut) bool {
 	cut.form, cut.bit, cut.parent = row.Form, ^used&(used+1), t.origin
 	p.truncate(t.top)
 	t.partition(row, cut)
-
-	above, below := &cut.Above, &cut.Below
-	others := below.facets
-	for i, facets := range above.facets {
-		for j, other := range others {
-			if missing := facets &^ other; missing&(missing-1) == 0 {
-				p.cross(cut, i, j)
-			}
-		}
+	for _, edge := range p.crossingEdges(cut.Above.facets, cut.Below.facets) {
+		p.cross(cut, int(edge>>16), int(edge&0xffff))
 	}
-	above.seal()
-	below.seal()
+	cut.Above.seal()
+	cut.Below.seal()
 	return true
 }
 
-// partition sorts the vertices into the two sides.
+// partition sorts the vertices into the two sides. Which side is a coin toss, so
+// it writes each vertex to both and advances one, without a branch.
 func (t *Polytope) partition(row linear.Row, cut *Cut) {
-	p, f := t.pool, row.Form
+	p, f, n := t.pool, row.Form, len(t.offsets)
 	above, below := &cut.Above, &cut.Below
-	for _, side := range [...]*Polytope{above, below} {
-		side.pool, side.origin, side.offsets, side.facets = p, cut, side.offsets[:0], side.facets[:0]
-	}
-	p.above, p.below = p.above[:0], p.below[:0]
+	aboveOffsets, aboveFacets, aboveEnds := resized(above.offsets, n), resized(above.facets, n), resized(p.above, n)
+	belowOffsets, belowFacets, belowEnds := resized(below.offsets, n), resized(below.facets, n), resized(p.below, n)
+	perNorm, perError := f.MarginRates(t.margin.Norm)
+	a, b := 0, 0
 	for i, offset := range t.offsets {
-		value, margin := p.evaluate(offset, f)
-		e := end{math.Abs(value), margin}
-		if !(e.size > margin) {
-			value = float64(t.sign(i, f))
-			e = end{}
-			if value != 0 {
-				e.size, e.margin = p.evaluate(offset, f)
-				e.size = math.Abs(e.size)
+		record := p.record(offset)
+		value := f.Value(record)
+		e := end{math.Abs(value), perNorm*record[p.width+normField] + perError*record[p.width+errorField]}
+		if !(e.size > e.margin) {
+			if value, e = float64(t.sign(i, f)), (end{}); value != 0 {
+				e = p.endAt(offset, f)
 			}
 		}
+		aboveOffsets[a], aboveFacets[a], aboveEnds[a] = offset, t.facets[i], e
+		belowOffsets[b], belowFacets[b], belowEnds[b] = offset, t.facets[i], e
+		up := 0
 		if row.Sign*value > 0 {
-			above.offsets, above.facets, p.above = append(above.offsets, offset), append(above.facets, t.facets[i]), append(p.above, e)
-		} else {
-			below.offsets, below.facets, p.below = append(below.offsets, offset), append(below.facets, t.facets[i]), append(p.below, e)
+			up = 1
+		}
+		a, b = a+up, b+1-up
+	}
+	above.pool, above.origin, above.offsets, above.facets, p.above = p, cut, aboveOffsets[:a], aboveFacets[:a], aboveEnds[:a]
+	below.pool, below.origin, below.offsets, below.facets, p.below = p, cut, belowOffsets[:b], belowFacets[:b], belowEnds[:b]
+}
+
+func resized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n, 2*n)
+	}
+	return s[:n]
+}
+
+func (p *Pool) endAt(offset int32, f *linear.Form) end {
+	value, margin := p.evaluate(offset, f)
+	return end{math.Abs(value), margin}
+}
+
+// crossingEdges returns the pairs of neighbours with one vertex on each side, as
+// i<<16 | j.
+func (p *Pool) crossingEdges(above, below []uint64) []uint32 {
+	edges, count := resized(p.edges, len(above)*p.width+1), 0
+	for i, facets := range above {
+		for j, other := range below {
+			edges[count] = uint32(i<<16 | j)
+			if missing := facets &^ other; missing&(missing-1) == 0 {
+				count++
+			}
 		}
 	}
+	p.edges = edges
+	return edges[:count]
 }
 
 // cross adds to both sides the vertex where the edge from vertex i above to
@@ -134,13 +160,22 @@ func (p *Pool) interpolate(offset, from, to int32, ea, eb end) bool {
 		norm = 1
 	}
 	v[n+1+errorField], v[n+1+normField] = bound, (norm+bound)*linear.Inflate
-	return bound < maxDrift*magnitude || v[n] != 0 && bound < maxDrift
+	return bound < maxDrift*edge && (v[n] != 0 || bound < maxDrift*magnitude) || v[n] != 0 && bound < minDrift*norm
 }
 
 // repair makes a vertex accurate that interpolation did not.
 func (p *Pool) repair(offset int32, facets uint64, cut *Cut, i, j int) {
 	record := p.record(offset)
 	if record[p.width-1] != 0 {
+		// The ends come first, since other vertices descend from them too.
+		from, to := cut.Above.offsets[i], cut.Below.offsets[j]
+		solvedFrom, solvedTo := p.solve(from, cut.Above.facets[i], cut.parent), p.solve(to, cut.Below.facets[j], cut.parent)
+		if solvedFrom || solvedTo {
+			p.above[i], p.below[j] = p.endAt(from, cut.form), p.endAt(to, cut.form)
+			if p.interpolate(offset, from, to, p.above[i], p.below[j]) {
+				return
+			}
+		}
 		p.solve(offset, facets, cut)
 		if math.IsInf(record[p.width+errorField], 1) {
 			p.counters.Exact++
@@ -171,8 +206,7 @@ func (p *Pool) repair(offset int32, facets uint64, cut *Cut, i, j int) {
 func (p *Pool) reevaluate(ends []end, offsets []int32, f *linear.Form) {
 	for i := range ends {
 		if ends[i].margin != 0 {
-			value, margin := p.evaluate(offsets[i], f)
-			ends[i] = end{math.Abs(value), margin}
+			ends[i] = p.endAt(offsets[i], f)
 		}
 	}
 }

@@ -14,6 +14,7 @@ package vertex
 import (
 	"math"
 	"math/big"
+	"math/bits"
 
 	"eqtree/internal/kernel"
 	"eqtree/internal/linear"
@@ -42,6 +43,8 @@ type Pool struct {
 	solution     []float64
 	form         linear.Form
 	above, below []end
+	edges        []uint32
+	forms        []*linear.Form
 }
 
 // NewPool returns an empty pool for polytopes inside the box.
@@ -105,7 +108,7 @@ func (t *Polytope) SignsOf(forms *linear.Forms, word int, wanted uint64) (positi
 	positive, negative = masks.SomePositive&wanted, masks.SomeNegative&wanted
 	for unsure := wanted &^ (masks.AllPositive | masks.AllNegative | positive&negative); unsure != 0; unsure &= unsure - 1 {
 		bit := unsure & -unsure
-		forms.Get(64*word+index(bit), &t.pool.form)
+		forms.Get(64*word+bits.TrailingZeros64(bit), &t.pool.form)
 		above, below, _ := t.Signs(&t.pool.form)
 		if above {
 			positive |= bit
@@ -120,12 +123,10 @@ func (t *Polytope) SignsOf(forms *linear.Forms, word int, wanted uint64) (positi
 // Signs tells whether f is positive at a vertex, negative at one, and, unless it
 // is both, zero at one.
 func (t *Polytope) Signs(f *linear.Form) (positive, negative, zero bool) {
-	unsure := false
-	for _, offset := range t.offsets {
-		value, margin := t.pool.evaluate(offset, f)
-		positive, negative = positive || value > margin, negative || value < -margin
-		unsure = unsure || !(math.Abs(value) > margin)
-	}
+	low, high := t.Extent(f)
+	margin := f.Margin(t.margin.Norm, t.margin.Error)
+	positive, negative = high > margin, low < -margin
+	unsure := !(low > margin || high < -margin)
 	for i := 0; unsure && i < len(t.offsets) && (!positive || !negative); i++ {
 		sign := t.sign(i, f)
 		positive, negative, zero = positive || sign > 0, negative || sign < 0, zero || sign == 0
@@ -139,12 +140,18 @@ func (p *Pool) evaluate(offset int32, f *linear.Form) (value, margin float64) {
 	return f.Value(record), f.Margin(record[p.width+normField], record[p.width+errorField])
 }
 
-// Extent returns about the least and greatest value of f at the vertices.
+// Extent returns about the least and greatest value of f at the vertices. It
+// passes over NaN, which arises only where f's margin is not finite.
 func (t *Polytope) Extent(f *linear.Form) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, offset := range t.offsets {
-		value := f.Value(t.pool.record(offset))
-		low, high = min(low, value), max(high, value)
+		value := f.Value(t.pool.records[offset:])
+		if value < low {
+			low = value
+		}
+		if value > high {
+			high = value
+		}
 	}
 	return low, high
 }

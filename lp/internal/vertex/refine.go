@@ -10,8 +10,6 @@ import (
 	"eqtree/lp/internal/rational"
 )
 
-func index(bit uint64) int { return bits.TrailingZeros64(bit) }
-
 // sign returns the exact sign of f at vertex i, by the cheapest means that
 // settles it: the floats, the floats solved afresh, or integers.
 func (t *Polytope) sign(i int, f *linear.Form) int {
@@ -27,18 +25,23 @@ func (t *Polytope) sign(i int, f *linear.Form) int {
 	return exact.Dot(f.Exact().Num, t.pool.exactVertex(offset, t.facets[i], t.origin)).Sign()
 }
 
-// facet returns the form behind a facet bit. Bits are reused once their facet
-// has been cut away, so the latest cut with this one is meant.
-func (p *Pool) facet(bit uint64, origin *Cut) *linear.Form {
-	for cut := origin; cut != nil; cut = cut.parent {
-		if cut.bit == bit {
-			return cut.form
+// formsOf returns the forms behind facet bits, valid until the next call. A bit is
+// reused once its facet has been cut away, so the latest cut with it is meant.
+func (p *Pool) formsOf(facets uint64, origin *Cut) []*linear.Form {
+	p.forms = p.forms[:0]
+	for cut := origin; cut != nil && facets != 0; cut = cut.parent {
+		if facets&cut.bit != 0 {
+			p.forms, facets = append(p.forms, cut.form), facets&^cut.bit
 		}
 	}
-	if p.base[index(bit)] == nil {
-		p.base[index(bit)] = p.box.Side(index(bit)/2, index(bit)%2 == 1).Form
+	for ; facets != 0; facets &= facets - 1 {
+		i := bits.TrailingZeros64(facets)
+		if p.base[i] == nil {
+			p.base[i] = p.box.Side(i/2, i%2 == 1).Form
+		}
+		p.forms = append(p.forms, p.base[i])
 	}
-	return p.base[index(bit)]
+	return p.forms
 }
 
 // solve recomputes a point from its facets, which forgets the errors that
@@ -51,8 +54,7 @@ func (p *Pool) solve(offset int32, facets uint64, origin *Cut) bool {
 	}
 	tail[solvedField] = 1
 	p.system.Reset(n)
-	for i := 0; facets != 0; i, facets = i+1, facets&(facets-1) {
-		f := p.facet(facets&-facets, origin)
+	for i, f := range p.formsOf(facets, origin) {
 		copy(p.system.Equation(i, f.Radius), f.Floats)
 	}
 	bound := p.system.Solve(p.solution)
@@ -79,8 +81,8 @@ func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) []big.Int {
 		return p.exact[i]
 	}
 	var rows [][]big.Int
-	for ; facets != 0; facets &= facets - 1 {
-		rows = append(rows, p.facet(facets&-facets, origin).Exact().Num)
+	for _, f := range p.formsOf(facets, origin) {
+		rows = append(rows, f.Exact().Num)
 	}
 	vertex, record := rational.NullVector(rows), p.record(offset)
 	leading := p.width - 1
