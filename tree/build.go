@@ -162,7 +162,10 @@ func (b *builder) write(ctx context.Context, ledger *build.Ledger, work build.Wo
 	if b.job.Merge {
 		summary.Stages = append(summary.Stages, Stage{string(Merge), nodes.Root.Leaves})
 	}
-	root, writeNodes := &nodes.Root, func(w io.Writer) error { return nodes.WriteNodes(ctx, w) }
+	root, writeNodes, err := b.compress(ctx, nodes, summary)
+	if err != nil {
+		return nil, err
+	}
 	if root.Depth > treefile.MaxDepth {
 		return nil, fault.NoAnswer(fmt.Errorf("the tree is deeper than the %d rules that a file can hold", treefile.MaxDepth))
 	}
