@@ -140,12 +140,15 @@ func codeSubjects(t *testing.T) (subjects []*codeSubject) {
 	gaps := &network.Network{Layers: []network.Layer{
 		affineLayer([]float64{0, 0}, []float64{10, -1}, []float64{10, -1.5}), affineLayer(nil, []float64{1, 1000, 0}),
 	}}
+	// The formula of a > 0 is 1e400·a, beyond float64, while the network's layers are not.
+	steep := &network.Network{Layers: []network.Layer{affineLayer([]float64{0}, []float64{1e200, 0}), affineLayer(nil, []float64{1e200, 0})}}
+	overflow := &codeSubject{"overflow", codeTree(t, steep, network.None, "input a in [-1, 1]"), [][]float64{{-1}, {0}, {1e-300}, {0.5}}, 4}
 	names := newCodeSubject("names", codeTree(t, testkit.Network(testkit.Rand(3), 9, 6, 3), network.Argmax,
 		strings.Replace(codeNames, "tree", strings.Repeat("long", 1100), 1)), true)
 	for _, x := range names.points[:400] {
 		clear(x[2:])
 	}
-	return append(subjects, names,
+	return append(subjects, names, overflow,
 		newCodeSubject("gaps", codeTree(t, gaps, network.None, "input a in {0, 0.1, 0.2}"), true),
 		newCodeSubject("one leaf", codeTree(t, testkit.Network(testkit.Rand(4), 2, 1), network.Argmax, ""), true))
 }
@@ -232,7 +235,7 @@ func (s *codeSubject) judge(k int, got codeReply, want tree.Answer) error {
 		return nil
 	}
 	for i, y := range want.Outputs {
-		if math.IsNaN(y) != math.IsNaN(got.answer[i]) || math.Abs(y-got.answer[i]) > tolerance {
+		if math.IsNaN(y) != math.IsNaN(got.answer[i]) || y != got.answer[i] && math.Abs(y-got.answer[i]) > max(tolerance, 1e-11*min(math.Abs(y), math.MaxFloat64)) {
 			return fmt.Errorf("wrong output %d", i)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	minGridRules = 32 // a smaller tree is walked as quickly from its root
 	minGridSide  = 4
-	cellsPerRule = 4
+	cellsPerRule = 16
 	maxCells     = 1 << 18
 	// overlap, in cells, exceeds the rounding in the computation of a point's cell.
 	overlap = 1e-6

@@ -9,6 +9,7 @@ package member
 import (
 	"context"
 	"math"
+	"math/big"
 	"slices"
 
 	"eqtree/invariants"
@@ -106,7 +107,7 @@ func Compile(ctx context.Context, spec *invariants.Spec, net *network.Network) (
 		return nil, ctx.Err()
 	}
 	var rest []Literal
-	for _, l := range c.withoutBooleans(c.conjuncts(c.literals[domain])) {
+	for _, l := range c.withoutBooleans(c.conjuncts(c.and(c.literals[domain], c.declaredBox()))) {
 		if !c.narrowBox(l) {
 			rest = append(rest, l)
 		}
@@ -136,6 +137,20 @@ func (c *compiler) translate(f *invariants.Formula) Literal {
 	default:
 		return c.atLeast(f.N+1, args...).not()
 	}
+}
+
+// declaredBox adds nothing to the domain, but bounds an input that lies in a set.
+func (c *compiler) declaredBox() Literal {
+	var bounds []Literal
+	for i, v := range c.spec.Variables[:c.spec.Inputs] {
+		if v.Lower != nil {
+			bounds = append(bounds, c.exceeds(i, -1, new(big.Rat).Neg(v.Lower)).not())
+		}
+		if v.Upper != nil {
+			bounds = append(bounds, c.exceeds(i, 1, v.Upper).not())
+		}
+	}
+	return c.and(bounds...)
 }
 
 // narrowBox moves a bound on one input into the box, and reports whether l is one.
