@@ -24,6 +24,7 @@ type pathNode struct {
 	rule     []float64
 	formula  []ball.Ball  // the forms of the outputs, one after another
 	exact    []exact.Form // the rule or the formula, once a point has needed it
+	visits   int          // to a leaf
 	Node
 }
 
@@ -71,14 +72,8 @@ func (c *pathCache) descend(p *point.Point, passed func(*pathNode, bool)) (*path
 
 func (c *pathCache) keep(node Node) *pathNode {
 	n := &pathNode{Node: node, rule: node.Rule()}
-	if node.IsLeaf() && node.Action() < 0 {
-		n.formula = make([]ball.Ball, 0, len(c.values)*(c.tree.spec.Inputs+1))
-		for i := range c.values {
-			n.formula = append(n.formula, node.forms.Output(node.signs, i)...)
-		}
-	}
-	const nodeBytes, ballBytes = 256, 24
-	c.bytes += nodeBytes + 8*len(n.rule) + ballBytes*len(n.formula) + 16*len(n.signs)
+	const nodeBytes = 256
+	c.bytes += nodeBytes + 8*len(n.rule) + 16*len(n.signs)
 	return n
 }
 
@@ -104,12 +99,8 @@ func (c *pathCache) exactForms(n *pathNode) []exact.Form {
 
 // raws returns the value of a leaf's formula at the point.
 func (c *pathCache) raws(leaf *pathNode, p *point.Point) point.Raws {
-	size := len(leaf.formula) / len(c.values)
-	for i := range c.values {
-		c.values[i] = p.Value(leaf.formula[i*size : (i+1)*size])
-	}
 	var values []*big.Rat
-	return point.Raws{Balls: c.values, Exact: func() []*big.Rat {
+	return point.Raws{Balls: c.estimate(leaf, p), Exact: func() []*big.Rat {
 		if values == nil {
 			for _, f := range c.exactForms(leaf) {
 				values = append(values, f.Eval(p.Rats()))
@@ -117,4 +108,26 @@ func (c *pathCache) raws(leaf *pathNode, p *point.Point) point.Raws {
 		}
 		return values
 	}}
+}
+
+// estimate returns balls around the value of a leaf's formula. Deriving the formula
+// costs as much as one pass through the network for each of its coefficients, and
+// most leaves of a large tree are met less often than that.
+func (c *pathCache) estimate(leaf *pathNode, p *point.Point) []ball.Ball {
+	size := c.tree.spec.Inputs + 1
+	if leaf.formula == nil {
+		if leaf.visits++; leaf.visits <= size {
+			return p.Under(leaf.signs)
+		}
+		leaf.formula = make([]ball.Ball, 0, len(c.values)*size)
+		for i := range c.values {
+			leaf.formula = append(leaf.formula, leaf.forms.Output(leaf.signs, i)...)
+		}
+		const ballBytes = 24
+		c.bytes += ballBytes * len(leaf.formula)
+	}
+	for i := range c.values {
+		c.values[i] = p.Value(leaf.formula[i*size : (i+1)*size])
+	}
+	return c.values
 }

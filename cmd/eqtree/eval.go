@@ -73,6 +73,8 @@ func splitEvalArgs(in *invocation, typed bool) (args []string, pointsPath string
 	for i, path := range in.args[1:] {
 		kind, err := evalKindOf(path)
 		switch {
+		case err != nil && startsWithPoints([]byte(path)):
+			return nil, "", in.usageError("%s is not a file; type a point after --at, with commas and no spaces", path)
 		case err != nil:
 			return nil, "", err
 		case kind == evalSpec, kind == evalEither && (typed || pointsPath != "" || i < len(in.args)-2):

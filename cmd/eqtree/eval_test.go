@@ -145,6 +145,7 @@ func TestEvalRefusesBadInput(t *testing.T) {
 	}
 	eqtree(t, "eval", tree, "--at", "1,2,3").want(2, "--at")
 	eqtree(t, "eval", tree, csv, "--at", "1,2").want(2, "either")
+	eqtree(t, "eval", tree, "0.5,1").want(2, "type a point after --at")
 	eqtree(t, "eval", tree, csv, csv).want(2, "give one file")
 	eqtree(t, "eval", tree, "absent.csv").want(2, "cannot read absent.csv")
 	eqtree(t, "eval", tree, "--at", "1,1", "--final", "tanh").want(2, "give --final when you build it")

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/pattern"
 	"eqtree/network"
 	"eqtree/tree/internal/ball"
 )
@@ -21,7 +22,7 @@ func (p *Point) Value(form []ball.Ball) ball.Ball { return ball.Affine(form, p.b
 // Raws returns the network's raw outputs.
 func (p *Point) Raws() Raws {
 	if p.raw == nil {
-		p.raw = p.forward()
+		p.raw = p.forward(nil)
 	}
 	return Raws{p.raw, p.ExactRaws}
 }
@@ -34,8 +35,16 @@ func (p *Point) ExactRaws() []*big.Rat {
 	return p.exactRaw
 }
 
-func (p *Point) forward() []ball.Ball {
-	x := p.balls
+// Under returns the raw outputs that the network would have if its units had the
+// given signs, which is the value of that pattern's formula.
+func (p *Point) Under(signs pattern.Signs) []ball.Ball {
+	p.raw = nil // it shares the scratch space
+	return p.forward(signs)
+}
+
+// forward lets each unit take its own sign where signs is nil.
+func (p *Point) forward(signs pattern.Signs) []ball.Ball {
+	x, first := p.balls, 0
 	for k, z := range p.layers {
 		l := &p.net.Layers[k]
 		p.live = p.live[:0]
@@ -45,14 +54,20 @@ func (p *Point) forward() []ball.Ball {
 			}
 		}
 		for i := range z {
-			if z[i] = ball.Unknown(); p.moderate {
+			switch {
+			case !p.moderate:
+				z[i] = ball.Unknown()
+			case l.Slopes == nil || signs != nil && signs.Active(first+i):
 				z[i] = ball.Dot(l.Row(i), x, p.live, l.Bias[i])
-			}
-			if l.Slopes != nil {
-				z[i] = activate(z[i], l.Slopes[i])
+			case signs == nil:
+				z[i] = activate(ball.Dot(l.Row(i), x, p.live, l.Bias[i]), l.Slopes[i])
+			case l.Slopes[i] == 0:
+				z[i] = ball.Ball{}
+			default:
+				z[i] = ball.Dot(l.Row(i), x, p.live, l.Bias[i]).MultiplyAdd(l.Slopes[i], ball.Ball{})
 			}
 		}
-		x = z
+		x, first = z, first+l.Out
 	}
 	return x
 }
