@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/linear"
 	"eqtree/invariants"
 	"eqtree/solver/internal/space"
 )
@@ -17,6 +18,7 @@ import (
 type Domain struct {
 	space  *space.Space
 	inputs []exact.Form
+	one    *linear.Form
 }
 
 // NewDomain prepares the assumptions and any further conditions. It returns nil
@@ -30,6 +32,7 @@ func NewDomain(spec *invariants.Spec, conditions ...*invariants.Formula) *Domain
 	if d.space.Empty {
 		return nil
 	}
+	d.one = linear.FromExact(d.space.Form(invariants.Constant(big.NewRat(1, 1))))
 	for _, input := range options.Needed {
 		d.inputs = append(d.inputs, d.space.Form(input))
 	}

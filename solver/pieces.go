@@ -20,13 +20,15 @@ const (
 
 // A level is what is known of the domain at one depth of the path.
 type level struct {
-	stamp    int64 // tells this visit to the depth from earlier ones
-	searches int64 // the region's count when the level was prepared
-	prepared bool
-	pieces   []member
-	complete bool // the pieces cover the region, so no search is needed
-	convex   bool // one piece covers the hull, so no piece is needed
-	bound    bool // outputs are bound from here on
+	stamp     int64 // tells this visit to the depth from earlier ones
+	searches  int64 // the region's count when the level was prepared
+	prepared  bool
+	known     search.Truths // comparisons that have one value on the whole hull
+	hasPieces bool          // they are listed only when first needed
+	pieces    []member
+	complete  bool // the pieces cover the region, so no search is needed
+	convex    bool // the hull lies inside the domain
+	bound     bool // outputs are bound from here on
 }
 
 // A piece is a convex part of the domain, with a cell that follows the path when
@@ -75,24 +77,42 @@ func (r *Region) convex() bool {
 }
 
 func (r *Region) prepare(l, parent *level) {
-	l.prepared, l.complete, l.convex, l.searches = true, parent.complete, parent.convex, r.searches
-	if l.convex {
-		return
+	l.prepared, l.searches = true, r.searches
+	l.complete, l.convex, l.bound, l.known = parent.complete, parent.convex, parent.bound, parent.known
+	if !l.convex {
+		r.settle()
 	}
-	for _, m := range parent.pieces {
+}
+
+// pieces returns the known pieces that meet the path.
+func (r *Region) pieces() []member {
+	l, depth := r.top(), len(r.path)
+	if l.hasPieces {
+		return l.pieces
+	}
+	for !r.levels[depth].hasPieces {
+		depth--
+	}
+	l.hasPieces, l.complete = true, r.levels[depth].complete
+	for _, m := range r.levels[depth].pieces {
 		if r.sync(m.piece) {
 			l.pieces = append(l.pieces, m)
 		}
 	}
-	if spent := r.searches - parent.searches; !l.complete && spent >= coverAfter {
+	if spent := r.searches - r.levels[len(r.path)-1].searches; !l.complete && spent >= coverAfter {
 		r.cover(int(min(spent/coverShare, maxPieces)))
 	}
-	r.settle()
+	return l.pieces
 }
 
-// settle notices when the hull has shrunk to within one piece.
+// settle notices when the hull has shrunk to within the domain.
 func (r *Region) settle() {
 	l := r.top()
+	if r.oracle != nil {
+		r.updateTruths(l)
+		return
+	}
+	r.pieces()
 	for i := 0; i < len(l.pieces) && !l.convex && len(r.domain.space.Integers) == 0; i++ {
 		m := &l.pieces[i]
 		for m.implied < len(m.cube) && !r.hull.Admits(m.cube[m.implied].Not()) {
@@ -127,11 +147,11 @@ func (r *Region) find(rows ...linear.Row) *piece {
 	p := r.newPiece(found)
 	for depth := len(r.path); depth >= 0 && p != nil; depth-- {
 		l := &r.levels[depth]
-		if len(l.pieces) < maxPieces {
-			l.pieces = append(l.pieces, member{piece: p})
-		}
-		if l.bound {
+		if l.bound != r.top().bound { // its rows end with the binding
 			break
+		}
+		if l.hasPieces && len(l.pieces) < maxPieces {
+			l.pieces = append(l.pieces, member{piece: p})
 		}
 	}
 	return p

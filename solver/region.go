@@ -15,7 +15,8 @@ import (
 // the context has ended.
 //
 // A question goes first to the hull, the cell of the path and the domain's convex
-// part. Only where that leaves both answers open does it go to the known convex
+// part. Only where that leaves both answers open does it go to the hull's parts
+// on either side of the few comparisons that cross it, then to the known convex
 // pieces of the domain, and last to the search, which finds a new piece or shows
 // that there is none.
 type Region struct {
@@ -32,6 +33,7 @@ type Region struct {
 
 	// The rest serves domains that are not convex.
 	search   *search.Search
+	oracle   *search.Oracle // nil where it cannot serve
 	path     []linear.Row
 	levels   []level // level k has the first k rows of the path
 	skipped  int     // rows pushed since the hull came to lie inside the domain
@@ -50,14 +52,16 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 		return r
 	}
 	r.search = search.New(ctx, d.space, r.Counters)
-	r.levels = []level{{prepared: true}}
-	if !r.cover(firstCover) && len(r.top().pieces) == 0 {
-		r.find()
+	r.levels = []level{{prepared: true, hasPieces: true}}
+	if r.oracle = search.NewOracle(ctx, d.space, r.Counters); r.oracle != nil && r.oracle.Thin && d.space.Dim() > maxThinDim {
+		r.oracle = nil
 	}
-	if len(r.top().pieces) == 0 {
+	if r.oracle == nil || r.oracle.Thin {
+		r.cover(firstCover)
+	}
+	if r.settle(); !r.meetsDomain() {
 		return nil
 	}
-	r.settle()
 	return r
 }
 
@@ -88,23 +92,23 @@ func (r *Region) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive
 		return positive, negative
 	}
 	positive, negative = positive&^open, negative&^open
-	consult := func(p *piece) {
-		if unsure := open &^ (positive & negative); unsure != 0 && r.sync(p) {
-			above, below := p.cell.SignsOf(forms, word, unsure)
-			positive, negative = positive|above, negative|below
-		}
+	consult := func(cell *lp.Cell) (enough bool) {
+		above, below := cell.SignsOf(forms, word, open&^(positive&negative))
+		positive, negative = positive|above, negative|below
+		return open&^(positive&negative) == 0
 	}
-	for _, m := range r.top().pieces {
-		consult(m.piece)
+	promising := func(cell *lp.Cell) bool {
+		above, below := cell.SignsOf(forms, word, open&^(positive&negative))
+		return above&^positive|below&^negative != 0
 	}
-	for rest := open; rest != 0 && !r.top().complete; rest &= rest - 1 {
-		bit := rest & -rest
-		for side, found := range [...]*uint64{&positive, &negative} {
-			if *found&bit == 0 {
-				forms.Get(64*word+bits.TrailingZeros64(bit), &r.form)
-				if p := r.find(linear.Row{Form: &r.form, Sign: float64(1 - 2*side), Strict: true}); p != nil {
-					*found |= bit
-					consult(p)
+	if !r.exploreKnown(promising, consult) {
+		for rest := open; rest != 0; rest &= rest - 1 {
+			for side, found := range [...]*uint64{&positive, &negative} {
+				if bit := rest & -rest; *found&bit == 0 {
+					forms.Get(64*word+bits.TrailingZeros64(bit), &r.form)
+					if p := r.find(linear.Row{Form: &r.form, Sign: float64(1 - 2*side), Strict: true}); p != nil && r.sync(p) {
+						consult(p.cell)
+					}
 				}
 			}
 		}
@@ -113,24 +117,44 @@ func (r *Region) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive
 	return positive, negative
 }
 
+// exploreKnown shows convex parts of the region to visit until it has seen
+// enough. It reports false if parts may remain that only a search can find.
+func (r *Region) exploreKnown(promising, visit func(*lp.Cell) bool) bool {
+	if r.exploreNearby(promising, visit) {
+		return true
+	}
+	for _, m := range r.pieces() {
+		if r.sync(m.piece) && visit(m.cell) {
+			return true
+		}
+	}
+	return r.top().complete
+}
+
 // Admits reports whether a row holds anywhere on the region.
 func (r *Region) Admits(row linear.Row) bool {
 	if !r.hull.Admits(row) {
 		return false
 	}
+	if !r.meetsDomain(row) {
+		r.Refined++
+		return false
+	}
+	return true
+}
+
+// meetsDomain reports whether the hull holds a point of the domain, on the row if
+// there is one, which the hull must admit.
+func (r *Region) meetsDomain(row ...linear.Row) (found bool) {
 	if r.convex() {
 		return true
 	}
-	for _, m := range r.top().pieces {
-		if r.sync(m.piece) && m.cell.Admits(row) {
-			return true
-		}
-	}
-	if !r.top().complete && r.find(row) != nil {
-		return true
-	}
-	r.Refined++
-	return false
+	admits := func(cell *lp.Cell) bool { return len(row) == 0 || cell.Admits(row[0]) }
+	settled := r.exploreKnown(admits, func(cell *lp.Cell) bool {
+		found = admits(cell)
+		return found
+	})
+	return found || !settled && r.find(row...) != nil
 }
 
 // Push adds a row, unless that would leave nothing, and reports whether it did.
@@ -170,7 +194,7 @@ func (r *Region) Pop() {
 func (r *Region) Bind(outputs []*lp.Form) (pushes int, ok bool) {
 	s := r.domain.space
 	for _, bound := range s.Deferred {
-		if !r.Push(s.Row(bound, outputs)) {
+		if !r.Push(bound.Row(outputs)) {
 			return pushes, false
 		}
 		pushes++
@@ -179,13 +203,18 @@ func (r *Region) Bind(outputs []*lp.Form) (pushes int, ok bool) {
 		return pushes, true
 	}
 	// All that was known is of a larger domain, so a level starts afresh.
-	always := linear.Row{Form: lp.NewForm(make([]*big.Rat, r.domain.Width())), Sign: 1}
-	r.hull.PushRow(always)
+	r.convex()
+	known := r.top().known
+	r.hull.Push(r.domain.one, true)
 	r.search.Bind(outputs, len(r.path))
-	r.addLevel(always)
+	if r.oracle != nil {
+		r.oracle.Bind(outputs)
+	}
+	r.addLevel(linear.Side(r.domain.one, true))
 	l := r.top()
-	l.prepared, l.bound, l.searches = true, true, r.searches
-	return pushes + 1, r.find() != nil
+	l.prepared, l.hasPieces, l.bound, l.known, l.searches = true, true, true, known, r.searches
+	r.settle()
+	return pushes + 1, r.meetsDomain()
 }
 
 // Extent returns about the least and greatest value of f on the hull. It proves

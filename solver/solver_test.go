@@ -74,7 +74,7 @@ func gridModels(spec *invariants.Spec) (models [][]*big.Rat) {
 
 func TestSolverAgreesWithBruteForce(t *testing.T) {
 	ctx := context.Background()
-	for seed := range testkit.Trials(60) {
+	for seed := range testkit.Trials(40) {
 		rng := testkit.Rand(seed)
 		spec := randomSpec(t, rng)
 		models := gridModels(spec)

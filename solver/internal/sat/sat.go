@@ -84,9 +84,9 @@ func (s *Solver) Withdraw(depth int) {
 	}
 }
 
-// Solve reports whether the clauses are satisfiable, or false once the context
-// has ended.
-func (s *Solver) Solve(ctx context.Context) bool {
+// Solve reports whether the clauses are satisfiable under the assumptions, or
+// false once the context has ended.
+func (s *Solver) Solve(ctx context.Context, assumptions ...z.Lit) bool {
 	if s.retired > maxRetired {
 		s.rebuild()
 	}
@@ -96,6 +96,7 @@ func (s *Solver) Solve(ctx context.Context) bool {
 				s.gini.Assume(sc.selector)
 			}
 		}
+		s.gini.Assume(assumptions...)
 		if result := s.gini.Try(timeSlice); result != 0 {
 			return result > 0
 		}
@@ -105,3 +106,6 @@ func (s *Solver) Solve(ctx context.Context) bool {
 
 // Value reads the model of the last Solve, which the next Add wipes.
 func (s *Solver) Value(literal z.Lit) bool { return s.gini.Value(literal) }
+
+// Why returns assumptions and selectors that made the last Solve fail.
+func (s *Solver) Why() []z.Lit { return s.gini.Why(nil) }

@@ -44,7 +44,7 @@ func newSkeleton(s *space.Space) *skeleton {
 	k.root = nodes[all]
 	var deferred []z.Lit
 	for _, b := range s.Deferred {
-		deferred = append(deferred, k.constraintFor(b).lit)
+		deferred = append(deferred, k.constraintFor(b.Bound).lit)
 	}
 	k.sat = sat.New(z.Var(k.circuit.Len()))
 	k.circuit.ToCnf(k)

@@ -19,7 +19,8 @@ type constraint struct {
 	lit      z.Lit
 	not      *constraint
 	deferred bool
-	row      linear.Row // made when first needed
+	template *space.Template // it and the row are made when first needed
+	row      linear.Row
 	// A bound on one coordinate narrows the box, where a pair of them can fix
 	// the coordinate without leaving floats no interior.
 	coordinate int
@@ -33,12 +34,17 @@ func newConstraint(s *space.Space, b space.Bound, lit z.Lit) *constraint {
 	return c
 }
 
-func (s *Search) rowOf(c *constraint) linear.Row {
+func (c *constraint) rowGiven(s *space.Space, deferred []*lp.Form) linear.Row {
+	if c.template == nil {
+		c.template = s.Template(c.bound)
+	}
 	if c.row.Form == nil {
-		c.row = s.space.Row(c.bound, s.deferred)
+		c.row = c.template.Row(deferred)
 	}
 	return c.row
 }
+
+func (s *Search) rowOf(c *constraint) linear.Row { return c.rowGiven(s.space, s.deferred) }
 
 // A box is a closed range for each coordinate.
 type box struct{ lower, upper []*big.Rat }

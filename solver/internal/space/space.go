@@ -22,7 +22,7 @@ type Space struct {
 	Integers     []int // coordinates that take whole values
 	Rows         []linear.Row
 	// Deferred holds the plain comparisons that mention deferred variables.
-	Deferred []Bound
+	Deferred []*Template
 	// Rest holds all that is not a plain comparison, and RestDefers tells whether
 	// that mentions deferred variables.
 	Rest       []*invariants.Formula
@@ -44,7 +44,7 @@ type axis struct {
 type Options struct {
 	Needed []invariants.Term // terms that Form must be able to express
 	// Variables from DeferFrom up to DeferTo get no coordinate. Their forms are
-	// supplied later, to Row.
+	// supplied later, to Template.Row.
 	DeferFrom, DeferTo int
 	// Declared applies each variable's declared range. Integers always keep
 	// theirs, so that a search over them ends.
@@ -154,7 +154,7 @@ func (s *Space) placeBounds(intervals []*interval) {
 				continue
 			}
 			if s.Defers(*b) {
-				s.Deferred = append(s.Deferred, *b)
+				s.Deferred = append(s.Deferred, s.Template(*b))
 				continue
 			}
 			coordinate, value := s.Side(*b)
@@ -164,7 +164,7 @@ func (s *Space) placeBounds(intervals []*interval) {
 				s.Lower[coordinate] = value
 			}
 			if coordinate < 0 || b.Strict {
-				s.Rows = append(s.Rows, s.Row(*b, nil))
+				s.Rows = append(s.Rows, s.Template(*b).Row(nil))
 			}
 		}
 	}
@@ -200,18 +200,35 @@ func (s *Space) Form(t invariants.Term) exact.Form {
 	return exact.NewForm(entries)
 }
 
-// Row returns a bound as a row, given the forms of the deferred variables.
-func (s *Space) Row(b Bound, deferred []*linear.Form) linear.Row {
+// A Template is a bound that becomes a row once the deferred variables have forms.
+type Template struct {
+	Bound
+	base     *linear.Form
+	weights  []*big.Rat // of base, then of the deferred variables
+	deferred []int
+}
+
+// Template prepares a bound.
+func (s *Space) Template(b Bound) *Template {
 	slack := b.slack()
-	weights, forms := []*big.Rat{big.NewRat(1, 1)}, []*linear.Form{linear.FromExact(s.Form(slack))}
+	t := &Template{Bound: b, base: linear.FromExact(s.Form(slack)), weights: []*big.Rat{big.NewRat(1, 1)}}
 	for _, summand := range slack.Summands {
 		if s.isDeferred(summand.Variable) {
-			weights, forms = append(weights, summand.Coefficient), append(forms, deferred[summand.Variable-s.options.DeferFrom])
+			t.weights, t.deferred = append(t.weights, summand.Coefficient), append(t.deferred, summand.Variable-s.options.DeferFrom)
 		}
 	}
-	row := linear.Row{Form: forms[0], Sign: 1, Strict: b.Strict}
-	if len(forms) > 1 {
-		row.Form = linear.Combine(weights, forms)
+	return t
+}
+
+// Row returns the bound as a row, given the forms of all deferred variables.
+func (t *Template) Row(deferred []*linear.Form) linear.Row {
+	row := linear.Row{Form: t.base, Sign: 1, Strict: t.Strict}
+	if len(t.deferred) > 0 {
+		forms := []*linear.Form{t.base}
+		for _, i := range t.deferred {
+			forms = append(forms, deferred[i])
+		}
+		row.Form = linear.Combine(t.weights, forms)
 	}
 	return row
 }
