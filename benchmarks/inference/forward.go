@@ -26,7 +26,7 @@ func (w *workload) timeForwardPasses(ctx context.Context) []timing {
 
 func (w *workload) timeForward(ctx context.Context, name string, pass forwardPass) timing {
 	net := w.tree.Network()
-	t, y := timing{name: name, nanoseconds: math.Inf(1)}, make([]float64, net.Outputs())
+	t, y := timing{name: name, answers: make([]float64, checked)}, make([]float64, net.Outputs())
 	answer := func(x []float64) float64 {
 		pass(x, y)
 		if net.Finish(y); net.Final == network.Argmax {
@@ -34,15 +34,20 @@ func (w *workload) timeForward(ctx context.Context, name string, pass forwardPas
 		}
 		return y[0]
 	}
-	// A forward pass has no tables to leave cold, so short passes are fair to it.
-	points := w.points[:checked*net.Inputs()]
-	for begin := time.Now(); ctx.Err() == nil && (t.answers == nil || time.Since(begin).Seconds() < w.seconds); {
-		t.answers = t.answers[:0]
-		start := time.Now()
-		for x := range slices.Chunk(points, net.Inputs()) {
-			t.answers = append(t.answers, answer(x))
+	// A forward pass reads the same weights at every point, so a few points serve.
+	const stretch = 16
+	best, inputs := slices.Repeat([]time.Duration{time.Hour}, checked/stretch), net.Inputs()
+	for begin := time.Now(); ctx.Err() == nil && (best[0] == time.Hour || time.Since(begin).Seconds() < w.seconds); {
+		for s := range best {
+			start := time.Now()
+			for i := s * stretch; i < (s+1)*stretch; i++ {
+				t.answers[i] = answer(w.points[i*inputs:][:inputs])
+			}
+			best[s] = min(best[s], time.Since(start))
 		}
-		t.nanoseconds = min(t.nanoseconds, float64(time.Since(start))/checked)
+	}
+	for _, d := range best {
+		t.nanoseconds += float64(d) / checked
 	}
 	return t
 }

@@ -38,7 +38,8 @@ type workload struct {
 	dir       string // for generated files
 }
 
-// A timing is a contender's fastest pass.
+// A timing sums a contender's best time on each short stretch of the points, over
+// many passes. That leaves out the moments when other programs took the core.
 type timing struct {
 	name        string
 	nanoseconds float64 // per point

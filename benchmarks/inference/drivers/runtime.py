@@ -28,7 +28,7 @@ def measure(
     batch: int,
     seconds: float,
 ) -> tuple[float, NDArray[np.float64]]:
-    """Return the nanoseconds per point of the fastest pass, and the outputs."""
+    """Return the nanoseconds per point, and the outputs."""
     source, result = session.get_inputs()[0], session.get_outputs()[0].name
     dtype = np.float64 if "double" in source.type else np.float32
     shape = [n if isinstance(n, int) else batch for n in source.shape]
@@ -41,14 +41,14 @@ def measure(
         binding.bind_output(result, "cpu", 0, y.dtype, y.shape, y.ctypes.data)
         bindings.append(binding)
         buffers.append((x, y))
-    best, end = math.inf, time.perf_counter() + seconds
-    while best == math.inf or time.perf_counter() < end:
-        start = time.perf_counter()
-        for binding in bindings:
+    best, end = [math.inf] * len(bindings), time.perf_counter() + seconds
+    while best[0] == math.inf or time.perf_counter() < end:
+        for i, binding in enumerate(bindings):
+            start = time.perf_counter()
             session.run_with_iobinding(binding)
-        best = min(best, time.perf_counter() - start)
+            best[i] = min(best[i], time.perf_counter() - start)
     outputs = np.concatenate([y.reshape(batch, -1) for _, y in buffers])
-    return 1e9 * best / len(points), outputs.astype(np.float64)
+    return 1e9 * sum(best) / len(points), outputs.astype(np.float64)
 
 
 def main() -> None:

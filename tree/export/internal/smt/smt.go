@@ -106,8 +106,8 @@ func (w *writer) subtree(n tree.Node, depth int) error {
 		for _, form := range n.ExactFormula() {
 			outputs = append(outputs, term(invariants.Affine(form), w.variables))
 		}
-		w.out.WriteString(byOutput(outputs))
-		return nil
+		_, err := w.out.WriteString(byOutput(outputs))
+		return err
 	}
 	then, otherwise, err := n.Children()
 	if err != nil {
