@@ -26,6 +26,9 @@ func (d *Dyadic) SetFloat(v float64) {
 	d.exponent = e
 }
 
+// Clear sets d to 0, and keeps its storage.
+func (d *Dyadic) Clear() { d.mantissa.SetBits(d.mantissa.Bits()[:0]) }
+
 // Sign returns -1, 0 or 1.
 func (d *Dyadic) Sign() int { return d.mantissa.Sign() }
 

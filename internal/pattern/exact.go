@@ -51,7 +51,7 @@ func (e *Exact) Lead(signs Signs, i, j int) exact.Form {
 
 func (e *Exact) clear(k int) []exact.Dyadic {
 	for i := range e.rows[k] {
-		e.rows[k][i].SetFloat(0)
+		e.rows[k][i].Clear()
 	}
 	return e.rows[k]
 }
@@ -64,23 +64,17 @@ func (e *Exact) pullBack(signs Signs, layer int) exact.Form {
 		above, below := e.rows[k+1], e.clear(k)
 		below[l.In].AddProduct(&above[l.Out], 1, &e.scratch)
 		for i := range l.Out {
-			below[l.In].AddProduct(&above[i], l.Bias[i], &e.scratch)
-		}
-		for j := range l.In {
-			slope := 1.0
-			if k > 0 && !signs.Active(e.first[k-1]+j) {
-				slope = e.net.Layers[k-1].Slopes[j]
-			}
-			if slope == 0 {
+			if above[i].Sign() == 0 {
 				continue
 			}
-			for i := range l.Out {
-				if above[i].Sign() != 0 {
-					below[j].AddProduct(&above[i], l.Weights[i*l.In+j], &e.scratch)
-				}
+			if k < layer && !signs.Active(e.first[k]+i) {
+				above[i].Scale(l.Slopes[i], &e.scratch)
 			}
-			if slope != 1 {
-				below[j].Scale(slope, &e.scratch)
+			below[l.In].AddProduct(&above[i], l.Bias[i], &e.scratch)
+			for j, w := range l.Row(i) {
+				if w != 0 && (k == 0 || e.net.Layers[k-1].Slopes[j] != 0 || signs.Active(e.first[k-1]+j)) {
+					below[j].AddProduct(&above[i], w, &e.scratch)
+				}
 			}
 		}
 	}

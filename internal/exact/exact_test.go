@@ -1,0 +1,62 @@
+package exact
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestParseDecimal(t *testing.T) {
+	for text, want := range map[string]string{"0.1": "0.1", "-1.5e-3": "-0.0015", "+.5": "0.5", "007.": "7", "1E2": "100"} {
+		if r, err := ParseDecimal(text); err != nil || String(r) != want {
+			t.Errorf("%q: got %v, %v, want %s", text, r, err, want)
+		}
+	}
+	for _, text := range []string{"", ".", "1e", "0x10", "1_0", "1/2", "--1", "1.2.3", "inf", "1e1.5"} {
+		if _, err := ParseDecimal(text); !errors.Is(err, ErrNotDecimal) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+	for _, text := range []string{"1e99999999999999999999", "1e-1201", strings.Repeat("9", MaxDigits+1)} {
+		if _, err := ParseDecimal(text); err == nil || errors.Is(err, ErrNotDecimal) {
+			t.Errorf("%.20q: got %v, want a limit", text, err)
+		}
+	}
+}
+
+func TestRoundingIsOutwardAndTight(t *testing.T) {
+	for _, text := range []string{"0.1", "-0.1", "0.5", "0", "1e-400", "-1e-400", "3e-324", "1e400", "-1e400"} {
+		r, _ := ParseDecimal(text)
+		down, up := Down(r), Up(r)
+		nearest, _ := r.Float64()
+		below := math.IsInf(down, -1) || new(big.Rat).SetFloat64(down).Cmp(r) <= 0
+		above := math.IsInf(up, 1) || new(big.Rat).SetFloat64(up).Cmp(r) >= 0
+		if !below || !above || math.Nextafter(down, up) != up || Quotient(r.Num(), r.Denom()) != nearest {
+			t.Errorf("%s lies in [%g, %g] and rounds to %g", text, down, up, Quotient(r.Num(), r.Denom()))
+		}
+	}
+}
+
+func TestDyadicSumsAreExact(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	draw := func() float64 { return math.Ldexp(float64(rng.IntN(7)-3)*rng.Float64(), rng.IntN(2090)-1080) }
+	var sum, factor Dyadic
+	var scratch big.Int
+	want := new(big.Rat)
+	for i := range 200 {
+		a, b := draw(), draw()
+		factor.SetFloat(a)
+		sum.AddProduct(&factor, b, &scratch)
+		want.Add(want, new(big.Rat).Mul(new(big.Rat).SetFloat64(a), new(big.Rat).SetFloat64(b)))
+		if sum.Rat().Cmp(want) != 0 {
+			t.Fatalf("step %d: adding %g·%g went wrong", i, a, b)
+		}
+		if i%20 == 0 {
+			sum.Clear()
+			want.SetInt64(0)
+		}
+	}
+}
