@@ -84,19 +84,20 @@ func randomPlaneNetwork(rng *rand.Rand) *network.Network {
 	return net
 }
 
-// requireEqualAt walks the tree in exact arithmetic, if x is in the domain.
-func (p problem) requireEqualAt(t *testing.T, root tree.Node, x []*big.Rat) (inside bool) {
-	raw := p.model.Network.RawExact(x)
-	values := slices.Concat(x, raw)
+// contains tells whether x is in one of the planeDomains.
+func (p problem) contains(x []*big.Rat) bool {
+	values := slices.Concat(x, p.model.Network.RawExact(x))
 	for i, v := range x {
 		if p.spec.Variables[i].Integer && !v.IsInt() {
 			return false
 		}
 	}
-	if domain := p.spec.Domain(); !domain.Holds(values, []bool{true, false}) && !domain.Holds(values, []bool{false, true}) {
-		return false
-	}
-	node := root
+	return p.spec.Domain().Holds(values, []bool{true, false}) || p.spec.Domain().Holds(values, []bool{false, true})
+}
+
+// requireEqualAt walks the tree in exact arithmetic.
+func (p problem) requireEqualAt(t *testing.T, root tree.Node, x []*big.Rat) {
+	raw, node := p.model.Network.RawExact(x), root
 	for !node.IsLeaf() {
 		then, otherwise, err := node.Children()
 		if err != nil {
@@ -115,7 +116,6 @@ func (p problem) requireEqualAt(t *testing.T, root tree.Node, x []*big.Rat) (ins
 			t.Fatalf("at %v output %d is %v, want %v", x, i, got, raw[i])
 		}
 	}
-	return true
 }
 
 func TestTreeEqualsNetwork(t *testing.T) {
@@ -138,7 +138,8 @@ func TestTreeEqualsNetwork(t *testing.T) {
 				}
 				root, _ := built.Root()
 				for i := range 81 {
-					if p.requireEqualAt(t, root, []*big.Rat{big.NewRat(int64(i%9-4), 2), big.NewRat(int64(i/9-4), 2)}) {
+					if x := []*big.Rat{big.NewRat(int64(i%9-4), 2), big.NewRat(int64(i/9-4), 2)}; p.contains(x) {
+						p.requireEqualAt(t, root, x)
 						compared++
 					}
 				}
