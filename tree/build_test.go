@@ -95,8 +95,16 @@ func (p problem) contains(x []*big.Rat) bool {
 	return p.spec.Domain().Holds(values, []bool{true, false}) || p.spec.Domain().Holds(values, []bool{false, true})
 }
 
-// requireEqualAt walks the tree in exact arithmetic.
-func (p problem) requireEqualAt(t *testing.T, root tree.Node, x []*big.Rat) {
+// requireEqualAt compares the tree with the network, if x is in the domain.
+func (p problem) requireEqualAt(t *testing.T, root tree.Node, x []*big.Rat) (inside bool) {
+	if inside = p.contains(x); inside {
+		p.requireSameAnswer(t, root, x)
+	}
+	return inside
+}
+
+// requireSameAnswer walks the tree in exact arithmetic.
+func (p problem) requireSameAnswer(t *testing.T, root tree.Node, x []*big.Rat) {
 	raw, node := p.model.Network.RawExact(x), root
 	for !node.IsLeaf() {
 		then, otherwise, err := node.Children()
@@ -138,8 +146,7 @@ func TestTreeEqualsNetwork(t *testing.T) {
 				}
 				root, _ := built.Root()
 				for i := range 81 {
-					if x := []*big.Rat{big.NewRat(int64(i%9-4), 2), big.NewRat(int64(i/9-4), 2)}; p.contains(x) {
-						p.requireEqualAt(t, root, x)
+					if p.requireEqualAt(t, root, []*big.Rat{big.NewRat(int64(i%9-4), 2), big.NewRat(int64(i/9-4), 2)}) {
 						compared++
 					}
 				}

@@ -41,7 +41,7 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 			for i, text := range point {
 				x[i], _ = exact.ParseDecimal(text)
 			}
-			p.requireEqualAt(t, root, x)
+			p.requireSameAnswer(t, root, x)
 		}
 		// While the format stands, this shows that every CPU writes the same bytes.
 		saved, _ := os.ReadFile(filepath.Join("testdata", name))
