@@ -66,9 +66,15 @@ func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *pro
 	if survives, err = p.SurvivesFloat32(context.WithoutCancel(s.ctx), point); survives || err != nil {
 		return point, survives, err
 	}
-	for _, share := range []float64{0x1p-10, 0x1p-16, 0x1p-21} {
+	for attempt, share := range []float64{0x1p-10, 0x1p-16, 0x1p-21, 0x1p-16} {
 		tight := *p
-		tight.Formula = p.Tightened(func(t invariants.Term) float64 { return share * roundingScale(p, t, point) })
+		tight.Formula = p.Tightened(func(t invariants.Term, equation bool) float64 {
+			// An equation on outputs rarely survives, so only the last attempt allows one.
+			if equation && (attempt == 3 || !p.Depends(t, problem.Raw)) {
+				return 0
+			}
+			return share * roundingScale(p, t, point)
+		})
 		// p's own formula stays, as the variables' bounds rest on it.
 		better, err := s.find(tight.With(p.Formula), max(found.Work, leastBudget))
 		if better.Point != nil {

@@ -152,8 +152,9 @@ func (p *Problem) Equalities() map[string]bool {
 }
 
 // Tightened returns a formula that implies p's: each comparison t > 0 that it
-// relies on must be true, or false, by margin(t). Equations stay as they are.
-func (p *Problem) Tightened(margin func(t invariants.Term) float64) *invariants.Formula {
+// relies on must be true, or false, by a margin. Any margin on half of an equation
+// rules that equation out.
+func (p *Problem) Tightened(margin func(t invariants.Term, equation bool) float64) *invariants.Formula {
 	equalities := p.Equalities()
 	// tight[f] implies f, which implies loose[f].
 	tight, loose := map[*invariants.Formula]*invariants.Formula{}, map[*invariants.Formula]*invariants.Formula{}
@@ -161,10 +162,7 @@ func (p *Problem) Tightened(margin func(t invariants.Term) float64) *invariants.
 		shift := func(same, other map[*invariants.Formula]*invariants.Formula, sign float64) *invariants.Formula {
 			switch f.Op {
 			case invariants.OpPositive:
-				if equalities[Key(f.Term)] {
-					return f
-				}
-				return invariants.Greater(f.Term, Number(sign*margin(f.Term)))
+				return invariants.Greater(f.Term, Number(sign*margin(f.Term, equalities[Key(f.Term)])))
 			case invariants.OpIff:
 				a, b := f.Args[0], f.Args[1]
 				return invariants.Or(invariants.And(same[a], same[b]), invariants.Not(invariants.Or(other[a], other[b])))

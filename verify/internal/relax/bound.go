@@ -34,7 +34,8 @@ const (
 type Node struct {
 	Box    Box
 	Sides  []Side
-	Ranges []Range // ascending by unit; that of a tanh unit is also a constraint
+	Ranges []Range   // ascending by unit; that of a tanh unit is also a constraint
+	Cut    []float64 // nil, or a form over the inputs that is not negative at any solution
 }
 
 // A Bounder is one worker's scratch space. After Bound, its other methods speak
@@ -57,6 +58,9 @@ type Bounder struct {
 	conditionSlacks []float64
 	forms           gemm.Matrix // linear bounds over the inputs on it, then on its negation
 	peaks           []float64   // the maximum of each form
+
+	cutPeak, cutSlack float64
+	items             []item
 
 	reduction
 	work, factors gemm.Matrix
@@ -83,6 +87,12 @@ func (b *Bounder) Bound(node *Node, from, into *Net) Outcome {
 		b.magnitudes = append(b.magnitudes, max(-lower, node.Box.Upper[i]))
 		if !(b.magnitudes[1+i] < largest) {
 			return Overflow
+		}
+	}
+	if node.Cut != nil {
+		b.cutPeak, b.cutSlack = b.maximum(node.Cut), b.gamma*b.size(node.Cut)*inflate+tiny
+		if b.cutPeak+b.cutSlack < 0 {
+			return Empty
 		}
 	}
 	b.reduction.reset(b.circuit.Inputs, from)
@@ -125,7 +135,10 @@ func (b *Bounder) boundUnits(inherited *[]Range) Outcome {
 			if !((1+math.Abs(unit.Slope))*r.magnitude() < largest) {
 				return Overflow
 			}
-			switch r = intersect(r, inherited); {
+			if r = intersect(r, inherited); b.node.Cut != nil && !unit.Tanh && r.Lower < 0 && 0 < r.Upper {
+				r.Lower, r.Upper = max(r.Lower, -b.maximumUnderCut(below)), min(r.Upper, b.maximumUnderCut(above))
+			}
+			switch {
 			case r.Lower > r.Upper:
 				return Empty
 			case !unit.Tanh && r.Upper <= 0:

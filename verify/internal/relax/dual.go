@@ -99,8 +99,8 @@ func (b *Bounder) clip(box Box, form []float64, peak float64) {
 // gain from splitting each open unit, and stores one for halving each input.
 func (b *Bounder) Blame(box Box, inputs []float64) (units []float64) {
 	// A unit whose line passes through its kink adds nothing to the bound directly,
-	// and neither does an input's own slope, but both count for a little.
-	const idleShare, slopeShare = 0.2, 0.1
+	// but it loosens the ranges of later units.
+	const idleShare = 0.2
 	clear(inputs)
 	b.blame = gemm.Zeros(b.blame, len(b.ranges))
 	for u, r := range b.ranges {
@@ -120,9 +120,6 @@ func (b *Bounder) Blame(box Box, inputs []float64) (units []float64) {
 		for i, p := range pull {
 			inputs[i] += loss / total * p * (box.Upper[i] - box.Lower[i])
 		}
-	}
-	for i := range inputs {
-		inputs[i] += slopeShare * math.Abs(b.form[1+i]) * (box.Upper[i] - box.Lower[i])
 	}
 	return b.blame
 }

@@ -19,6 +19,7 @@ type program struct {
 	solution     []float64
 	scaled       []float64
 	blame        []float64
+	spread       float64 // how much the weighted conditions vary over the node
 }
 
 // A cut is the row weight·unit(z) - slope·z ≤ its maximum.
@@ -60,11 +61,11 @@ func (b *Bounder) Optimize(thorough bool, point []float64) Verdict {
 		}
 	}
 	b.certify(thorough)
-	spread := 0.0
+	b.spread = 0
 	for i, w := range b.weights {
-		spread += w * (b.peaks[2*i] + b.peaks[2*i+1])
+		b.spread += w * (b.peaks[2*i] + b.peaks[2*i+1])
 	}
-	return Verdict{Refuted: b.bound < 0, Tie: b.bound <= 16*b.noise+1e-9*spread, Margin: b.bound}
+	return Verdict{Refuted: b.bound < 0, Tie: b.bound <= 16*b.noise+1e-9*b.spread, Margin: b.bound}
 }
 
 // collectAssumed lists the assumed conditions, with the soft one that has the
@@ -247,6 +248,10 @@ func (b *Bounder) readMultipliers(status simplex.Status, scale float64, anySoft 
 	b.weights[b.binding[len(b.binding)-1]] = max(rest, 0)
 }
 
-// Involved reports whether open unit u, counted as in Ranges, takes part in the
-// last bound.
-func (b *Bounder) Involved(u int) bool { return b.passed[u] != 0 || b.form[1+b.circuit.Inputs+u] != 0 }
+// Involved reports whether the last bound makes use of the value of open unit u,
+// counted as in Ranges, and whether of its pre-activation.
+func (b *Bounder) Involved(u int) (value, argument bool) {
+	const negligible = 1e-12
+	least := negligible * b.spread / b.ranges[u].magnitude()
+	return math.Abs(b.form[1+b.circuit.Inputs+u]) > least, math.Abs(b.passed[u]) > least
+}

@@ -172,26 +172,27 @@ func (e *encoding) kink(unit int) *invariants.Formula {
 	return invariants.And(invariants.AtLeast(h, z), invariants.AtLeast(h, z.Times(problem.Rat(slope))))
 }
 
-// relaxation encloses an open unit: in an interval, and with lines also in the
-// convex hull of its graph.
-func (e *encoding) relaxation(r relax.Range, lines bool) *invariants.Formula {
+// interval encloses the value of an open unit with a kink.
+func (e *encoding) interval(r relax.Range) *invariants.Formula {
+	left := problem.Rat(r.Lower)
+	ends := []*big.Rat{left.Mul(left, problem.Rat(e.circuit.Units[r.Unit].Slope)), new(big.Rat), problem.Rat(r.Upper)}
+	return problem.Within(e.value(int(r.Unit)), slices.MinFunc(ends, (*big.Rat).Cmp), slices.MaxFunc(ends, (*big.Rat).Cmp))
+}
+
+// hull puts an open unit in the convex hull of its graph, or near that for tanh.
+func (e *encoding) hull(r relax.Range) *invariants.Formula {
 	unit, u := int(r.Unit), e.circuit.Units[r.Unit]
 	if u.Tanh {
 		return e.tanhWithin(unit, r.Lower, r.Upper)
 	}
 	h, lower, upper := e.value(unit), problem.Rat(r.Lower), problem.Rat(r.Upper)
 	left := new(big.Rat).Mul(lower, problem.Rat(u.Slope))
-	ends := []*big.Rat{left, new(big.Rat), upper}
-	interval := problem.Within(h, slices.MinFunc(ends, (*big.Rat).Cmp), slices.MaxFunc(ends, (*big.Rat).Cmp))
-	if !lines && unit < e.firstDerived {
-		return interval
-	}
 	slope := new(big.Rat).Quo(new(big.Rat).Sub(upper, left), new(big.Rat).Sub(upper, lower))
 	gap := e.argument(unit).Minus(invariants.Constant(upper)).Times(slope).Plus(invariants.Constant(upper)).Minus(h)
 	if u.Slope < 1 {
 		gap = problem.Negated(gap)
 	}
-	return invariants.And(interval, e.kink(unit), invariants.Not(problem.Positive(gap)))
+	return invariants.And(e.interval(r), e.kink(unit), invariants.Not(problem.Positive(gap)))
 }
 
 // tanhWithin confines a tanh unit's argument to a range, and encloses its value.

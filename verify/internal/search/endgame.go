@@ -34,7 +34,13 @@ func (w *worker) settle(n *node) bool {
 	e := encode(w.program, n.Sides)
 	var lines []*invariants.Formula
 	for u, r := range n.Ranges {
-		lines = append(lines, e.relaxation(r, w.bounder.Involved(u)))
+		relaxation := invariants.And()
+		if value, argument := w.bounder.Involved(u); argument || int(r.Unit) >= w.firstDerived {
+			relaxation = e.hull(r)
+		} else if value {
+			relaxation = e.interval(r)
+		}
+		lines = append(lines, relaxation)
 	}
 	return w.settleWith(n, e, lines)
 }
@@ -57,7 +63,7 @@ func (w *worker) settleWith(n *node, e *encoding, lines []*invariants.Formula) b
 		return true
 	}
 	// Else the model lies at a threshold, and one a little farther off may exist.
-	closed(signs, w.Tightened(func(t invariants.Term) float64 {
+	closed(signs, w.Tightened(func(t invariants.Term, _ bool) float64 {
 		for _, s := range t.Summands {
 			if c, _ := s.Coefficient.Float64(); w.Variables[s.Variable].Threshold {
 				return min(math.Abs(c), farthest) * 0x1p-80

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/verify/internal/relax"
 )
 
@@ -15,9 +17,10 @@ const (
 	saturated  = 16
 )
 
-// unitPreference weighs the estimated gain at a unit against that at an input. It
-// was measured on ACAS Xu, where anything from 0.3 to 1 does about as well.
-const unitPreference = 0.6
+// unitPreference, for each input that matters, weighs the estimated gain at a unit
+// against that at an input. It did best from 5 to 30 inputs, where twice as much
+// can take twice as long.
+const unitPreference = 0.12
 
 // A choice is how to split a node: by halving an input if input ≥ 0, else at a
 // unit, counted as in its ranges. Both are negative if nothing is left to split.
@@ -48,7 +51,7 @@ func (w *worker) chooseSplit(n *node, box relax.Box) choice {
 	if c.unit < 0 || n.stalls > 2*len(w.free)+2 {
 		return c
 	}
-	inputGain := unitGain * unitPreference
+	inputGain := unitGain * unitPreference * floats.Sum(w.gains) / floats.Max(w.gains)
 	for i, gain := range w.gains {
 		if middle := box.Lower[i]/2 + box.Upper[i]/2; gain > inputGain && box.Lower[i] < middle && middle < box.Upper[i] {
 			c.input, inputGain = i, gain

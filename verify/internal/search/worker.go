@@ -137,6 +137,7 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		choice = w.chooseSplit(n, box)
 	}
 	n.Ranges, n.promise = slices.Clone(w.bounder.Ranges()), 1
+	n.Cut = w.bounder.Cut()
 	plausible := w.attack(n, level, verdict.Margin)
 	if plausible {
 		// No finer bound can close a node that has such a point.
