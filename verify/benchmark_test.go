@@ -1,0 +1,42 @@
+package verify
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"eqtree/internal/testkit"
+	"eqtree/network"
+)
+
+// gridAgent makes up an agent of power-grid size: 30 inputs, two layers of 64, and
+// 4 tanh outputs. Each input is free within 5% of its range of [-1, 1], around an
+// operating point, and three Booleans tie some of them together.
+func gridAgent() (*network.Network, string) {
+	rng := testkit.Rand(1)
+	net := testkit.Network(rng, 30, 64, 64, 4)
+	net.Final = network.Tanh
+	for _, l := range net.Layers {
+		for i := range l.Weights {
+			l.Weights[i] *= math.Sqrt(2 / float64(l.In)) // He's scale keeps the units alive
+		}
+		for i := range l.Bias {
+			l.Bias[i] /= 10
+		}
+	}
+	var spec strings.Builder
+	for i := range 30 {
+		centre := float64(rng.IntN(161)-80) / 100
+		fmt.Fprintf(&spec, "input bus%d in [%.2f, %.2f]\nlet d%d = bus%d - (%.2f)\n", i, centre-0.05, centre+0.05, i, i, centre)
+	}
+	spec.WriteString(`bool night, storm, outage
+assume night -> d0 + d1 + d2 <= 0
+assume not night -> d3 >= 0
+assume d4 > 0.025 or d5 > 0.025 -> storm
+assume outage <-> d6 < -0.04
+assume outage -> storm and d7 <= d8
+assume atmost(1, night, storm)
+`)
+	return net, spec.String()
+}
