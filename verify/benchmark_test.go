@@ -40,3 +40,16 @@ assume atmost(1, night, storm)
 `)
 	return net, spec.String()
 }
+
+func BenchmarkGridAgentReach(b *testing.B) {
+	net, domain := gridAgent()
+	for b.Loop() {
+		r, err := Reach(b.Context(), net, parse(b, net, domain), Options{})
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, r := range r.Ranges {
+			fmt.Println(r.Min.Value, r.Max.Value)
+		}
+	}
+}

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
 
+	"eqtree/internal/exact"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/verify/internal/problem"
@@ -62,8 +64,7 @@ func nearest(r *big.Rat) float64 {
 // met with a margin, from generous down to a few roundings.
 func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *problem.Point, survives bool, err error) {
 	const leastBudget = 1000
-	point = found.Point
-	if survives, err = p.SurvivesFloat32(context.WithoutCancel(s.ctx), point); survives || err != nil {
+	if point, survives, err = shorten(context.WithoutCancel(s.ctx), p, found.Point); survives || err != nil {
 		return point, survives, err
 	}
 	for attempt, share := range []float64{0x1p-10, 0x1p-16, 0x1p-21, 0x1p-16} {
@@ -78,7 +79,7 @@ func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *pro
 		// p's own formula stays, as the variables' bounds rest on it.
 		better, err := s.find(tight.With(p.Formula), max(found.Work, leastBudget))
 		if better.Point != nil {
-			if survives, err = p.SurvivesFloat32(s.ctx, better.Point); survives {
+			if better.Point, survives, err = shorten(s.ctx, p, better.Point); survives {
 				return better.Point, true, nil
 			}
 		}
@@ -87,6 +88,32 @@ func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *pro
 		}
 	}
 	return point, false, nil
+}
+
+// shorten rounds a solution's values to fewer digits if that spoils nothing, and
+// tells whether the result survives float32.
+func shorten(ctx context.Context, p *problem.Problem, point *problem.Point) (*problem.Point, bool, error) {
+	survives, err := p.SurvivesFloat32(ctx, point)
+	for _, digits := range []int{7, 11, 15, 17} {
+		values, changed := slices.Clone(point.Values), false
+		for v, variable := range p.Variables {
+			if variable.Kind == problem.Free && !variable.Integer {
+				rounded, _ := strconv.ParseFloat(strconv.FormatFloat(nearest(values[v]), 'e', digits-1, 64), 64)
+				values[v] = exact.Shortest(min(max(rounded, -math.MaxFloat64), math.MaxFloat64))
+				changed = changed || values[v].Cmp(point.Values[v]) != 0
+			}
+		}
+		if !changed || err != nil {
+			break
+		}
+		var short *problem.Point
+		if short, err = p.Confirm(ctx, values); short != nil {
+			if sturdy, err := p.SurvivesFloat32(ctx, short); err == nil && (sturdy || !survives) {
+				return short, sturdy, nil
+			}
+		}
+	}
+	return point, survives, err
 }
 
 // roundingScale estimates the size of the numbers in t that float32 rounds.

@@ -15,6 +15,7 @@ type reduction struct {
 	gone       []int
 	goneSlopes []float64
 	goneSlacks []float64
+	goneWidths []int
 	goneRows   gemm.Matrix
 	// The pre-activations of units that were assumed on a side since the ancestor.
 	assumed       layer
@@ -31,7 +32,7 @@ func (r *reduction) reset(inputs int, from *Net) {
 	for column := range 1 + inputs {
 		r.kept = append(r.kept, column)
 	}
-	r.gone, r.goneSlopes, r.goneSlacks = r.gone[:0], r.goneSlopes[:0], r.goneSlacks[:0]
+	r.gone, r.goneSlopes, r.goneSlacks, r.goneWidths = r.gone[:0], r.goneSlopes[:0], r.goneSlacks[:0], r.goneWidths[:0]
 	stride := from.conditions().rows.Stride
 	r.goneRows = gemm.Matrix{Data: r.goneRows.Data[:0], Stride: stride}
 	r.assumed = layer{ids: r.assumed.ids[:0], errors: r.assumed.errors[:0], rows: gemm.Matrix{Data: r.assumed.rows.Data[:0], Stride: stride}}
@@ -79,8 +80,11 @@ func (b *Bounder) substitute(old *layer) bool {
 		}
 		l.errors, b.rowSlacks = append(l.errors, err), append(b.rowSlacks, size)
 	}
-	if len(gone) > 0 {
-		gemm.MulAdd(l.rows, b.factors, b.goneRows.At(skipped, 0), len(l.ids), len(gone), l.rows.Stride)
+	// Rows of early layers are short, so each run of one width gets its own product.
+	for start, widths := 0, b.goneWidths[skipped:]; start < len(gone) && len(l.ids) > 0; {
+		end, _ := slices.BinarySearch(widths, widths[start]+1)
+		gemm.MulAdd(l.rows, b.factors.At(0, start), b.goneRows.At(skipped+start, 0), len(l.ids), end-start, widths[start])
+		start = end
 	}
 	for i, size := range b.rowSlacks {
 		if len(gone) > 0 {
@@ -116,7 +120,7 @@ func (b *Bounder) eliminate(i int, unit Unit, side Side) {
 	}
 	if slope != 0 {
 		b.gone, b.goneSlopes = append(b.gone, b.currentColumn+i), append(b.goneSlopes, slope)
-		b.goneSlacks = append(b.goneSlacks, b.rowSlacks[i])
+		b.goneSlacks, b.goneWidths = append(b.goneSlacks, b.rowSlacks[i]), append(b.goneWidths, l.rows.Stride)
 		appendRow(&b.goneRows, l.rows.Row(i))
 	}
 }
