@@ -1,0 +1,167 @@
+package main
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+	"time"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/phrase"
+	"eqtree/network"
+	"eqtree/verify"
+)
+
+type regionsText struct {
+	*regionsRun
+	book *phrase.Book
+}
+
+func (run *regionsRun) newBook() *phrase.Book {
+	book := phrase.New(run.src.spec, run.src.model.Network)
+	if book.Digits = run.digits; run.digits == 0 {
+		book.Digits = phrase.MaxDigits
+	}
+	return book
+}
+
+// rangeNames returns what each of a region's ranges is about.
+func (run *regionsRun) rangeNames() (names []string) {
+	for _, name := range phrase.OutputNames(run.src.spec) {
+		switch run.src.model.Network.Final {
+		case network.Argmax:
+		case network.Softmax:
+			names = append(names, "raw("+name+")")
+		default:
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (p *regionsText) begin() error {
+	p.book = p.newBook()
+	return nil
+}
+
+func (p *regionsText) region(number int64, r *verify.Region) error {
+	in, inputs, title := p.in, p.book.Inputs, fmt.Sprint("region ", number)
+	if r.Leaf > 0 {
+		title = fmt.Sprint("leaf ", r.Leaf)
+	}
+	if r.Path == "" {
+		in.field(title, "the whole domain")
+	} else {
+		in.field(title, "path "+r.Path)
+	}
+	in.field("  if", regionsRules(p.book, r)...)
+	in.field("  then", p.book.Leaf(r.Action, r.Formula)...)
+	in.field("  range", regionsIntervals(p.rangeNames(), r.Ranges)...)
+	in.field("  point", regionsValues(inputs, r.Point))
+	in.field("  bounds", strings.Join(regionsIntervals(inputs, r.Bounds), ", "))
+	in.field("  inner box", strings.Join(regionsIntervals(inputs, r.Inner), ", "))
+	switch match := r.Where; {
+	case match == nil:
+	case match.Throughout:
+		in.field("  where", "holds throughout")
+	case match.Example == nil:
+		in.field("  where", "too close to call")
+	default:
+		in.field("  where", "holds at "+regionsValues(inputs, match.Example))
+	}
+	in.stdout.WriteString("\n")
+	return nil
+}
+
+func (p *regionsText) unreachable(*verify.Region) {}
+
+func (p *regionsText) end() error {
+	summary := phrase.Count(p.listed, "region", "regions")
+	if t := p.src.tree; t != nil {
+		summary = phrase.Grouped(fmt.Sprint(p.listed)) + " of " + phrase.Count(t.Leaves(), "leaf", "leaves")
+	}
+	if p.where != nil {
+		summary += " where " + p.condition()
+	}
+	if p.limited {
+		summary += "; stopped at --limit"
+	} else if p.stopped != nil {
+		summary += "; stopped early"
+	}
+	p.in.field("listed", summary)
+	p.in.field("unreachable", regionsSpans(p.spans)...)
+	p.in.field("domain", p.src.spec.Summary)
+	p.in.field("assumed", p.in.assumed...)
+	if p.listed > 0 {
+		p.in.field("note", "Rules and formulas are rounded for reading. Ranges and bounds are rounded outward, inner boxes inward.")
+	}
+	p.in.field("time", fmt.Sprintf("%.3f s", time.Since(p.started).Seconds()))
+	return nil
+}
+
+func regionsSpans(spans []regionsSpan) []string {
+	if spans == nil {
+		return nil
+	}
+	var count int64
+	texts := make([]string, len(spans))
+	for i, span := range spans {
+		if texts[i] = fmt.Sprint(span.First); span.Last > span.First {
+			texts[i] += fmt.Sprint("-", span.Last)
+		}
+		count += span.Last - span.First + 1
+	}
+	return []string{phrase.Count(count, "leaf", "leaves") + ": " + strings.Join(texts, ", ")}
+}
+
+func regionsRules(book *phrase.Book, r *verify.Region) (lines []string) {
+	for _, rule := range r.Rules {
+		lines = append(lines, book.Side(rule.Form, rule.Then))
+	}
+	return lines
+}
+
+func regionsValues(names []string, values []*big.Rat) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = names[i] + " = " + regionsNumber(value, "")
+	}
+	return strings.Join(texts, ", ")
+}
+
+func regionsIntervals(names []string, intervals []verify.Interval) (texts []string) {
+	for i, in := range intervals {
+		open, shut := "[", "]"
+		if in.Low == nil {
+			open = "("
+		}
+		if in.High == nil {
+			shut = ")"
+		}
+		if low, high := regionsNumber(in.Low, "-inf"), regionsNumber(in.High, "inf"); low == high {
+			texts = append(texts, names[i]+" = "+low)
+		} else {
+			texts = append(texts, names[i]+" in "+open+low+", "+high+shut)
+		}
+	}
+	return texts
+}
+
+// regionsNumber writes r exactly, as a decimal or else a fraction, and nil as infinite.
+func regionsNumber(r *big.Rat, infinite string) string {
+	const zeros = "00000000" // this many give way to an exponent
+	if r == nil {
+		return infinite
+	}
+	text := exact.String(r)
+	whole, fraction, _ := strings.Cut(text, ".")
+	if sign, small := strings.CutSuffix(whole, "0"); small && (sign == "" || sign == "-") && strings.HasPrefix(fraction, zeros) {
+		digits := strings.TrimLeft(fraction, "0")
+		return fmt.Sprintf("%s%se-%d", sign, strings.TrimSuffix(digits[:1]+"."+digits[1:], "."), len(fraction)-len(digits)+1)
+	}
+	if r.IsInt() && strings.HasSuffix(text, zeros) {
+		digits := strings.TrimRight(text, "0")
+		return fmt.Sprintf("%se%d", digits, len(text)-len(digits))
+	}
+	return text
+}

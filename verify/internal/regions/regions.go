@@ -1,0 +1,163 @@
+// Package regions lists the regions of a network, or the leaves of a tree, and
+// describes each in exact arithmetic.
+//
+// One goroutine walks the tree, workers describe its leaves, and the results come
+// out in the order of the walk.
+package regions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/big"
+	"sync"
+
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/solver"
+	"eqtree/tree"
+)
+
+// A Region is the part of the domain that reaches one leaf. Affine forms have one
+// coefficient per input, and then the constant.
+type Region struct {
+	// Path has a T or an E for the side, then or else, of each rule from the root.
+	Path string
+	// Leaf numbers a tree's leaves from 1, depth first. It is 0 without a tree.
+	Leaf int64
+	// Unreachable, if positive, counts the tree's leaves at and below Path, which no
+	// input of the domain reaches. Leaf is their first, and no other field is set.
+	Unreachable int64
+
+	// Rules cut the region out of the domain. None follows from the others there.
+	Rules   []Rule
+	Formula [][]float64 // the raw outputs, correctly rounded; nil under argmax
+	Action  int         // -1 without argmax
+	// Ranges enclose the outputs, raw under softmax. They are nil under argmax.
+	Ranges []Interval
+	Point  []*big.Rat // an input of the region
+	Bounds []Interval // a box that holds the region
+	Inner  []Interval // a box that holds Point, and that the region holds
+	Where  *Match     // nil without a condition
+}
+
+// A Rule is Form > 0 on the then side, and Form ≤ 0 otherwise.
+type Rule struct {
+	Form []float64 // rounded, after scaling if it would leave the range of float64
+	Then bool
+}
+
+// An Interval includes its ends, which are nil where it is unbounded.
+type Interval struct{ Low, High *big.Rat }
+
+// A Match tells how a condition holds in a region.
+type Match struct {
+	// Example is an input of the region at which it holds. It is nil where tanh or
+	// sigmoid make it too close to call whether there is one.
+	Example []*big.Rat
+	// Throughout is set if the condition is proved for the whole region.
+	Throughout bool
+}
+
+// Options are those of verify.Regions.
+type Options struct {
+	Tree    *tree.Tree
+	Where   string
+	Digits  int
+	Workers int
+}
+
+const defaultDigits = 9
+
+// A List is a prepared question. It is read-only.
+type List struct {
+	Options
+	net            *network.Network
+	spec           *invariants.Spec
+	assumptions    *invariants.Formula
+	domain         *solver.Domain
+	where          *condition // or nil
+	assumesOutputs bool
+}
+
+// New prepares a list.
+func New(net *network.Network, spec *invariants.Spec, options Options) (*List, error) {
+	l := &List{Options: options, net: net, spec: spec, assumptions: spec.Domain(), domain: solver.NewDomain(spec)}
+	if l.domain == nil {
+		return nil, errors.New("the assumptions contradict each other")
+	}
+	l.Workers, l.Digits = max(l.Workers, 1), cmp.Or(max(l.Digits, 0), defaultDigits)
+	l.assumesOutputs = mentionsOutputs(spec, l.assumptions)
+	var err error
+	if options.Where != "" {
+		l.where, err = newCondition(net, spec, options.Where)
+	}
+	return l, err
+}
+
+// AssumesOutputs reports whether the domain depends on the network.
+func (l *List) AssumesOutputs() bool { return l.assumesOutputs }
+
+// A task is a leaf on its way through a worker.
+type task struct {
+	*leaf
+	region *Region // nil if it is not to be listed
+	err    error
+	done   chan struct{}
+}
+
+// Each passes the regions to visit until that returns false.
+func (l *List) Each(ctx context.Context, visit func(*Region) bool) error {
+	const tasksPerWorker = 8
+	ordered, open := make(chan *task, tasksPerWorker*l.Workers), make(chan *task, tasksPerWorker*l.Workers)
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+
+	var walkErr error
+	running.Go(func() {
+		defer close(ordered)
+		defer close(open)
+		walkErr = l.walk(ctx, func(f *leaf) {
+			t := &task{leaf: f, done: make(chan struct{})}
+			select {
+			case ordered <- t:
+				open <- t
+			case <-ctx.Done():
+			}
+		})
+	})
+	for range l.Workers {
+		running.Go(func() {
+			s := &surveyor{List: l, ctx: ctx}
+			for t := range open {
+				t.region, t.err = s.survey(t.leaf)
+				close(t.done)
+			}
+		})
+	}
+	for t := range ordered {
+		<-t.done
+		if err := cmp.Or(ctx.Err(), t.err); err != nil {
+			return err
+		}
+		if t.region != nil && !visit(t.region) {
+			return nil
+		}
+	}
+	return cmp.Or(ctx.Err(), walkErr)
+}
+
+func mentions(f *invariants.Formula, from, to int) (found bool) {
+	f.Walk(func(g *invariants.Formula) {
+		for _, s := range g.Term.Summands {
+			found = found || from <= s.Variable && s.Variable < to
+		}
+	})
+	return found
+}
+
+func mentionsOutputs(spec *invariants.Spec, f *invariants.Formula) bool {
+	return mentions(f, spec.Raw(0), spec.Output(spec.Outputs))
+}

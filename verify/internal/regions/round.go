@@ -1,0 +1,138 @@
+package regions
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+
+	"eqtree/internal/exact"
+	"eqtree/network"
+	"eqtree/verify/internal/problem"
+	"eqtree/verify/internal/squash"
+)
+
+// A grid is the whole multiples of 10 to this power.
+type grid int
+
+// gridFor returns a grid that resolves at least that many digits of a size.
+func gridFor(size *big.Rat, digits int) grid {
+	bits := size.Num().BitLen() - size.Denom().BitLen() - 1 // 2^bits is below the size
+	return grid(int(math.Floor(float64(bits)*(math.Ln2/math.Ln10))) - digits + 1)
+}
+
+// steps returns how many steps of the grid r is, rounded down, and whether exactly.
+func (g grid) steps(r *big.Rat) (count *big.Int, onGrid bool) {
+	var t, remainder big.Int
+	above, below := r.Num(), r.Denom()
+	if g < 0 {
+		above = t.Mul(above, g.power())
+	} else {
+		below = t.Mul(below, g.power())
+	}
+	count, _ = new(big.Int).DivMod(above, below, &remainder)
+	return count, remainder.Sign() == 0
+}
+
+func (g grid) power() *big.Int {
+	if size := int(max(g, -g)); size <= 18 {
+		return big.NewInt(int64(math.Pow10(size)))
+	}
+	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(g, -g))), nil)
+}
+
+// round returns the first point of the grid from r in a direction, 1 or -1. If
+// strict, r itself does not count.
+func (g grid) round(r *big.Rat, direction int, strict bool) *big.Rat {
+	count, onGrid := g.steps(r)
+	if onGrid && strict || !onGrid && direction > 0 {
+		count.Add(count, big.NewInt(int64(direction)))
+	}
+	if g < 0 {
+		return new(big.Rat).SetFrac(count, g.power())
+	}
+	return new(big.Rat).SetInt(count.Mul(count, g.power()))
+}
+
+// shorten is round, but leaves a number alone that needs only a few more digits,
+// as the bounds that users type do.
+func (g grid) shorten(r *big.Rat, direction int) *big.Rat {
+	const moreDigits = 4
+	if _, short := (g - moreDigits).steps(r); short {
+		return r
+	}
+	return g.round(r, direction, false)
+}
+
+// size returns an interval's width, or the size of its end if that is 0 or infinite.
+func (in Interval) size() *big.Rat {
+	if in.Low != nil && in.High != nil && in.Low.Cmp(in.High) != 0 {
+		return new(big.Rat).Sub(in.High, in.Low)
+	}
+	if end := cmp.Or(in.Low, in.High); end != nil && end.Sign() != 0 {
+		return new(big.Rat).Abs(end)
+	}
+	return big.NewRat(1, 1)
+}
+
+// outward rounds an interval to decimals around it. No end changes its sign.
+func outward(in Interval, digits int) Interval {
+	g := gridFor(in.size(), digits)
+	round := func(end *big.Rat, direction int) *big.Rat {
+		if end == nil || end.Sign() == 0 {
+			return end
+		}
+		return min(g, gridFor(end, digits)).shorten(end, direction)
+	}
+	return Interval{round(in.Low, -1), round(in.High, 1)}
+}
+
+// finish encloses output i, given its raw range. Tanh and sigmoid only rise.
+func finish(net *network.Network, i int, raw Interval, digits int) Interval {
+	if net.Final != network.Tanh && net.Final != network.Sigmoid {
+		return raw
+	}
+	const spareBits, bitsPerDigit = 40, 4
+	half, ends := big.NewRat(1, 2), [...]*big.Rat{big.NewRat(-1, 1), big.NewRat(1, 1)}
+	for side, z := range [...]*big.Rat{raw.Low, raw.High} {
+		if z != nil {
+			if net.Final == network.Sigmoid {
+				z = new(big.Rat).Mul(z, half)
+			}
+			var enclosure [2]*big.Rat
+			enclosure[0], enclosure[1] = squash.Tanh(z, uint(spareBits+bitsPerDigit*digits+max(0, z.Denom().BitLen()-z.Num().BitLen())))
+			ends[side] = enclosure[side]
+		}
+		end := ends[side]
+		if net.Final == network.Sigmoid {
+			end.Add(end.Mul(end, half), half)
+		}
+		if net.Scale != nil {
+			end.Add(end.Mul(end, problem.Rat(net.Scale[i])), problem.Rat(net.Offset[i]))
+		}
+	}
+	if net.Scale != nil && net.Scale[i] < 0 {
+		return Interval{ends[1], ends[0]}
+	}
+	return Interval{ends[0], ends[1]}
+}
+
+func roundForm(f exact.Form) []float64 {
+	floats := make([]float64, len(f.Num))
+	for i := range floats {
+		floats[i] = f.Float(i) + 0 // no negative zero
+	}
+	return floats
+}
+
+// roundRule scales a rule whose largest coefficient is near the limits of float64.
+func roundRule(f exact.Form) []float64 {
+	const safeExponent = 900
+	longest := 0
+	for i := range f.Num {
+		longest = max(longest, f.Num[i].BitLen())
+	}
+	if exponent := longest - f.Den.BitLen(); max(exponent, -exponent) > safeExponent {
+		f.Den = new(big.Int).Lsh(big.NewInt(1), uint(longest))
+	}
+	return roundForm(f)
+}

@@ -1,0 +1,128 @@
+package regions
+
+import (
+	"context"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/pattern"
+	"eqtree/lp"
+	"eqtree/network"
+	"eqtree/solver"
+)
+
+// A surveyor describes leaves. It belongs to one goroutine.
+type surveyor struct {
+	*List
+	ctx     context.Context
+	deriver *pattern.Exact
+	region  *solver.Region // the whole domain, between leaves
+	convex  *convexDomain  // nil where the solver must measure
+}
+
+// survey returns nil for a leaf that is not to be listed.
+func (s *surveyor) survey(f *leaf) (*Region, error) {
+	r := &Region{Path: f.path, Leaf: f.number, Unreachable: f.unreachable, Action: f.action}
+	if s.region == nil {
+		s.deriver, s.region, s.convex = pattern.NewExact(s.net), s.domain.NewRegion(s.ctx, lp.Auto), s.newConvexDomain()
+	}
+	if f.unreachable > 0 || s.ctx.Err() != nil {
+		return r, s.ctx.Err()
+	}
+	if f.outputs == nil && f.signs != nil {
+		f.outputs = outputsAt(s.net, s.deriver, f.signs)
+	}
+	whole := part{s.needed(f.steps), f.outputs}
+	parts, err := s.partsOf(whole)
+	if err != nil {
+		return nil, err
+	}
+	var match *finding
+	if s.where != nil {
+		if match, err = s.search(f.action, parts); match == nil || err != nil {
+			return nil, err
+		}
+	}
+	var terms []exact.Form
+	if s.net.Final != network.Argmax {
+		terms = f.outputs
+	}
+	m, err := s.measure(parts, terms)
+	switch {
+	case err != nil:
+		return nil, err
+	case m == nil:
+		r.Unreachable = 1
+		return r, nil
+	}
+	s.describe(r, whole, m)
+	if match != nil {
+		r.Where = s.conclude(match, r.Point, m.bounds)
+	}
+	return r, nil
+}
+
+func (s *surveyor) partsOf(whole part) ([]part, error) {
+	if s.Tree != nil && s.assumesOutputs && (whole.outputs == nil || mentionsOutputs(s.Tree.Spec(), s.Tree.Spec().Domain())) {
+		return s.divide(whole)
+	}
+	return []part{whole}, nil
+}
+
+func (s *surveyor) describe(r *Region, whole part, m *measures) {
+	for _, st := range whole.steps {
+		r.Rules = append(r.Rules, Rule{roundRule(st.form), st.then})
+	}
+	for _, bound := range m.bounds {
+		r.Bounds = append(r.Bounds, outward(bound, s.Digits))
+	}
+	for i, raw := range m.ranges {
+		r.Formula = append(r.Formula, roundForm(whole.outputs[i]))
+		r.Ranges = append(r.Ranges, outward(finish(s.net, i, raw, s.Digits), s.Digits))
+	}
+	for _, p := range m.pieces {
+		if inner, point := s.inscribe(p, m.bounds); r.Inner == nil || larger(inner, r.Inner) {
+			r.Inner, r.Point = inner, point
+		}
+	}
+	if s.net.Final == network.Argmax && r.Action < 0 {
+		r.Action = argmax(whole.outputs, r.Point)
+	}
+}
+
+// needed drops steps until none follows from the others on the domain.
+func (s *surveyor) needed(steps []step) []step {
+	if len(steps) <= 1 {
+		if len(steps) == 0 || s.region.Admits(steps[0].row().Not()) {
+			return steps
+		}
+		return nil
+	}
+	// Each half is tested with the other one pushed, so that k steps take about
+	// k log k pushes and not k². The late steps are pushed first: they are the
+	// likeliest to be needed.
+	early, late := steps[:len(steps)/2], steps[len(steps)/2:]
+	early = s.neededBeside(early, late)
+	return slices.Concat(early, s.neededBeside(late, early))
+}
+
+func (s *surveyor) neededBeside(steps, others []step) []step {
+	for _, other := range others {
+		if !s.region.Push(other.row()) { // only after the context has ended
+			return steps
+		}
+		defer s.region.Pop()
+	}
+	return s.needed(steps)
+}
+
+func argmax(scores []exact.Form, x []*big.Rat) (best int) {
+	var most *big.Rat
+	for i, score := range scores {
+		if value := score.Eval(x); most == nil || value.Cmp(most) > 0 {
+			best, most = i, value
+		}
+	}
+	return best
+}

@@ -1,0 +1,204 @@
+package regions
+
+import (
+	"context"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/linear"
+	"eqtree/internal/pattern"
+	"eqtree/invariants"
+	"eqtree/lp"
+	"eqtree/network"
+	"eqtree/solver"
+	"eqtree/tree"
+)
+
+// A leaf is the end of a path, or a whole subtree that nothing reaches.
+type leaf struct {
+	path        string
+	number      int64
+	unreachable int64
+	steps       []step
+	// A network's leaf has signs. A tree's has outputs or an action.
+	signs   pattern.Signs
+	outputs []exact.Form
+	action  int
+}
+
+// A step is one side of a rule.
+type step struct {
+	*rule
+	then bool
+}
+
+// A rule is shared by the leaves below it, and is read-only.
+type rule struct {
+	form    exact.Form // over the inputs
+	inPlace *lp.Form   // over the domain's coordinates
+	sifted  *lp.Form   // over the sieve's, if there is one
+}
+
+func (s step) row() linear.Row { return linear.Side(s.inPlace, s.then) }
+
+func (s step) formula() *invariants.Formula {
+	f := invariants.Greater(termOf(s.form), invariants.Constant(new(big.Rat)))
+	if s.then {
+		return f
+	}
+	return invariants.Not(f)
+}
+
+func termOf(f exact.Form) invariants.Term { return invariants.Affine(f.Rats()) }
+
+func outputsAt(net *network.Network, deriver *pattern.Exact, signs pattern.Signs) []exact.Form {
+	outputs := make([]exact.Form, net.Outputs())
+	for i := range outputs {
+		outputs[i] = deriver.Output(signs, i)
+	}
+	return outputs
+}
+
+// A walker follows paths, and keeps away from those that cannot be listed.
+type walker struct {
+	*List
+	ctx   context.Context
+	found func(*leaf)
+	rules []*rule // on the path, and perhaps beyond it
+	// The sieve holds every input that is to be listed. It is nil where the
+	// builder's own pruning is enough.
+	sieve   *solver.Domain
+	sifted  *solver.Region // the sieve on the path
+	depth   int            // rules that sifted has pushed
+	deriver *pattern.Exact
+	leaves  int64 // of the tree, so far
+}
+
+func (l *List) walk(ctx context.Context, found func(*leaf)) error {
+	w := &walker{List: l, ctx: ctx, found: found, deriver: pattern.NewExact(l.net)}
+	if l.where != nil || l.Tree != nil {
+		if w.sieve = l.domain; l.where != nil {
+			w.sieve = l.where.sieve
+		}
+		if w.sieve == nil {
+			return nil
+		}
+		if w.sifted = w.sieve.NewRegion(ctx, lp.Auto); w.sifted == nil {
+			return nil
+		}
+	}
+	if l.Tree == nil {
+		return tree.Visit(ctx, l.net, l.spec, w)
+	}
+	root, err := l.Tree.Root()
+	if err != nil {
+		return err
+	}
+	return w.descend(root, nil)
+}
+
+// follow brings the sieve to a path whose parent it has been on, and reports
+// whether anything is left there.
+func (w *walker) follow(path []byte) bool {
+	if w.sieve == nil || len(path) == 0 {
+		return true
+	}
+	for ; w.depth >= len(path); w.depth-- {
+		w.sifted.Pop()
+	}
+	if w.ctx.Err() != nil || w.depth < len(path)-1 || !w.sifted.Push(linear.Side(w.rules[w.depth].sifted, path[w.depth] == 'T')) {
+		return false
+	}
+	w.depth++
+	return true
+}
+
+func (w *walker) addRule(depth int, form exact.Form) *rule {
+	r := &rule{form: form, inPlace: linear.FromExact(w.domain.Form(form))}
+	if r.sifted = r.inPlace; w.where != nil {
+		r.sifted = linear.FromExact(w.sieve.Form(form))
+	}
+	w.rules = append(w.rules[:depth], r)
+	return r
+}
+
+// Rule is called by the builder's walk.
+func (w *walker) Rule(path []byte, form exact.Form) (then, otherwise bool) {
+	reached, r := w.follow(path), w.addRule(len(path), form)
+	if w.sieve == nil || !reached {
+		return true, true
+	}
+	then = w.sifted.Admits(linear.Side(r.sifted, true))
+	return then, !then || w.sifted.Admits(linear.Side(r.sifted, false))
+}
+
+// Leaf is called by the builder's walk.
+func (w *walker) Leaf(path []byte, signs pattern.Signs) {
+	if w.follow(path) {
+		w.arrive(path, &leaf{signs: slices.Clone(signs), action: -1})
+	}
+}
+
+func (w *walker) descend(n tree.Node, path []byte) error {
+	switch {
+	case w.ctx.Err() != nil:
+		return w.ctx.Err()
+	case !w.follow(path):
+		count, err := n.Leaves(w.ctx)
+		if err == nil && w.where == nil {
+			w.found(&leaf{path: string(path), number: w.leaves + 1, unreachable: count})
+		}
+		w.leaves += count
+		return err
+	case n.IsLeaf():
+		w.leaves++
+		f := &leaf{number: w.leaves, action: n.Action()}
+		for _, output := range n.ExactFormula() {
+			f.outputs = append(f.outputs, exact.NewForm(output))
+		}
+		w.arrive(path, f)
+		return nil
+	}
+	w.addRule(len(path), exact.NewForm(n.ExactRule()))
+	then, otherwise, err := n.Children()
+	if err == nil {
+		err = w.descend(then, append(path, 'T'))
+	}
+	if err == nil {
+		err = w.descend(otherwise, append(path, 'E'))
+	}
+	return err
+}
+
+func (w *walker) arrive(path []byte, f *leaf) {
+	if w.where != nil && w.sieve.MentionsOutputs() && f.action < 0 && !w.siftOutputs(f) {
+		return
+	}
+	f.path, f.steps = string(path), stepsOf(w.rules, path)
+	w.found(f)
+}
+
+// siftOutputs reports whether the sieve holds anything under a leaf's formula.
+func (w *walker) siftOutputs(f *leaf) bool {
+	if f.outputs == nil {
+		f.outputs = outputsAt(w.net, w.deriver, f.signs)
+	}
+	forms := make([]*lp.Form, len(f.outputs))
+	for i, output := range f.outputs {
+		forms[i] = linear.FromExact(w.sieve.Form(output))
+	}
+	pushes, ok := w.sifted.Bind(forms)
+	for range pushes {
+		w.sifted.Pop()
+	}
+	return ok
+}
+
+func stepsOf(rules []*rule, path []byte) []step {
+	steps := make([]step, len(path))
+	for i, side := range path {
+		steps[i] = step{rules[i], side == 'T'}
+	}
+	return steps
+}

@@ -1,0 +1,164 @@
+package regions
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/solver"
+	"eqtree/verify/internal/problem"
+	"eqtree/verify/internal/search"
+)
+
+// A condition selects regions.
+type condition struct {
+	spec *invariants.Spec // with the condition's auxiliary variables
+	// holds and fails include the domain.
+	holds, fails *invariants.Formula
+	onOutputs    bool
+	// sieve is a superset of where it holds, and nil if that is nowhere.
+	sieve *solver.Domain
+	// lowering is set where tanh or sigmoid outputs make the condition non-linear.
+	lowering *problem.Lowering
+}
+
+func newCondition(net *network.Network, spec *invariants.Spec, text string) (*condition, error) {
+	own := *spec
+	statement, err := own.ParseCondition("--where", text)
+	if err != nil {
+		return nil, err
+	}
+	given := invariants.And(spec.Domain(), statement.Definitions)
+	c := &condition{spec: &own, holds: invariants.And(given, statement.Formula), fails: invariants.And(given, invariants.Not(statement.Formula))}
+	c.onOutputs = mentionsOutputs(spec, c.holds)
+	if !mentions(c.holds, spec.Output(0), spec.Output(spec.Outputs)) {
+		c.sieve = solver.NewDomain(&own, c.holds)
+		return c, nil
+	}
+	// A leaf's formula takes the place of the raw outputs, so the layers are not needed.
+	blank := network.Layer{In: spec.Inputs, Out: spec.Outputs, Weights: make([]float64, spec.Inputs*spec.Outputs), Bias: make([]float64, spec.Outputs)}
+	c.lowering = problem.Lower(&network.Network{Layers: []network.Layer{blank}, Final: net.Final, Scale: net.Scale, Offset: net.Offset}, &own)
+	relaxed := c.lowering.Problem(c.holds).WithoutSimpleTanh()
+	c.sieve = solver.NewDomain(relaxed.Spec(0), relaxed.Formula)
+	return c, nil
+}
+
+// A finding is what a search of one region has shown.
+type finding struct {
+	throughout bool
+	example    []*big.Rat // nil if there may be none
+	around     *piece     // on which the condition holds, if one is known
+}
+
+// search returns nil if the condition holds nowhere in a leaf's parts.
+func (s *surveyor) search(action int, parts []part) (found *finding, err error) {
+	if s.where.onOutputs && len(parts) == 1 && parts[0].outputs == nil {
+		// The action alone may settle it, whatever the scores are.
+		whole := invariants.And(parts[0].rules(), wins(s.spec, action))
+		if model, err := solver.Solve(s.ctx, s.where.spec, s.where.holds, whole); model == nil {
+			return nil, err
+		}
+		if model, err := solver.Solve(s.ctx, s.where.spec, s.where.fails, whole); model == nil {
+			return &finding{throughout: true}, err
+		}
+		if parts, err = s.divide(parts[0]); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(parts) && (found == nil || found.example == nil); i++ {
+		next, err := s.find(s.where.holds, parts[i])
+		if err != nil {
+			return nil, err
+		}
+		found = cmp.Or(next, found)
+	}
+	if found == nil || found.example == nil {
+		return found, nil
+	}
+	for _, p := range parts {
+		if breach, err := s.find(s.where.fails, p); breach != nil || err != nil {
+			return found, err
+		}
+	}
+	return &finding{throughout: true}, nil
+}
+
+// find returns nil if it proves that f is true nowhere on a part.
+func (s *surveyor) find(f *invariants.Formula, p part) (*finding, error) {
+	c, ties := s.where, invariants.And()
+	f = invariants.And(f, p.rules())
+	if c.lowering != nil {
+		result, err := search.Find(s.ctx, onPart(c.lowering.Problem(f), p), search.Options{Workers: 1})
+		switch {
+		case result.Point != nil:
+			return &finding{example: result.Point.Values[:c.spec.Inputs]}, err
+		case result.Undecided:
+			return new(finding), err
+		}
+		return nil, err
+	}
+	if c.onOutputs {
+		ties = p.ties(c.spec)
+	}
+	model, err := solver.Solve(s.ctx, c.spec, f, ties)
+	if model == nil {
+		return nil, err
+	}
+	around := pieceAround(c.spec, f, model, p.outputs)
+	return &finding{example: around.member, around: &around}, nil
+}
+
+// conclude chooses an example that is short to write and clear of the borders.
+func (s *surveyor) conclude(f *finding, point []*big.Rat, bounds []Interval) *Match {
+	if f.throughout {
+		return &Match{Example: point, Throughout: true}
+	}
+	if f.around != nil {
+		_, f.example = s.inscribe(*f.around, bounds)
+	}
+	return &Match{Example: f.example}
+}
+
+// wins says that argmax chooses the action.
+func wins(spec *invariants.Spec, action int) *invariants.Formula {
+	var all []*invariants.Formula
+	for other := range spec.Outputs {
+		if mine, theirs := invariants.Var(spec.Raw(action)), invariants.Var(spec.Raw(other)); other < action {
+			all = append(all, invariants.Greater(mine, theirs))
+		} else if other > action {
+			all = append(all, invariants.AtLeast(mine, theirs))
+		}
+	}
+	return invariants.And(all...)
+}
+
+// onPart returns q with the part's formula in place of the raw outputs.
+func onPart(q *problem.Problem, p part) *problem.Problem {
+	substitute := func(t invariants.Term) invariants.Term {
+		for _, s := range t.Summands {
+			if q.Variables[s.Variable].Kind == problem.Raw {
+				t = t.Plus(termOf(p.outputs[s.Variable-q.Net.Inputs()]).Minus(invariants.Var(s.Variable)).Times(s.Coefficient))
+			}
+		}
+		return t
+	}
+	done := map[*invariants.Formula]*invariants.Formula{}
+	q.Formula.Walk(func(f *invariants.Formula) {
+		g := &invariants.Formula{Op: f.Op, N: f.N}
+		for _, arg := range f.Args {
+			g.Args = append(g.Args, done[arg])
+		}
+		if f.Op == invariants.OpPositive {
+			g = problem.Positive(substitute(f.Term))
+		}
+		done[f] = g
+	})
+	placed := *q
+	placed.Formula, placed.Variables = done[q.Formula], slices.Clone(q.Variables)
+	for v := range placed.Variables {
+		placed.Variables[v].Of = substitute(placed.Variables[v].Of)
+	}
+	return &placed
+}
