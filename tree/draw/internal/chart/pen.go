@@ -78,7 +78,7 @@ func (p *pen) stroke(c color.Color, width vg.Length, path vg.Path) {
 // smoothing leaves between neighbours.
 func (p *pen) paint(c color.Color, path vg.Path) {
 	p.fill(c, path)
-	p.stroke(c, 0.4, path)
+	p.stroke(c, 0.7, path)
 }
 
 func polyline(points ...vg.Point) (path vg.Path) {

@@ -94,8 +94,13 @@ func (s *svgWriter) size(b *box) (along, across float64) {
 func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
 	length, breadth := s.size(b)
 	next, offset := along+s.levels[depth]+s.levelGap, -s.spread[b]
+	fork := next - s.levelGap*2/3
+	if b.kind == rule {
+		s.line(b, [2]float64{along + length, across}, [2]float64{fork, across})
+	}
 	for answer, child := range b.branches {
-		s.arrow(child, answer, [3]float64{along + length, along + s.levels[depth], next}, across, across+offset)
+		s.line(child, [2]float64{fork, across}, [2]float64{fork, across + offset}, [2]float64{next, across + offset})
+		s.answer(answer, (fork+next)/2, across+offset)
 		s.subtree(child, depth+1, next, across+offset)
 		offset = -offset
 	}
@@ -109,22 +114,24 @@ func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
 	s.WriteString("\n")
 }
 
-// arrow runs straight from the rule to the end of its band, forks there, and goes
-// on to the child: the three stages along.
-func (s *svgWriter) arrow(child *box, answer string, stages [3]float64, from, to float64) {
-	fork := stages[1] + s.levelGap/3
-	path := ""
-	for _, p := range [][2]float64{{stages[0], from}, {fork, from}, {fork, to}, {stages[2], to}} {
+// line joins places, each along and across, in the style of a box.
+func (s *svgWriter) line(b *box, places ...[2]float64) {
+	path, class := "", ""
+	for _, p := range places {
 		x, y := s.place(p[0], p[1])
 		path += fmt.Sprintf(" %.1f %.1f", x, y)
 	}
-	class := ""
-	if child.kind == dead {
+	if b.kind == dead {
 		class = ` class="dead"`
 	}
-	x, y := s.place((fork+stages[2])/2, to)
+	fmt.Fprintf(s, `<path d="M%s" stroke="%s"%s/>`, path[1:], b.ink(), class)
+}
+
+// answer labels a branch: on it if it runs down, and else above it.
+func (s *svgWriter) answer(text string, along, across float64) {
+	x, y := s.place(along, across)
 	if s.sideways {
 		y -= 8
 	}
-	fmt.Fprintf(s, `<path d="M%s" stroke="%s"%s/><text x="%.1f" y="%.1f" class="answer">%s</text>`+"\n", path[1:], child.ink(), class, x, y+4, answer)
+	fmt.Fprintf(s, `<text x="%.1f" y="%.1f" class="answer">%s</text>`+"\n", x, y+4, text)
 }

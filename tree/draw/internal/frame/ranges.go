@@ -47,9 +47,14 @@ func shownRange(lower, upper *big.Rat, first *network.Layer, input int, points [
 		if size > 1/farthest {
 			pad = look.RoundStep(size / 10)
 		}
-		shown.Lower, shown.Upper = shown.Lower-pad, shown.Upper+pad
+		shown.Lower, shown.Upper = decimalSum(shown.Lower, -pad), decimalSum(shown.Upper, pad)
 	}
 	return shown
+}
+
+// decimalSum adds two numbers as they are written, so that the sum is short too.
+func decimalSum(a, b float64) float64 {
+	return finite(new(big.Rat).Add(exact.Shortest(a), exact.Shortest(b)))
 }
 
 // interest returns where things happen along an input: around the recorded
