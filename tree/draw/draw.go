@@ -38,7 +38,7 @@ func DOT(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions)
 	if err != nil {
 		return err
 	}
-	return d.WriteDOT(w)
+	return d.WriteDOT(ctx, w)
 }
 
 // SVG draws a diagram of the tree.
@@ -47,10 +47,11 @@ func SVG(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions)
 	if err != nil {
 		return err
 	}
-	return d.WriteSVG(w)
+	return d.WriteSVG(ctx, w)
 }
 
-// A diagram is laid out in memory, and no viewer opens one of more levels than this when full.
+// maxFullDepth is that of the largest full tree in a diagram, which is laid out in
+// memory and takes about a kilobyte of SVG per node.
 const maxFullDepth = 17
 
 func newDiagram(ctx context.Context, t *tree.Tree, options DiagramOptions) (*diagram.Diagram, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"eqtree/internal/fault"
 	"eqtree/internal/testkit"
 	"eqtree/network"
 	"eqtree/tree"
@@ -61,6 +62,14 @@ func (b *browser) wantAnswers(t *testing.T, built *tree.Tree, points [][]string)
 				t.Errorf("at %v the page gives %v, want %v", points[k], got.Values, want.Outputs)
 			}
 		}
+	}
+}
+
+func TestPageAsksForASliceOfATreeThatIsTooLarge(t *testing.T) {
+	var page bytes.Buffer
+	err := draw.HTML(t.Context(), &page, build(t, random(network.None, 100, 6, 2000), ""), "")
+	if !fault.IsNoAnswer(err) || !strings.Contains(err.Error(), "--fix") || page.Len() > 0 {
+		t.Errorf("got %d bytes and %v", page.Len(), err)
 	}
 }
 
@@ -173,7 +182,7 @@ func testSliders(b *browser, t *testing.T) {
 	var missed int
 	b.evaluate(`Array.from(document.querySelectorAll("[role=treeitem]")).filter(() => {
 		$("#outline").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown" }));
-		return $("#selection").textContent.includes("does not meet");
+		return $("#selection").textContent.includes("lies beyond");
 	}).length`, &missed)
 	if missed > 0 {
 		t.Errorf("%d nodes did not come into view", missed)

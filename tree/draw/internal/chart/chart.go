@@ -182,6 +182,15 @@ func (p *pen) hatch(project projection, lines int) {
 	p.stroke(look.Gray(hatchGray), 0.5, append(path, project.outline(slice.Square(0))...))
 }
 
+func (f *figure) markPoints(place projection) {
+	for _, point := range f.Points {
+		if f.ctx.Err() != nil {
+			return
+		}
+		f.mark(place(point))
+	}
+}
+
 // mark draws a recorded point so that it shows on any colour. Many are drawn smaller.
 func (f *figure) mark(at vg.Point) {
 	radius := vg.Length(max(0.6, 1.7/math.Pow(max(float64(len(f.Points)), 300)/300, 0.25)))

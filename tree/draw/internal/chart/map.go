@@ -83,13 +83,14 @@ func (f *figure) drawRegions(project projection) {
 		}
 	}
 	for _, c := range colors {
+		if f.ctx.Err() != nil {
+			return
+		}
 		f.paint(c, paths[c])
 	}
 	ink, width := f.borderInk()
 	f.stroke(ink, width, append(borders, dots...))
-	for _, point := range f.Points {
-		f.mark(project(point))
-	}
+	f.markPoints(project)
 }
 
 // drawCurve draws the output over one axis, on the stripes of the regions.
@@ -98,7 +99,6 @@ func (f *figure) drawCurve(project projection) {
 	place := func(region slice.Region, u float64) vg.Point {
 		return project(slice.Vertex{U: u, V: (f.values.at(region, slice.Vertex{U: u}) + thinMargin) / (1 + 2*thinMargin)})
 	}
-	var marks []vg.Point
 	for _, region := range f.Slice.Regions {
 		from, to := math.Inf(1), math.Inf(-1)
 		for _, p := range region.Shape {
@@ -115,18 +115,16 @@ func (f *figure) drawCurve(project projection) {
 			}
 			line = append(line, polyline(points...)...)
 		}
-		for _, point := range f.Points {
-			if from-1e-9 <= point.U && point.U <= to+1e-9 {
-				marks = append(marks, place(region, point.U))
-			}
-		}
 	}
 	f.paint(color.White, domain)
 	_, width := f.borderInk()
 	f.stroke(look.Gray(hatchGray), width, borders)
 	f.stroke(look.Action(0, 1), 1.8, line)
 	f.fill(look.Action(0, 1), dots)
-	for _, at := range marks {
-		f.mark(at)
-	}
+	f.markPoints(func(p slice.Vertex) vg.Point {
+		if region, ok := f.Slice.RegionAt(p); ok {
+			return place(region, p.U)
+		}
+		return project(slice.Vertex{U: p.U})
+	})
 }

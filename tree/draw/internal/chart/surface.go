@@ -60,13 +60,12 @@ func (f *figure) drawSurface() {
 		}
 		stroke.draw()
 	}
-	for _, point := range f.Points {
-		if region, ok := f.Slice.RegionAt(point); ok {
-			f.mark(camera.project(point, f.values.at(region, point)))
-		} else {
-			f.mark(camera.project(point, 0))
+	f.markPoints(func(p slice.Vertex) vg.Point {
+		if region, ok := f.Slice.RegionAt(p); ok {
+			return camera.project(p, f.values.at(region, p))
 		}
-	}
+		return camera.project(p, 0)
+	})
 }
 
 // A brushStroke is a piece of the surface, and its distance from the viewer.

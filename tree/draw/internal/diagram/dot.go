@@ -2,6 +2,8 @@ package diagram
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -10,13 +12,16 @@ import (
 )
 
 // WriteDOT writes the diagram for Graphviz.
-func (d *Diagram) WriteDOT(w io.Writer) error {
+func (d *Diagram) WriteDOT(ctx context.Context, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "digraph tree {\n  graph [ordering=out, fontname=Helvetica, fontsize=11, label=%s];\n", quote(d.caption))
 	fmt.Fprint(out, "  node [shape=box, fontname=Helvetica, fontsize=12];\n  edge [fontname=Helvetica, fontsize=10];\n")
 	count := 0
 	var write func(b *box)
 	write = func(b *box) {
+		if ctx.Err() != nil {
+			return
+		}
 		id := count
 		count++
 		style := [...]string{rule: "filled", leaf: "filled,rounded", folded: "filled,dotted", dead: "filled,dashed"}[b.kind]
@@ -32,7 +37,7 @@ func (d *Diagram) WriteDOT(w io.Writer) error {
 	}
 	write(d.root)
 	fmt.Fprint(out, "}\n")
-	return out.Flush()
+	return cmp.Or(ctx.Err(), out.Flush())
 }
 
 // branches yields a rule's children with the words on their arrows.

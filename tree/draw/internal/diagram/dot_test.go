@@ -25,14 +25,14 @@ func TestAnyTextStaysText(t *testing.T) {
 		}
 	}
 	var svg, dot bytes.Buffer
-	if err := d.WriteSVG(&svg); err != nil {
+	if err := d.WriteSVG(t.Context(), &svg); err != nil {
 		t.Fatal(err)
 	}
 	check(svg.Bytes())
 	if _, err := exec.LookPath("dot"); err != nil {
 		t.Skip("skipped: needs Graphviz")
 	}
-	if err := d.WriteDOT(&dot); err != nil {
+	if err := d.WriteDOT(t.Context(), &dot); err != nil {
 		t.Fatal(err)
 	}
 	graphviz := exec.Command("dot", "-Tsvg")

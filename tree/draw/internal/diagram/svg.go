@@ -2,6 +2,8 @@ package diagram
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"fmt"
 	"html"
 	"io"
@@ -26,19 +28,20 @@ const (
 type svgWriter struct {
 	*bufio.Writer
 	layout
+	ctx      context.Context
 	face     font.Face
 	advances map[rune]float64 // in ems
 	sideways bool
 }
 
 // WriteSVG lays the diagram out and draws it.
-func (d *Diagram) WriteSVG(w io.Writer) error {
+func (d *Diagram) WriteSVG(ctx context.Context, w io.Writer) error {
 	face, err := look.Font()
 	if err != nil {
 		return err
 	}
 	face.Font.Size = 1
-	s := &svgWriter{Writer: bufio.NewWriter(w), face: face, advances: map[rune]float64{}}
+	s := &svgWriter{Writer: bufio.NewWriter(w), ctx: ctx, face: face, advances: map[rune]float64{}}
 	s.layout = layout{size: s.size, levelGap: 38, crossGap: 14}
 	length, reach := s.run(d.root)
 	if reach.high-reach.low > widest {
@@ -58,7 +61,7 @@ func (d *Diagram) WriteSVG(w io.Writer) error {
 	fmt.Fprintf(s, `<g transform="translate(%d %g)">`+"\n", margin, top)
 	s.subtree(d.root, 0, 0, -reach.low)
 	s.WriteString("</g>\n</svg>\n")
-	return s.Flush()
+	return cmp.Or(ctx.Err(), s.Flush())
 }
 
 // width returns that of the longest line, in ems.
@@ -88,10 +91,16 @@ func (s *svgWriter) place(along, across float64) (x, y float64) {
 }
 
 func (s *svgWriter) size(b *box) (along, across float64) {
+	if s.ctx.Err() != nil {
+		return 0, 0
+	}
 	return s.place(fontSize*s.width(b.lines)+2*padding, float64(lineHeight*len(b.lines)+padding))
 }
 
 func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
+	if s.ctx.Err() != nil {
+		return
+	}
 	length, breadth := s.size(b)
 	next, offset := along+s.levels[depth]+s.levelGap, -s.spread[b]
 	fork := next - s.levelGap*2/3

@@ -25,11 +25,13 @@ func Font() (font.Face, error) {
 
 // Plain makes a user's text one line of characters that XML admits.
 func Plain(text string) string {
-	return strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace(phrase.Clean(text))
+	return strings.ReplaceAll(strings.ReplaceAll(phrase.Clean(text), "\ufffe", `\ufffe`), "\uffff", `\uffff`)
 }
 
 // Typeset gives a rule, formula or number its mathematical signs.
-func Typeset(text string) string { return strings.NewReplacer("*", "·", "-", "−").Replace(text) }
+func Typeset(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "*", "·"), "-", "−")
+}
 
 // Wrap breaks text into lines of at most width characters, and keeps a sign with
 // the term after it.

@@ -1,6 +1,6 @@
 // The two ways of looking at a slice: the map from above, and the surface.
 
-import { drawAxis, fillHatched, strokeLine } from "./pen.js";
+import { drawAxis, drawGround, strokeLine } from "./pen.js";
 import { square } from "./shape.js";
 
 /** @import { Pen, Place, Scale } from "./pen.js" */
@@ -56,6 +56,15 @@ export class MapCamera {
     view.v = clamp(view.v + (dy / frame.height) * view.size, 0, 1 - view.size);
   }
 
+  /** @param {Vertex} p - comes to the middle, unless it is in view */
+  bringIntoView(p) {
+    const { u, v, size } = this.view;
+    if (Math.min(p.u - u, p.v - v) >= 0 && Math.max(p.u - u, p.v - v) <= size) return false;
+    this.view = { u: p.u - size / 2, v: p.v - size / 2, size };
+    this.drag(0, 0);
+    return true;
+  }
+
   reset() {
     this.view = { u: 0, v: 0, size: 1 };
   }
@@ -64,8 +73,9 @@ export class MapCamera {
    * Draws the axes and the ground, and keeps later drawing in the frame.
    * @param {Pen} pen
    * @param {(Scale | undefined)[]} scales
+   * @param {boolean} hatched
    */
-  drawFrame(pen, [across, up]) {
+  drawFrame(pen, [across, up], hatched) {
     const { x, y, width, height } = this.frame;
     const [origin, right, top] = [{ x, y: y + height }, { x: x + width, y: y + height }, { x, y }];
     /** @type {(scale: Scale | undefined, end: Place, along: "u" | "v") => void} */
@@ -80,7 +90,7 @@ export class MapCamera {
     pen.beginPath();
     pen.rect(x, y, width, height);
     pen.clip();
-    fillHatched(pen, square(0).map((p) => this.project(p)));
+    drawGround(pen, square(0).map((p) => this.project(p)), hatched);
   }
 }
 
@@ -125,15 +135,16 @@ export class SurfaceCamera {
    * Draws the floor, the far edges of the box and the axes.
    * @param {Pen} pen
    * @param {(Scale | undefined)[]} scales
+   * @param {boolean} hatched
    */
-  drawFrame(pen, [across, along, up]) {
+  drawFrame(pen, [across, along, up], hatched) {
     const [floor, ceiling] = [0, 1].map((z) => square(0).map((p) => this.project(p, z)));
     const center = this.project({ u: 0.5, v: 0.5 }, 0);
     /** @param {(i: number) => number} score */
     const best = (score) => [0, 1, 2, 3].reduce((a, b) => (score(b) > score(a) ? b : a));
     const [near, left] = [best((i) => -floor[i].depth), best((i) => -floor[i].x)];
     const far = [1, 2, 3].map((i) => (near + i) % 4);
-    fillHatched(pen, floor);
+    drawGround(pen, floor, hatched);
     for (const i of far) strokeLine(pen, [floor[i], ceiling[i]], "#ccc");
     strokeLine(pen, far.map((i) => ceiling[i]), "#ccc");
     if (across) drawAxis(pen, across, floor[near < 2 ? 0 : 3], floor[near < 2 ? 1 : 2], center);

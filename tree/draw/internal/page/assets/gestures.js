@@ -4,7 +4,6 @@ import { clamp } from "./cameras.js";
 import { byId } from "./dom.js";
 import { summaryOf } from "./phrase.js";
 import { centerOf } from "./shape.js";
-import { contains } from "./tree.js";
 
 /** @import { Picture } from "./picture.js" */
 
@@ -60,7 +59,7 @@ export function listenToKeys(picture, select) {
   const middle = () => ({ x: map.frame.x + map.frame.width / 2, y: map.frame.y + map.frame.height / 2 });
   /** @param {number} factor - or 0 to start afresh */
   const zoom = (factor) => {
-    const chosen = picture.selected > 0 && picture.regions.find((region) => contains(picture.selected, region.leaf));
+    const chosen = picture.chosenRegion();
     if (factor === 0) picture.camera.reset();
     else map.zoom(factor, chosen ? centerOf(chosen.shape) : map.unproject(middle()));
     picture.cursor = undefined;

@@ -23,6 +23,7 @@ const picture = new Picture();
 const outline = new Outline((node) => {
   moveSliceTo(node);
   selectNode(node);
+  picture.showChosen();
 });
 const outputMenu = byId("output", HTMLSelectElement);
 const pointFields = data.inputs.map((input, i) => element("input", { type: "text", id: `point-${i}`, value: `${input.value}` }));
@@ -37,13 +38,17 @@ function selectNode(node) {
   showSelection(node, picture.regions);
 }
 
-function showSlice() {
+function placeMarker() {
   const { axes, ranges, values } = cutting;
   const point = typedPoint ?? [];
   const [u, v = 0.5] = axes.map((i) => (point[i] - ranges[i][0]) / (ranges[i][1] - ranges[i][0]));
   picture.marker = typedPoint?.every((value, i) => axes.includes(i) || value === values[i]) ? { u, v } : undefined;
+}
+
+function showSlice() {
+  placeMarker();
   picture.show(cutting, sliceOf(cutting), outputMenu.selectedIndex);
-  showLegend(picture.scale, picture.regions);
+  showLegend(picture);
   showSelection(picture.selected, picture.regions);
 }
 
@@ -84,8 +89,11 @@ function explainPoint(event) {
   const answer = answerAt(point);
   showAnswer(answer);
   typedPoint = point.numerators.map((numerator) => toFloat(numerator, point.denominator));
-  if (typedPoint.every(Number.isFinite)) setSliders([...typedPoint]);
+  const moved = typedPoint.some((value, i) => !cutting.axes.includes(i) && value !== cutting.values[i]);
+  if (moved && typedPoint.every(Number.isFinite)) setSliders([...typedPoint]);
+  placeMarker();
   selectNode(answer.place === "outside" ? 0 : answer.node);
+  picture.showChosen();
 }
 
 /** @param {boolean} surface */

@@ -7,25 +7,22 @@ import { rangeOf } from "./slice.js";
 import { actionOf, contains, isLeaf, leavesOf, pathTo } from "./tree.js";
 
 /** @import { Answer } from "./answer.js" */
-/** @import { Scale } from "./pen.js" */
+/** @import { Picture } from "./picture.js" */
 /** @import { Region } from "./slice.js" */
 
 /** @param {number} action */
 const actionLabel = (action) => element("span", {}, swatch(data.colors[action]), data.actions[action]);
 
-/**
- * @param {Scale} scale
- * @param {Region[]} regions
- */
-export function showLegend({ name, range }, regions) {
+/** @param {Picture} picture */
+export function showLegend({ scale: { name, range }, regions, excludes }) {
   const bar = swatch(`linear-gradient(to right, ${data.colors.join()})`);
   bar.classList.add("bar");
   const count = new Set(regions.map((region) => region.leaf)).size;
   byId("legend").replaceChildren(
     ...(hasActions
-      ? data.actions.map((_, action) => actionLabel(action))
+      ? ["action:", ...data.actions.map((_, action) => actionLabel(action))]
       : [element("span", {}, `${name}: ${numberText(range[0])} `, bar, numberText(range[1]))]),
-    element("span", {}, element("span", { className: "swatch hatched" }), "excluded by the invariants"),
+    element("span", { hidden: !excludes }, element("span", { className: "swatch hatched" }), "excluded by the invariants"),
     element("span", { id: "count" }, `${countText(count)} of ${countText(leavesOf(0))} regions`),
   );
 }
@@ -56,7 +53,7 @@ export function showAnswer(answer) {
  * @param {Region[]} regions - those of the node
  */
 function reach(node, regions) {
-  if (regions.length === 0) return [element("p", {}, "It does not meet this slice.")];
+  if (regions.length === 0) return [element("p", {}, "It lies beyond this slice.")];
   if (hasActions) {
     const actions = [...new Set(regions.map((region) => actionOf(region.leaf)))].sort((a, b) => a - b);
     return actions.map((action) => element("p", {}, actionLabel(action)));

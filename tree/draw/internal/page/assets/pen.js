@@ -36,12 +36,14 @@ export function strokeRing(pen, center, radius) {
 /**
  * @param {Pen} pen
  * @param {Place[]} outline
+ * @param {boolean} hatched
  */
-export function fillHatched(pen, outline) {
-  pen.save();
+export function drawGround(pen, outline, hatched) {
   strokeLine(pen, [...outline, outline[0]], "#bbb");
+  if (!hatched) return;
+  pen.save();
   pen.clip();
-  const { width, height } = pen.canvas;
+  const { clientWidth: width, clientHeight: height } = pen.canvas;
   for (let x = -height; x < width; x += 9) strokeLine(pen, [{ x, y: height }, { x: x + height, y: 0 }], "#bbb");
   pen.restore();
 }

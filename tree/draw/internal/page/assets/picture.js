@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 import { strokeLine, strokeRing } from "./pen.js";
 import { inputTitle } from "./phrase.js";
 import { density, Raster, thickened } from "./raster.js";
-import { centerOf } from "./shape.js";
+import { areaOf, centerOf, covers } from "./shape.js";
 import { flatParts, heightAt, rangeOf } from "./slice.js";
 import { contains } from "./tree.js";
 
@@ -32,6 +32,7 @@ export class Picture {
   axes = [];
   /** @type {Scale} */
   scale = { name: "", range: [0, 1] };
+  excludes = false;
   output = 0;
   selected = 0;
   /** @type {Vertex | undefined} where the typed point lies */
@@ -56,6 +57,7 @@ export class Picture {
       : { name: data.outputs[output], range: [least - pad, greatest + pad] };
     this.axes = axes.map((i) => ({ name: inputTitle(i), range: ranges[i] }));
     this.inside = inside;
+    this.excludes = inside.reduce((sum, shape) => sum + areaOf(shape), 0) < 1 - 1e-5;
     this.regions = regions;
     this.output = output;
     this.map.margin = regions.some((region) => region.shape.length < 3) || this.#showsCurve() ? 0.04 : 0;
@@ -82,6 +84,17 @@ export class Picture {
       this.#painted = true;
       this.#draw(pen);
     });
+  }
+
+  /** Returns one region of the selected node, unless that is the whole tree. */
+  chosenRegion() {
+    return this.selected > 0 ? this.regions.find((region) => contains(this.selected, region.leaf)) : undefined;
+  }
+
+  /** Moves a zoomed map to the selected node. */
+  showChosen() {
+    const chosen = this.chosenRegion();
+    if (chosen && this.map.bringIntoView(centerOf(chosen.shape))) this.redraw(true);
   }
 
   #showsCurve() {
@@ -133,13 +146,13 @@ export class Picture {
     const [across, along] = this.axes;
     pen.reset();
     pen.scale(density, density);
-    camera.drawFrame(pen, [across, camera === map && this.#showsCurve() ? this.scale : along, this.scale]);
+    camera.drawFrame(pen, [across, camera === map && this.#showsCurve() ? this.scale : along, this.scale], this.excludes);
     if (camera !== map) this.#drawFootprint(pen);
     pen.drawImage(this.raster.canvas, 0, 0, camera.width, camera.height);
     if (camera === map && this.#showsCurve()) this.#drawCurve(pen);
-    const chosen = regions.find((region) => contains(this.selected, region.leaf));
-    if (chosen && this.selected > 0 && area < hardToSee) strokeRing(pen, this.#corner(chosen, centerOf(chosen.shape)), 14);
-    if (camera === map && this.marker) strokeRing(pen, map.project(this.marker), 4);
+    const chosen = this.chosenRegion();
+    if (chosen && area < hardToSee) strokeRing(pen, this.#corner(chosen, centerOf(chosen.shape)), 14);
+    if (camera === map && this.marker) this.#drawMarker(pen, this.marker);
     if (camera === map && this.cursor) strokeRing(pen, this.cursor, 7);
   }
 
@@ -158,16 +171,37 @@ export class Picture {
     pen.fill();
   }
 
+  /**
+   * @param {Region} region
+   * @param {number} u
+   */
+  #onCurve(region, u) {
+    return this.map.project({ u, v: this.#share(heightAt(region, { u, v: 0 }, this.output)) });
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {Vertex} marker
+   */
+  #drawMarker(pen, marker) {
+    if (!this.#showsCurve()) return strokeRing(pen, this.map.project(marker), 4);
+    const region = this.regions.find(({ shape }) => covers(shape, marker));
+    if (region) strokeRing(pen, this.#onCurve(region, marker.u), 7);
+  }
+
   /** @param {Pen} pen */
   #drawCurve(pen) {
     const pieces = this.regions.flatMap((region) =>
       flatParts(region, true).map((part) => {
         const ends = [Math.min, Math.max].map((end) => end(...part.map((p) => p.u)));
-        return ends.map((u) => this.map.project({ u, v: this.#share(heightAt(region, { u, v: 0 }, this.output)) }));
+        return ends.map((u) => this.#onCurve(region, u));
       }),
     );
     pen.lineCap = "round";
     for (const piece of pieces) strokeLine(pen, piece, "#fff", 6);
     for (const piece of pieces) strokeLine(pen, piece, "#000", 2.5);
+    for (const region of this.regions) {
+      if (region.shape.length < 3) strokeRing(pen, this.#onCurve(region, region.shape[0].u), 2);
+    }
   }
 }

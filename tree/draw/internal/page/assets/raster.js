@@ -9,7 +9,25 @@ import { contains } from "./tree.js";
 // Pixels per CSS pixel, which also smooths the edges.
 export const density = 2;
 
-const palette = data.colors.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+/**
+ * Returns the colours as pixels, scaled toward black and then toward white.
+ * @param {number} ink
+ * @param {number} fade
+ */
+function paletteOf(ink, fade) {
+  const bytes = data.colors.flatMap((hex) => {
+    const channels = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+    return [...channels.map((channel) => channel * (1 - ink) * (1 - fade) + 255 * fade), 255];
+  });
+  return new Uint32Array(Uint8ClampedArray.from(bytes).buffer);
+}
+
+/**
+ * Returns the first pixel whose centre is not before a coordinate.
+ * @param {number} at
+ * @param {number} limit
+ */
+const firstPixel = (at, limit) => Math.min(Math.max(Math.ceil(at * density - 0.5), 0), limit);
 
 export class Raster {
   /**
@@ -41,24 +59,16 @@ export class Raster {
   fill(corners, leaf, toneOf) {
     const { left, right, leaves, depths, tones } = this;
     const { width, height } = this.image;
-    /** @type {(at: number, limit: number) => number} */
-    const firstPixel = (at, limit) => Math.min(Math.max(Math.ceil(at * density - 0.5), 0), limit);
-    const rows = corners.map((corner) => firstPixel(corner.y, height));
-    const [top, bottom] = [Math.min(...rows), Math.max(...rows)];
+    let [top, bottom] = [height, 0];
+    for (const { y } of corners) {
+      top = Math.min(top, firstPixel(y, height));
+      bottom = Math.max(bottom, firstPixel(y, height));
+    }
     for (let row = top; row < bottom; row++) {
       left[3 * row] = Infinity;
       right[3 * row] = -Infinity;
     }
-    corners.forEach((p, i) => {
-      const j = (i + 1) % corners.length;
-      const q = corners[j];
-      for (let row = Math.min(rows[i], rows[j]); row < Math.max(rows[i], rows[j]); row++) {
-        const t = ((row + 0.5) / density - p.y) / (q.y - p.y);
-        const end = [p.x + t * (q.x - p.x), p.depth + t * (q.depth - p.depth), p.height + t * (q.height - p.height)];
-        if (end[0] < left[3 * row]) left.set(end, 3 * row);
-        if (end[0] > right[3 * row]) right.set(end, 3 * row);
-      }
-    });
+    for (let i = 0; i < corners.length && top < bottom; i++) this.#trace(corners[i], corners[(i + 1) % corners.length]);
     for (let row = top, k = 3 * top; row < bottom; row++, k += 3) {
       for (let x = firstPixel(left[k], width), last = firstPixel(right[k], width); x < last; x++) {
         const t = ((x + 0.5) / density - left[k]) / (right[k] - left[k]);
@@ -73,31 +83,50 @@ export class Raster {
   }
 
   /**
+   * Widens the rows that an edge crosses.
+   * @param {Corner} p
+   * @param {Corner} q
+   */
+  #trace(p, q) {
+    const { left, right, image } = this;
+    const last = firstPixel(Math.max(p.y, q.y), image.height);
+    for (let row = firstPixel(Math.min(p.y, q.y), image.height); row < last; row++) {
+      const t = ((row + 0.5) / density - p.y) / (q.y - p.y);
+      const k = 3 * row;
+      const x = p.x + t * (q.x - p.x);
+      const depth = p.depth + t * (q.depth - p.depth);
+      const height = p.height + t * (q.height - p.height);
+      if (x < left[k]) [left[k], left[k + 1], left[k + 2]] = [x, depth, height];
+      if (x > right[k]) [right[k], right[k + 1], right[k + 2]] = [x, depth, height];
+    }
+  }
+
+  /**
    * Colours the canvas, and returns how many CSS pixels the selected node has.
    * @param {number} selected
    * @param {number} ink - how dark borders are, from 0 to 1
    */
   compose(selected, ink) {
     const { leaves, tones } = this;
-    const { width, data: bytes } = this.image;
+    const { width } = this.image;
+    const pixels = new Uint32Array(this.image.data.buffer).fill(0);
+    const [plain, inked, black] = [0, ink, 1].map((share) => paletteOf(share, 0));
+    const [faded, fadedInk] = [0, ink].map((share) => paletteOf(share, 0.45));
     /** @param {number} pixel */
     const chosen = (pixel) => contains(selected, leaves[pixel]);
     let count = 0;
-    for (let pixel = 0; pixel < leaves.length; pixel++) {
+    for (let pixel = 0; pixel < leaves.length - 3 * width; pixel++) {
       const leaf = leaves[pixel];
-      bytes[4 * pixel + 3] = leaf < 0 ? 0 : 255;
       if (leaf < 0) continue;
-      let keep = leaves[pixel + 1] === leaf && leaves[pixel + width] === leaf ? 1 : 1 - ink;
-      let white = 0;
-      if (!chosen(pixel)) {
-        keep *= 0.55;
-        white = 0.45 * 255;
+      const border = leaves[pixel + 1] !== leaf || leaves[pixel + width] !== leaf || leaves[pixel - 1] < 0 || leaves[pixel - width] < 0;
+      let palette = border ? inked : plain;
+      if (selected > 0 && !chosen(pixel)) {
+        palette = border ? fadedInk : faded;
       } else if (selected > 0) {
         count++;
-        if (!(chosen(pixel - 3) && chosen(pixel + 3) && chosen(pixel - 3 * width) && chosen(pixel + 3 * width))) keep = 0;
+        if (!(chosen(pixel - 3) && chosen(pixel + 3) && chosen(pixel - 3 * width) && chosen(pixel + 3 * width))) palette = black;
       }
-      const color = palette[tones[pixel]];
-      for (let channel = 0; channel < 3; channel++) bytes[4 * pixel + channel] = keep * color[channel] + white;
+      pixels[pixel] = palette[tones[pixel]];
     }
     this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
     return count / density ** 2;

@@ -84,6 +84,11 @@ export function centerOf(shape) {
   return shape.reduce((c, p) => ({ u: c.u + p.u / shape.length, v: c.v + p.v / shape.length }), { u: 0, v: 0 });
 }
 
+/** @param {Shape} shape */
+export function areaOf(shape) {
+  return shape.reduce((sum, p, i) => sum + (p.u * shape[(i + 1) % shape.length].v - p.v * shape[(i + 1) % shape.length].u) / 2, 0);
+}
+
 /**
  * Cuts a shape along a grid of count by count tiles.
  * @param {Shape} shape
