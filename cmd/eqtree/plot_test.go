@@ -46,6 +46,7 @@ func TestPlotExplainsMistakes(t *testing.T) {
 		"cannot read":         {"--points", output + ".csv"},
 		"shows the action":    {"--final", "argmax", "--of", "y0"},
 		"a > 2":               {"--assume", "a > 2"},
+		"--assume:1":          {"--assume", "y0 > 2.5"},
 		"plot needs -o FILE,": {"-o", ""},
 	} {
 		eqtree(t, append([]string{"plot", source[0], source[1], "-o", output}, flags...)...).want(2, want)

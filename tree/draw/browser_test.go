@@ -67,8 +67,8 @@ func startBrowser(t *testing.T) *browser {
 	replies.Close()
 	t.Cleanup(func() {
 		to.Close() // which tells it to quit
-		stuck := time.AfterFunc(10*time.Second, func() { cmd.Process.Kill() })
-		cmd.Wait()
+		stuck := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
+		_ = cmd.Wait() // how it quits says nothing about the page
 		stuck.Stop()
 		from.Close()
 		os.RemoveAll(profile)
@@ -95,7 +95,9 @@ type message struct {
 // any request but that for the page.
 func (b *browser) receive() (m message) {
 	b.t.Helper()
-	b.from.SetReadDeadline(time.Now().Add(2 * time.Minute))
+	if err := b.from.SetReadDeadline(time.Now().Add(2 * time.Minute)); err != nil {
+		b.t.Fatal(err)
+	}
 	text, err := b.replies.ReadBytes(0)
 	if err == nil {
 		err = json.Unmarshal(text[:len(text)-1], &m)
@@ -110,7 +112,7 @@ func (b *browser) receive() (m message) {
 		b.t.Errorf("%s: %.1000s", m.Method, m.Params)
 	case "Network.requestWillBeSent":
 		var event struct{ Request struct{ URL string } }
-		if json.Unmarshal(m.Params, &event); event.Request.URL != b.page {
+		if json.Unmarshal(m.Params, &event) != nil || event.Request.URL != b.page {
 			b.t.Errorf("the page asked for %s", event.Request.URL)
 		}
 	}

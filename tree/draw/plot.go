@@ -61,10 +61,7 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 	if err != nil {
 		return nil, err
 	}
-	narrowed, err := f.Narrowed(model.Network)
-	if err != nil {
-		return nil, err
-	}
+	narrowed := f.Narrowed()
 	if point, err := solver.Solve(ctx, narrowed, narrowed.Domain()); err != nil {
 		return nil, err
 	} else if point == nil {

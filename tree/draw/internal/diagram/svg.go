@@ -60,7 +60,7 @@ func (d *Diagram) WriteSVG(ctx context.Context, w io.Writer) error {
 	}
 	fmt.Fprintf(s, `<g transform="translate(%d %g)">`+"\n", margin, top)
 	s.subtree(d.root, 0, 0, -reach.low)
-	s.WriteString("</g>\n</svg>\n")
+	fmt.Fprint(s, "</g>\n</svg>\n")
 	return cmp.Or(ctx.Err(), s.Flush())
 }
 
@@ -120,7 +120,7 @@ func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
 	for i, line := range b.lines {
 		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" fill="%s">%s</text>`, x+width/2, y+float64(lineHeight*(i+1)), b.ink(), html.EscapeString(line))
 	}
-	s.WriteString("\n")
+	fmt.Fprintln(s)
 }
 
 // line joins places, each along and across, in the style of a box.

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"eqtree/internal/exact"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -154,17 +153,28 @@ func (f *Frame) Window() (w slice.Window) {
 }
 
 // Narrowed returns the spec whose domain is the part of the slice in the window.
-func (f *Frame) Narrowed(net *network.Network) (*invariants.Spec, error) {
-	options := invariants.Options{Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Base: f.Spec.Text}
-	for _, i := range f.Others() {
-		options.Assume = append(options.Assume, fmt.Sprintf("x%d == %s", i, exact.String(f.Inputs[i].Value)))
+// It keeps the user's statements, so that errors still name their places.
+func (f *Frame) Narrowed() *invariants.Spec {
+	spec := *f.Spec
+	spec.Assumptions = slices.Clone(spec.Assumptions)
+	assume := func(input int, relation string, value *big.Rat, compare func(a, b invariants.Term) *invariants.Formula) {
+		text := fmt.Sprintf("x%d %s %s", input, relation, exact.String(value))
+		spec.Text += "\nassume " + text
+		spec.Assumptions = append(spec.Assumptions, invariants.Statement{
+			Position: invariants.Position{File: "the slice", Line: 1, Column: 1},
+			Text:     text,
+			Formula:  compare(invariants.Var(input), invariants.Constant(value)),
+		})
 	}
-	for _, i := range f.Axes {
-		if input := f.Inputs[i]; input.Cropped {
-			options.Assume = append(options.Assume, fmt.Sprintf("x%d in [%s, %s]", i, phrase.Float(input.Lower), phrase.Float(input.Upper)))
+	for i, input := range f.Inputs {
+		if !slices.Contains(f.Axes, i) {
+			assume(i, "==", input.Value, invariants.Equal)
+		} else if input.Cropped {
+			assume(i, ">=", exact.Shortest(input.Lower), invariants.AtLeast)
+			assume(i, "<=", exact.Shortest(input.Upper), func(a, b invariants.Term) *invariants.Formula { return invariants.AtLeast(b, a) })
 		}
 	}
-	return invariants.Parse(options)
+	return &spec
 }
 
 // Caveats says, in sentences, what a picture of these inputs leaves out.

@@ -87,7 +87,7 @@ func each[A, B any](list []A, f func(A) B) []B {
 func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 	spec, net := t.Spec(), t.Network()
 	d := &data{Final: net.Final, Scale: net.Scale, Offset: net.Offset, Invariants: phrase.CleanLines(spec.Text), Figures: figures(t)}
-	if err := d.nodes.read(ctx, t); err != nil {
+	if err := d.read(ctx, t); err != nil {
 		return nil, err
 	}
 	f, err := frame.Choose(ctx, spec, net, nil, nil)
