@@ -5,6 +5,13 @@ linters:
     - errorlint
     - misspell
     - unconvert
+  settings:
+    errcheck:
+      # A bufio.Writer keeps its first error until Flush, which is checked.
+      exclude-functions:
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteString
+        - (*bufio.Writer).WriteByte
   exclusions:
     presets:
       - std-error-handling
