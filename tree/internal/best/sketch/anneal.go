@@ -14,7 +14,7 @@ const (
 	// patience is how many sweeps in a row may gain nothing, per leaf of the window.
 	patience = 40
 	// draws is the number of random planes of which a move takes the least wasteful.
-	draws = 3
+	draws = 5
 )
 
 // anneal returns a plan for the walls. The heat is the first chance, in
@@ -42,7 +42,7 @@ const maxLeaves = 1 << 30
 
 // sweep tries a move at each node of a plan, which it uses up.
 func (t *table) sweep(set []*piece, n *Node, heat uint64) *Node {
-	if n.Leaves <= 2 || len(set) == 0 {
+	if n.Leaves <= 2 || len(set) == 0 || t.work <= 0 || t.held > maxStored {
 		return n
 	}
 	defer t.release(t.mark())

@@ -8,6 +8,8 @@ const (
 	// tolerance is the value within which a vertex counts as on a plane. It is
 	// some hundred roundings of a coordinate as large as reach.
 	tolerance = 0x1p-32
+	// maxVertices ends a search, since a cut takes quadratic time.
+	maxVertices = 4096
 	// allocationWork is what making a polytope costs besides its arithmetic.
 	allocationWork = 200
 )
@@ -27,6 +29,9 @@ const (
 	down
 	both = up | down
 )
+
+// words returns about how much memory p and its owner take.
+func (p *polytope) words() int { return len(p.points) + len(p.facets) + 32 }
 
 func newBox(low, high []float64) *polytope {
 	p := &polytope{dim: len(low)}
@@ -81,6 +86,9 @@ func (s *search) cut(p *polytope, plane Plane) (above, below, face *polytope) {
 		s.values, used = append(s.values, plane.at(p.points[i*s.dim:])), used|facets
 	}
 	face = s.section(p)
+	if len(face.facets) > maxVertices {
+		s.work = 0
+	}
 	// With no bit left, later cuts miss some edges, and the sketch is the worse for it.
 	bit := ^used & (used + 1)
 	return s.part(p, face, up, bit), s.part(p, face, down, bit), face

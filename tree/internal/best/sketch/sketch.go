@@ -15,6 +15,9 @@ import (
 // MaxDim is the most coordinates for which cells have few enough vertices.
 const MaxDim = 8
 
+// maxStored bounds the words of memory in the walls, and again in a table's cuts.
+const maxStored = 4 << 20
+
 // A Node is a rule with two children, or a leaf.
 type Node struct {
 	ID         int // of the rule or the answer; a sketch's leaves have no answer
@@ -63,6 +66,7 @@ type search struct {
 	values []float64
 	rims   []int // the rules around the face that is being looked at
 	walls  []*wall
+	stored int // words in the walls
 }
 
 // A pass anneals each largest subtree that has at most so many leaves.
@@ -91,9 +95,6 @@ func Draw(ctx context.Context, p *Problem) *Node {
 	}
 	plan := s.refine(s.walls, p.Tree, pass{}, 0)
 	for _, pass := range schedule {
-		if s.spent() {
-			break
-		}
 		plan = s.refine(s.walls, plan, pass, s.work/100*pass.share/int64(plan.Leaves))
 	}
 	return plan
@@ -110,7 +111,10 @@ func (s *search) refine(walls []*wall, plan *Node, pass pass, workPerLeaf int64)
 	if plan.IsLeaf() { // rounding has moved a wall here
 		plan = NewRule(walls[0].rule, Blank, Blank)
 	}
-	if plan.Leaves <= pass.leaves && !s.spent() {
+	if s.spent() {
+		return plan
+	}
+	if plan.Leaves <= pass.leaves {
 		return s.anneal(walls, plan, pass.heat, workPerLeaf*int64(plan.Leaves))
 	}
 	var above, below []*wall

@@ -11,7 +11,7 @@ type table struct {
 	planes map[int]int
 	words  int
 	pieces []*piece // the walls, uncut
-	cuts   int      // remembered
+	held   int      // words in the remembered cuts
 	stack  []*piece
 	masks  []mask
 	spare  *Node // unused nodes, linked by Then
@@ -33,9 +33,6 @@ type halves struct {
 	plane        int
 	above, below *piece
 }
-
-// maxCuts bounds a table's memory to some tens of megabytes.
-const maxCuts = 1 << 14
 
 func (s *search) newTable(walls []*wall, plan *Node) (*table, *Node) {
 	t := &table{search: s, planes: map[int]int{}}
@@ -109,7 +106,7 @@ func (t *table) half(p *piece, plane int, side sides) *piece {
 	if i == len(p.cuts) {
 		a, b := t.cutWall(p.wall, t.rules[plane])
 		p.cuts = append(p.cuts, halves{plane, t.newPiece(a, p.plane, p.masks), t.newPiece(b, p.plane, p.masks)})
-		t.cuts++
+		t.held += a.words() + b.words() + 6*t.words
 	}
 	t.work -= int64(i)
 	if side == up {
@@ -120,11 +117,11 @@ func (t *table) half(p *piece, plane int, side sides) *piece {
 
 // forget drops the remembered cuts once they are many.
 func (t *table) forget() {
-	if t.cuts > maxCuts {
+	if t.held > maxStored/2 {
 		for _, p := range t.pieces {
 			p.cuts = nil
 		}
-		t.cuts = 0
+		t.held = 0
 	}
 }
 
@@ -154,11 +151,11 @@ func (t *table) side(set []*piece, plane int, side sides) []*piece {
 func (t *table) without(set []*piece, masks []mask) []*piece {
 	start := len(t.stack)
 	for _, p := range set {
-		var held uint64
+		var within uint64
 		for word, m := range p.masks {
-			held |= masks[word].own &^ (m.up | m.down)
+			within |= masks[word].own &^ (m.up | m.down)
 		}
-		if held == 0 {
+		if within == 0 {
 			t.stack = append(t.stack, p)
 		}
 	}

@@ -90,4 +90,7 @@ func (s *search) addWall(face *polytope, rule int) {
 	}
 	s.work -= int64(len(s.rims) * len(face.points))
 	s.walls = append(s.walls, w)
+	if s.stored += face.words(); s.stored > maxStored {
+		s.work = 0
+	}
 }
