@@ -29,7 +29,7 @@ const (
 	// The budget is counted in shares. A share is one region that the build
 	// visited, and a leaf takes no more than its part of them, nor than this many.
 	mostShares = 4
-	// A small tree gets these shares regardless, a few tenths of a second at most.
+	// A small tree gets these shares regardless.
 	leastShares = 2000
 	// againBelow is the fraction of its leaves to which a tree of several parts must
 	// shrink to be cut into parts again. So all rounds cost little more than one.

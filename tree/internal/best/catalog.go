@@ -28,7 +28,9 @@ type catalog struct {
 
 type rule struct {
 	label
-	form *linear.Form // over the domain's coordinates, once it has been needed
+	// Over the domain's coordinates, each once it has been needed.
+	form    *linear.Form
+	shifted [2]*linear.Form
 }
 
 func (w *worker) newCatalog() *catalog {

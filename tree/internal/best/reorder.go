@@ -11,8 +11,8 @@ const firstWindow = 6
 
 // reorder drops the rules that later ones make redundant, and changes the order of
 // rules where that saves a leaf.
-func (f *fitter) reorder(n *node) *node {
-	r := reorderer{f, map[*node]bool{}}
+func reorder(on *region, n *node) *node {
+	r := reorderer{on, map[*node]bool{}}
 	n = r.sweep(n, 0)
 	for window := firstWindow; !r.halted(); window *= 4 {
 		before := n.Leaves
@@ -24,7 +24,7 @@ func (f *fitter) reorder(n *node) *node {
 }
 
 type reorderer struct {
-	*fitter
+	*region
 	rotated map[*node]bool // in vain
 }
 
@@ -35,10 +35,11 @@ func (r reorderer) sweep(n *node, window int) *node {
 	if n.IsLeaf() || r.rotated[n] || r.halted() || !repeatsAnswer(n) {
 		return n
 	}
-	r.enter(n.ID, true, false)
+	r.split(n.ID)
+	r.enter(n.ID, true)
 	then := r.sweep(n.Then, window)
 	r.leave(n.ID)
-	r.enter(n.ID, false, true)
+	r.enter(n.ID, false)
 	otherwise := r.sweep(n.Else, window)
 	r.leave(n.ID)
 	changed := then != n.Then || otherwise != n.Else
@@ -85,7 +86,8 @@ func (r reorderer) drop(n *node) *node {
 		if n.Child(kept).IsLeaf() { // it differs from the other, or they would have been joined
 			continue
 		}
-		r.enter(n.ID, !kept, false)
+		r.split(n.ID)
+		r.enter(n.ID, !kept)
 		redundant := r.agree(n.Child(kept), n.Child(!kept))
 		r.leave(n.ID)
 		if redundant {

@@ -14,12 +14,16 @@ import (
 	"eqtree/tree/internal/best/sketch"
 )
 
-// What a share of the budget buys.
+// What a share of the budget buys. A region costs the build a few microseconds, or
+// more in many dimensions, and so does a question.
 const (
-	sketchWork = 100_000 // units of package sketch
-	fitWork    = 200     // exact questions to fit a sketch, which takes far fewer
-	// Exact questions to reorder: few where a sketch has seen all there is to see.
-	reorderWork, polishWork = 40, 4
+	// sketchWork is in the units of package sketch, times the squared number of
+	// coordinates, of which at least leastDim count.
+	sketchWork, leastDim = 3200, 4
+	// fitWork is the questions to fit a sketch, which usually takes a tenth of it.
+	fitWork = 200
+	// The questions to reorder, and the fewer where a sketch has seen all there is.
+	reorderWork, polishWork = 60, 4
 )
 
 // A worker improves parts, one at a time.
@@ -47,15 +51,15 @@ func (w *worker) improve(p *part) error {
 	} else if err != nil || len(c.answers) == n.Leaves { // each answer needs a leaf
 		return err
 	}
-	f, path := c.newFitter(p)
-	if f == nil {
+	r := c.newRegion(p)
+	if r == nil {
 		return nil
 	}
 	budget := func(perShare float64) int64 { return int64(perShare * w.shares * float64(p.leaves)) }
 	reordering := budget(reorderWork)
-	if plan := c.sketch(n, path, budget(sketchWork)); plan != nil {
-		f.work = budget(fitWork)
-		if smaller := f.fit(plan, n, n.Leaves-1); smaller != nil {
+	if plan := c.sketch(n, r.path, budget(sketchWork)); plan != nil {
+		r.work = budget(fitWork)
+		if smaller := r.fit(plan, n, n.Leaves-1); smaller != nil {
 			n = smaller
 			w.sketchedAway.Add(int64(p.leaves - n.Leaves))
 		}
@@ -63,28 +67,27 @@ func (w *worker) improve(p *part) error {
 			reordering = budget(polishWork)
 		}
 	}
-	f.work = reordering
-	if n = f.reorder(n); n.Leaves < p.leaves {
+	r.work = reordering
+	if n = reorder(r, n); n.Leaves < p.leaves {
 		p.improved = new(Tree)
 		p.improved.Data = c.encode(nil, n, &p.improved.Subtree)
 	}
 	return nil
 }
 
-// newFitter returns a fitter on the part's region, and the path that leads there.
-// It returns nil only once the context has ended.
-func (c *catalog) newFitter(p *part) (*fitter, []linear.Row) {
+// newRegion returns the part's region, or nil once the context has ended.
+func (c *catalog) newRegion(p *part) *region {
 	var path []linear.Row
 	for ; p.parent != nil; p = p.parent {
 		path = append(path, linear.Side(c.form(c.addRule(p.parent.rule)), p == p.parent.then))
 	}
 	slices.Reverse(path)
-	region := c.Domain.NewRegion(c.exactly, lp.Auto)
-	if region == nil || slices.ContainsFunc(path, func(row linear.Row) bool { return !region.Push(row) }) {
-		return nil, nil
+	inside := c.Domain.NewRegion(c.exactly, lp.Simplex) // vertices on tied planes would all need exact arithmetic
+	if inside == nil || slices.ContainsFunc(path, func(row linear.Row) bool { return !inside.Push(row) }) {
+		return nil
 	}
 	dense := c.Network.Final != network.Argmax && c.Domain.IsConvex()
-	return &fitter{catalog: c, region: region, dense: dense, taken: make([]side, len(c.rules))}, path
+	return &region{catalog: c, solver: inside, dense: dense, path: path, taken: make([]side, len(c.rules))}
 }
 
 // sketch returns a plan for a tree, or nil where the rules span too many coordinates.
@@ -101,7 +104,8 @@ func (c *catalog) sketch(n *node, path []linear.Row, work int64) *node {
 	if len(used) == 0 || len(used) > sketch.MaxDim || c.ctx.Err() != nil {
 		return nil
 	}
-	problem := &sketch.Problem{Tree: n, Work: work}
+	dim := int64(max(len(used), leastDim))
+	problem := &sketch.Problem{Tree: n, Work: work * dim * dim}
 	lower, upper, rows := c.Domain.Hull()
 	for _, i := range used {
 		problem.Low, problem.High = append(problem.Low, bound(lower[i], -1)), append(problem.High, bound(upper[i], 1))

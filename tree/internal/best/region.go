@@ -1,0 +1,115 @@
+package best
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/linear"
+	"eqtree/solver"
+)
+
+// A region is a path of rules in the domain. It answers exactly, and counts its
+// work in ordinary questions to the solver. How often the solver needs exact
+// arithmetic depends on the CPU, so ties are told by exact answers instead.
+type region struct {
+	*catalog
+	solver *solver.Region
+	// dense is set for formulas on a convex domain. The network is continuous, so
+	// a formula that is right on a dense part of a convex cell is right on all of
+	// it. A rule then splits only where it has both strict signs, which keeps each
+	// cell as thick as the domain, and points on a plane may go either way.
+	dense bool
+	path  []linear.Row
+	taken []side // by rule: the side that the path is on
+	ties  tieFinder
+	work  int64 // what is left
+}
+
+type side uint8
+
+const (
+	thenSide side = 1 << iota
+	elseSide
+	bothSides = thenSide | elseSide
+)
+
+// nearness is the share of its norm by which a rule must pass or miss a region not
+// to be charged as a tie.
+const nearness = 0x1p-34
+
+// spent reports whether the work is used up or the context has ended. Answers
+// since it was last false mean nothing.
+func (r *region) spent() bool { return r.work <= 0 || r.exactly.Err() != nil }
+
+// sides tells where the region lies.
+func (r *region) sides(rule int) side {
+	switch {
+	case r.taken[rule] != 0:
+		return r.taken[rule]
+	case !r.admits(rule, 1, true):
+		return elseSide
+	case !r.admits(rule, -1, r.dense):
+		return thenSide
+	}
+	return bothSides
+}
+
+// admits reports whether sign times a rule is positive, or unless strict zero,
+// anywhere on the region.
+func (r *region) admits(rule int, sign float64, strict bool) bool {
+	row := linear.Row{Form: r.form(rule), Sign: sign, Strict: strict}
+	width := int64(len(row.Form.Floats))
+	r.work--
+	if tied := r.ties.find(r.path, row); tied != nil {
+		if r.work -= width << len(tied) / 16; contradict(tied) {
+			return false
+		}
+	}
+	if r.solver.Admits(linear.Row{Form: r.shifted(rule, -sign), Sign: sign, Strict: true}) {
+		return true
+	}
+	if r.work--; !r.solver.Admits(linear.Row{Form: r.shifted(rule, sign), Sign: sign}) {
+		return false
+	}
+	r.work -= 10 + width*width*width/10
+	return r.work > 0 && r.solver.Admits(row)
+}
+
+// shifted returns a rule's form with a little added or taken away.
+func (c *catalog) shifted(rule int, sign float64) *linear.Form {
+	cached := &c.rules[rule].shifted[int(sign+1)/2]
+	if *cached == nil {
+		f := c.form(rule)
+		// Whatever the floats are, the shift is finite and has the right sign.
+		shift, last := sign*min(f.Norm()*nearness, math.MaxFloat64), len(f.Floats)-1
+		floats := slices.Clone(f.Floats)
+		floats[last] += shift
+		*cached = linear.Lazy(floats, (f.Radius+math.Abs(floats[last])*linear.Epsilon)*linear.Inflate, func() exact.Form {
+			opposite := make([]*big.Rat, len(floats))
+			opposite[last] = new(big.Rat).SetFloat64(-shift)
+			return f.Exact().Sub(exact.NewForm(opposite))
+		})
+	}
+	return *cached
+}
+
+// split announces a rule that has both sides, which may then be entered in turn.
+func (r *region) split(rule int) {
+	r.work--
+	r.solver.Split(r.form(rule))
+}
+
+func (r *region) enter(rule int, then bool) {
+	r.solver.Enter(r.form(rule), then)
+	r.path, r.taken[rule] = append(r.path, linear.Side(r.form(rule), then)), elseSide
+	if then {
+		r.taken[rule] = thenSide
+	}
+}
+
+func (r *region) leave(rule int) {
+	r.solver.Pop()
+	r.path, r.taken[rule] = r.path[:len(r.path)-1], 0
+}
