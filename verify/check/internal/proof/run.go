@@ -85,6 +85,7 @@ func Run(ctx context.Context, file *treefile.File, spec *invariants.Spec, worker
 
 func (r *run) work(ctx context.Context, abort context.CancelCauseFunc) {
 	w := &walker{run: r, ctx: ctx, cell: cell.New(ctx, r.model.domain.Columns), search: r.model.domain.NewSearch(ctx)}
+	w.audit = audit{firstAudit, rarestAudit}
 	for t := range r.tasks {
 		w.cell.Load(t.shape)
 		w.path = t.path

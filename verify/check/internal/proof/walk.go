@@ -38,6 +38,7 @@ type walker struct {
 	path    []step
 	spare   []*state
 	regions int64
+	audit   audit
 	// claim is the last layer under the pattern of the latest formula leaf that
 	// did not have the network's own.
 	claim *layer
@@ -65,7 +66,7 @@ func (w *walker) visit(p place, s *state) error {
 	}
 	unit := s.pending[0]
 	return w.split(cell.Positive(&s.layer.forms[unit]), s, func(then bool, s *state) error {
-		if !w.model.domain.IsHull() && w.search.Misses(w.cell.Shape()) {
+		if w.audit.findsEmpty(w.cell) || !w.model.domain.IsHull() && w.search.Misses(w.cell.Shape()) {
 			return nil
 		}
 		s.decide(unit, then)
@@ -198,4 +199,22 @@ func (w *walker) pathPrefers(l *layer, a, b int) bool {
 	return slices.ContainsFunc(w.path, func(s step) bool {
 		return (s.then && s.label == above || !s.then && s.label == notBelow && a < b) && l.fits(s.layer.signs)
 	})
+}
+
+// An audit tests a cell for emptiness in exact arithmetic now and then. On badly
+// scaled rows an empty cell can look inhabited, and would be split without end.
+// Audits are rare until one finds such a cell, and then thin out again.
+type audit struct{ wait, interval int }
+
+const firstAudit, rarestAudit = 256, 8192
+
+func (a *audit) findsEmpty(c *cell.Cell) (empty bool) {
+	if a.wait--; a.wait > 0 {
+		return false
+	}
+	if _, empty = c.Point(); empty {
+		a.interval = 0
+	}
+	a.wait, a.interval = a.interval, min(a.interval+a.interval/4+1, rarestAudit)
+	return empty
 }
