@@ -2,6 +2,7 @@ package proof
 
 import (
 	"math"
+	"math/big"
 	"slices"
 	"sync"
 
@@ -16,12 +17,12 @@ import (
 // A model is a network, arranged for deriving its forms over a domain's columns.
 type model struct {
 	*network.Network
-	domain   *domain.Domain
-	first    pattern.Numbering
-	fanOut   [][]float64     // each layer's weights, transposed
-	masks    []pattern.Signs // for each layer, the units whose signs shape its forms
-	derivers sync.Pool
-	top      *layer
+	domain *domain.Domain
+	first  pattern.Numbering
+	fanOut [][]float64     // each layer's weights, transposed
+	masks  []pattern.Signs // for each layer, the units whose signs shape its forms
+	whole  func() []wholeLayer
+	top    *layer
 }
 
 // A layer holds one layer's pre-activations under a pattern of the layers before.
@@ -36,7 +37,7 @@ type layer struct {
 
 func newModel(net *network.Network, d *domain.Domain) *model {
 	m := &model{Network: net, domain: d, first: pattern.Number(net)}
-	m.derivers.New = func() any { return pattern.NewExact(net) }
+	m.whole = sync.OnceValue(func() []wholeLayer { return wholeLayers(net) })
 	mask := pattern.New(m.first.Units())
 	for k, l := range net.Layers {
 		fanOut := make([]float64, len(l.Weights))
@@ -109,13 +110,26 @@ func (m *model) finish(sums []float64, previous *layer, signs pattern.Signs) *la
 
 // Derive returns form i exactly.
 func (l *layer) Derive(i int) exact.Form {
-	m := l.model
-	deriver := m.derivers.Get().(*pattern.Exact)
-	defer m.derivers.Put(deriver)
-	if l.isLast() {
-		return m.domain.Rewrite(deriver.Output(l.signs, i))
-	}
-	return m.domain.Rewrite(deriver.Unit(l.signs, m.first[l.index]+i))
+	row := make([]big.Int, len(l.forms)+1)
+	row[i].SetInt64(1)
+	return l.model.pullBack(row, l.index, l.signs)
+}
+
+// lead returns form i minus form j, for i ≠ j.
+func (l *layer) lead(i, j int) *cell.Form {
+	f := l.forms[i].Minus(&l.forms[j])
+	f.Source, f.Index = (*leads)(l), i*len(l.forms)+j
+	return f
+}
+
+// leads derives the difference of two forms at the cost of one.
+type leads layer
+
+func (l *leads) Derive(pair int) exact.Form {
+	row := make([]big.Int, len(l.forms)+1)
+	row[pair/len(l.forms)].SetInt64(1)
+	row[pair%len(l.forms)].SetInt64(-1)
+	return l.model.pullBack(row, l.index, l.signs)
 }
 
 func (l *layer) isLast() bool { return l.index == len(l.model.Layers)-1 }
@@ -166,7 +180,7 @@ func (m *model) layerOf(label treefile.Label) int {
 // form returns the form of a rule that speaks of this layer.
 func (l *layer) form(label treefile.Label) *cell.Form {
 	if label.Kind == treefile.ScoreRule {
-		return l.forms[label.Index].Minus(&l.forms[label.Other])
+		return l.lead(label.Index, label.Other)
 	}
 	return &l.forms[label.Index-l.model.first[l.index]]
 }

@@ -43,8 +43,12 @@ func TestRadiiCoverRoundingUnderflowAndOverflow(t *testing.T) {
 				}
 			}
 		}
-		last := newModel(net, domain.New(spec)).top.under(pattern.Signs{rng.Uint64()}, 3)
-		forms := []*cell.Form{last.forms[0].Minus(&last.forms[1])}
+		d, signs := domain.New(spec), pattern.Signs{rng.Uint64()}
+		last := newModel(net, d).top.under(signs, 3)
+		forms := []*cell.Form{last.lead(1, 0), last.forms[0].Minus(&last.forms[1])}
+		if !forms[0].Exact().Equal(d.Rewrite(pattern.NewExact(net).Lead(signs, 1, 0))) {
+			t.Fatalf("seed %d: the checker and the tree file's reader derive different forms", seed)
+		}
 		for l := last; l != nil; l = l.previous {
 			forms = append(forms, &l.forms[0], &l.forms[1])
 		}

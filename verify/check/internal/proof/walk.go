@@ -180,7 +180,7 @@ func (w *walker) objections(p place, l *layer, i int) []cell.Row {
 			return nil
 		}
 		// A tie goes to the lower index.
-		return []cell.Row{{Form: l.forms[i].Minus(&l.forms[p.Index]), Strict: i > p.Index}}
+		return []cell.Row{{Form: l.lead(i, p.Index), Strict: i > p.Index}}
 	}
 	if l.fits(p.Signs) {
 		return nil
