@@ -11,6 +11,9 @@ import (
 	"eqtree/verify/check/internal/propose"
 )
 
+// With up to fewColumns, a climb is too cheap for a look at the box to come first.
+const fewColumns = 8
+
 // A Shape is a convex set: the points that satisfy all its rows. They all lie in
 // its box, which is immutable.
 type Shape struct {
@@ -87,6 +90,10 @@ func (c *Cell) Sign(f *Form) int {
 // Excludes reports whether it is proved that r holds nowhere on the cell. False
 // means that r seems to hold somewhere.
 func (c *Cell) Excludes(r Row) bool {
+	if c.n > fewColumns && c.ceiling(r, nil) < 0 {
+		c.Blamed = c.Blamed[:0]
+		return true
+	}
 	outcome := c.simplex.Climb(r.Form.Approximate, r.sign(), true)
 	if outcome == propose.Reached {
 		return false

@@ -54,12 +54,17 @@ func (a *axis) place() {
 	if a.scale.SetInt(new(big.Int).Lsh(big.NewInt(1), uint(max(exponent, -exponent)))); exponent < 0 {
 		a.scale.Inv(a.scale)
 	}
-	if lower.Sign() > 0 {
-		a.centre.Quo(lower, a.scale)
-	} else if upper.Sign() < 0 {
-		a.centre.Quo(upper, a.scale)
+	// The centre is a short number inside the range, by the end that is nearer to 0.
+	step := new(big.Rat).Quo(a.scale, big.NewRat(4, 1))
+	near := lower
+	if upper.Sign() <= 0 {
+		near = upper
+		step.Neg(step)
+	} else if lower.Sign() < 0 {
+		return
 	}
-	a.centre.SetInt(exact.Floor(a.centre)).Mul(a.centre, a.scale)
+	steps := exact.Floor(new(big.Rat).Quo(near, step))
+	a.centre.SetInt(steps.Add(steps, big.NewInt(1))).Mul(a.centre, step)
 }
 
 // span encloses the variable's column.

@@ -47,13 +47,14 @@ func wholeLayers(net *network.Network) []wholeLayer {
 // the domain's columns.
 func (m *model) pullBack(row []big.Int, k int, signs pattern.Signs) exact.Form {
 	layers, denominator := m.whole(), big.NewInt(1)
+	var products products
 	for ; k >= 0; k-- {
 		l, size := &m.Layers[k], len(row)
 		matrix, slopes := layers[k].matrix, exact.Form{Den: big.NewInt(1)}
 		if k > 0 {
 			slopes = layers[k-1].slopes
 		}
-		products := newProducts(row)
+		products.use(row)
 		row = make([]big.Int, l.In+1)
 		for j := range row {
 			slope := slopes.Den
@@ -77,14 +78,13 @@ type products struct {
 	a, b, result big.Int
 }
 
-func newProducts(row []big.Int) *products {
-	p := &products{row: row, nonzero: make([]int, 0, len(row))}
+func (p *products) use(row []big.Int) {
+	p.row, p.nonzero = row, slices.Grow(p.nonzero[:0], len(row))
 	for i := range row {
 		if row[i].Sign() != 0 {
 			p.nonzero = append(p.nonzero, i)
 		}
 	}
-	return p
 }
 
 // with returns the inner product with column, which is valid until the next call.

@@ -71,6 +71,7 @@ type Simplex struct {
 	n        int
 	rows     []float64 // n+1 entries each, scaled to unit length
 	scales   []float64
+	axes     []int // the one column that a row bounds, or -1
 	levels   []level
 	pool     []*vertex // those from top.first on lie in the polyhedron
 	store    []*vertex // the first top.stored are in use
@@ -131,7 +132,12 @@ func (s *Simplex) Push(form []float64, sign float64) {
 	if length := norm(s.goal[:s.n]); length > 0 {
 		scale = 1 / length
 	}
-	s.scales = append(s.scales, scale)
+	isSet := func(a float64) bool { return a != 0 }
+	axis := slices.IndexFunc(s.goal[:s.n], isSet)
+	if slices.ContainsFunc(s.goal[axis+1:s.n], isSet) {
+		axis = -1
+	}
+	s.scales, s.axes = append(s.scales, scale), append(s.axes, axis)
 	for _, a := range s.goal {
 		s.rows = append(s.rows, a*scale)
 	}
@@ -142,7 +148,7 @@ func (s *Simplex) Pop() {
 	m := len(s.levels) - 1
 	s.pool = s.pool[:s.top.first]
 	s.top, s.levels = s.levels[m], s.levels[:m]
-	s.rows, s.scales = s.rows[:m*(s.n+1)], s.scales[:m]
+	s.rows, s.scales, s.axes = s.rows[:m*(s.n+1)], s.scales[:m], s.axes[:m]
 }
 
 // Climb maximises sign·form. If early is set, it stops at the first point where
@@ -186,6 +192,9 @@ func (s *Simplex) walk(early bool) Outcome {
 	if !(length <= math.MaxFloat64) {
 		return Lost
 	}
+	for j := range s.gains {
+		s.gains[j] = dot(s.edge(j), s.goal)
+	}
 	for range 50 + 10*s.n + len(s.scales) {
 		j := s.steepest(flat * length)
 		if j < 0 {
@@ -217,8 +226,7 @@ func (s *Simplex) walk(early bool) Outcome {
 func (s *Simplex) steepest(least float64) int {
 	best := -1
 	for j, row := range s.last.tight {
-		gain := dot(s.edge(j), s.goal)
-		s.gains[j] = gain
+		gain := s.gains[j]
 		if row == free {
 			gain = math.Abs(gain)
 		}
@@ -252,16 +260,17 @@ func (s *Simplex) follow(j int, backwards bool, limit float64) bool {
 		}
 	}
 	v.tight[j] = blocker
-	row := s.row(blocker)
 	for k := range s.n {
 		if other := s.edge(k); k != j {
-			if along := dot(other, row); along != 0 {
+			if along := s.slope(blocker, other); along != 0 {
 				addScaled(other, along/rate, edge)
 				scaleBy(other, 1/norm(other))
+				s.gains[k] = dot(other, s.goal)
 			}
 		}
 	}
 	scaleBy(edge, -1)
+	s.gains[j] = dot(edge, s.goal)
 	return true
 }
 
@@ -270,9 +279,8 @@ func (s *Simplex) follow(j int, backwards bool, limit float64) bool {
 func (s *Simplex) block(edge []float64, least float64) (blocker int, slack, rate float64) {
 	blocker, slack = free, 1
 	for i := range s.scales {
-		row := s.row(i)
-		if r := -dot(edge, row); r > parallel {
-			if d := max(dot(row, s.last.point), least); (d+tieBreak)*rate < (slack+tieBreak)*r {
+		if r := -s.slope(i, edge); r > parallel {
+			if d := max(s.slope(i, s.last.point[:s.n])+s.row(i)[s.n], least); (d+tieBreak)*rate < (slack+tieBreak)*r {
 				blocker, slack, rate = i, d, r
 			}
 		}
@@ -295,7 +303,7 @@ func (s *Simplex) explain() {
 	s.Multipliers = s.Multipliers[:0]
 	for j, i := range s.last.tight {
 		if i != free && s.gains[j] < 0 {
-			s.Multipliers = append(s.Multipliers, Multiplier{i, -s.gains[j] * s.scales[i] / dot(s.edge(j), s.row(i))})
+			s.Multipliers = append(s.Multipliers, Multiplier{i, -s.gains[j] * s.scales[i] / s.slope(i, s.edge(j))})
 		}
 	}
 }
@@ -352,11 +360,23 @@ func (s *Simplex) Sample() []float64 {
 func (s *Simplex) Interior() []float64 {
 	mean := s.Sample()
 	for i := range s.scales {
+		if dot(s.row(i), mean) > closeBy*norm(mean) {
+			continue
+		}
 		s.Climb(s.row(i), 1, true)
 		addScaled(mean, 1, s.last.point)
 	}
 	scaleBy(mean, 1/mean[s.n])
 	return mean
+}
+
+// slope returns how fast row i grows in a direction.
+func (s *Simplex) slope(i int, direction []float64) float64 {
+	row := s.rows[i*(s.n+1):]
+	if k := s.axes[i]; k >= 0 {
+		return row[k] * direction[k]
+	}
+	return dot(direction, row)
 }
 
 func (s *Simplex) row(i int) []float64  { return s.rows[i*(s.n+1):][:s.n+1] }
