@@ -18,7 +18,7 @@ import (
 	"eqtree/verify/check"
 )
 
-var seeds = flag.Int("seeds", 100, "random cases for each test")
+var seeds = flag.Int("seeds", 120, "random cases for each test")
 
 var ranges = []string{"", " in [-2, 2]", " in (-1, 1)", " in (0, inf)", " in [0.5, 0.5]", " in [-1e30, 1e30]"}
 
