@@ -1,0 +1,161 @@
+package boxplot
+
+import (
+	"bytes"
+	"fmt"
+	"image/color"
+	"io"
+	"math"
+	"strings"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font/opentype"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Lengths are in points. The figure is as wide as the text of a journal's page.
+const (
+	figureWidth = 468
+	left, right = 72, 404 // of the axis
+	rowHeight   = 18
+	header      = 28
+	footer      = 44
+	dotsPerInch = 220
+)
+
+// A sheet is a canvas of gonum/plot. The package plot itself is left out: it
+// parses twelve fonts whenever the program starts.
+type sheet struct {
+	vg.Canvas
+	face font.Face
+	axis axis
+}
+
+// Draw writes the plot as PNG or SVG.
+func (p *Plot) Draw(w io.Writer, svg bool) error {
+	parsed, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		return fmt.Errorf("the built-in font is damaged: %w", err)
+	}
+	height := vg.Length(header + footer)
+	for _, group := range p.Groups {
+		height += vg.Length(rowHeight * (1 + len(group.Boxes)))
+	}
+	var canvas vg.CanvasWriterTo = vgsvg.New(figureWidth, height)
+	if !svg {
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(figureWidth, height), vgimg.UseDPI(dotsPerInch))}
+	}
+	s := &sheet{canvas, font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans"}, Face: parsed}, p.axis()}
+	s.draw(p, height)
+	var file bytes.Buffer
+	if _, err := canvas.WriteTo(&file); err != nil {
+		return err
+	}
+	data := file.Bytes()
+	if svg { // few viewers have the one font that vgsvg names
+		data = bytes.ReplaceAll(data, []byte(`"font-family:Liberation Sans`), []byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif`))
+	}
+	_, err = w.Write(data)
+	return err
+}
+
+func (s *sheet) draw(p *Plot, height vg.Length) {
+	shades := [...]color.NRGBA{{0x56, 0xb4, 0xe9, 255}, {0xe6, 0x9f, 0x00, 255}} // of Okabe and Ito
+	s.SetColor(color.White)
+	s.Fill(vg.Rectangle{Max: vg.Point{X: figureWidth, Y: height}}.Path())
+	s.write(figureWidth/2, height-15, 0.5, 12, shorten(p.Title))
+	y := height - header
+	s.drawAxis(y)
+	for i, group := range p.Groups {
+		s.SetColor(color.Gray{240})
+		s.Fill(vg.Rectangle{Min: vg.Point{X: 8, Y: y - rowHeight + 2}, Max: vg.Point{X: figureWidth - 8, Y: y}}.Path())
+		s.write(12, y-rowHeight/2+1, 0, 10, group.Name)
+		s.write(figureWidth-12, y-rowHeight/2+1, 1, 9, "median")
+		for _, box := range group.Boxes {
+			y -= rowHeight
+			s.drawBox(box, y-rowHeight/2, shades[i%len(shades)])
+		}
+		y -= rowHeight
+	}
+}
+
+// shorten keeps both ends of a long title, and drops the characters that XML forbids.
+func shorten(title string) string {
+	const half = 32
+	runes := []rune(strings.NewReplacer("\ufffe", "?", "\uffff", "?").Replace(title))
+	if len(runes) <= 2*half {
+		return string(runes)
+	}
+	return string(runes[:half]) + "…" + string(runes[len(runes)-half:])
+}
+
+func (s *sheet) drawAxis(top vg.Length) {
+	for power := s.axis.from; power <= s.axis.to; power++ {
+		decade := math.Pow10(power)
+		for step := 2.0; step < 10 && power < s.axis.to; step++ {
+			s.line(s.x(step*decade), footer, s.x(step*decade), footer-2, 0.5, color.Black)
+		}
+		s.line(s.x(decade), footer, s.x(decade), top, 0.5, color.Gray{200})
+		s.line(s.x(decade), footer, s.x(decade), footer-4, 0.7, color.Black)
+		s.write(s.x(decade), footer-12, 0.5, 9, Time(decade))
+	}
+	s.line(left, footer, right, footer, 0.7, color.Black)
+	s.write((left+right)/2, 13, 0.5, 8, "Boxes span the quartiles; whiskers reach the last run within 1.5 times that span.")
+}
+
+func (s *sheet) drawBox(box Box, y vg.Length, shade color.Color) {
+	const half, dot = 5, 1.3
+	s.write(left-8, y, 1, 10, box.Name)
+	if len(box.Seconds) == 0 {
+		s.write(left+4, y, 0, 8, box.Note)
+		return
+	}
+	b := box.shape()
+	s.line(s.x(b.low), y, s.x(b.high), y, 0.6, color.Black)
+	for _, end := range []float64{b.low, b.high} {
+		s.line(s.x(end), y-half/2.0, s.x(end), y+half/2.0, 0.6, color.Black)
+	}
+	body := vg.Rectangle{Min: vg.Point{X: s.x(b.first), Y: y - half}, Max: vg.Point{X: s.x(b.third), Y: y + half}}.Path()
+	s.SetColor(shade)
+	s.Fill(body)
+	s.SetColor(color.Black)
+	s.Stroke(body)
+	for _, v := range b.outliers {
+		var ring vg.Path
+		ring.Move(vg.Point{X: s.x(v) + dot, Y: y})
+		ring.Arc(vg.Point{X: s.x(v), Y: y}, dot, 0, 2*math.Pi)
+		s.Stroke(ring)
+	}
+	s.line(s.x(b.median), y-half, s.x(b.median), y+half, 1.1, color.Black)
+	s.write(figureWidth-12, y, 1, 9, Time(b.median))
+	if s.axis.share(b.median) < 0.5 {
+		s.write(right-4, y, 1, 8, box.Note)
+	} else {
+		s.write(left+4, y, 0, 8, box.Note)
+	}
+}
+
+func (s *sheet) x(seconds float64) vg.Length {
+	return left + (right-left)*vg.Length(s.axis.share(seconds))
+}
+
+func (s *sheet) line(x0, y0, x1, y1, width vg.Length, c color.Color) {
+	var path vg.Path
+	path.Move(vg.Point{X: x0, Y: y0})
+	path.Line(vg.Point{X: x1, Y: y1})
+	s.SetColor(c)
+	s.SetLineWidth(width)
+	s.Stroke(path)
+}
+
+// write centres text on y, with the share align of it before x.
+func (s *sheet) write(x, y, align, size vg.Length, text string) {
+	if text != "" {
+		s.face.Font.Size = size
+		s.SetColor(color.Gray{34})
+		s.FillString(s.face, vg.Point{X: x - align*s.face.Width(text), Y: y - 0.35*size}, text)
+	}
+}

@@ -1,0 +1,31 @@
+package benchmarks
+
+import (
+	"fmt"
+	"io"
+
+	"eqtree/benchmarks/internal/boxplot"
+	"eqtree/internal/phrase"
+)
+
+// WritePlot draws a box plot of each strategy's times, over all runs and models,
+// as PNG or SVG. It leaves out the random networks of Paper.
+func WritePlot(w io.Writer, runs []Run, svg bool) error { return plotOf(runs).Draw(w, svg) }
+
+func plotOf(runs []Run) *boxplot.Plot {
+	runs = ofExperiment(runs, strategiesExperiment)
+	plot, models := &boxplot.Plot{Title: "Build time"}, groupBy(runs, modelOf)
+	if len(models) == 1 {
+		plot.Title += " of " + phrase.Clean(runs[0].Model)
+	} else {
+		plot.Title += fmt.Sprintf(" of %d models", len(models))
+	}
+	for _, side := range groupBy(runs, invariantsOf) {
+		group := boxplot.Group{Name: invariantsOf(side[0])}
+		for _, series := range groupBy(side, strategyOf) {
+			group.Boxes = append(group.Boxes, boxplot.Box{Name: strategyOf(series[0]), Seconds: column(series, secondsOf), Note: describeStops(series)})
+		}
+		plot.Groups = append(plot.Groups, group)
+	}
+	return plot
+}
