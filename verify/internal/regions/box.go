@@ -10,9 +10,10 @@ import (
 
 // A box lies within its walls.
 type box struct {
-	sides  []Interval
-	walls  []wall
-	slacks []*big.Rat // the least value of each wall's numerators on the box
+	sides []Interval
+	walls []wall
+	// The least value of each wall's numerators on the box.
+	slacks exact.Form
 }
 
 // confirm returns the box with these finite sides, or nil if it crosses a wall.
@@ -22,8 +23,9 @@ func confirm(walls []wall, sides []Interval) *box {
 		ends = append(ends, side.Low, side.High)
 	}
 	b, whole, product := &box{sides: sides, walls: walls}, exact.NewForm(ends), new(big.Int)
-	for _, w := range walls {
-		least := new(big.Int).Mul(&w.form.Num[len(sides)], whole.Den)
+	b.slacks = exact.Form{Num: make([]big.Int, len(walls)), Den: whole.Den}
+	for k, w := range walls {
+		least := b.slacks.Num[k].Mul(&w.form.Num[len(sides)], whole.Den)
 		for i := range sides {
 			if c := &w.form.Num[i]; c.Sign() != 0 {
 				least.Add(least, product.Mul(c, &whole.Num[2*i+(1-c.Sign())/2]))
@@ -32,7 +34,6 @@ func confirm(walls []wall, sides []Interval) *box {
 		if least.Sign() < 0 || least.Sign() == 0 && w.strict {
 			return nil
 		}
-		b.slacks = append(b.slacks, new(big.Rat).SetFrac(least, whole.Den))
 	}
 	return b
 }
@@ -75,13 +76,13 @@ func (s *surveyor) grow(b *box, share *big.Rat) {
 // room returns the signed distance from a side to the nearest wall, or nil if none
 // is in its way, and whether the side must stay short of that.
 func (b *box) room(i, direction int) (room *big.Rat, strict bool) {
-	var above, below, left, right, next big.Int // the distance is above/below
+	var above, below, left, right, next big.Int // the distance is above/below/slacks.Den
 	for k, w := range b.walls {
 		if c := &w.form.Num[i]; c.Sign() == -direction {
-			next.Abs(next.Mul(c, b.slacks[k].Denom()))
-			order := left.Mul(b.slacks[k].Num(), &below).Cmp(right.Mul(&above, &next))
+			next.Abs(c)
+			order := left.Mul(&b.slacks.Num[k], &below).Cmp(right.Mul(&above, &next))
 			if below.Sign() == 0 || order < 0 || order == 0 && w.strict {
-				above.Set(b.slacks[k].Num())
+				above.Set(&b.slacks.Num[k])
 				below.Set(&next)
 				strict = w.strict
 			}
@@ -90,16 +91,20 @@ func (b *box) room(i, direction int) (room *big.Rat, strict bool) {
 	if below.Sign() == 0 {
 		return nil, false
 	}
-	return new(big.Rat).SetFrac(above.Mul(&above, big.NewInt(int64(direction))), &below), strict
+	return new(big.Rat).SetFrac(above.Mul(&above, big.NewInt(int64(direction))), below.Mul(&below, b.slacks.Den)), strict
 }
 
 func (b *box) move(i, direction int, to *big.Rat) {
 	end := b.sides[i].end(direction)
 	distance := new(big.Rat).Sub(to, *end)
-	var change big.Rat
+	var factor, steps, change big.Int
+	factor.Quo(distance.Denom(), factor.GCD(nil, nil, distance.Denom(), b.slacks.Den))
+	b.slacks.Den.Mul(b.slacks.Den, &factor)
+	steps.Mul(distance.Num(), steps.Quo(b.slacks.Den, distance.Denom()))
 	for k, w := range b.walls {
+		slack := b.slacks.Num[k].Mul(&b.slacks.Num[k], &factor)
 		if c := &w.form.Num[i]; c.Sign() == -direction {
-			b.slacks[k].Add(b.slacks[k], change.Mul(change.SetInt(c), distance))
+			slack.Add(slack, change.Mul(c, &steps))
 		}
 	}
 	*end = to

@@ -1,13 +1,13 @@
 package regions
 
 import (
+	"math"
 	"math/big"
 	"slices"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
 	"eqtree/lp"
-	"eqtree/verify/internal/problem"
 )
 
 // inscribe returns a large box in a piece that lies within bounds, and a point of
@@ -137,13 +137,10 @@ func (s *surveyor) propose(walls []wall, window []Interval) *box {
 	for _, share := range [...]float64{1 - 1e-7, 1 - 1e-3, 0.5} {
 		sides := slices.Clone(window)
 		for k, i := range free {
-			at := func(u float64) *big.Rat {
-				x := problem.Rat(u)
-				return x.Add(x.Mul(x, widths[k]), origin[i])
-			}
-			side := Interval{at(centre[k] - share*halves[k]), at(centre[k] + share*halves[k])}
-			g := gridFor(side.size(), s.Digits+1)
-			if sides[i] = (Interval{g.round(side.Low, 1, false), g.round(side.High, -1, false)}); sides[i].Low.Cmp(sides[i].High) >= 0 {
+			frame := exact.NewForm([]*big.Rat{widths[k], origin[i]})
+			g := gridFor(widths[k], s.Digits+1) + grid(math.Floor(math.Log10(2*halves[k])))
+			sides[i] = Interval{g.roundAt(frame, centre[k]-share*halves[k], 1), g.roundAt(frame, centre[k]+share*halves[k], -1)}
+			if sides[i].Low.Cmp(sides[i].High) >= 0 {
 				return nil
 			}
 		}

@@ -148,5 +148,5 @@ func (s *surveyor) measureConvex(p part, terms []exact.Form) *measures {
 }
 
 func extent(cell *lp.Cell, f *lp.Form) Interval {
-	return Interval{negated(cell.Maximize(f.Neg()).Value), cell.Maximize(f).Value}
+	return Interval{negated(cell.Supremum(linear.Side(f, false))), cell.Supremum(linear.Side(f, true))}
 }

@@ -20,10 +20,10 @@ func gridFor(size *big.Rat, digits int) grid {
 	return grid(int(math.Floor(float64(bits)*(math.Ln2/math.Ln10))) - digits + 1)
 }
 
-// steps returns how many steps of the grid r is, rounded down, and whether exactly.
-func (g grid) steps(r *big.Rat) (count *big.Int, onGrid bool) {
+// steps returns how many steps of the grid a fraction is, rounded down, and whether
+// exactly.
+func (g grid) steps(above, below *big.Int) (count *big.Int, onGrid bool) {
 	var t, remainder big.Int
-	above, below := r.Num(), r.Denom()
 	if g < 0 {
 		above = t.Mul(above, g.power())
 	} else {
@@ -43,7 +43,19 @@ func (g grid) power() *big.Int {
 // round returns the first point of the grid from r in a direction, 1 or -1. If
 // strict, r itself does not count.
 func (g grid) round(r *big.Rat, direction int, strict bool) *big.Rat {
-	count, onGrid := g.steps(r)
+	return g.roundFraction(r.Num(), r.Denom(), direction, strict)
+}
+
+// roundAt rounds the value of a form of one variable, at about a u within ±2.
+func (g grid) roundAt(f exact.Form, u float64, direction int) *big.Rat {
+	const bits = 60
+	above := big.NewInt(int64(math.Ldexp(u, bits)))
+	above.Add(above.Mul(above, &f.Num[0]), new(big.Int).Lsh(&f.Num[1], bits))
+	return g.roundFraction(above, new(big.Int).Lsh(f.Den, bits), direction, false)
+}
+
+func (g grid) roundFraction(above, below *big.Int, direction int, strict bool) *big.Rat {
+	count, onGrid := g.steps(above, below)
 	if onGrid && strict || !onGrid && direction > 0 {
 		count.Add(count, big.NewInt(int64(direction)))
 	}
@@ -57,7 +69,7 @@ func (g grid) round(r *big.Rat, direction int, strict bool) *big.Rat {
 // as the bounds that users type do.
 func (g grid) shorten(r *big.Rat, direction int) *big.Rat {
 	const moreDigits = 4
-	if _, short := (g - moreDigits).steps(r); short {
+	if _, short := (g - moreDigits).steps(r.Num(), r.Denom()); short {
 		return r
 	}
 	return g.round(r, direction, false)

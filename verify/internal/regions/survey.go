@@ -100,8 +100,7 @@ func (s *surveyor) needed(steps []step) []step {
 		return nil
 	}
 	// Each half is tested with the other one pushed, so that k steps take about
-	// k log k pushes and not k². The late steps are pushed first: they are the
-	// likeliest to be needed.
+	// k log k pushes and not k².
 	early, late := steps[:len(steps)/2], steps[len(steps)/2:]
 	early = s.neededBeside(early, late)
 	return slices.Concat(early, s.neededBeside(late, early))
