@@ -76,9 +76,6 @@ func (run *regionsRun) run(in *invocation) (err error) {
 	if run.src, err = in.load(in.args); err != nil {
 		return err
 	}
-	if err := verifyDomain(in, run.src, false); err != nil {
-		return err
-	}
 	printer := run.newPrinter()
 	if err := run.list(printer); err != nil {
 		return err

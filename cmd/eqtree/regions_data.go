@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -19,30 +18,20 @@ import (
 // regionsJSON streams one object, with a line for each region.
 type regionsJSON struct {
 	*regionsRun
+	book *phrase.Book
 }
 
 type regionsEntry struct {
 	Leaf    int64             `json:"leaf,omitempty"`
 	Path    string            `json:"path"`
-	Rules   []regionsRule     `json:"rules"`
-	Formula *regionsFormula   `json:"formula,omitempty"`
+	Rules   []evalRuleJSON    `json:"rules"`
+	Formula *evalFormulaJSON  `json:"formula,omitempty"`
 	Action  *int              `json:"action,omitempty"`
 	Ranges  [][2]regionsValue `json:"ranges,omitempty"`
 	Point   []regionsValue    `json:"point"`
 	Bounds  [][2]regionsValue `json:"bounds"`
 	Inner   [][2]regionsValue `json:"inner"`
 	Where   *regionsMatch     `json:"where,omitempty"`
-}
-
-type regionsRule struct {
-	W  []float64 `json:"w"`
-	B  float64   `json:"b"`
-	Op string    `json:"op"`
-}
-
-type regionsFormula struct {
-	W [][]regionsValue `json:"w"`
-	B []regionsValue   `json:"b"`
 }
 
 type regionsMatch struct {
@@ -89,22 +78,9 @@ func regionsHolds(match *verify.Match) string {
 	return "somewhere"
 }
 
-func regionsFormulaOf(forms [][]float64) *regionsFormula {
-	f := new(regionsFormula)
-	for _, form := range forms {
-		values := make([]regionsValue, len(form))
-		for i, c := range form {
-			if !math.IsInf(c, 0) {
-				values[i] = c
-			}
-		}
-		f.W, f.B = append(f.W, values[:len(form)-1]), append(f.B, values[len(form)-1])
-	}
-	return f
-}
-
 func (p *regionsJSON) begin() error {
 	spec, net := p.src.spec, p.src.model.Network
+	p.book = phrase.New(spec, net)
 	err := p.in.beginJSON(struct {
 		Inputs  []string  `json:"inputs"`
 		Outputs []string  `json:"outputs"`
@@ -123,18 +99,20 @@ func (p *regionsJSON) begin() error {
 
 func (p *regionsJSON) region(number int64, r *verify.Region) error {
 	entry := regionsEntry{
-		Leaf: r.Leaf, Path: r.Path, Rules: make([]regionsRule, len(r.Rules)),
+		Leaf: r.Leaf, Path: r.Path, Rules: make([]evalRuleJSON, len(r.Rules)),
 		Ranges: regionsPairs(r.Ranges), Point: regionsPoint(r.Point), Bounds: regionsPairs(r.Bounds), Inner: regionsPairs(r.Inner),
 	}
 	for i, rule := range r.Rules {
-		if entry.Rules[i] = (regionsRule{rule.Form[:len(r.Point)], rule.Form[len(r.Point)], "<="}); rule.Then {
-			entry.Rules[i].Op = ">"
-		}
+		entry.Rules[i] = evalRuleJSON{W: rule.Form[:len(r.Point)], B: rule.Form[len(r.Point)], Then: rule.Then, Text: p.book.Side(rule.Form, rule.Then)}
 	}
 	if r.Action >= 0 {
 		entry.Action = &r.Action
 	} else {
-		entry.Formula = regionsFormulaOf(r.Formula)
+		entry.Formula = &evalFormulaJSON{Text: p.book.Formula(r.Formula)}
+	}
+	for _, form := range r.Formula {
+		values := finiteOrNull(form)
+		entry.Formula.W, entry.Formula.B = append(entry.Formula.W, values[:len(r.Point)]), append(entry.Formula.B, values[len(r.Point)])
 	}
 	if r.Where != nil {
 		entry.Where = &regionsMatch{regionsHolds(r.Where), regionsPoint(r.Where.Example)}

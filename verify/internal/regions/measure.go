@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
-	"eqtree/internal/linear"
 	"eqtree/invariants"
-	"eqtree/lp"
 	"eqtree/solver"
 )
 
@@ -23,8 +21,8 @@ type measures struct {
 
 // measure returns nil if the parts hold no input of the domain.
 func (s *surveyor) measure(parts []part, terms []exact.Form) (m *measures, err error) {
-	if s.convex != nil {
-		return s.measureConvex(parts[0], terms), s.ctx.Err()
+	if s.hull.isDomain {
+		return s.measureHull(parts[0], terms, nil), s.ctx.Err()
 	}
 	for _, p := range parts {
 		next, err := s.measurePart(p, terms)
@@ -54,7 +52,8 @@ func widen(intervals, others []Interval) {
 	}
 }
 
-// measurePart serves every domain, at the price of a search for each number.
+// measurePart serves every domain, at the price of a search for each number where
+// the domain's hull will not do.
 func (s *surveyor) measurePart(p part, terms []exact.Form) (*measures, error) {
 	inside, ties := invariants.And(s.assumptions, p.rules()), invariants.And()
 	if s.assumesOutputs {
@@ -64,6 +63,10 @@ func (s *surveyor) measurePart(p part, terms []exact.Form) (*measures, error) {
 	if first == nil {
 		return nil, err
 	}
+	around := pieceAround(s.spec, inside, first, p.outputs)
+	if m := s.measureHull(p, terms, &around); m != nil {
+		return m, s.ctx.Err()
+	}
 	var objectives []invariants.Term
 	for i := range s.spec.Inputs {
 		objectives = append(objectives, invariants.Var(i))
@@ -71,7 +74,8 @@ func (s *surveyor) measurePart(p part, terms []exact.Form) (*measures, error) {
 	for _, term := range terms {
 		objectives = append(objectives, termOf(term))
 	}
-	models, intervals := []*solver.Model{first}, make([]Interval, len(objectives))
+	var models []*solver.Model
+	intervals := make([]Interval, len(objectives))
 	for i, objective := range objectives {
 		var ends [2]*big.Rat
 		for side, sign := range [...]int64{-1, 1} {
@@ -83,7 +87,7 @@ func (s *surveyor) measurePart(p part, terms []exact.Form) (*measures, error) {
 		}
 		intervals[i] = Interval{negated(ends[0]), ends[1]}
 	}
-	m := &measures{bounds: intervals[:s.spec.Inputs], ranges: intervals[s.spec.Inputs:]}
+	m := &measures{bounds: intervals[:s.spec.Inputs], ranges: intervals[s.spec.Inputs:], pieces: []piece{around}}
 	for i := 0; i < len(models) && len(m.pieces) < mostPieces; i++ {
 		if next := pieceAround(s.spec, inside, models[i], p.outputs); !slices.ContainsFunc(m.pieces, func(q piece) bool { return q.same(next, s.spec) }) {
 			m.pieces = append(m.pieces, next)
@@ -97,56 +101,4 @@ func negated(r *big.Rat) *big.Rat {
 		return nil
 	}
 	return new(big.Rat).Neg(r)
-}
-
-// A convexDomain is a polyhedron of inputs, on which one cell gives every number.
-type convexDomain struct {
-	cell   *lp.Cell
-	inputs []*lp.Form
-	walls  []wall // set at the first leaf
-}
-
-func (s *surveyor) newConvexDomain() *convexDomain {
-	if !s.domain.IsConvex() || mentions(s.assumptions, s.spec.Inputs, len(s.spec.Variables)) {
-		return nil
-	}
-	lower, upper, rows := s.domain.Hull()
-	c := &convexDomain{cell: lp.NewCell(s.ctx, lower, upper, lp.Options{Kind: lp.Simplex})}
-	for _, row := range rows {
-		c.cell.PushRow(row)
-	}
-	for i := range s.spec.Inputs {
-		c.inputs = append(c.inputs, linear.FromExact(s.domain.Input(i)))
-	}
-	return c
-}
-
-func (s *surveyor) measureConvex(p part, terms []exact.Form) *measures {
-	c, m := s.convex, new(measures)
-	for _, st := range p.steps {
-		if !c.cell.PushRow(st.row()) {
-			return nil
-		}
-		defer c.cell.Pop()
-	}
-	point, member := c.cell.Point(), make([]*big.Rat, len(c.inputs))
-	for i, input := range c.inputs {
-		m.bounds, member[i] = append(m.bounds, extent(c.cell, input)), input.Exact().Eval(point)
-	}
-	for _, term := range terms {
-		m.ranges = append(m.ranges, extent(c.cell, linear.FromExact(s.domain.Form(term))))
-	}
-	if c.walls == nil && s.ctx.Err() == nil {
-		c.walls = pieceAround(s.spec, s.assumptions, &solver.Model{Values: member, Bools: make([]bool, len(s.spec.Bools))}, nil).walls
-	}
-	walls := slices.Clip(c.walls)
-	for _, st := range p.steps {
-		walls = append(walls, st.wall())
-	}
-	m.pieces = []piece{{walls, member}}
-	return m
-}
-
-func extent(cell *lp.Cell, f *lp.Form) Interval {
-	return Interval{negated(cell.Supremum(linear.Side(f, false))), cell.Supremum(linear.Side(f, true))}
 }

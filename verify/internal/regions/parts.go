@@ -55,7 +55,7 @@ func (s *surveyor) divide(whole part) ([]part, error) {
 }
 
 func (d *divider) Rule(path []byte, form exact.Form) (then, otherwise bool) {
-	d.rules = append(d.rules[:len(path)], &rule{form: form})
+	d.rules = append(d.rules[:len(path)], &rule{form: form, inPlace: d.inPlace(form)})
 	return true, true
 }
 

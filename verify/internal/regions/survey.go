@@ -18,14 +18,14 @@ type surveyor struct {
 	ctx     context.Context
 	deriver *pattern.Exact
 	region  *solver.Region // the whole domain, between leaves
-	convex  *convexDomain  // nil where the solver must measure
+	hull    *hull
 }
 
 // survey returns nil for a leaf that is not to be listed.
 func (s *surveyor) survey(f *leaf) (*Region, error) {
 	r := &Region{Path: f.path, Leaf: f.number, Unreachable: f.unreachable, Action: f.action}
 	if s.region == nil {
-		s.deriver, s.region, s.convex = pattern.NewExact(s.net), s.domain.NewRegion(s.ctx, lp.Auto), s.newConvexDomain()
+		s.deriver, s.region, s.hull = pattern.NewExact(s.net), s.domain.NewRegion(s.ctx, lp.Auto), s.newHull()
 	}
 	if f.unreachable > 0 || s.ctx.Err() != nil {
 		return r, s.ctx.Err()

@@ -115,7 +115,7 @@ func (w *walker) follow(path []byte) bool {
 }
 
 func (w *walker) addRule(depth int, form exact.Form) *rule {
-	r := &rule{form: form, inPlace: linear.FromExact(w.domain.Form(form))}
+	r := &rule{form: form, inPlace: w.inPlace(form)}
 	if r.sifted = r.inPlace; w.where != nil {
 		r.sifted = linear.FromExact(w.sieve.Form(form))
 	}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"eqtree/internal/testkit"
+)
+
+var (
+	exampleSession = regexp.MustCompile("(?s)```console\n(.*?)```")
+	examplePrompt  = regexp.MustCompile(`(?m)^\$ `)
+	exampleWord    = regexp.MustCompile(`'[^']*'|\S+`)
+	// These lines show one witness among many, and any other would be as true.
+	exampleWitness = regexp.MustCompile(`^  (input|with|output|min|max) `)
+)
+
+// examplePattern matches an output as a README shows it, where ... is any lines.
+func examplePattern(shown string) *regexp.Regexp {
+	pattern := `\A`
+	for line := range strings.Lines(shown) {
+		switch label := exampleWitness.FindString(line); {
+		case line == "...\n":
+			pattern += `(.*\n)*`
+		case label != "":
+			pattern += label + `.*\n`
+		default:
+			pattern += regexp.QuoteMeta(line)
+		}
+	}
+	return regexp.MustCompile(pattern + `\z`)
+}
+
+func TestExamplesPrintWhatTheirReadmesShow(t *testing.T) {
+	for _, name := range []string{"grid", "mountaincar", "xor"} {
+		t.Run(name, func(t *testing.T) {
+			folder := t.TempDir()
+			if err := os.CopyFS(folder, os.DirFS(testkit.Root("examples", name))); err != nil {
+				t.Fatal(err)
+			}
+			t.Chdir(folder)
+			readme, err := os.ReadFile("README.md")
+			sessions := exampleSession.FindAllStringSubmatch(string(readme), -1)
+			if len(sessions) == 0 {
+				t.Fatalf("no commands to run: %v", err)
+			}
+			for _, session := range sessions {
+				exampleReplay(t, session[1])
+			}
+		})
+	}
+}
+
+func exampleReplay(t *testing.T, session string) {
+	var last outcome
+	for _, step := range examplePrompt.Split(session, -1)[1:] {
+		command, shown, _ := strings.Cut(step, "\n")
+		printed := strconv.Itoa(last.code) + "\n"
+		if command != "echo $?" {
+			words := exampleWord.FindAllString(command, -1)
+			for i, word := range words {
+				words[i] = strings.Trim(word, "'")
+			}
+			last = eqtree(t, words[1:]...)
+			if printed = last.stdout; last.code > exitFailed {
+				t.Fatalf("%s exited %d: %s", command, last.code, last.stderr)
+			}
+		}
+		if !examplePattern(shown).MatchString(printed) {
+			t.Errorf("%s printed\n%s\nbut the README shows\n%s", command, printed, shown)
+		}
+	}
+}
+
+func TestGridControllerIsWhatItsScriptPrints(t *testing.T) {
+	python, err := exec.LookPath("python3")
+	if err != nil {
+		t.Skip("skipped: needs python3")
+	}
+	printed, err := exec.CommandContext(t.Context(), python, testkit.Root("examples", "grid", "make_controller.py")).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kept, err := os.ReadFile(testkit.Root("examples", "grid", "controller.nnet")); err != nil || string(kept) != string(printed) {
+		t.Errorf("controller.nnet differs from what make_controller.py prints (%v):\n%s", err, printed)
+	}
+}
