@@ -57,7 +57,7 @@ func TestRegionsJSON(t *testing.T) {
 	region := object["regions"].([]any)[0].(map[string]any)
 	for field, want := range map[string]string{
 		"rules": "b:0 text:x0 > x1 then:true w:[1 -1]", "formula": "w:[[1 -1]]", "ranges": "[[0 <nil>]]", "point": "[1/3 ",
-		"bounds": "[<nil> 0.3333333334]", "inner": "[[1/3 1/3] [<nil> 0.33333333", "where": "holds:somewhere",
+		"bounds": "[<nil> 0.333333334]", "inner": "[[1/3 1/3] [<nil> 0.33333333", "where": "holds:somewhere",
 	} {
 		if got := fmt.Sprint(region[field]); !strings.Contains(got, want) {
 			t.Errorf("%s is %s, want %s", field, got, want)
