@@ -113,6 +113,16 @@ func (b *Bounder) tolerance(i int) float64 {
 	return 4*b.conditionSlacks[i] + 1e-9*(b.peaks[2*i]+b.peaks[2*i+1])
 }
 
+// Roomy reports whether a score from Climb is positive beyond all tolerances.
+func (b *Bounder) Roomy(score float64) bool {
+	for i, id := range b.net.conditions().ids {
+		if b.node.Sides[id].Assumed() && b.circuit.soft(id) && score <= 2*b.tolerance(i) {
+			return false
+		}
+	}
+	return true
+}
+
 // backward finds the gradient of each point's score.
 func (b *Bounder) backward() {
 	conditions := b.net.conditions()

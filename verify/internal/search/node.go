@@ -20,6 +20,7 @@ type node struct {
 	// than open.
 	open, stalls int
 	halved       bool // by the last split
+	tiedAt       int  // the number of open units at the last tie
 	tanhSplits   int
 }
 
@@ -38,7 +39,7 @@ func (d *decision) length() int {
 }
 
 func (g *program) root(box relax.Box) *node {
-	return &node{Node: relax.Node{Box: box.Clone(), Sides: g.circuit.Sides()}, truth: g.logic.Start(), promise: 1, open: math.MaxInt}
+	return &node{Node: relax.Node{Box: box.Clone(), Sides: g.circuit.Sides()}, truth: g.logic.Start(), promise: 1, open: math.MaxInt, tiedAt: math.MaxInt}
 }
 
 // fork makes n into its own first child, and returns the second. They share

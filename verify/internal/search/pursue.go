@@ -12,35 +12,43 @@ import (
 	"eqtree/verify/internal/problem"
 )
 
+const decisionsPerSolve = 4
+
 // pursue follows up a point that seems to meet the node's assumed sides. It
 // confirms a solution, or splits on what the point overlooks: an alternative of
-// the formula, or an integer. It does neither if the point is a near miss.
-func (w *worker) pursue(n *node, tie bool) (first, second *node) {
+// the formula, or an integer. It is not done if the point is a near miss.
+func (w *worker) pursue(n *node, tie bool) (first, second *node, done bool) {
 	literal, open, missed := w.chooseLiteral(n)
-	if !missed {
-		w.bounder.Climb(w.point, firstSteps, w.rng)
-		if w.tryNear(n); w.finished() {
-			return nil, nil
+	// A point with no room to spare is rarely a solution, and if it is, it will be met
+	// again at a tie.
+	roomy := !missed && w.bounder.Roomy(w.bounder.Climb(w.point, firstSteps, w.rng))
+	if roomy || !missed && (tie || n.depth == 0) {
+		if w.tryNear(n, roomy); w.finished() {
+			return nil, nil, true
 		}
 	}
 	if open {
-		if w.consultSolver(n) {
-			return nil, nil
+		// The solver learns from conflicts, which this search does not.
+		if n.decisions.length()%decisionsPerSolve == decisionsPerSolve-1 && w.impossible(n) {
+			return nil, nil, true
 		}
 		second = n.fork()
 		n.decide(literal)
 		second.decide(literal.Not())
-		return n, second
+		return n, second, true
 	}
 	for i, x := range w.point {
 		if w.Variables[w.free[i]].Integer && math.Abs(x-math.Round(x)) > 1e-9 {
-			return w.splitInput(n, i, x)
+			first, second = w.splitInput(n, i, x)
+			return first, second, true
 		}
 	}
-	if !tie {
-		w.snap(n)
+	if !roomy {
+		return nil, nil, false
 	}
-	return nil, nil
+	// Either no float meets the invariants, or nothing at all does.
+	w.snap(n)
+	return nil, nil, w.finished() || w.impossible(n)
 }
 
 func (w *worker) chooseLiteral(n *node) (literal logic.Literal, open, missed bool) {
@@ -61,9 +69,14 @@ func (w *worker) chooseLiteral(n *node) (literal logic.Literal, open, missed boo
 	return w.logic.Choose(n.truth, w.scores)
 }
 
-// tryNear tries short decimals near w.point, first well inside the box.
-func (w *worker) tryNear(n *node) {
-	for _, share := range []float64{0x1p-7, 0x1p-15, 0} {
+// tryNear tries w.point, and if that is roomy, first short decimals that lie well
+// inside the box.
+func (w *worker) tryNear(n *node, roomy bool) {
+	shares := []float64{0x1p-7, 0x1p-15, 0}
+	if !roomy {
+		shares = shares[2:]
+	}
+	for _, share := range shares {
 		for i, x := range w.point {
 			lower, upper := n.Box.Lower[i], n.Box.Upper[i]
 			step := share * (upper - lower)
@@ -117,15 +130,9 @@ func (w *worker) try(values []*big.Rat) {
 	w.task.found, w.task.err = w.confirm(w.ctx, values[:len(w.Variables)])
 }
 
-// consultSolver asks now and then whether the formula can be met in the node's
-// box at all, whatever the network does. The solver learns from conflicts, which
-// this search does not, and its point meets every invariant. It reports whether
-// the node needs no more work.
-func (w *worker) consultSolver(n *node) bool {
-	const every = 4 // decisions
-	if n.decisions.length()%every != every-1 {
-		return false
-	}
+// impossible reports whether the formula cannot be met in the node's box, whatever
+// the network does, or else whether the solver's point ended the task.
+func (w *worker) impossible(n *node) bool {
 	return w.solve(w.Spec(0), w.assumptions(n)) == nil || w.finished()
 }
 

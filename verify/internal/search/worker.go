@@ -73,7 +73,7 @@ func (w *worker) scout(n *node, batches int) {
 			w.bounder.Climb(w.point, 0, w.rng)
 		}
 		if w.bounder.Climb(w.point, recordSteps, w.rng) >= 0 {
-			w.tryNear(n)
+			w.tryNear(n, true)
 			return
 		}
 	}
@@ -108,9 +108,10 @@ func (w *worker) explore(n *node, from *relax.Net, level int) {
 	case relax.Overflow:
 		first, second = w.examineExactly(n)
 	}
-	if first != nil {
-		w.explore(first, from, level+1)
-		w.explore(second, from, level+1)
+	for _, child := range [2]*node{first, second} {
+		if child != nil {
+			w.explore(child, from, level+1)
+		}
 	}
 }
 
@@ -138,16 +139,21 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	}
 	n.Ranges, n.promise = slices.Clone(w.bounder.Ranges()), 1
 	n.Cut = w.bounder.Cut()
-	plausible := w.attack(n, level, verdict.Margin)
-	if plausible {
+	if verdict.Tie && 0 < open && open < n.tiedAt {
+		// The clipped box and the cut now leave next to nothing, so bounding once more
+		// closes most units, and spares the exact solver their variables.
+		n.Box, n.tiedAt = box, open
+		return n, nil
+	}
+	if w.attack(n, level, verdict.Margin) {
 		// No finer bound can close a node that has such a point.
-		if first, second = w.pursue(n, verdict.Tie); first != nil || w.finished() {
+		if first, second, done := w.pursue(n, verdict.Tie); done {
 			return first, second
 		}
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
 	longRefined := n.tanhSplits > 0 && n.tanhSplits%8 == 0 && choice.tanh
-	if plausible || verdict.Tie || choice.unit < 0 || longRefined {
+	if verdict.Tie || choice.unit < 0 || longRefined {
 		if w.settle(n) {
 			return nil, nil
 		}
@@ -168,7 +174,10 @@ func (w *worker) deservesThorough(n *node, verdict relax.Verdict, c choice) bool
 		return false
 	}
 	narrow := !n.halved && int(ranges[len(ranges)-1].Unit) >= w.firstNarrow
-	return len(ranges) <= cheapThorough || verdict.Tie || c.input < 0 || narrow
+	if verdict.Tie {
+		return len(ranges) >= n.tiedAt
+	}
+	return len(ranges) <= cheapThorough || c.input < 0 || narrow
 }
 
 // attack looks for a point that meets the node's assumed sides, from w.point and
