@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"eqtree/verify/internal/gemm"
+	"eqtree/verify/internal/squash"
 )
 
 // dual holds one Lagrangian bound. Any weights ≥ 0 on the assumed conditions
@@ -47,7 +48,9 @@ func (b *Bounder) certify(chosen bool) {
 				b.passed[u] = weight*b.bands[u].slope + math.Abs(weight)*b.bands[u].slopeGap
 			}
 			b.losses[u] = unit.excess(weight, b.passed[u], b.ranges[u])
-			offset += b.losses[u]
+			if offset += b.losses[u]; unit.Tanh {
+				b.noise += math.Abs(weight) * squash.Error // already in the loss, but a tie must allow for it
+			}
 			b.noise += math.Abs(b.passed[u])*b.slacks[u] + b.gamma*math.Abs(b.losses[u])
 		}
 		passed := gemm.Matrix{Data: b.passed[l.width-firstUnit:], Stride: len(l.ids)}

@@ -22,6 +22,9 @@ const (
 // can take twice as long.
 const unitPreference = 0.12
 
+// fewUnits have fewer patterns than halving would make boxes.
+const fewUnits = 8
+
 // A choice is how to split a node: by halving an input if input ≥ 0, else at a
 // unit, counted as in its ranges. Both are negative if nothing is left to split.
 type choice struct {
@@ -32,7 +35,7 @@ type choice struct {
 // chooseSplit weighs what each split would take off the last bound. Halving an
 // input narrows many units a little, and wins in few dimensions; splitting a unit
 // makes one exact, and wins in many. Only the latter ends for sure.
-func (w *worker) chooseSplit(n *node, box relax.Box) choice {
+func (w *worker) chooseSplit(n *node, box relax.Box, tie bool) choice {
 	c, ranges := choice{input: -1, unit: -1}, w.bounder.Ranges()
 	unitGain := 0.0
 	for u, gain := range w.bounder.Blame(box, w.gains) {
@@ -41,6 +44,9 @@ func (w *worker) chooseSplit(n *node, box relax.Box) choice {
 		if tanh && min(r.Upper, saturated)-max(r.Lower, -saturated) < finestTanh {
 			continue
 		}
+		if value, argument := w.bounder.Involved(u); tie && !tanh && (value || argument) {
+			gain++ // an exact answer needs these units closed, however little they add
+		}
 		if c.unit < 0 || gain > unitGain {
 			c.unit, c.tanh, unitGain = u, tanh, gain
 		}
@@ -48,7 +54,8 @@ func (w *worker) chooseSplit(n *node, box relax.Box) choice {
 	if len(ranges) < n.open {
 		n.open, n.stalls = len(ranges), 0
 	}
-	if c.unit < 0 || n.stalls > 2*len(w.free)+2 {
+	// Along an edge on which the property is tight, halving never closes a unit.
+	if tie || c.unit < 0 || len(ranges) <= fewUnits || n.stalls > len(w.free)+2 {
 		return c
 	}
 	inputGain := unitGain * unitPreference * floats.Sum(w.gains) / floats.Max(w.gains)

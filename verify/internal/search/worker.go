@@ -129,13 +129,13 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	}
 	box := n.Box.Clone()
 	w.bounder.Clip(box)
-	choice := w.chooseSplit(n, box)
+	choice := w.chooseSplit(n, box, verdict.Tie)
 	if w.deservesThorough(n, verdict, choice) {
 		if verdict = w.bounder.Optimize(true, w.point); verdict.Refuted {
 			return nil, nil
 		}
 		w.bounder.Clip(box)
-		choice = w.chooseSplit(n, box)
+		choice = w.chooseSplit(n, box, verdict.Tie)
 	}
 	n.Ranges, n.promise = slices.Clone(w.bounder.Ranges()), 1
 	n.Cut = w.bounder.Cut()
@@ -153,11 +153,8 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
 	longRefined := n.tanhSplits > 0 && n.tanhSplits%8 == 0 && choice.tanh
-	if verdict.Tie || choice.unit < 0 || longRefined {
-		if w.settle(n) {
-			return nil, nil
-		}
-		choice.input = -1
+	if (verdict.Tie || choice.unit < 0 || longRefined) && w.settle(n) {
+		return nil, nil
 	}
 	if n.Box = box; n.depth == n.decisions.length() {
 		w.task.arenas = append(w.task.arenas, n.clone())
