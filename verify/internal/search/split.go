@@ -30,6 +30,7 @@ const fewUnits = 8
 type choice struct {
 	input, unit int
 	tanh        bool
+	looseness   float64 // of the last bound: what all units together add to it
 }
 
 // chooseSplit weighs what each split would take off the last bound. Halving an
@@ -40,6 +41,7 @@ func (w *worker) chooseSplit(n *node, box relax.Box, tie bool) choice {
 	unitGain := 0.0
 	for u, gain := range w.bounder.Blame(box, w.gains) {
 		r := ranges[u]
+		c.looseness += gain
 		tanh := w.circuit.Units[r.Unit].Tanh
 		if tanh && min(r.Upper, saturated)-max(r.Lower, -saturated) < finestTanh {
 			continue

@@ -123,22 +123,12 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	if !w.propagate(n) {
 		return nil, nil
 	}
-	verdict := w.bounder.Optimize(false, w.point)
+	box := n.Box.Clone()
+	verdict, choice := w.optimize(n, box)
 	if verdict.Refuted {
 		return nil, nil
 	}
-	box := n.Box.Clone()
-	w.bounder.Clip(box)
-	choice := w.chooseSplit(n, box, verdict.Tie)
-	if w.deservesThorough(n, verdict, choice) {
-		if verdict = w.bounder.Optimize(true, w.point); verdict.Refuted {
-			return nil, nil
-		}
-		w.bounder.Clip(box)
-		choice = w.chooseSplit(n, box, verdict.Tie)
-	}
 	n.Ranges, n.promise = slices.Clone(w.bounder.Ranges()), 1
-	n.Cut = w.bounder.Cut()
 	if verdict.Tie && 0 < open && open < n.tiedAt {
 		// The clipped box and the cut now leave next to nothing, so bounding once more
 		// closes most units, and spares the exact solver their variables.
@@ -160,6 +150,26 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		w.task.arenas = append(w.task.arenas, n.clone())
 	}
 	return w.split(n, choice)
+}
+
+// optimize bounds the node's conditions jointly, clips box, and sets the node's cut.
+func (w *worker) optimize(n *node, box relax.Box) (verdict relax.Verdict, c choice) {
+	for _, thorough := range [2]bool{false, true} {
+		if thorough && !w.deservesThorough(n, verdict, c) {
+			break
+		}
+		if verdict = w.bounder.Optimize(thorough, w.point); verdict.Refuted {
+			break
+		}
+		w.bounder.Clip(box)
+		// A bound that rests on the end of one unit's range hides the units before it,
+		// and then the plainer bound is the better guide.
+		const telling = 0.1
+		if finer := w.chooseSplit(n, box, verdict.Tie); !thorough || verdict.Tie || finer.looseness >= telling*min(verdict.Margin, c.looseness) {
+			c, n.Cut = finer, w.bounder.Cut()
+		}
+	}
+	return verdict, c
 }
 
 // deservesThorough reports whether to pay for the best line of every unit. A split
