@@ -41,15 +41,32 @@ assume atmost(1, night, storm)
 	return net, spec.String()
 }
 
-func BenchmarkGridAgentReach(b *testing.B) {
+// Each limit lies within 0.001 of the true end of its term's range, where no plain
+// bound can decide it.
+func BenchmarkGridAgent(b *testing.B) {
 	net, domain := gridAgent()
-	for b.Loop() {
-		r, err := Reach(b.Context(), net, parse(b, net, domain), Options{})
-		if err != nil {
-			b.Fatal(err)
-		}
-		for _, r := range r.Ranges {
-			fmt.Println(r.Min.Value, r.Max.Value)
-		}
+	for _, c := range []struct {
+		name, assert string
+		want         Verdict
+	}{
+		{"range", "-0.453 < y0 < 0.089", Holds},
+		{"sum", "y0 + y1 - y2 + y3 < -0.325", Holds},
+		{"sum_violated", "y0 + y1 - y2 + y3 < -0.326", Violated},
+		{"with_input", "y1 - 2 * d3 < -0.187", Holds},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				if got := decide(b, net, domain, "assert "+c.assert).Verdict; got != c.want {
+					b.Fatalf("%s, want %s", got, c.want)
+				}
+			}
+		})
 	}
+	b.Run("reach", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := Reach(b.Context(), net, parse(b, net, domain), Options{}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }

@@ -107,30 +107,67 @@ func maximizePiece(ctx context.Context, p *problem.Problem, objective invariants
 
 var errInconsistent = fault.NoAnswer(errors.New("internal error: the solver and the network disagree at a point"))
 
-// looseSupremum closes in on an irrational supremum: it asks for a point that
-// beats the best one by some step, longer after a success, shorter after a proof.
+// looseSupremum is linearSupremum for an irrational objective: it ascends from a
+// point, and then searches the whole domain for one that is better by Precision.
 func looseSupremum(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (Extreme, error) {
 	if unbounded, err := growsWithoutBound(ctx, p, objective, point, options); unbounded || err != nil {
 		return Extreme{}, err
 	}
-	for step, growth := 1e-3, 4.0; ; {
-		lower, _ := p.Evaluate(point).Enclose(objective)
-		size, _ := new(big.Rat).Abs(lower).Float64()
-		level := new(big.Rat).Add(lower, problem.Rat(step*min(max(size, 1), farthest)))
-		result, err := Find(ctx, p.With(invariants.Greater(objective, invariants.Constant(level))), options)
-		switch {
-		case err != nil:
+	for {
+		best, err := ascend(ctx, p, objective, point, options)
+		if err != nil {
 			return Extreme{}, err
-		case result.Point != nil:
-			point, step = result.Point, min(step*growth, farthest)
-		case step > Precision:
-			step, growth = max(step/8, Precision), 1
-		case result.Undecided:
-			return Extreme{}, ErrUndecided
-		default:
-			return Extreme{Value: level, Point: point, Loose: true}, nil
+		}
+		level := levelAbove(p, objective, best, Precision)
+		result, err := Find(ctx, p.With(invariants.Greater(objective, level)), options)
+		if result.Undecided && err == nil {
+			err = ErrUndecided
+		}
+		if point = result.Point; point == nil || err != nil {
+			return Extreme{Value: level.Constant, Point: best, Loose: true}, err
 		}
 	}
+}
+
+// levelAbove returns the objective's value at a point, plus a relative step.
+func levelAbove(p *problem.Problem, objective invariants.Term, point *problem.Point, step float64) invariants.Term {
+	value, _ := p.Evaluate(point).Enclose(objective)
+	size := slices.MaxFunc([]*big.Rat{new(big.Rat).Abs(value), big.NewRat(1, 1)}, (*big.Rat).Cmp)
+	return invariants.Constant(value.Add(value, size.Mul(size, problem.Rat(step))))
+}
+
+// ascend closes in on a local maximum. It asks for a nearby point that is better by
+// some step, which grows until the first failure and shrinks after each.
+func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (*problem.Point, error) {
+	const budget, patience = 200, 8
+	options.Budget = budget
+	for step, growth, streak := 1e-3, 4.0, 0; step > Precision/16; {
+		result, err := Find(ctx, p.With(near(p, point), invariants.Greater(objective, levelAbove(p, objective, point, step))), options)
+		switch {
+		case err != nil:
+			return nil, err
+		case result.Point == nil:
+			step, growth, streak = step/8, 1, 0
+		case streak > patience:
+			point, step = result.Point, min(4*step, farthest)
+		default:
+			point, step, streak = result.Point, min(step*growth, farthest), streak+1
+		}
+	}
+	return point, nil
+}
+
+// near confines each bounded input to a small part of its range around a point.
+func near(p *problem.Problem, point *problem.Point) *invariants.Formula {
+	var limits []*invariants.Formula
+	for v, variable := range p.Variables[:p.Net.Inputs()] {
+		if variable.Lower != nil && variable.Upper != nil {
+			reach := new(big.Rat).Sub(variable.Upper, variable.Lower)
+			reach.Quo(reach, big.NewRat(8, 1))
+			limits = append(limits, problem.Within(invariants.Var(v), new(big.Rat).Sub(point.Values[v], reach), new(big.Rat).Add(point.Values[v], reach)))
+		}
+	}
+	return invariants.And(limits...)
 }
 
 // growsWithoutBound puts 0 for each tanh, which changes the objective by a

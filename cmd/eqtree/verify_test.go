@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"eqtree/internal/testkit"
+)
+
+var (
+	verifyCar     = testkit.Root("examples", "mountaincar", "car.onnx")
+	verifyCarSpec = testkit.Root("examples", "mountaincar", "car.inv")
+)
+
+// verifyQuery writes a VNN-LIB file for the car.
+func verifyQuery(t *testing.T, lowest, unsafe string) string {
+	return writeFile(t, "query.vnnlib", `(declare-const X_0 Real)(declare-const X_1 Real)(declare-const Y_0 Real)
+(assert (<= `+lowest+` X_0 0.6))(assert (<= -0.07 X_1 0.07))(assert `+unsafe+`)`)
+}
+
+func TestVerifyVerdictsAndWarnings(t *testing.T) {
+	verify := func(args ...string) outcome {
+		return eqtree(t, append([]string{"verify", verifyCar, verifyCarSpec}, args...)...)
+	}
+	verify().want(2, "assert")
+	verify("--assert", "force < 0.6").want(0, "holds", "position in [-1.2, 0.6]")
+	verify("--assert", "force < 0.6", "--assert", "force < 0.4").want(1, "VIOLATED    force < 0.4", "position = ", "force = 0.")
+	verify("--assert", "force != 0.1").want(1, "float32")
+	verify("--assert", "force > 1 -> false").want(0, "vacuously")
+	verify("--assert", "force < 0.4", "--assume", "force < 0").want(0, "mentions outputs")
+	verify("--assert", "true", "--assume", "force > 1").want(2, "cannot all hold", "force > 1")
+	verify("--assert", "force != 0.1", "--final", "tanh").want(3, "unknown", "too close to call")
+	if got := verify("--assert", "force < 0.6", "--timeout", "1ns", "--json").want(3).object()["verdict"]; got != "unknown" {
+		t.Errorf("the verdict after a time-out is %v", got)
+	}
+}
+
+func TestVerifyJSONCounterexample(t *testing.T) {
+	spec := writeFile(t, "gust.inv", "var gust in {0, 1/3}\nbool storm\nassume gust > 0 -> storm\nassert \"calm\": force + gust < 0.6")
+	assert := eqtree(t, "verify", verifyCar, verifyCarSpec, spec, "--json").want(1).object()["asserts"].([]any)[0].(map[string]any)
+	c := assert["counterexample"].(map[string]any)
+	if got := fmt.Sprintln(assert["name"], c["bools"], c["exact_vars"], c["survives_float32"]); got != "calm map[storm:true] map[gust:1/3] true\n" {
+		t.Errorf("got %s", got)
+	}
+	if force := c["outputs"].([]any)[0].(float64); force+1.0/3 < 0.6 {
+		t.Errorf("a force of %v is no counterexample", force)
+	}
+}
+
+func TestVerifyVNNLIB(t *testing.T) {
+	result := filepath.Join(t.TempDir(), "result.txt")
+	for _, c := range []struct {
+		lowest, unsafe, timeout string
+		code                    int
+		start, words            string
+	}{
+		{"-1.2", "(> Y_0 0.6)", "60", 0, "unsat\n", ""},
+		{"-1.2", "(> Y_0 0.4)", "60", 1, "sat\n((X_0 ", "(Y_0 0."},
+		{"-1.2", "(> Y_0 0.6)", "1ns", 3, "timeout\n", ""},
+		{"1", "(> Y_0 0.4)", "60", 0, "unsat\n", "empty"},
+	} {
+		out := eqtree(t, "verify", verifyCar, verifyQuery(t, c.lowest, c.unsafe), "--result", result, "--timeout", c.timeout).want(c.code, c.words)
+		if written, _ := os.ReadFile(result); !strings.HasPrefix(string(written), c.start) || !strings.HasPrefix(out.stdout, string(written)) {
+			t.Errorf("%+v: wrote %q, printed %q", c, written, out.stdout)
+		}
+	}
+}
+
+func TestVerifyAndReachOnATree(t *testing.T) {
+	tree := filepath.Join(t.TempDir(), "car.eqt")
+	eqtree(t, "build", verifyCar, verifyCarSpec, "--assume", "position >= -1", "-o", tree).want(0)
+	if out := eqtree(t, "verify", tree, "--assert", "position >= -1 and force < 0.6").want(0); out.stderr != "" {
+		t.Errorf("warned: %s", out.stderr)
+	}
+	eqtree(t, "verify", tree, verifyCarSpec, "--assert", "position >= -1").want(0, "only part")
+	eqtree(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(0, "unsat")
+	eqtree(t, "verify", tree, verifyQuery(t, "-1.2", "(> Y_0 0.6)")).want(2, "leaves the tree's domain")
+	eqtree(t, "reach", tree, "--of", "position").want(0, "position in [-1, 0.6")
+}
+
+func TestReachOutput(t *testing.T) {
+	eqtree(t, "reach", verifyCar, verifyCarSpec).want(0, "force in [-0.58625580051281", "at position = ")
+	eqtree(t, "reach", verifyCar, verifyCarSpec, "--of", "force * velocity").want(2, "--of", "not linear")
+	eqtree(t, "reach", verifyCar, verifyCarSpec, "--timeout", "1ns").want(3)
+	got := eqtree(t, "reach", verifyCar, "--assume", "x0 > 2", "--of", "x0", "--json").want(0).object()["outputs"]
+	if want := "[map[max:<nil> max_attained:false min:2 min_attained:false name:x0]]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestCompetitionScripts(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("skipped: needs a POSIX shell")
+	}
+	// The stand-in lets the scripts meet each exit code without a build.
+	tool := writeFile(t, "eqtree", "#!/bin/sh\n[ -z \"$WORD\" ] || echo \"$WORD\" >\"$3\"\nexit \"$CODE\"\n")
+	if err := os.Chmod(tool, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	result := filepath.Join(t.TempDir(), "the result.txt")
+	for code, word := range []string{"unsat", "sat", "", "timeout"} {
+		command := exec.Command("sh", testkit.Root("vnncomp", "run_instance.sh"), "v1", "acasxu", "a.onnx", "a.vnnlib", result, "116")
+		command.Env = append(os.Environ(), "EQTREE="+tool, "WORD="+word, fmt.Sprint("CODE=", code))
+		err := command.Run()
+		if failed := errors.As(err, new(*exec.ExitError)); failed != (word == "") {
+			t.Errorf("exit %d became %v", code, err)
+		}
+		if written, _ := os.ReadFile(result); string(written) != cmp.Or(word, "error")+"\n" {
+			t.Errorf("exit %d left the result %q", code, written)
+		}
+	}
+}
