@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 
 	"eqtree/internal/fault"
 	"eqtree/invariants"
@@ -140,6 +141,16 @@ func (s *session) mustFind(p *problem.Problem) (*problem.Point, error) {
 	return result.Point, err
 }
 
+func (s *session) domainIsEmpty() (bool, error) {
+	domain := s.within()
+	if slices.Contains(domain.Live()[s.spec.Raw(0):s.spec.Output(0)], true) {
+		point, err := s.mustFind(domain)
+		return point == nil, err
+	}
+	model, err := solver.Solve(s.ctx, s.spec, s.spec.Domain())
+	return model == nil, err
+}
+
 // conflict returns the error for an empty domain.
 func (s *session) conflict() error {
 	if err := solver.RequireSatisfiable(s.ctx, s.spec); err != nil {
@@ -161,11 +172,11 @@ func (s *session) conflict() error {
 }
 
 func (s *session) decideAll(report *Report) error {
-	point, err := s.mustFind(s.within())
+	empty, err := s.domainIsEmpty()
 	if err != nil {
 		return err
 	}
-	if report.EmptyDomain = point == nil; report.EmptyDomain && !s.spec.VNNLIB {
+	if report.EmptyDomain = empty; empty && !s.spec.VNNLIB {
 		return s.conflict()
 	}
 	// A short turn for each comes first, so that a hard assert cannot use up the

@@ -49,26 +49,23 @@ func (p *Problem) WithoutSimpleTanh() *Problem {
 }
 
 // TanhFacts returns what holds of the live tanh variables everywhere: each lies
-// between 0 and its argument and short of ±1, and they are ordered as their
+// between 0 and its argument and short of ±1, and a few are ordered as their
 // arguments are. These decide the properties that touch a boundary.
 func (p *Problem) TanhFacts(live []bool) *invariants.Formula {
-	const mostOrdered = 6 // the pairs are costly for the solver
-	var facts []*invariants.Formula
-	var earlier []int
+	const mostOrdered = 3 // the pairs are costly for the solver
+	var zs, values []invariants.Term
 	for v, variable := range p.Variables {
-		if !live[v] || variable.Kind != Tanh {
-			continue
+		if live[v] && variable.Kind == Tanh {
+			zs, values = append(zs, variable.Of, Negated(variable.Of)), append(values, invariants.Var(v), Negated(invariants.Var(v)))
 		}
-		for _, sign := range []*big.Rat{big.NewRat(1, 1), big.NewRat(-1, 1)} {
-			z, s := variable.Of.Times(sign), invariants.Var(v).Times(sign)
-			facts = append(facts, invariants.Greater(Number(1), s), iff(Positive(z), Positive(s)), iff(Positive(z), invariants.Greater(z, s)))
-			for _, w := range earlier[:min(len(earlier), mostOrdered-1)] {
-				for _, other := range []*big.Rat{big.NewRat(1, 1), big.NewRat(-1, 1)} {
-					facts = append(facts, iff(invariants.Greater(z, p.Variables[w].Of.Times(other)), invariants.Greater(s, invariants.Var(w).Times(other))))
-				}
-			}
+	}
+	var facts []*invariants.Formula
+	for i, z := range zs {
+		s := values[i]
+		facts = append(facts, invariants.Greater(Number(1), s), iff(Positive(z), Positive(s)), iff(Positive(z), invariants.Greater(z, s)))
+		for j := 0; j < i&^1 && len(zs) <= 2*mostOrdered; j++ {
+			facts = append(facts, iff(invariants.Greater(z, zs[j]), invariants.Greater(s, values[j])))
 		}
-		earlier = append(earlier, v)
 	}
 	return invariants.And(facts...)
 }

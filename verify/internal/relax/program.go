@@ -2,6 +2,7 @@ package relax
 
 import (
 	"math"
+	"slices"
 
 	"eqtree/verify/internal/gemm"
 	"eqtree/verify/internal/simplex"
@@ -65,7 +66,13 @@ func (b *Bounder) Optimize(thorough bool, point []float64) Verdict {
 	for i, w := range b.weights {
 		b.spread += w * (b.peaks[2*i] + b.peaks[2*i+1])
 	}
-	return Verdict{Refuted: b.bound < 0, Tie: b.bound <= 16*b.noise+1e-9*b.spread, Margin: b.bound}
+	// The simplex may miss a true tie by its tolerances. But with tanh, exact
+	// arithmetic can do little that a finer split does not do faster.
+	inaccuracy := 1e-9 * b.spread
+	if slices.ContainsFunc(b.ranges, func(r Range) bool { return b.circuit.Units[r.Unit].Tanh }) {
+		inaccuracy = 1e-13 * b.spread
+	}
+	return Verdict{Refuted: b.bound < 0, Tie: b.bound <= 16*b.noise+inaccuracy, Margin: b.bound}
 }
 
 // collectAssumed lists the assumed conditions, with the soft one that has the

@@ -21,6 +21,7 @@ type program struct {
 	// its raw outputs, then one for each of these variables.
 	derived      []int
 	firstDerived int
+	tanhs        int // how many of them are tanh
 	firstNarrow  int // from this unit on, no layer is wider than a clip of the outputs
 	circuit      relax.Circuit
 	logic        *logic.Circuit
@@ -96,7 +97,9 @@ func (g *program) addDerived() {
 		units, rows := make([]relax.Unit, len(layer)), make([]relax.Row, len(layer))
 		for i, v := range layer {
 			units[i].Tanh, rows[i] = g.Variables[v].Kind == problem.Tanh, g.row(g.Variables[v].Of)
-			g.columns[v] = g.nextColumn() + i
+			if g.columns[v] = g.nextColumn() + i; units[i].Tanh {
+				g.tanhs++
+			}
 		}
 		g.circuit.AddLayer(units, rows)
 		g.derived = append(g.derived, layer...)
@@ -113,6 +116,9 @@ func (g *program) addAtoms() {
 		if len(t.Summands) == 1 && g.Variables[t.Summands[0].Variable].Kind == problem.Free {
 			g.limits = append(g.limits, g.newLimit(atom.Node, t))
 			continue
+		}
+		if size := new(big.Rat).Abs(t.Constant); size.Cmp(problem.Rat(farthest)) > 0 {
+			t = t.Times(size.Inv(size)) // y < 1e308 must not overflow
 		}
 		g.conditions, rows = append(g.conditions, atom.Node), append(rows, g.row(t))
 		soft = append(soft, g.Depends(t, problem.Raw) && !equalities[problem.Key(t)])
@@ -151,8 +157,8 @@ func (g *program) box() relax.Box {
 	return box
 }
 
-// farthest is the largest end that counts as a bound. Beyond it, the biases of a
-// network would drown in rounding errors.
+// farthest is the widest range that counts as bounded. Over a wider one, the biases
+// of a network would drown in rounding errors.
 const farthest = 0x1p40
 
 func ends(v problem.Variable) (lower, upper float64) {

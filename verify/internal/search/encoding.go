@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"math"
 	"math/big"
 	"slices"
@@ -17,6 +18,7 @@ import (
 // known side is substituted; an open one of the network gets a new variable.
 type encoding struct {
 	*program
+	ctx       context.Context // once it ends the forms are wrong, and the solver returns its error
 	sides     []relax.Side
 	first     pattern.Numbering
 	variables map[int]int      // the variable of each open unit of the network
@@ -25,8 +27,8 @@ type encoding struct {
 	scratch   big.Int
 }
 
-func encode(g *program, sides []relax.Side) *encoding {
-	e := &encoding{program: g, sides: sides, first: pattern.Number(g.Net), variables: map[int]int{}, forms: make([][]exact.Dyadic, g.firstDerived)}
+func encode(ctx context.Context, g *program, sides []relax.Side) *encoding {
+	e := &encoding{program: g, ctx: ctx, sides: sides, first: pattern.Number(g.Net), variables: map[int]int{}, forms: make([][]exact.Dyadic, g.firstDerived)}
 	for unit, side := range sides[:g.firstDerived] {
 		if side == relax.Open {
 			e.variables[unit] = len(g.Variables) + len(e.variables)
@@ -36,8 +38,8 @@ func encode(g *program, sides []relax.Side) *encoding {
 }
 
 // encodeAround encodes the linear piece that holds the given free values.
-func encodeAround(g *program, values []*big.Rat) *encoding {
-	e := encode(g, slices.Repeat([]relax.Side{relax.Above}, len(g.circuit.Units)))
+func encodeAround(ctx context.Context, g *program, values []*big.Rat) *encoding {
+	e := encode(ctx, g, slices.Repeat([]relax.Side{relax.Above}, len(g.circuit.Units)))
 	inputs := g.Net.Inputs()
 	e.values = slices.Clone(values)
 	copy(e.values[inputs:], g.Net.RawExact(values[:inputs]))
@@ -88,7 +90,7 @@ func (e *encoding) form(unit int) []exact.Dyadic {
 		switch slope := e.slope(source); {
 		case e.sides[source] == relax.Open:
 			form[1+inputs+e.variables[source]-len(e.Variables)].AddProduct(&one, weight, &e.scratch)
-		case weight == 0 || slope == 0:
+		case weight == 0 || slope == 0 || e.ctx.Err() != nil:
 		default:
 			from := e.form(source)
 			for c := range from {

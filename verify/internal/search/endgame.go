@@ -31,7 +31,7 @@ func (w *worker) assumptions(n *node) []*invariants.Formula {
 // tie on a whole region, such as a clipped output at its limit, is settled without
 // visiting the region's pieces.
 func (w *worker) settle(n *node) bool {
-	e := encode(w.program, n.Sides)
+	e := encode(w.ctx, w.program, n.Sides)
 	var lines []*invariants.Formula
 	for u, r := range n.Ranges {
 		relaxation := invariants.And()
@@ -79,7 +79,7 @@ func (w *worker) examineExactly(n *node) (first, second *node) {
 	if w.finished() {
 		return nil, nil
 	}
-	e, next := encode(w.program, n.Sides), -1
+	e, next := encode(w.ctx, w.program, n.Sides), -1
 	var lines []*invariants.Formula
 	for unit, u := range slices.Backward(w.circuit.Units) {
 		if n.Sides[unit] == relax.Open && !u.Tanh {

@@ -66,7 +66,9 @@ func coreOf(box relax.Box) (core relax.Box, whole bool) {
 	return core, whole
 }
 
-func isFar(lower, upper float64) bool { return max(-lower, upper) > farthest }
+func isFar(lower, upper float64) bool {
+	return upper-lower > farthest || max(-lower, upper) > farthest*farthest
+}
 
 // findUnbounded searches the projective form of q, which stands for p. Each of its
 // solutions solves p, or shows a lemma to be missing.

@@ -141,7 +141,7 @@ func (w *worker) impossible(n *node) bool {
 func (w *worker) snap(n *node) {
 	const reach = 1e-7
 	values := w.valuesAt(w.point)
-	e := encodeAround(w.program, values)
+	e := encodeAround(w.ctx, w.program, values)
 	formulas := []*invariants.Formula{w.Formula, e.outputs()}
 	for i, v := range w.free {
 		x := w.point[i]

@@ -88,7 +88,7 @@ func linearSupremum(ctx context.Context, p *problem.Problem, objective invariant
 }
 
 func maximizePiece(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point) (Extreme, error) {
-	e := encodeAround(compile(p.With(problem.Positive(objective))), point.Values)
+	e := encodeAround(ctx, compile(p.With(problem.Positive(objective))), point.Values)
 	optimum, err := solver.Maximize(ctx, e.spec(), objective, p.Formula, e.outputs(), e.signs(func(relax.Side) bool { return true }))
 	if err != nil {
 		return Extreme{}, err

@@ -20,6 +20,7 @@ const (
 	rootClimbs              = 4
 	workPerClimb            = 32 // shorter tasks climb only now and then
 	warmUp                  = 3  // levels, in which a record means little
+	splitsPerTanh           = 8  // before the exact solver has a look
 	// exactWork is what a call of the exact solver counts for.
 	exactWork = 50
 )
@@ -142,7 +143,7 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		}
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
-	longRefined := n.tanhSplits > 0 && n.tanhSplits%8 == 0 && choice.tanh
+	longRefined := n.tanhSplits > 0 && choice.tanh && n.tanhSplits%(splitsPerTanh*w.tanhs) == 0
 	if (verdict.Tie || choice.unit < 0 || longRefined) && w.settle(n) {
 		return nil, nil
 	}
