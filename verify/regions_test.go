@@ -93,7 +93,7 @@ func regionNetwork(seed int, final network.Final) *network.Network {
 func regionTree(t *testing.T, net *network.Network, spec *invariants.Spec, compress tree.Compression) *tree.Tree {
 	t.Helper()
 	built, _, err := tree.BuildInMemory(t.Context(), &network.Model{Network: net}, spec, tree.BuildOptions{Compress: compress, Workers: 1})
-	if err != nil && strings.Contains(err.Error(), "contradict") {
+	if err != nil && strings.Contains(err.Error(), "leave no input") {
 		t.Skip("the network leaves this domain empty")
 	} else if err != nil {
 		t.Fatal(err)
@@ -104,7 +104,7 @@ func regionTree(t *testing.T, net *network.Network, spec *invariants.Spec, compr
 func listRegions(t testing.TB, net *network.Network, spec *invariants.Spec, options verify.RegionOptions) (all []*verify.Region) {
 	t.Helper()
 	for r, err := range verify.Regions(t.Context(), net, spec, options) {
-		if err != nil && strings.Contains(err.Error(), "contradict") {
+		if err != nil && strings.Contains(err.Error(), "leave no input") {
 			t.Skip("the network leaves this domain empty")
 		} else if err != nil {
 			t.Fatal(err)
@@ -311,7 +311,7 @@ func TestRegionsAgreeWithExactEvaluation(t *testing.T) {
 			})
 			for name, built := range map[string]string{"tree": base + "\f" + domain.text, "narrowed tree": base} {
 				t.Run(fmt.Sprint(domain.name, "/", name, "/", seed), func(t *testing.T) {
-					merged := regionTree(t, net, regionSpec(t, net, built), tree.Merge)
+					merged := regionTree(t, net, regionSpec(t, net, built), []tree.Compression{tree.Merge, tree.Best}[(k+trial)/2%2])
 					regions, next := listRegions(t, net, spec, verify.RegionOptions{Tree: merged}), int64(1)
 					for _, r := range regions {
 						if r.Leaf != next {

@@ -87,5 +87,8 @@ func (s *surveyor) fillsCell(p piece) bool {
 func (l *List) inPlace(f exact.Form) *lp.Form { return linear.FromExact(l.domain.Form(f)) }
 
 func extent(cell *lp.Cell, f *lp.Form) Interval {
+	if cell.Err() != nil {
+		return Interval{}
+	}
 	return Interval{negated(cell.Supremum(linear.Side(f, false))), cell.Supremum(linear.Side(f, true))}
 }

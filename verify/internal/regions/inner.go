@@ -19,6 +19,9 @@ import (
 func (s *surveyor) inscribe(p piece, bounds []Interval) (inner []Interval, point []*big.Rat) {
 	window := s.window(p, bounds)
 	b := s.propose(p.walls, window)
+	if s.ctx.Err() != nil {
+		return window, p.member
+	}
 	if b == nil {
 		centre, tied := s.centre(p, window)
 		for _, i := range tied {
@@ -130,7 +133,7 @@ func (s *surveyor) propose(walls []wall, window []Interval) *box {
 	if free == nil {
 		return confirm(walls, slices.Clone(window))
 	}
-	centre, halves := largestBox(inUnitCube(walls, free, origin, widths), len(free))
+	centre, halves := largestBox(s.ctx, inUnitCube(walls, free, origin, widths), len(free))
 	if centre == nil {
 		return nil
 	}

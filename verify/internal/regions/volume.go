@@ -1,6 +1,7 @@
 package regions
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/blas"
@@ -26,9 +27,9 @@ const (
 // each h as one more slack. The optimum then has multipliers y with Gᵀy = 0, where
 // s·y is 1 for each h and 0 for each row. Newton's method follows the solutions
 // while that 0 is a shrinking gap, and needs no start inside the rows.
-func largestBox(rows [][]float64, n int) (centre, halves []float64) {
+func largestBox(ctx context.Context, rows [][]float64, n int) (centre, halves []float64) {
 	p := newBoxProgram(rows, n)
-	for step, left := 0, 1.0; step < mostSteps; step++ {
+	for step, left := 0, 1.0; step < mostSteps && ctx.Err() == nil; step++ {
 		gap := floats.Dot(p.s[n:], p.y[n:]) / float64(len(p.s)-n)
 		if gap < 2*finalGap && left < 1e-12 || !p.aim(max(gapFactor*gap, finalGap)) {
 			break
