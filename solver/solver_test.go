@@ -92,7 +92,7 @@ func TestSolverAgreesWithBruteForce(t *testing.T) {
 				t.Fatalf("seed %d: the region is %v for\n%s", seed, region, spec.Text)
 			}
 			if region != nil {
-				checkRegion(t, rng, domain, region, models, 4)
+				checkRegion(t, func() invariants.Term { return randomAffine(rng) }, domain, region, models, 4)
 			}
 		}
 		if model != nil {
@@ -122,8 +122,8 @@ func checkOptimum(t *testing.T, spec *invariants.Spec, objective invariants.Term
 	}
 }
 
-func checkRegion(t *testing.T, rng *rand.Rand, domain *Domain, region *Region, models [][]*big.Rat, depth int) {
-	term := randomAffine(rng)
+func checkRegion(t *testing.T, draw func() invariants.Term, domain *Domain, region *Region, models [][]*big.Rat, depth int) {
+	term := draw()
 	f := linear.FromExact(domain.space.Form(term))
 	for _, then := range []bool{true, false} {
 		var inside [][]*big.Rat
@@ -136,7 +136,7 @@ func checkRegion(t *testing.T, rng *rand.Rand, domain *Domain, region *Region, m
 			t.Fatalf("side %v of %v: got %v with %d grid models", then, term, got, len(inside))
 		} else if got {
 			if depth > 0 {
-				checkRegion(t, rng, domain, region, inside, depth-1)
+				checkRegion(t, draw, domain, region, inside, depth-1)
 			}
 			region.Pop()
 		}

@@ -16,6 +16,9 @@ import (
 	"eqtree/solver/internal/space"
 )
 
+// untilFirst is the work limit of a search that stops at its first piece.
+const untilFirst = math.MaxInt
+
 // Counters tally the work of a search and of the cells beside it.
 type Counters struct {
 	linear.Counters
@@ -84,7 +87,7 @@ func (s *Search) Forget(depth int) {
 // Find returns a piece that meets the path, or nil if there is none or the
 // context has ended.
 func (s *Search) Find(path []linear.Row) (found *Piece) {
-	s.enumerate(path, math.MaxInt, func(p *Piece) bool {
+	s.enumerate(path, untilFirst, func(p *Piece) bool {
 		found = p
 		return false
 	})

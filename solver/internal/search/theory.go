@@ -73,18 +73,18 @@ type step struct {
 // steps lists the rows of a cube on a path, and the constraints that narrow the box.
 func (s *Search) steps(cube []*constraint, path []linear.Row) (steps []step, sides []*constraint) {
 	for _, row := range s.space.Rows {
-		steps = append(steps, step{row: row})
+		steps = append(steps, step{row: s.snap(row)})
 	}
 	for _, c := range cube {
 		if c.coordinate >= 0 {
 			sides = append(sides, c)
 		}
 		if c.coordinate < 0 || c.bound.Strict {
-			steps = append(steps, step{row: s.rowOf(c), constraint: c})
+			steps = append(steps, step{row: s.snap(s.rowOf(c)), constraint: c})
 		}
 	}
 	for i, row := range path {
-		steps = append(steps, step{row: row, scope: i + 1})
+		steps = append(steps, step{row: s.snap(row), scope: i + 1})
 	}
 	return steps, sides
 }
@@ -141,19 +141,26 @@ func (s *Search) branch(first box, cell *lp.Cell, steps []step, limit int, visit
 		if cell == nil {
 			var blockers []step
 			cell, blockers = s.realize(b, steps)
-			for _, st := range blockers {
-				if !slices.Contains(conflict, st) {
-					conflict = append(conflict, st)
-				}
-			}
+			conflict = union(conflict, blockers)
 		}
 		if cell == nil {
 			continue
 		}
 		open := slices.IndexFunc(s.space.Integers, func(i int) bool { return b.lower[i].Cmp(b.upper[i]) != 0 })
-		if open >= 0 {
+		var d *dive
+		if open >= 0 && limit == untilFirst && s.Objective == nil {
+			d = s.newDive(b, cell, steps, conflict)
+		}
+		switch {
+		case d != nil:
+			if cell = d.run(0); cell != nil {
+				visit(d.found, cell)
+				return nil, false
+			}
+			pending, conflict = append(pending, d.skipped...), d.conflict
+		case open >= 0:
 			pending = append(pending, s.divide(b, s.space.Integers[open], cell)...)
-		} else if !visit(b, cell) {
+		case !visit(b, cell):
 			return nil, false
 		}
 	}
