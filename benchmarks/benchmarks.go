@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/big"
 	"os"
+	"strings"
 	"time"
 
 	"eqtree/internal/fault"
@@ -175,7 +176,8 @@ func (c *comparison) measure(subject Case, run *Run) error {
 	case errors.Is(err, context.DeadlineExceeded):
 		run.Status, run.Note = statusTimeout, fmt.Sprintf("no tree within --timeout %v", c.Timeout)
 	case fault.IsNoAnswer(err):
-		run.Status, run.Note = statusRefused, err.Error()
+		cause, _, _ := strings.Cut(err.Error(), "; ") // the cure that follows is for a build
+		run.Status, run.Note = statusRefused, strings.TrimPrefix(cause, "--strategy ")
 	default:
 		return err
 	}

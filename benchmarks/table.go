@@ -59,8 +59,7 @@ func writeTable(text *strings.Builder, title, heading string, runs []Run, label 
 		fmt.Fprintf(table, "%-*s\t%s\t\n", width, name, strings.Join(cells(series), "\t"))
 		if note := describeStops(series); note != "" {
 			if len(groupBy(series, modelOf)) == 1 {
-				cause, _, _ := strings.Cut(series[len(series)-1].Note, "; ") // the cure is for build
-				note += ": " + cause
+				note += ": " + series[len(series)-1].Note
 			}
 			notes = append(notes, fmt.Sprintf("  %s: %s\n", name, phrase.Clean(note)))
 		}
