@@ -110,13 +110,15 @@ func (c *pathCache) raws(leaf *pathNode, p *point.Point) point.Raws {
 	}}
 }
 
-// estimate returns balls around the value of a leaf's formula. Deriving the formula
-// costs as much as one pass through the network for each of its coefficients, and
-// most leaves of a large tree are met less often than that.
+// passesPerCoefficient is the cost of deriving a formula, in passes through the
+// network. Most leaves of a large tree are met less often than that.
+const passesPerCoefficient = 4
+
+// estimate returns balls around the value of a leaf's formula.
 func (c *pathCache) estimate(leaf *pathNode, p *point.Point) []ball.Ball {
 	size := c.tree.spec.Inputs + 1
 	if leaf.formula == nil {
-		if leaf.visits++; leaf.visits <= size {
+		if leaf.visits++; leaf.visits <= passesPerCoefficient*size {
 			return p.Under(leaf.signs)
 		}
 		leaf.formula = make([]ball.Ball, 0, len(c.values)*size)

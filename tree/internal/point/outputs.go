@@ -46,25 +46,20 @@ func (p *Point) Under(signs pattern.Signs) []ball.Ball {
 func (p *Point) forward(signs pattern.Signs) []ball.Ball {
 	x, first := p.balls, 0
 	for k, z := range p.layers {
-		l := &p.net.Layers[k]
-		p.live = p.live[:0]
-		for j := range x {
-			if x[j] != (ball.Ball{}) {
-				p.live = append(p.live, j)
-			}
-		}
+		l, dense := &p.net.Layers[k], p.dense[k]
+		dense.Feed(x)
 		for i := range z {
 			switch {
 			case !p.moderate:
 				z[i] = ball.Unknown()
 			case l.Slopes == nil || signs != nil && signs.Active(first+i):
-				z[i] = ball.Dot(l.Row(i), x, p.live, l.Bias[i])
+				z[i] = dense.Row(i)
 			case signs == nil:
-				z[i] = activate(ball.Dot(l.Row(i), x, p.live, l.Bias[i]), l.Slopes[i])
+				z[i] = activate(dense.Row(i), l.Slopes[i])
 			case l.Slopes[i] == 0:
 				z[i] = ball.Ball{}
 			default:
-				z[i] = ball.Dot(l.Row(i), x, p.live, l.Bias[i]).MultiplyAdd(l.Slopes[i], ball.Ball{})
+				z[i] = dense.Row(i).MultiplyAdd(l.Slopes[i], ball.Ball{})
 			}
 		}
 		x, first = z, first+l.Out

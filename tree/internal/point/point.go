@@ -34,15 +34,15 @@ type Point struct {
 	exactRaw    []*big.Rat
 
 	layers [][]ball.Ball // scratch space of the forward pass
-	live   []int
+	dense  []*ball.Layer
 }
 
 // New returns a point for net, which must be Set before it is used.
 func New(net *network.Network) *Point {
 	n := net.Inputs()
 	p := &Point{net: net, moderate: ball.Suits(net), texts: make([]string, n), floats: make([]float64, n), balls: make([]ball.Ball, n), rats: make([]*big.Rat, n)}
-	for _, l := range net.Layers {
-		p.layers = append(p.layers, make([]ball.Ball, l.Out))
+	for k, l := range net.Layers {
+		p.layers, p.dense = append(p.layers, make([]ball.Ball, l.Out)), append(p.dense, ball.NewLayer(&net.Layers[k]))
 	}
 	return p
 }

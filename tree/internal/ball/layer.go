@@ -1,0 +1,76 @@
+package ball
+
+import "eqtree/network"
+
+const (
+	lanes = 4
+	// maxCopiedWeights bounds the memory of a layer's copy by columns.
+	maxCopiedWeights = 1 << 20
+)
+
+// A Layer computes a dense layer's pre-activations. With vector instructions it
+// takes Dot's steps for all rows at once, one column at a time, which is quicker
+// than Dot for only the rows that are asked for.
+type Layer struct {
+	dense *network.Layer
+	x     []Ball
+	live  []int // the inputs that are not 0
+
+	vectors bool
+	columns []float64 // each padded to whole groups of rows; made on first use
+	sums    []group
+}
+
+// A group is the unsettled balls of neighbouring rows.
+type group struct{ hi, lo, radius [lanes]float64 }
+
+// NewLayer returns a Layer for weights that are moderate.
+func NewLayer(dense *network.Layer) *Layer {
+	return &Layer{dense: dense, vectors: accelerated && len(dense.Weights) <= maxCopiedWeights}
+}
+
+// Feed sets the settled inputs, which must not change while Row is used.
+func (l *Layer) Feed(x []Ball) {
+	l.x, l.live = x, l.live[:0]
+	for j := range x {
+		if x[j] != (Ball{}) {
+			l.live = append(l.live, j)
+		}
+	}
+	if !l.vectors {
+		return
+	}
+	if l.columns == nil {
+		l.copyColumns()
+	}
+	clear(l.sums)
+	for i, bias := range l.dense.Bias {
+		l.sums[i/lanes].hi[i%lanes] = bias
+	}
+	height := lanes * len(l.sums)
+	for _, j := range l.live {
+		addColumn(l.sums, l.columns[j*height:][:height], &x[j])
+	}
+}
+
+func (l *Layer) copyColumns() {
+	l.sums = make([]group, (l.dense.Out+lanes-1)/lanes)
+	height := lanes * len(l.sums)
+	l.columns = make([]float64, l.dense.In*height)
+	for i := range l.dense.Out {
+		for j, w := range l.dense.Row(i) {
+			l.columns[j*height+i] = w
+		}
+	}
+}
+
+// Row returns pre-activation i, settled.
+func (l *Layer) Row(i int) Ball {
+	if !l.vectors {
+		return Dot(l.dense.Row(i), l.x, l.live, l.dense.Bias[i])
+	}
+	g, lane := &l.sums[i/lanes], i%lanes
+	b := Ball{g.hi[lane], g.lo[lane], g.radius[lane]}
+	b.Settle()
+	return b
+}
