@@ -86,7 +86,7 @@ func (in *invocation) readModel(path string) (*network.Model, error) {
 	if treefile.IsTree(start) {
 		return nil, fmt.Errorf("%s is a tree, and %s needs a model here; give the file that it was built from", path, in.command.name)
 	}
-	model, err := modelfile.Read(path, in.modelOptions)
+	model, err := interruptible(in.ctx, func() (*network.Model, error) { return modelfile.Read(path, in.modelOptions) })
 	if err != nil {
 		if invariants.Recognize(start) {
 			return nil, in.usageError("%s holds invariants, not a model; name the model or tree first", path)
@@ -103,7 +103,7 @@ func (in *invocation) readModel(path string) (*network.Model, error) {
 
 // openTree opens a tree file until the command is over.
 func (in *invocation) openTree(path string) (*tree.Tree, error) {
-	t, err := tree.Open(path)
+	t, err := interruptible(in.ctx, func() (*tree.Tree, error) { return tree.Open(path) })
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (in *invocation) readSpec(model *network.Model, base string, paths []string
 		if treefile.IsTree(start) {
 			return nil, in.usageError("%s is a tree, where an invariant or VNN-LIB file belongs", path)
 		}
-		if sources[i], err = invariants.ReadSource(path); err != nil {
+		if sources[i], err = interruptible(in.ctx, func() (invariants.Source, error) { return invariants.ReadSource(path) }); err != nil {
 			return nil, err
 		}
 		in.noteInput(path, sources[i].Data)
@@ -133,7 +133,7 @@ func (in *invocation) readSpec(model *network.Model, base string, paths []string
 	options.Inputs, options.Outputs, options.Final = net.Inputs(), net.Outputs(), string(net.Final)
 	options.Lower, options.Upper, options.Base = model.Lower, model.Upper, base
 	options.Scale, options.Offset = net.Scale, net.Offset
-	spec, err := invariants.Parse(options, sources...)
+	spec, err := interruptible(in.ctx, func() (*invariants.Spec, error) { return invariants.Parse(options, sources...) })
 	if err != nil {
 		return nil, err
 	}
