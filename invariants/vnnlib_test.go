@@ -79,6 +79,8 @@ var badVNNLIB = [][3]string{
 	{"(vnnlib-version <3.0>)", "1:17", "version"},
 	{network2 + "(assert (> Y[2,0] 0))", "3:12", "outside the shape"},
 	{network2 + "(assert (> Y[1] 0))", "3:12", "each dimension"},
+	{network2 + "(assert (let ((a 1)) (> a 0)))", "3:9", "let is not supported"},
+	{network2 + "(assert (ite true true false))", "3:9", "ite is not supported"},
 	{network2 + "(declare-network m)", "3:1", "single network"},
 	{`(declare-network n (declare-hidden H real [1] "h"))`, "1:20", "hidden"},
 	{"(declare-network n (declare-input X real [4294967296, 4294967296]))", "1:35", "does not fit"},

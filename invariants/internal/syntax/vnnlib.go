@@ -260,6 +260,12 @@ func (v *vnnlib) element(name sexpr, index []int) *Expr {
 func (v *vnnlib) application(s sexpr) *Expr {
 	head := s.head()
 	operators := []string{"and", "or", "not", "=>", "xor", "<", "<=", ">", ">=", "=", "==", "!=", "distinct", "+", "-", "*", "/", "abs", "min", "max"}
+	switch head {
+	case "let":
+		s.at.Failf("let is not supported; write each name's expression in its place")
+	case "ite":
+		s.at.Failf("ite is not supported; write the two cases with or and and, or use abs, min or max")
+	}
 	if !slices.Contains(operators, head) {
 		if len(s.items) == 1 { // (-0.5), as some generators write
 			return v.expressions(s.items)[0]
