@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -108,6 +109,8 @@ func (s *survey) consider(line string) bool {
 		if slices.ContainsFunc(l.columns, func(c int) bool { return c < len(cells) && isNumber(cells[c]) }) {
 			return true
 		}
+	} else if s.tryNumberedHeader(line) {
+		return false
 	} else if s.tryPoint(line) {
 		return true
 	}
@@ -133,6 +136,37 @@ func (s *survey) tryPoint(line string) bool {
 		}
 	}
 	return false
+}
+
+// tryNumberedHeader recognises what pandas writes for columns without names: an
+// empty cell above the index, and then 0, 1 and so on.
+func (s *survey) tryNumberedHeader(line string) bool {
+	for _, separator := range strings.TrimSuffix(s.separators, " ") {
+		if cells := splitLine(line, separator); len(cells) == len(s.inputs)+1 && cells[0] == "" && countsFromZero(cells[1:]) {
+			s.layout = &layout{separator, cells, inOrder(len(cells))[1:], len(cells), len(s.lines)}
+			return true
+		}
+	}
+	return false
+}
+
+func countsFromZero(cells []string) bool {
+	return slices.EqualFunc(cells, inOrder(len(cells)), func(cell string, i int) bool { return clean(cell) == strconv.Itoa(i) })
+}
+
+// notes returns the warnings about a file without a header.
+func (s *survey) notes() (notes []string) {
+	if s.layout.header != nil {
+		return nil
+	}
+	if s.text != nil {
+		notes = append(notes, fmt.Sprintf("%s:%d: took %s for a title, and the columns below for %s", s.name, s.text[0], s.quoteLine(s.text[0]), listNames(s.inputs)))
+	}
+	first := len(s.lines)
+	if cells := splitLine(s.lines[first-1], s.layout.separator); len(cells) > 1 && len(cells) == len(s.inputs) && countsFromZero(cells) {
+		notes = append(notes, fmt.Sprintf("%s:%d: took %s for a point; if it numbers the columns, as pandas does, save with header=False", s.name, first, s.quoteLine(first)))
+	}
+	return notes
 }
 
 func (s *survey) tryHeader(line string) bool {

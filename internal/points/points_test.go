@@ -74,6 +74,7 @@ var sameFiles = map[string]string{
 	"title with the names":  "position and top_speed over time\nby day\nposition;top_speed\n-1,125;0,5\n2;3\n",
 	"title without header":  "Samples\n-1.125,0.5\n2,3\n",
 	"index and extras":      ",top_speed,note,position\n0,0.5,\"a\x00,\nb\",-1.125\n#1,3,caf\xe9,2\n",
+	"numbered by pandas":    ",0,1\n0,-1.125,0.5\n1,2,3\n",
 	"trailing separator":    "position,top_speed,\n-1.125,0.5,\n2,3,\n",
 	"sep line":              "sep=|\nposition|top_speed\n-1.125|0.5\n2|3\n",
 	"comments and fence":    "```csv\n# by hand\n-1.125,0.5\n# more, later\n+2.,3\n```\n",
@@ -87,6 +88,18 @@ func TestSameHoweverSaved(t *testing.T) {
 			if got, err := readAll(r, car); got != "-1.125 0.5|2 3" {
 				t.Errorf("%s: got %q, %v", name, got, err)
 			}
+		}
+	}
+}
+
+func TestAPointThatMayNumberTheColumnsIsNoted(t *testing.T) {
+	for text, want := range map[string]int{"0,1\n2,3\n": 1, "0.0,1.0\n": 0, "1,0\n0,1\n": 0, "x0,x1\n0,1\n": 0} {
+		reader, err := NewReader("p.csv", strings.NewReader(text), car)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if row, err := reader.Next(); err != nil || row.Values[0]+row.Values[1] != 1 || len(reader.Notes()) != want {
+			t.Errorf("%q: got %v, %v, notes %q", text, row, err, reader.Notes())
 		}
 	}
 }

@@ -51,12 +51,9 @@ func NewReader(name string, r io.Reader, inputs []invariants.Variable) (*Reader,
 	if err := s.run(buffered); err != nil {
 		return nil, err
 	}
-	reader := &Reader{layout: *s.layout, name: name, inputs: inputs, source: source, row: newRow(len(inputs))}
+	reader := &Reader{layout: *s.layout, name: name, inputs: inputs, notes: s.notes(), source: source, row: newRow(len(inputs))}
 	again := strings.NewReader(strings.Join(s.lines[reader.skipped:], ""))
 	reader.csv = newCSV(io.MultiReader(again, buffered), reader.separator)
-	if reader.header == nil && s.text != nil {
-		reader.notes = []string{fmt.Sprintf("%s:%d: took %s for a title, and the columns below for %s", name, s.text[0], s.quoteLine(s.text[0]), listNames(inputs))}
-	}
 	return reader, nil
 }
 
