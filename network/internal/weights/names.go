@@ -65,6 +65,20 @@ func placeOf(name string) place {
 	return p
 }
 
+// countingSuffix splits a name that ends in a letter or a number's word, as fc_b
+// and layer_two do. For any other, the rank is 0.
+func countingSuffix(name string) (stem string, rank int) {
+	all := words(name)
+	if len(all) == 0 {
+		return "", 0
+	}
+	last := len(all) - 1
+	for _, series := range []string{"a b c d e f g h", "one two three four five six seven eight"} {
+		rank = max(rank, 1+slices.Index(strings.Fields(series), all[last]))
+	}
+	return strings.Join(all[:last], " "), rank
+}
+
 // compareNames sorts input layers first, output layers last, and fc2 before fc10.
 func compareNames(a, b *Node) int {
 	p, q := placeOf(a.name), placeOf(b.name)

@@ -10,7 +10,8 @@ import (
 // The order of named modules. A state dict lists them as __init__ assigned
 // them, which need not be the order in which forward calls them, and
 // safetensors sorts them. So every order that the shapes and the names allow
-// is considered, and there must be just one.
+// is considered, and there must be just one. Names that only hint at an order
+// count where the file lists the layers in that order too.
 
 const (
 	maxBlocks = 256
@@ -52,6 +53,21 @@ func (b *block) precedes(other *block) bool {
 	return p.stem == q.stem && p.numbers != nil && slices.Compare(p.numbers, q.numbers) < 0
 }
 
+// seemsToPrecede is precedes with the hints: fc_a before fc_b, layer_one before
+// layer_two, and dense1 before fc2.
+func (b *block) seemsToPrecede(other *block) bool {
+	if b.precedes(other) {
+		return true
+	}
+	if b.place.end != other.place.end {
+		return false
+	}
+	stem, rank := countingSuffix(b.node.name)
+	otherStem, otherRank := countingSuffix(other.node.name)
+	return stem == otherStem && 0 < rank && rank < otherRank ||
+		b.place.numbers != nil && slices.Compare(b.place.numbers, other.place.numbers) < 0
+}
+
 // feeds reports whether b can run straight after the blocks of order.
 func feeds(order []*block, b *block) bool {
 	if len(order) > 0 {
@@ -78,7 +94,7 @@ func fits(order []*block) bool {
 
 // orders returns up to maxOrders orders that shapes and names allow, and none if
 // the search is too long. A width other than 0 fixes the number of inputs.
-func (r *reader) orders(blocks []*block, width int) [][]*block {
+func (r *reader) orders(blocks []*block, width int, precedes func(a, b *block) bool) [][]*block {
 	var found [][]*block
 	var extend func(order, rest []*block)
 	extend = func(order, rest []*block) {
@@ -90,7 +106,7 @@ func (r *reader) orders(blocks []*block, width int) [][]*block {
 				return
 			}
 			if feeds(order, b) && (len(order) > 0 || width == 0 || b.in == width) &&
-				!slices.ContainsFunc(rest, func(other *block) bool { return other.precedes(b) }) {
+				!slices.ContainsFunc(rest, func(other *block) bool { return precedes(other, b) }) {
 				extend(append(order, b), slices.Delete(slices.Clone(rest), i, i+1))
 			}
 		}
@@ -111,11 +127,13 @@ func (r *reader) order(blocks []*block) ([]*block, error) {
 		return nil, ambiguous("a module has more than %d named layers", maxBlocks)
 	}
 	declared := r.keepsOrder && fits(blocks)
-	found := r.orders(blocks, 0)
+	found := r.orders(blocks, 0, (*block).precedes)
 	// With as many outputs as inputs, the layers form a ring; the file says where it starts.
-	if len(found) > 1 && declared {
-		if same := r.orders(blocks, blocks[0].in); len(same) == 1 && slices.Equal(same[0], blocks) {
-			found = same
+	for _, precedes := range []func(a, b *block) bool{(*block).precedes, (*block).seemsToPrecede} {
+		if len(found) > 1 && declared {
+			if same := r.orders(blocks, blocks[0].in, precedes); len(same) == 1 && slices.Equal(same[0], blocks) {
+				found = same
+			}
 		}
 	}
 	switch {
