@@ -172,12 +172,12 @@ func (c *collector) listModules(metadata []unpickle.Item, dict *weights.Node) er
 	if err := c.spend(len(metadata)); err != nil || dict == nil {
 		return err
 	}
-	for _, item := range metadata {
+	for turn, item := range metadata {
 		node, err := dict.Add(item.Key)
 		if err != nil {
 			return err
 		}
-		node.Listed = true
+		node.Listed, node.Turn = true, turn
 	}
 	return nil
 }

@@ -30,6 +30,8 @@ type Node struct {
 	Separate bool
 	// Listed marks a module whose submodules are all known, with weights or not.
 	Listed bool
+	// Turn is a listed module's place in the order of definition.
+	Turn int
 	// Optimizer marks an optimizer's state, whose tensors are left out.
 	Optimizer bool
 	// Setting is the function that a setting such as "activation" names.

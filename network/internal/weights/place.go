@@ -80,12 +80,22 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 		return nil, r.errUnclearActivation("the Sequential around %s ends without an activation, and the file does not say whether one runs before %s", before, after)
 	case room == seam && r.hasPReLU:
 		return nil, r.errUnclearActivation("the network has a PReLU, and the file does not say whether it also runs between %s and %s", before, after)
-	case room == slot && aroundNorm:
+	case aroundNorm && (room == slot || definesModuleBeforeNorm(before, between, after)):
 		return nil, r.errUnclearActivation("between %s and %s, the activation may run before or after the BatchNorm", before, after)
 	case aroundNorm:
 		r.assume("a BatchNorm runs before the activation; if not, name relu where it runs in --layers")
 	}
 	return slices.Insert(slices.Clone(between), last, item{kind: assumed}), nil
+}
+
+// definesModuleBeforeNorm reports whether two layers and their BatchNorm were
+// defined in running order, with a module without weights before the BatchNorm.
+func definesModuleBeforeNorm(before item, between []item, after item) bool {
+	return slices.ContainsFunc(between, func(it item) bool {
+		return it.kind == norm && it.node.Turn < after.node.Turn && slices.ContainsFunc(it.node.parent.Children(), func(n *Node) bool {
+			return !n.hasLayers && before.node.Turn < n.Turn && n.Turn < it.node.Turn && !mentions(n.name, "drop dropout")
+		})
+	})
 }
 
 func countNorms(items []item) int {

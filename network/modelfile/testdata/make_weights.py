@@ -1,6 +1,7 @@
 """Make the fixtures in weights/. Needs torch, safetensors and numpy."""
 
 import pickle
+from collections import OrderedDict
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -130,6 +131,18 @@ def named_layers() -> None:
     reads("list.pt", lambda x: m.out(relu(m.layers[1](relu(m.layers[0](x))))))
 
 
+def hinted_orders() -> None:
+    hints = {"lettered": "fc_a fc_b fc_c fc_d", "counted": "layer_one layer_two layer_three out", "mixed": "fc0 dense1 lin2 q"}
+    for name, names in hints.items():
+        layers = [Linear(2, 3), Linear(3, 3), Linear(3, 3), Linear(3, 1)]
+        m = state(f"{name}.pt", Custom(**dict(zip(names.split(), layers, strict=True))))
+        reads(f"{name}.pt", Sequential(layers[0], ReLU(), layers[1], ReLU(), layers[2], ReLU(), layers[3]))
+    save("mixed.safetensors", m.state_dict())
+    cases.refuses("mixed.safetensors", "order")
+    state("unhinted.pt", Custom(embed=Linear(2, 3), hidden=Linear(3, 3), middle=Linear(3, 3), out=Linear(3, 1)))
+    cases.refuses("unhinted.pt", "order", "--layers embed,hidden,middle,out")
+
+
 def heads() -> None:
     pi = Custom(net=Sequential(Linear(2, 3), ReLU()), mu_layer=Linear(3, 1), log_std_layer=Linear(3, 1))
     state("heads.pt", Custom(pi=pi, q=mlp(3, 3, 1)))
@@ -201,6 +214,14 @@ def sequences() -> None:
         cases.refuses(name, word)
 
 
+def declared_activations() -> None:
+    net = state("relu_first.pt", Sequential(OrderedDict(fc1=Linear(2, 3), relu1=ReLU(), bn1=nn.BatchNorm1d(3), fc2=Linear(3, 1))))
+    cases.refuses("relu_first.pt", "before or after the BatchNorm")
+    reads("relu_first.pt --layers fc1,relu,bn1,fc2", net)
+    net = state("norm_first.pt", Sequential(OrderedDict(fc1=Linear(2, 8), bn1=nn.BatchNorm1d(8), relu1=ReLU(), fc2=Linear(8, 1))))
+    reads("norm_first.pt", net)
+
+
 def negate(_module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
     return -output
 
@@ -257,7 +278,7 @@ def arrays() -> None:
 if __name__ == "__main__":
     # The older format would store each class's source, and the folder it is in.
     setattr(torch.serialization, "get_source_lines_and_file", lambda _class: ([], 0, "module.py"))  # noqa: B010
-    for group in encodings, checkpoints, named_layers, heads, sequences, pickled_modules, arrays:
+    for group in encodings, checkpoints, named_layers, hinted_orders, heads, sequences, declared_activations, pickled_modules, arrays:
         torch.manual_seed(1)
         group()
     cases.save()
