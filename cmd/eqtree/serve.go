@@ -1,0 +1,162 @@
+package main
+
+// The two commands here are the Python package's private line to the engine, and
+// may change in any release. Both end when stdin does, so neither outlives its
+// parent, and both frame each write to stderr as one line with a JSON string.
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/phrase"
+	"eqtree/invariants"
+)
+
+func init() {
+	register(&command{
+		name: "attached", usage: "-- COMMAND...", summary: "run a command for a parent process", minArgs: 1, hidden: true,
+		setup: func(*pflag.FlagSet) func(*invocation) error { return runAttached },
+	})
+	register(&command{
+		name: "serve", usage: "TREE", summary: "answer a parent process's points", minArgs: 1, hidden: true,
+		setup: func(*pflag.FlagSet) func(*invocation) error { return runServe },
+	})
+}
+
+// A framer keeps messages and progress bars, which begin with "\r", apart.
+type framer struct{ out io.Writer }
+
+func (f framer) Write(data []byte) (int, error) {
+	return len(data), json.NewEncoder(f.out).Encode(string(data))
+}
+
+func runAttached(in *invocation) error {
+	const anyBar = 200 // columns; the parent cuts the bar to its own width
+	in.stderr.out, in.stderr.columns = framer{in.stderr.out}, anyBar
+	ctx, interrupt := context.WithCancel(in.ctx)
+	in.onClose(interrupt)
+	go func() {
+		_, _ = io.Copy(io.Discard, in.stdin) // an error also means that the parent is gone
+		interrupt()
+	}()
+	in.ctx, in.sections = ctx, nil
+	return in.dispatch(in.args)
+}
+
+// A serveRequest precedes its points, which are little-endian float64s.
+//
+// The reply to Explain is each point as `eval --explain --json` gives it, between
+// line ends. Otherwise it is float64s: each point's outputs or action, then 1 if it
+// is inside the domain and 0 if not. An error ends the process.
+type serveRequest struct {
+	Points  uint16
+	Explain bool
+	Float32 bool // the values were float32s
+}
+
+func runServe(in *invocation) error {
+	in.stderr.out = framer{in.stderr.out}
+	src, err := in.loadTree(in.args)
+	if err != nil {
+		return err
+	}
+	run := newEvalRun(in, src, false)
+	run.printer = servePrinter{evalJSON{evalFormat{in, src, phrase.New(src.spec, src.model.Network)}, true}, run}
+	bounds := float32Bounds(run.inputs())
+	requests := bufio.NewReaderSize(in.stdin, 1<<16)
+	for {
+		var request serveRequest
+		if err := binary.Read(requests, binary.LittleEndian, &request); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("cannot read a request: %w", err)
+		}
+		for range request.Points {
+			point, err := request.readPoint(requests, bounds)
+			if err != nil {
+				return err
+			}
+			run.pending = append(run.pending, point)
+		}
+		run.explain = request.Explain
+		if err := run.answerPending(); err != nil {
+			return err
+		}
+	}
+}
+
+// readPoint takes each value as the shortest decimal of its own type.
+func (r serveRequest) readPoint(from io.Reader, bounds []map[float32]string) (evalPoint, error) {
+	p := evalPoint{values: make([]float64, len(bounds)), texts: make([]string, len(bounds))}
+	if err := binary.Read(from, binary.LittleEndian, p.values); err != nil {
+		return p, fmt.Errorf("cannot read a point: %w", err)
+	}
+	for i, v := range p.values {
+		if !r.Float32 {
+			p.texts[i] = strconv.FormatFloat(v, 'e', -1, 64)
+		} else if p.texts[i] = bounds[i][float32(v)]; p.texts[i] == "" {
+			p.texts[i] = strconv.FormatFloat(v, 'e', -1, 32)
+		}
+	}
+	return p, nil
+}
+
+// float32Bounds returns, for each input, the bounds whose nearest float32 has a
+// shortest decimal beyond them. That float32 means the bound itself, so that an
+// observation clipped in float32 is inside.
+func float32Bounds(inputs []invariants.Variable) []map[float32]string {
+	bounds := make([]map[float32]string, len(inputs))
+	for i, input := range inputs {
+		bounds[i] = map[float32]string{}
+		for beyond, bound := range map[int]*big.Rat{-1: input.Lower, 1: input.Upper} {
+			if bound == nil {
+				continue
+			}
+			nearest, _ := bound.Float32()
+			decimal, err := exact.ParseDecimal(strconv.FormatFloat(float64(nearest), 'e', -1, 32))
+			if err == nil && decimal.Cmp(bound) == beyond {
+				bounds[i][nearest] = exact.String(bound)
+			}
+		}
+	}
+	return bounds
+}
+
+type servePrinter struct {
+	evalJSON
+	run *evalRun
+}
+
+func (servePrinter) begin() error { return nil }
+
+func (s servePrinter) point(p *evalPoint, _ int) error {
+	if s.run.explain {
+		return errors.Join(s.evalJSON.point(p, 0), s.in.stdout.WriteByte('\n'))
+	}
+	reply := s.in.stdout.AvailableBuffer()
+	add := func(v float64) { reply = binary.LittleEndian.AppendUint64(reply, math.Float64bits(v)) }
+	if p.Action >= 0 {
+		add(float64(p.Action))
+	}
+	for _, y := range p.Outputs {
+		add(y)
+	}
+	if p.Inside {
+		add(1)
+	} else {
+		add(0)
+	}
+	_, err := s.in.stdout.Write(reply)
+	return err
+}

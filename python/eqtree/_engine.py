@@ -1,0 +1,189 @@
+"""Runs the eqtree binary. cmd/eqtree/serve.go is the other end."""
+
+import functools
+import importlib.metadata
+import json
+import os
+import queue
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from ._errors import EngineLostError, Error, InputError, NoAnswerError, warn
+from ._progress import ProgressLine
+
+Json = dict[str, Any]
+
+EXIT_FAILED, EXIT_BAD_INPUT, EXIT_NO_ANSWER = 1, 2, 3
+# Python handles an interrupt only between waits, so no wait is longer than this.
+POLL_SECONDS = 0.1
+# An interrupted child has this long to remove its files and keep its work.
+GRACE_SECONDS = 20
+
+
+def binary() -> str:
+    """Return the engine of this very release. One found on PATH might be another's."""
+    return os.environ.get("EQTREE_BINARY") or _installed_binary()
+
+
+@functools.cache
+def _installed_binary() -> str:
+    name = "eqtree.exe" if os.name == "nt" else "eqtree"
+    places = [Path(__file__).parent.parent / "bin" / name]  # after pip install --target
+    for distribution in importlib.metadata.distributions(name="eqtree"):
+        places += [Path(file.locate()) for file in distribution.files or () if file.name == name]
+    for place in places:
+        if place.is_file():
+            return str(place.resolve())
+    raise Error("the eqtree binary is missing; install the package with pip, or name a binary in EQTREE_BINARY")
+
+
+def flags(**options: object) -> list[str]:
+    """Write keywords as flags: none for None or False, and one for each item of a list."""
+    written = []
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            written.append(flag)
+        elif value is not None and value is not False:
+            written += [f"{flag}={item}" for item in (value if isinstance(value, list) else [value])]
+    return written
+
+
+def argument(path: str | os.PathLike[str]) -> str:
+    """Write a path so that it cannot be taken for a flag or a standard stream."""
+    text = os.path.expanduser(path)
+    return os.path.join(os.curdir, text) if text.startswith("-") else text
+
+
+class Messages:
+    """What a child wrote to stderr, without the names of the temporary folders in hide."""
+
+    def __init__(self, hide: Iterable[Path]) -> None:
+        self._hide = [f"{folder}{os.sep}" for folder in hide]
+        self._stray: list[str] = []
+        self.progress = ""
+        self.error = ""
+        self.warnings: list[str] = []
+
+    def read(self, line: bytes) -> None:
+        try:
+            text = json.loads(line)
+        except ValueError:
+            text = None
+        if not isinstance(text, str):
+            self._stray.append(line.decode(errors="replace"))
+            return
+        tidied = self._tidy(text)
+        if tidied != text and text.startswith("warning: ") and "--resume" in text:
+            return  # the work that it offers goes with its temporary folder
+        text = tidied
+        if text.startswith("\r"):
+            self.progress = text.strip()
+        elif text.startswith("warning: "):
+            self.warnings.append(text.removeprefix("warning: ").rstrip())
+        else:
+            self.error += text.removeprefix("eqtree: ")
+
+    def _tidy(self, text: str) -> str:
+        for folder in self._hide:
+            text = text.replace(folder, "")
+        return text
+
+    def exception(self, code: int) -> Error:
+        message = self.error.rstrip()
+        if message and code == EXIT_BAD_INPUT:
+            return InputError(message)
+        if message and code == EXIT_NO_ANSWER:
+            return (EngineLostError if message.startswith("interrupted") else NoAnswerError)(message)
+        cause = f"by signal {-code}, perhaps for lack of memory" if code < 0 else f"with exit code {code}"
+        return EngineLostError(f"the engine stopped {cause}\n{''.join(self._stray)}".rstrip())
+
+
+def start(
+    command: Sequence[str], stdout: IO[bytes] | int, environment: Mapping[str, str] | None = None
+) -> subprocess.Popen[bytes]:
+    """Start a child that a terminal's Ctrl-C does not reach: Python decides what an interrupt stops."""
+    try:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise NoAnswerError(f"cannot start {command[0]}: {error.strerror}") from None
+
+
+def supervise(
+    command: Sequence[str], messages: Messages, environment: Mapping[str, str] | None = None
+) -> tuple[int, bytes]:
+    """Run a child with its progress and warnings. Return its exit code and stdout."""
+    line = ProgressLine()
+
+    def receive(text: bytes) -> None:
+        messages.read(text)
+        line.show(messages.progress)
+
+    with tempfile.TemporaryFile() as stdout:
+        process = start(command, stdout, environment)
+        try:
+            _follow(process, receive)
+        finally:
+            _stop(process)
+            line.show("")
+        stdout.seek(0)
+        printed = stdout.read()
+    for warning in messages.warnings:
+        warn(warning)
+    return process.returncode, printed
+
+
+def _follow(process: subprocess.Popen[bytes], receive: Callable[[bytes], None]) -> None:
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def pump(stream: IO[bytes]) -> None:
+        with stream:
+            for line in stream:
+                lines.put(line)
+        lines.put(b"")
+
+    threading.Thread(target=pump, args=(process.stderr,), daemon=True).start()
+    while True:
+        try:
+            line = lines.get(timeout=POLL_SECONDS)
+        except queue.Empty:
+            continue
+        if not line:
+            process.wait()
+            return
+        receive(line)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    try:
+        assert process.stdin is not None
+        process.stdin.close()  # the child takes this for an interrupt
+        if os.name == "posix":
+            process.terminate()  # a forked process may still hold stdin open
+        process.wait(GRACE_SECONDS)
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        process.kill()
+        process.wait()
+
+
+def run(*arguments: str, hide: Iterable[Path] = ()) -> Json:
+    """Run a command, and return its JSON result. A verdict is a result, whatever the exit code."""
+    messages = Messages(hide)
+    code, printed = supervise([binary(), "attached", "--", *arguments, "--json"], messages)
+    if messages.error or not printed or code not in (0, EXIT_FAILED, EXIT_NO_ANSWER):
+        raise messages.exception(code)
+    result: Json = json.loads(printed)
+    return result

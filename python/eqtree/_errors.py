@@ -1,0 +1,32 @@
+"""What the engine's errors and warnings become."""
+
+import inspect
+import warnings
+
+
+class Error(Exception):
+    """The base of eqtree's exceptions. The message is the engine's."""
+
+
+class InputError(Error, ValueError):
+    """A model, invariant, point or option is bad: the command line's exit code 2."""
+
+
+class NoAnswerError(Error):
+    """A time-out, a limit or an I/O failure ended the work: the command line's exit code 3."""
+
+
+class EngineLostError(NoAnswerError):
+    """The engine was stopped from outside, so another try may succeed."""
+
+
+class EngineWarning(UserWarning):
+    """A result may not mean what it seems to, as for a point outside the domain."""
+
+
+def warn(message: str) -> None:
+    """Warn at the line that called into this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, EngineWarning, stacklevel=level)

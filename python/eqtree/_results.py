@@ -1,0 +1,212 @@
+"""The engine's JSON results as small objects."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from ._engine import Json
+
+Verdict = Literal["holds", "violated", "unknown"]
+Vector = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """An input that breaks an assert. inputs holds the floats nearest to exact."""
+
+    inputs: Vector
+    exact: tuple[Fraction, ...] = field(repr=False)
+    outputs: Vector
+    action: int | None
+    bools: dict[str, bool]
+    vars: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Assert:
+    """The verdict on one assert, and the reason if that is unknown. It is true only if it holds."""
+
+    text: str
+    name: str | None
+    verdict: Verdict
+    vacuous: bool
+    counterexample: Counterexample | None
+    reason: str | None
+
+    def __bool__(self) -> bool:
+        return self.verdict == "holds"
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The result of verify. It is true only if every assert holds."""
+
+    verdict: Verdict
+    asserts: tuple[Assert, ...]
+    domain: str
+    assumed: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.verdict == "holds"
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        """That of the first violated assert."""
+        return next((a.counterexample for a in self.asserts if a.counterexample is not None), None)
+
+    def __str__(self) -> str:
+        lines = []
+        for a in self.asserts:
+            lines.append(f"{a.verdict}{' vacuously' if a.vacuous else ''}: {a.text}")
+            if a.counterexample is not None:
+                lines.append(f"  at {a.counterexample.inputs}, with outputs {a.counterexample.outputs}")
+            if a.reason is not None:
+                lines.append(f"  {a.reason}")
+        return "\n".join([*lines, describe_domain(self.domain, self.assumed)])
+
+
+@dataclass(frozen=True)
+class Range:
+    """The infimum and supremum of an output or term, rounded outward, and inputs that reach them."""
+
+    min: float
+    max: float
+    min_attained: bool
+    max_attained: bool
+    argmin: Vector | None
+    argmax: Vector | None
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The result of reach: ranges by name, and an example input for each reachable action's index."""
+
+    outputs: dict[str, Range]
+    actions: dict[int, Vector]
+    domain: str
+    assumed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Check:
+    """The result of Tree.check. It is true only if the check passed.
+
+    After a failure, mismatch says how the model differs from the tree's network,
+    or counterexample is an input at which the tree does.
+    """
+
+    passed: bool
+    counterexample: tuple[Fraction, ...] | None
+    mismatch: str | None
+    domain: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+@dataclass(frozen=True)
+class Rule:
+    """w·x + b > 0 if then, and else w·x + b <= 0. The coefficients are rounded."""
+
+    w: Vector
+    b: float
+    then: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class Region:
+    """A leaf: the rules on its path, and its action or its formula w·x + b before the final step."""
+
+    rules: tuple[Rule, ...]
+    action: int | None
+    w: tuple[Vector, ...] | None
+    b: Vector | None
+    formula: tuple[str, ...]
+
+    def __str__(self) -> str:
+        conditions = [f"{'and' if i else 'if'} {rule.text}" for i, rule in enumerate(self.rules)]
+        answers = self.formula if self.action is None else [f"action {self.action}"]
+        return "\n".join([*conditions, *(f"then {answer}" if conditions else answer for answer in answers)])
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The answer at a point, and its region. Outside the domain there is none, and the network answers."""
+
+    outputs: Vector | None
+    action: int | None
+    region: Region | None
+
+    def __str__(self) -> str:
+        answer = f"outputs {self.outputs}" if self.action is None else f"action {self.action}"
+        if self.region is None:
+            return f"outside the domain, where the network gives {answer}"
+        return f"{self.region}\nso {answer}" if self.action is None else str(self.region)
+
+
+def describe_domain(domain: str, assumed: Iterable[str]) -> str:
+    return "\n".join(["domain:", *(f"  {line}" for line in domain.splitlines()), *(f"assumed: {a}" for a in assumed)])
+
+
+def _vector(values: list[float | None]) -> Vector:
+    return tuple(math.nan if v is None else float(v) for v in values)  # null stands for an overflow
+
+
+def _optional_vector(values: list[float | None] | None) -> Vector | None:
+    return None if values is None else _vector(values)
+
+
+def _counterexample(c: Json) -> Counterexample:
+    exact = tuple(map(Fraction, c["exact"]))
+    return Counterexample(_vector(c["inputs"]), exact, _vector(c["outputs"]), c.get("action"), c["bools"], c["vars"])
+
+
+def read_verification(result: Json) -> Verification:
+    asserts = tuple(
+        Assert(
+            a["text"],
+            a.get("name"),
+            a["verdict"],
+            a["vacuous"],
+            _counterexample(a["counterexample"]) if "counterexample" in a else None,
+            a.get("reason"),
+        )
+        for a in result["asserts"]
+    )
+    return Verification(result["verdict"], asserts, result["domain"], tuple(result["assumed"]))
+
+
+def read_reach(result: Json) -> Reach:
+    outputs = {
+        r["name"]: Range(
+            -math.inf if r["min"] is None else float(r["min"]),
+            math.inf if r["max"] is None else float(r["max"]),
+            r["min_attained"],
+            r["max_attained"],
+            _optional_vector(r.get("argmin")),
+            _optional_vector(r.get("argmax")),
+        )
+        for r in result["outputs"]
+    }
+    actions = {a["index"]: _vector(a["example"]) for a in result.get("actions", ())}
+    return Reach(outputs, actions, result["domain"], tuple(result["assumed"]))
+
+
+def read_check(result: Json) -> Check:
+    point = tuple(map(Fraction, result["counterexample"]["exact"])) if "counterexample" in result else None
+    return Check(result["verdict"] == "passed", point, result.get("mismatch"), result["domain"])
+
+
+def read_region(region: Json) -> Region:
+    rules = tuple(Rule(_vector(r["w"]), float(r["b"]), r["then"], r["text"]) for r in region["rules"])
+    if (formula := region.get("formula")) is None:
+        return Region(rules, region["action"], None, None, ())
+    return Region(rules, None, tuple(map(_vector, formula["w"])), _vector(formula["b"]), tuple(formula["text"]))
+
+
+def read_explanation(point: Json) -> Explanation:
+    region = read_region(point) if point["inside"] else None
+    return Explanation(_optional_vector(point.get("outputs")), point.get("action"), region)

@@ -1,0 +1,101 @@
+"""A lasting engine process that answers points. cmd/eqtree/serve.go states the protocol."""
+
+import contextlib
+import json
+import os
+import struct
+import subprocess
+import threading
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _engine
+
+REQUEST = struct.Struct("<H??")
+# Bounds the engine's memory, and the wait before an interrupt is seen.
+BATCH = 4096
+
+
+class Server:
+    """Starts at the first request, and again after an error, an interrupt or a fork."""
+
+    def __init__(self, tree: Path, width: int) -> None:
+        self._tree, self._width = tree, width
+        self._forget()
+        _servers.add(self)
+
+    def _forget(self) -> None:
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def answer(self, points: NDArray[Any]) -> NDArray[np.float64]:
+        """Return a row for each point: its outputs or action, then whether it is inside."""
+        answers = np.empty((len(points), self._width + 1), dtype="<f8")
+        for first in range(0, len(points), BATCH):
+            rows = answers[first : first + BATCH]
+            with self._request(points[first : first + BATCH], explain=False) as reply:
+                data = reply.read(rows.nbytes)
+                if len(data) < rows.nbytes:
+                    raise EOFError
+            rows.reshape(-1)[:] = np.frombuffer(data, dtype="<f8")
+        return answers
+
+    def explain(self, point: NDArray[Any]) -> _engine.Json:
+        with self._request(point.reshape(1, -1), explain=True) as reply:
+            line = reply.readline() and reply.readline()
+            if not line.endswith(b"\n"):
+                raise EOFError
+        explanation: _engine.Json = json.loads(line)
+        return explanation
+
+    def close(self) -> None:
+        with self._lock:
+            self._end()
+
+    @contextlib.contextmanager
+    def _request(self, points: NDArray[Any], explain: bool) -> Iterator[IO[bytes]]:
+        request = REQUEST.pack(len(points), explain, points.dtype.type is np.float32) + points.astype("<f8").tobytes()
+        with self._lock:
+            if self._process is None:
+                self._process = _engine.start([_engine.binary(), "serve", str(self._tree)], subprocess.PIPE)
+            process = self._process
+            assert process.stdin is not None and process.stdout is not None and process.stderr is not None
+            try:
+                process.stdin.write(request)
+                process.stdin.flush()
+                yield process.stdout
+            except (EOFError, OSError):
+                messages = _engine.Messages([self._tree.parent])
+                for line in process.stderr:
+                    messages.read(line)
+                raise messages.exception(process.wait()) from None
+            except BaseException:
+                process.kill()  # its late reply would pass for the next one
+                process.wait()
+                raise
+            finally:
+                if process.returncode is not None:
+                    self._end()
+
+    def _end(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+
+_servers: weakref.WeakSet[Server] = weakref.WeakSet()
+
+
+def _leave_to_parent() -> None:
+    for server in _servers:
+        server._forget()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_to_parent)
