@@ -123,7 +123,7 @@ def _connect(address: str) -> None:
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
     except Exception as error:
-        raise NoAnswerError(f"cannot connect to Ray at {address}: {error}") from None
+        raise NoAnswerError(f"cannot connect to Ray at {address}: {error}") from error
 
 
 def _drive(job: Job, show: Callable[[str], None]) -> None:

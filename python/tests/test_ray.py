@@ -24,6 +24,7 @@ def scratch(engine):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", folder)
         patch.setenv("RAY_TMPDIR", folder)
+        patch.setenv("RAY_raylet_start_wait_time_s", "120")  # for a busy machine
         patch.delenv("RAY_ADDRESS", raising=False)
         yield Path(folder)
         eventually(lambda: not processes(folder))
@@ -41,9 +42,24 @@ def test_a_bad_output_is_refused_before_the_work():
             eqtree.build(path, executor="ray", output=output)
 
 
+def wrap_engine(path, script):
+    """Return a program that runs the script, and then the engine."""
+    path.write_text(f'#!/bin/sh\n{script}\nexec "{os.environ["EQTREE_BINARY"]}" "$@"\n')
+    path.chmod(0o755)
+    return str(path)
+
+
+def add_node(cluster, **options):
+    node = cluster.add_node(wait=False, node_ip_address="127.0.0.1", **options)
+    cluster.wait_for_nodes(timeout=120)
+    return node
+
+
 class TestCluster:
     @pytest.fixture(scope="class")
     def cluster(self, scratch):
+        """A head node, whose parts wait while the file hold exists."""
+        held = wrap_engine(scratch / "held", f"while [ -e {scratch}/hold ]; do sleep 0.2; done")
         with pytest.MonkeyPatch.context() as patch:
             for name, value in private_environment(scratch / "home").items():
                 patch.setenv(name, value)
@@ -52,29 +68,33 @@ class TestCluster:
             cluster = Cluster()
             try:
                 quick = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000}
-                cluster.add_node(node_ip_address="127.0.0.1", include_dashboard=False, _system_config=quick)
+                with pytest.MonkeyPatch.context() as head:
+                    head.setenv("EQTREE_BINARY", held)
+                    add_node(cluster, include_dashboard=False, _system_config=quick)
                 yield cluster
             finally:
                 cluster.shutdown()
 
     def test_a_node_dies_during_the_build(self, cluster, scratch, monkeypatch):
-        # The second node has its own temporary folder, and an engine that does not
-        # finish: it is sure to hold a part when it dies, and that part must move.
+        # The second node builds two parts and stalls in its third, while the head
+        # waits. So at any speed it dies with some parts done and one that must move.
         theirs = scratch / "second"
         theirs.mkdir()
-        stuck = theirs / "eqtree"
-        stuck.write_text("#!/bin/sh\nread line\n")
-        stuck.chmod(0o755)
+        stalling = f"cd {theirs}; mkdir 1 || mkdir 2 || {{ touch stalled; read line; exit 9; }}"
         with monkeypatch.context() as patch:
             patch.setenv("TMPDIR", str(theirs))
-            patch.setenv("EQTREE_BINARY", str(stuck))
-            second = cluster.add_node(node_ip_address="127.0.0.1")
+            patch.setenv("EQTREE_BINARY", wrap_engine(scratch / "stalling", stalling))
+            second = add_node(cluster)
         path, _ = random_network(3, 24, 24, 2)
+        (scratch / "hold").touch()
         with ThreadPoolExecutor() as pool:
-            build = pool.submit(eqtree.build, path, executor="ray", address=cluster.address, parts=24, timeout=240)
-            eventually(lambda: processes(stuck) or build.done())
-            assert not build.done(), build.result()
-            cluster.remove_node(second, allow_graceful=False)
+            build = pool.submit(eqtree.build, path, executor="ray", address=cluster.address, parts=12, timeout=240)
+            try:
+                eventually(lambda: (theirs / "stalled").exists() or build.done())
+                assert not build.done(), build.result()
+                cluster.remove_node(second, allow_graceful=False)
+            finally:
+                (scratch / "hold").unlink()
             assert file_of(build.result()) == file_of(eqtree.build(path))
 
     def test_the_users_own_session_and_a_parts_error(self, cluster, car):
