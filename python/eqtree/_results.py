@@ -10,6 +10,7 @@ from ._engine import Json
 
 Verdict = Literal["holds", "violated", "unknown"]
 Vector = tuple[float, ...]
+Intervals = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -118,13 +119,19 @@ class Rule:
 
 @dataclass(frozen=True)
 class Region:
-    """A leaf: the rules on its path, and its action or its formula w·x + b before the final step."""
+    """A leaf: its rules, and its action or its formula w·x + b before the final step.
+
+    Only Tree.regions gives a point inside, the bounds of each input and the range of each output.
+    """
 
     rules: tuple[Rule, ...]
     action: int | None
     w: tuple[Vector, ...] | None
     b: Vector | None
     formula: tuple[str, ...]
+    point: Vector | None
+    bounds: Intervals | None
+    ranges: Intervals | None
 
     def __str__(self) -> str:
         conditions = [f"{'and' if i else 'if'} {rule.text}" for i, rule in enumerate(self.rules)]
@@ -159,6 +166,14 @@ def _optional_vector(values: list[float | None] | None) -> Vector | None:
     return None if values is None else _vector(values)
 
 
+def _interval(low: float | None, high: float | None) -> tuple[float, float]:
+    return -math.inf if low is None else float(low), math.inf if high is None else float(high)
+
+
+def _intervals(pairs: list[list[float | None]] | None) -> Intervals | None:
+    return None if pairs is None else tuple(_interval(*pair) for pair in pairs)
+
+
 def _counterexample(c: Json) -> Counterexample:
     exact = tuple(map(Fraction, c["exact"]))
     return Counterexample(_vector(c["inputs"]), exact, _vector(c["outputs"]), c.get("action"), c["bools"], c["vars"])
@@ -182,8 +197,7 @@ def read_verification(result: Json) -> Verification:
 def read_reach(result: Json) -> Reach:
     outputs = {
         r["name"]: Range(
-            -math.inf if r["min"] is None else float(r["min"]),
-            math.inf if r["max"] is None else float(r["max"]),
+            *_interval(r["min"], r["max"]),
             r["min_attained"],
             r["max_attained"],
             _optional_vector(r.get("argmin")),
@@ -202,9 +216,11 @@ def read_check(result: Json) -> Check:
 
 def read_region(region: Json) -> Region:
     rules = tuple(Rule(_vector(r["w"]), float(r["b"]), r["then"], r["text"]) for r in region["rules"])
+    extent = _optional_vector(region.get("point")), _intervals(region.get("bounds")), _intervals(region.get("ranges"))
     if (formula := region.get("formula")) is None:
-        return Region(rules, region["action"], None, None, ())
-    return Region(rules, None, tuple(map(_vector, formula["w"])), _vector(formula["b"]), tuple(formula["text"]))
+        return Region(rules, region["action"], None, None, (), *extent)
+    w, b = tuple(map(_vector, formula["w"])), _vector(formula["b"])
+    return Region(rules, None, w, b, tuple(formula["text"]), *extent)
 
 
 def read_explanation(point: Json) -> Explanation:

@@ -137,13 +137,18 @@ class Tree:
         return _results.read_explanation(self._server.explain(points[0]))
 
     def regions(
-        self, invariants: Invariants = None, *, where: str | None = None, **options: Unpack[Options]
+        self,
+        invariants: Invariants = None,
+        *,
+        where: str | None = None,
+        limit: int | None = None,
+        **options: Unpack[Options],
     ) -> list[Region]:
-        """Return the leaves: all, or those in which the condition where can hold."""
+        """Return the leaves: all, or those in which the condition where can hold, up to limit."""
         _arguments.require_known(options, Options.__annotations__)
         with _arguments.workspace() as folder:
             arguments = _arguments.domain_arguments(invariants, options, folder) + _arguments.run_arguments(options)
-            result = self._run("regions", *arguments, *_engine.flags(where=where), folder=folder)
+            result = self._run("regions", *arguments, *_engine.flags(where=where, limit=limit), folder=folder)
         return [_results.read_region(region) for region in result["regions"]]
 
     def check(self, invariants: Invariants = None, *, model: object = None, **options: Unpack[ModelOptions]) -> Check:

@@ -28,7 +28,7 @@ class Residual(nn.Module):
         self.norm, self.drop = nn.BatchNorm1d(4), nn.Dropout()
 
     def forward(self, x):
-        x = self.norm(self.first(x * 1.000001)).relu()
+        x = self.norm(self.first(x * (1 + 2**-20))).relu()
         return 2 * self.head(x + self.drop(self.second(x)).clamp(-0.5, 0.5)).tanh()
 
 
@@ -64,8 +64,8 @@ def assert_same_function(tree, forward):
 
 @pytest.mark.parametrize("make", [sequential, hooked, Residual])
 def test_a_module_in_training_is_read_for_evaluation_and_left_alone(make):
-    module = make().double()
-    module(torch.randn(16, 3, dtype=torch.float64))  # gives BatchNorm some statistics
+    module = make()
+    module(torch.randn(16, 3))  # gives BatchNorm some statistics
     next(module.children()).eval()
     modes, state = [part.training for part in module.modules()], copy.deepcopy(module.state_dict())
     randomness = torch.get_rng_state()
@@ -73,7 +73,7 @@ def test_a_module_in_training_is_read_for_evaluation_and_left_alone(make):
     assert [part.training for part in module.modules()] == modes
     assert all(torch.equal(value, state[name]) for name, value in module.state_dict().items())
     assert torch.equal(randomness, torch.get_rng_state())
-    assert_same_function(tree, module.eval())
+    assert_same_function(tree, module.double().eval())
 
 
 def test_a_pruned_module():

@@ -24,7 +24,6 @@ def scratch(engine):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", folder)
         patch.setenv("RAY_TMPDIR", folder)
-        patch.setenv("RAY_raylet_start_wait_time_s", "120")  # for a busy machine
         patch.delenv("RAY_ADDRESS", raising=False)
         yield Path(folder)
         eventually(lambda: not processes(folder))

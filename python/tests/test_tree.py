@@ -101,7 +101,11 @@ def test_explain(car):
 
 def test_regions(car):
     regions = car.regions()
-    assert len(regions) == car.leaves
+    assert len(regions) == car.leaves and len(car.regions(limit=3)) == 3
+    for region in regions:
+        assert holds(region, region.point)
+        assert all(low <= v <= high for v, (low, high) in zip(region.point, region.bounds, strict=True))
+        assert region.ranges[0][0] <= car.predict(region.point)[0] <= region.ranges[0][1]
     x = [-0.5, 0.01]
     (mine,) = (region for region in regions if holds(region, x))
     assert mine.w == car.explain(x).region.w
