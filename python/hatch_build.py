@@ -21,7 +21,7 @@ PLATFORM_TAGS = {
 }
 
 
-class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
+class EngineHook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if shutil.which("go") is None:
             raise RuntimeError("building eqtree needs Go 1.25 or later on PATH; install it, or install a wheel")

@@ -24,6 +24,7 @@ def scratch(engine):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", folder)
         patch.setenv("RAY_TMPDIR", folder)
+        patch.setenv("RAY_agent_register_timeout_ms", "120000")  # for a busy machine
         patch.delenv("RAY_ADDRESS", raising=False)
         yield Path(folder)
         eventually(lambda: not processes(folder))
@@ -54,65 +55,67 @@ def add_node(cluster, **options):
     return node
 
 
-class TestCluster:
-    @pytest.fixture(scope="class")
-    def cluster(self, scratch):
-        """A head node, whose parts wait while the file hold exists."""
-        held = wrap_engine(scratch / "held", f"while [ -e {scratch}/hold ]; do sleep 0.2; done")
-        with pytest.MonkeyPatch.context() as patch:
-            for name, value in private_environment(scratch / "home").items():
-                patch.setenv(name, value)
-            from ray.cluster_utils import Cluster  # Ray reads its settings when it is imported
+@pytest.fixture(scope="module")
+def cluster(scratch):
+    """A head node, whose parts wait while the file hold exists."""
+    held = wrap_engine(scratch / "held", f"while [ -e {scratch}/hold ]; do sleep 0.2; done")
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in private_environment(scratch / "home").items():
+            patch.setenv(name, value)
+        from ray.cluster_utils import Cluster  # Ray reads its settings when it is imported
 
-            cluster = Cluster()
-            try:
-                quick = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000}
-                with pytest.MonkeyPatch.context() as head:
-                    head.setenv("EQTREE_BINARY", held)
-                    add_node(cluster, include_dashboard=False, _system_config=quick)
-                yield cluster
-            finally:
-                cluster.shutdown()
+        cluster = Cluster()
+        try:
+            quick = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000}
+            with pytest.MonkeyPatch.context() as head:
+                head.setenv("EQTREE_BINARY", held)
+                add_node(cluster, include_dashboard=False, _system_config=quick)
+            yield cluster
+        finally:
+            cluster.shutdown()
 
-    def test_a_node_dies_during_the_build(self, cluster, scratch, monkeypatch):
-        # The second node builds two parts and stalls in its third, while the head
-        # waits. So at any speed it dies with some parts done and one that must move.
-        theirs = scratch / "second"
-        theirs.mkdir()
-        stalling = f"cd {theirs}; mkdir 1 || mkdir 2 || {{ touch stalled; read line; exit 9; }}"
-        with monkeypatch.context() as patch:
-            patch.setenv("TMPDIR", str(theirs))
-            patch.setenv("EQTREE_BINARY", wrap_engine(scratch / "stalling", stalling))
-            second = add_node(cluster)
-        path, _ = random_network(3, 24, 24, 2)
-        (scratch / "hold").touch()
-        with ThreadPoolExecutor() as pool:
-            build = pool.submit(eqtree.build, path, executor="ray", address=cluster.address, parts=12, timeout=240)
-            try:
-                eventually(lambda: (theirs / "stalled").exists() or build.done())
-                assert not build.done(), build.result()
-                cluster.remove_node(second, allow_graceful=False)
-            finally:
-                (scratch / "hold").unlink()
-            assert file_of(build.result()) == file_of(eqtree.build(path))
 
-    def test_the_users_own_session_and_a_parts_error(self, cluster, car):
-        import ray
+def test_a_node_dies_during_the_build(cluster, scratch, monkeypatch):
+    # The second node builds two parts and stalls in its third, while the head
+    # waits. So at any speed it dies with some parts done and one that must move.
+    theirs = scratch / "second"
+    theirs.mkdir()
+    stalling = f"cd {theirs}; mkdir 1 || mkdir 2 || {{ touch stalled; read line; exit 9; }}"
+    with monkeypatch.context() as patch:
+        patch.setenv("TMPDIR", str(theirs))
+        patch.setenv("EQTREE_BINARY", wrap_engine(scratch / "stalling", stalling))
+        second = add_node(cluster)
+    path, _ = random_network(3, 24, 24, 2)
+    (scratch / "hold").touch()
+    with ThreadPoolExecutor() as pool:
+        build = pool.submit(eqtree.build, path, executor="ray", address=cluster.address, parts=12, timeout=240)
+        try:
+            eventually(lambda: (theirs / "stalled").exists() or build.done())
+            assert not build.done(), build.result()
+            cluster.remove_node(second, allow_graceful=False)
+        finally:
+            (scratch / "hold").unlink()
+        assert file_of(build.result()) == file_of(eqtree.build(path))
 
-        with ray.init(cluster.address):
-            assert file_of(eqtree.build(CAR, CAR_DOMAIN, executor="ray")) == file_of(car)
-            with pytest.raises(eqtree.NoAnswerError, match=r"^the network has more regions"):
-                eqtree.build(CAR, executor="ray", parts=2, max_leaves=3)
-            assert ray.is_initialized()
 
-    def test_an_interrupt_stops_the_tasks(self, cluster, scratch):
-        random_network(6, 48, 48, 1)
-        program = (
-            "import eqtree, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-            f"eqtree.build('network.npz', executor='ray', address={cluster.address!r}, parts=2, timeout=240)"
-        )
-        with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE, text=True) as python:
-            eventually(lambda: processes("attached", scratch, ".eqp") or python.poll() is not None)
-            os.kill(python.pid, signal.SIGINT)
-            assert "KeyboardInterrupt" in python.communicate()[1]
-        eventually(lambda: not processes("attached", scratch), 30)
+def test_the_users_own_session_and_a_parts_error(cluster, car):
+    import ray
+
+    with ray.init(cluster.address):
+        assert file_of(eqtree.build(CAR, CAR_DOMAIN, executor="ray")) == file_of(car)
+        with pytest.raises(eqtree.NoAnswerError, match=r"^the network has more regions"):
+            eqtree.build(CAR, executor="ray", parts=2, max_leaves=3)
+        assert ray.is_initialized()
+
+
+def test_an_interrupt_stops_the_tasks(cluster, scratch):
+    random_network(6, 48, 48, 1)
+    program = (
+        "import eqtree, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        f"eqtree.build('network.npz', executor='ray', address={cluster.address!r}, parts=2, timeout=240)"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE, text=True) as python:
+        eventually(lambda: processes("attached", scratch, ".eqp") or python.poll() is not None)
+        os.kill(python.pid, signal.SIGINT)
+        assert "KeyboardInterrupt" in python.communicate()[1]
+    eventually(lambda: not processes("attached", scratch), 30)

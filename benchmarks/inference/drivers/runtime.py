@@ -8,7 +8,7 @@ import sys
 import time
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 from numpy.typing import NDArray
 
 BATCH = 256
