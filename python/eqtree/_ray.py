@@ -74,7 +74,7 @@ def _check_output(job: Job) -> None:
 
 
 def private_environment(home: Path) -> dict[str, str]:
-    """Return the settings under which a new Ray listens on loopback only, and contacts nobody."""
+    """Return the settings under which a new Ray listens on loopback only, and reports to nobody."""
     # Even with usage reporting off, Ray asks cloud metadata services where it runs, unless it finds this file.
     home.mkdir()
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")

@@ -158,8 +158,12 @@ def describe_domain(domain: str, assumed: Iterable[str]) -> str:
     return "\n".join(["domain:", *(f"  {line}" for line in domain.splitlines()), *(f"assumed: {a}" for a in assumed)])
 
 
+def _number(value: float | str | None, null: float) -> float:
+    return null if value is None else float(Fraction(value) if isinstance(value, str) else value)
+
+
 def _vector(values: list[float | None]) -> Vector:
-    return tuple(math.nan if v is None else float(v) for v in values)  # null stands for an overflow
+    return tuple(_number(v, math.nan) for v in values)  # null stands for an overflow
 
 
 def _optional_vector(values: list[float | None] | None) -> Vector | None:
@@ -167,7 +171,7 @@ def _optional_vector(values: list[float | None] | None) -> Vector | None:
 
 
 def _interval(low: float | None, high: float | None) -> tuple[float, float]:
-    return -math.inf if low is None else float(low), math.inf if high is None else float(high)
+    return _number(low, -math.inf), _number(high, math.inf)
 
 
 def _intervals(pairs: list[list[float | None]] | None) -> Intervals | None:
