@@ -1,8 +1,10 @@
 """The Ray executor, on real clusters that listen on loopback only."""
 
+import contextlib
 import importlib.util
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -24,7 +26,6 @@ def scratch(engine):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", folder)
         patch.setenv("RAY_TMPDIR", folder)
-        patch.setenv("RAY_agent_register_timeout_ms", "120000")  # for a busy machine
         patch.delenv("RAY_ADDRESS", raising=False)
         yield Path(folder)
         eventually(lambda: not processes(folder))
@@ -50,6 +51,10 @@ def wrap_engine(path, script):
 
 
 def add_node(cluster, **options):
+    # Without these ports, a node gives its agents 15 s to name theirs, too little on a busy machine.
+    with contextlib.ExitStack() as sockets:
+        for name in ("metrics_agent", "metrics_export", "dashboard_agent_listen", "runtime_env_agent"):
+            options[f"{name}_port"] = sockets.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
     node = cluster.add_node(wait=False, node_ip_address="127.0.0.1", **options)
     cluster.wait_for_nodes(timeout=120)
     return node
