@@ -70,7 +70,6 @@ func (r *reader) checkLooseTensors(items []item) error {
 	for !scope.Separate && scope != r.prefix {
 		scope = scope.parent
 	}
-	scaled := r.options.Scale != nil || r.options.Offset != nil
 	var doubtful, noted []string
 	for _, node := range r.root.Below(func(n *Node) bool { return n.isUnused() && n.parent != nil }) {
 		owner := node.parent
@@ -80,7 +79,7 @@ func (r *reader) checkLooseTensors(items []item) error {
 			noted = append(noted, owner.Path) // a normalisation or PReLU beside the layers
 		case owner.tensor("weight") != nil || owner.tensor("num_batches_tracked") != nil: // another network's layer
 		case isBookkeeping(node.name) && (owner.hasLayers || !suggestsScaling(owner.name)):
-		case scaled && (mentions(node.name, "action act out output") || isOneOf(node.name, "scale offset")):
+		case r.flagsStandFor(node):
 		case inside && scales && len(r.options.Layers) == 0:
 			doubtful = append(doubtful, node.Path)
 		case inside || scales:
@@ -95,6 +94,26 @@ func (r *reader) checkLooseTensors(items []item) error {
 		r.assume("no part is played by %s", list(slices.Compact(noted)))
 	}
 	return nil
+}
+
+// flagsStandFor reports whether a loose tensor is action scaling that --scale and
+// --offset have supplied. One flag does not stand for the other's tensor, unless
+// that changes nothing.
+func (r *reader) flagsStandFor(node *Node) bool {
+	hasScale, hasOffset := r.options.Scale != nil, r.options.Offset != nil
+	isAll := func(level float64) bool {
+		values, err := node.Tensor.Values()
+		return err == nil && !slices.ContainsFunc(values, func(v float64) bool { return v != level })
+	}
+	switch {
+	case !hasScale && !hasOffset, !mentions(node.name, "action act out output") && !isOneOf(node.name, "scale offset"):
+		return false
+	case mentions(node.name, "bias offset shift mean"):
+		return hasOffset || isAll(0)
+	case mentions(node.name, "scale gain std"):
+		return hasScale || isAll(1)
+	}
+	return true
 }
 
 // innermost returns the smallest module that holds the items.
