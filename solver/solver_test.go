@@ -14,7 +14,7 @@ import (
 	"eqtree/lp"
 )
 
-func parse(t *testing.T, inputs int, text string) *invariants.Spec {
+func parse(t testing.TB, inputs int, text string) *invariants.Spec {
 	t.Helper()
 	spec, err := invariants.Parse(invariants.Options{Inputs: inputs, Outputs: 1}, invariants.Source{Name: "a.inv", Data: []byte(text)})
 	if err != nil {

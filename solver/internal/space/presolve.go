@@ -114,8 +114,11 @@ func (s *Space) eliminate(t invariants.Term) bool {
 			continue
 		}
 		s.definitions[v] = invariants.Var(v).Minus(t.Times(new(big.Rat).Inv(c)))
-		for other, definition := range s.definitions {
-			s.definitions[other] = s.reduce(definition)
+		for _, other := range s.tied {
+			s.definitions[other] = s.reduce(s.definitions[other])
+		}
+		if len(t.Summands) > 1 {
+			s.tied = append(s.tied, v)
 		}
 		return true
 	}

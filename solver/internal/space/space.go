@@ -31,6 +31,7 @@ type Space struct {
 	options     Options
 	variables   []invariants.Variable
 	definitions map[int]invariants.Term
+	tied        []int // the variables whose definitions were not constant
 	axes        map[int]axis
 }
 
