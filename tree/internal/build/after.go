@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 )
 
@@ -64,16 +65,16 @@ func (t *fullTree) child(position *treefile.Ref, then bool) *treefile.Ref {
 	return &node.Else
 }
 
-// pruneFull asks the solver about the full tree's current rule and, if only one
-// of its branches is alive, moves there.
-func (w *walker) pruneFull(s *stage) (active, decided bool) {
-	node, _ := w.full.nodes.Node(*w.full.at)
-	unit := node.Index - w.first[s.layer]
-	positive, negative := w.region.SignsOf(s.forms, unit/64, 1<<(unit%64))
-	if positive&negative != 0 {
-		return false, false
+// dropSettled moves past the rules of the units before limit, each to its one live
+// branch. They are settled where During settles them: a unit that vanishes on a
+// flat region would get another sign further down, and the trees would differ.
+func (t *fullTree) dropSettled(limit int, signs pattern.Signs) (next treefile.Label) {
+	for t != nil {
+		node, _ := t.nodes.Node(*t.at)
+		if node.Kind != treefile.UnitRule || node.Index >= limit {
+			return node.Label
+		}
+		t.follow(signs.Active(node.Index))
 	}
-	w.pending.Pruned++
-	w.full.follow(positive != 0)
-	return positive != 0, true
+	return next
 }

@@ -154,9 +154,9 @@ func (w *walker) enterLayer(k int, forms *linear.Forms, result *subtree) {
 	w.height--
 }
 
-// signsOf leaves every unit open where no solver is to be asked yet.
+// signsOf leaves every unit open where no solver is to be asked.
 func (w *walker) signsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
-	if w.Pruning == None || w.Pruning == After || wanted == 0 {
+	if w.Pruning == None || wanted == 0 {
 		return wanted, wanted
 	}
 	return w.region.SignsOf(forms, word, wanted)
@@ -227,10 +227,7 @@ func (w *walker) proceed(s *stage, f *frame, result *subtree) {
 	}
 	label := treefile.Label{Kind: treefile.UnitRule, Index: w.first[s.layer] + int(f.open[0])}
 	if w.full != nil {
-		if active, decided := w.pruneFull(s); decided {
-			w.descend(&below, f.open, active, result)
-			return
-		}
+		label = w.full.dropSettled(label.Index, w.signs)
 	}
 	s.forms.Get(int(f.open[0]), &f.rule)
 	w.split(f, label, result, func(then bool, child *subtree) { w.descend(&below, f.open, then, child) })
@@ -254,6 +251,7 @@ func (w *walker) finish(outputs *linear.Forms, result *subtree) {
 		result.state = empty
 		w.poll()
 	case w.net.Final == network.Argmax:
+		w.full.dropSettled(w.first.Units(), w.signs)
 		w.contest(outputs, 0, 1, result)
 	default:
 		w.leaf(treefile.Label{Kind: treefile.FormulaLeaf}, w.probeAll(outputs), result)
