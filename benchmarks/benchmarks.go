@@ -177,7 +177,7 @@ func (c *comparison) measure(subject Case, run *Run) error {
 		run.Status, run.Note = statusTimeout, fmt.Sprintf("no tree within --timeout %v", c.Timeout)
 	case fault.IsNoAnswer(err):
 		cause, _, _ := strings.Cut(err.Error(), "; ") // the cure that follows is for a build
-		run.Status, run.Note = statusRefused, strings.TrimPrefix(cause, "--strategy ")
+		run.Status, run.Note = statusRefused, strings.Replace(cause, "--strategy "+string(run.Strategy), "it", 1)
 	default:
 		return err
 	}
