@@ -95,7 +95,7 @@ func (b *Bounder) Bound(node *Node, from, into *Net) Outcome {
 			return Empty
 		}
 	}
-	b.reduction.reset(b.circuit.Inputs, from)
+	b.startReduction(b.circuit.Inputs, from)
 	inherited := node.Ranges
 	for k := range from.hidden() {
 		if !b.substitute(&from.layers[k]) || len(b.magnitudes) > 256 && b.stop() {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/verify/internal/gemm"
 )
 
@@ -17,6 +19,7 @@ type climber struct {
 	slopes    gemm.Matrix
 	gradients gemm.Matrix // a row for each point
 	momentum  gemm.Matrix
+	candidate []float64
 	scores    [batch]float64
 	worst     [batch]int // the condition that sets the score
 }
@@ -45,12 +48,18 @@ func (b *Bounder) Climb(point []float64, steps int, rng *rand.Rand) float64 {
 	best, stride := math.Inf(-1), 0.25
 	for step := 0; ; step++ {
 		b.forward()
-		for p, score := range b.scores {
+		if p := floats.MaxIdx(b.scores[:]); b.scores[p] > best {
+			b.candidate = b.candidate[:0]
+			for i := range point {
+				b.candidate = append(b.candidate, b.values.Row(1 + i)[p])
+			}
+			score := b.scores[p]
+			if score >= 0 && !b.holdsAtRoot(b.candidate) {
+				score = -tiny
+			}
 			if score > best {
 				best = score
-				for i := range point {
-					point[i] = b.values.Row(1 + i)[p]
-				}
+				copy(point, b.candidate)
 			}
 		}
 		if step == steps || math.IsInf(best, 1) || b.stop() {

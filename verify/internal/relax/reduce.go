@@ -27,7 +27,7 @@ type reduction struct {
 	sources       []int // its rows in the old layer
 }
 
-func (r *reduction) reset(inputs int, from *Net) {
+func (r *reduction) startReduction(inputs int, from *Net) {
 	r.kept = r.kept[:0]
 	for column := range 1 + inputs {
 		r.kept = append(r.kept, column)

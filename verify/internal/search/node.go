@@ -21,6 +21,8 @@ type node struct {
 	open, stalls int
 	halved       bool // by the last split
 	tiedAt       int  // the number of open units at the last tie
+	repairs      int  // how often sides were made constraints again
+	fromRoot     bool // its parent's net lacks their rows
 	tanhSplits   int
 }
 

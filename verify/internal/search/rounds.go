@@ -54,11 +54,11 @@ type schedule struct {
 	nextScout int64 // the work after which the arenas are sampled again
 }
 
-// next returns a round's tasks, given the work so far. Each time that has doubled,
+// next returns a round's tasks, given the work so far. Each time that has quadrupled,
 // a share of it goes into sampling.
 func (s *schedule) next(work int64) (tasks []task) {
 	if work >= s.nextScout {
-		s.nextScout = 2 * work
+		s.nextScout = 4 * work
 		for i := 0; i < mostScouts && len(s.arenas) > 0; i++ {
 			s.arenas = append(s.arenas[1:], s.arenas[0])
 			tasks = append(tasks, task{node: s.arenas[0], samples: int(work / (2 * mostScouts))})

@@ -57,7 +57,7 @@ func (w *worker) chooseSplit(n *node, box relax.Box, tie bool) choice {
 		n.open, n.stalls = len(ranges), 0
 	}
 	// Along an edge on which the property is tight, halving never closes a unit.
-	if tie || c.unit < 0 || len(ranges) <= fewUnits || n.stalls > len(w.free)+2 {
+	if tie || c.unit < 0 || len(ranges) <= fewUnits || n.stalls > 2*len(w.free)+2 {
 		return c
 	}
 	inputGain := unitGain * unitPreference * floats.Sum(w.gains) / floats.Max(w.gains)

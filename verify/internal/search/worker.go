@@ -21,6 +21,7 @@ const (
 	workPerClimb            = 32 // shorter tasks climb only now and then
 	warmUp                  = 3  // levels, in which a record means little
 	splitsPerTanh           = 8  // before the exact solver has a look
+	mostRepairs             = 8  // of a node without open units, likewise
 	// exactWork is what a call of the exact solver counts for.
 	exactWork = 50
 )
@@ -101,6 +102,9 @@ func (w *worker) explore(n *node, from *relax.Net, level int) {
 	if !w.propagate(n) {
 		return
 	}
+	if n.fromRoot {
+		from, n.fromRoot = &w.circuit.Root, false
+	}
 	var first, second *node
 	switch w.bounder.Bound(&n.Node, from, w.net(level)) {
 	case relax.Bounded:
@@ -141,6 +145,11 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		if first, second, done := w.pursue(n, verdict.Tie); done {
 			return first, second
 		}
+	}
+	if choice.unit < 0 && !verdict.Tie && n.repairs < mostRepairs && w.circuit.Constrain(n.Sides, w.point) {
+		n.repairs++
+		n.fromRoot = true
+		return n, nil
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
 	longRefined := n.tanhSplits > 0 && choice.tanh && n.tanhSplits%(splitsPerTanh*w.tanhs) == 0
