@@ -59,6 +59,8 @@ func TestBoundaries(t *testing.T) {
 		{network.None, "", "y0 < 1e100", Violated},
 		{network.None, "input a in [0, 1e400]\ninput b in [0, 1e-400]", "y0 < 1e400 or y1 < 1e-400", Violated},
 		{network.None, "input a int in [-1000000, 1000000]\ninput b", "not (0.2 < y0 < 0.8)", Holds},
+		{network.None, square + "\nvar v", "0.001 * v < y0 + 5", Violated},
+		{network.None, square + "\nvar v", "0.001 * v > y0 + 5 -> v > 4000", Holds},
 		{network.Argmax, square, "a >= b <-> action == 0", Holds},
 		{network.Argmax, square, "a <= b -> action == 1", Violated},
 		{network.Tanh, "", "-1 < y0 < 1", Holds},

@@ -28,7 +28,7 @@ type Variable struct {
 	Of      invariants.Term // over free variables and earlier ones
 	Integer bool
 	// Lower and Upper enclose a free variable's values, and are nil where no end
-	// is known. The formula implies them.
+	// is known. The formula implies them, except in the result of Confined.
 	Lower, Upper *big.Rat
 	// Threshold marks a free variable that stands for an irrational constant.
 	Threshold bool

@@ -38,6 +38,7 @@ func Find(ctx context.Context, p *problem.Problem, options Options) (Result, err
 	if q == nil {
 		return Result{}, err
 	}
+	q = q.Confined()
 	g := compile(q)
 	box := g.box()
 	core, whole := coreOf(box)
