@@ -113,7 +113,7 @@ func (r *recordReader) addEntry(body []byte, j *Job, l *Ledger) error {
 	if n = 0; !f.IsEmpty {
 		n, err = binary.Decode(body, binary.LittleEndian, []uint64(signs))
 	}
-	if err != nil || !isPath(path) {
+	if hasNodes := n < len(body); err != nil || !isPath(path) || hasNodes == (f.IsRule || f.IsEmpty) {
 		return errBadRecord
 	}
 	p, size := probe{f.ProbeValue, f.ProbeBlur}, int64(len(body)-n)
