@@ -11,7 +11,7 @@ import (
 )
 
 // The most free coordinates for which each kind uses vertices.
-var vertexLimit = [...]int{Auto: 6, Simplex: -1, Vertices: 10}
+var vertexLimit = [...]int{Auto: 6, Simplex: -1, Vertices: 8}
 
 // A Cell is a box and a stack of constraints, and is never empty. A form on the
 // stack must not change. A Cell is not safe for concurrent use.
