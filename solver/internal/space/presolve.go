@@ -110,7 +110,8 @@ func (s *Space) eliminate(t invariants.Term) bool {
 	t = t.Times(new(big.Rat).Quo(d.Term.Summands[0].Coefficient, t.Summands[0].Coefficient))
 	for _, summand := range slices.Backward(t.Summands) {
 		v, c := summand.Variable, summand.Coefficient
-		if s.variables[v].Integer && !(d.Integer && t.Constant.IsInt() && c.Num().CmpAbs(c.Denom()) == 0) {
+		staysWhole := d.Integer && t.Constant.IsInt() && c.Num().CmpAbs(c.Denom()) == 0
+		if s.variables[v].Integer && !staysWhole {
 			continue
 		}
 		s.definitions[v] = invariants.Var(v).Minus(t.Times(new(big.Rat).Inv(c)))

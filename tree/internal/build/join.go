@@ -70,7 +70,7 @@ func mix(v uint64) uint64 {
 	return v ^ v>>32
 }
 
-func (w *walker) probeOne(f *lp.Form) probe { return probe{f.Value(w.Job.probe), f.Margin(1, 0)} }
+func (w *walker) probeOne(f *lp.Form) probe { return probe{f.Value(w.probe), f.Margin(1, 0)} }
 
 func (w *walker) probeAll(outputs *linear.Forms) (p probe) {
 	if w.Merge {

@@ -123,7 +123,7 @@ func FuzzJournal(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, seal bool) {
 		file, path := recordsOf(data, seal), filepath.Join(t.TempDir(), "journal")
 		l, err := resumed(t, j, path, file)
-		defer l.Close(true)
+		t.Cleanup(func() { l.Close(true) })
 		if left, _ := os.ReadFile(path); !bytes.HasPrefix(file, left) || err != nil && len(left) < len(file) {
 			t.Fatalf("resuming (%v) left %x of %x", err, left, file)
 		}
