@@ -40,6 +40,9 @@ func runSplit(in *invocation, folder string, parts int, options *tree.BuildOptio
 	if folder == "" || !in.flags.Changed("parts") {
 		return in.usageError("say how many parts with --parts, and name their folder with -o")
 	}
+	if in.flags.Changed("max-leaves") && options.Strategy != tree.None && options.Strategy != tree.After {
+		in.warn("--max-leaves is not stored in the parts; give it to `eqtree build PART`")
+	}
 	src, err := in.loadModel(in.args)
 	if err != nil {
 		return err
