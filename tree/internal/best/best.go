@@ -2,7 +2,7 @@
 //
 // It cuts the tree into parts of bounded size, which workers improve one by one.
 // Package sketch proposes rules along the boundaries between answers, and every
-// change is made by the exact operations of fit.go, so a bad proposal costs only
+// change is made by the exact operations of fit.go on a region, so a bad proposal costs only
 // leaves. All choices rest on exact answers, portable floats and counted work, so
 // the result is the same on any CPU and any number of workers.
 package best
@@ -29,8 +29,9 @@ const (
 	// The budget is counted in shares. A share is one region that the build
 	// visited, and a leaf takes no more than its part of them, nor than this many.
 	mostShares = 4
-	// A small tree gets these shares regardless.
-	leastShares = 2000
+	// A small tree gets these shares regardless: fewer where the domain is not
+	// convex, since a question may then take a search.
+	leastShares, leastGappedShares = 2000, 200
 	// againBelow is the fraction of its leaves to which a tree of several parts must
 	// shrink to be cut into parts again. So all rounds cost little more than one.
 	againBelow = 4
@@ -69,7 +70,7 @@ func (j *Job) Compress(ctx context.Context, tree Tree) (*Result, error) {
 	exactly, stop := Outlast(ctx, grace)
 	defer stop()
 	result := &Result{Tree: tree}
-	shares := float64(max(min(j.Regions, mostShares*tree.Leaves), leastShares)) / float64(tree.Leaves)
+	shares := j.sharesPerLeaf(tree.Leaves)
 	for again := true; again; {
 		r := &round{Job: j, ctx: ctx, exactly: exactly, tree: result.Tree, shares: shares, first: pattern.Number(j.Network)}
 		smaller, err := r.run()
@@ -87,6 +88,14 @@ func (j *Job) Compress(ctx context.Context, tree Tree) (*Result, error) {
 	}
 	result.Hurried = ctx.Err() != nil
 	return result, nil
+}
+
+func (j *Job) sharesPerLeaf(leaves int64) float64 {
+	least := int64(leastShares)
+	if !j.Domain.IsConvex() {
+		least = leastGappedShares
+	}
+	return float64(max(min(j.Regions, mostShares*leaves), least)) / float64(leaves)
 }
 
 // Outlast returns a context that ends at once when ctx is cancelled, but only some
@@ -137,6 +146,9 @@ func (r *round) run() (Tree, error) {
 		})
 	}
 	workers.Wait()
+	if errors.Is(r.ctx.Err(), context.Canceled) {
+		return r.tree, r.ctx.Err()
+	}
 	if err := errors.Join(errs...); err != nil || !slices.ContainsFunc(r.parts, func(p *part) bool { return p.improved != nil }) {
 		return r.tree, err
 	}
