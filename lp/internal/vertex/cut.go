@@ -185,8 +185,8 @@ func (p *Pool) repair(offset int32, facets uint64, cut *Cut, i, j int) {
 	}
 	// Facets leave a direction's sense open, so it comes from the two ends.
 	p.counters.Exact++
-	a := p.exactVertex(cut.Above.offsets[i], cut.Above.facets[i], cut.parent)
-	b := p.exactVertex(cut.Below.offsets[j], cut.Below.facets[j], cut.parent)
+	a := p.exactVertex(cut.Above.offsets[i], cut.Above.facets[i], cut.parent).coordinates
+	b := p.exactVertex(cut.Below.offsets[j], cut.Below.facets[j], cut.parent).coordinates
 	za, zb := exact.Dot(cut.form.Exact().Num, a), exact.Dot(cut.form.Exact().Num, b)
 	direction := make([]big.Int, p.width)
 	var t, divisor big.Int

@@ -13,7 +13,6 @@ package vertex
 
 import (
 	"math"
-	"math/big"
 	"math/bits"
 
 	"eqtree/internal/kernel"
@@ -34,7 +33,7 @@ const (
 type Pool struct {
 	width    int
 	records  []float64
-	exact    [][]big.Int // by record, where it has been needed
+	exact    []*exactPoint // by record, where it has been needed
 	base     []*linear.Form
 	box      *linear.Box
 	counters *linear.Counters

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
@@ -21,8 +22,25 @@ func (t *Polytope) sign(i int, f *linear.Form) int {
 	if math.Abs(value) > margin {
 		return int(math.Copysign(1, value))
 	}
+	point, form := t.pool.exactVertex(offset, t.facets[i], t.origin), f.Exact().Num
+	if slices.Contains(point.zeros[:], &form[0]) {
+		return 0
+	}
 	t.pool.counters.Exact++
-	return exact.Dot(f.Exact().Num, t.pool.exactVertex(offset, t.facets[i], t.origin)).Sign()
+	sign := exact.Dot(form, point.coordinates).Sign()
+	if sign == 0 {
+		point.zeros[point.found%len(point.zeros)] = &form[0]
+		point.found++
+	}
+	return sign
+}
+
+// An exactPoint is a positive multiple of a vertex. Where planes meet, the same
+// forms are tested on it again and again, so it remembers the latest that vanished.
+type exactPoint struct {
+	coordinates []big.Int
+	zeros       [8]*big.Int // exact forms never change, so an address names one
+	found       int
 }
 
 // formsOf returns the forms behind facet bits, valid until the next call. A bit is
@@ -74,10 +92,11 @@ func (p *Pool) setError(record []float64, bound float64) {
 	record[p.width+errorField], record[p.width+normField] = bound, (norm+bound)*linear.Inflate
 }
 
-// exactVertex returns a positive multiple of a vertex, and rounds it into the
+// exactVertex returns a vertex in integers, and rounds it into the
 // record. A direction's floats are always close enough to orient it.
-func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) []big.Int {
-	if i := int(offset) / (p.width + fields); i < len(p.exact) && p.exact[i] != nil {
+func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) *exactPoint {
+	i := int(offset) / (p.width + fields)
+	if i < len(p.exact) && p.exact[i] != nil {
 		return p.exact[i]
 	}
 	var rows [][]big.Int
@@ -93,7 +112,7 @@ func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) []big.Int {
 		vertex = exact.Form{Num: vertex}.Neg().Num
 	}
 	p.setExact(offset, vertex)
-	return vertex
+	return p.exact[i]
 }
 
 func largest(values []float64) (best int) {
@@ -110,7 +129,7 @@ func (p *Pool) setExact(offset int32, vertex []big.Int) {
 	for len(p.exact) <= i {
 		p.exact = append(p.exact, nil)
 	}
-	p.exact[i] = vertex
+	p.exact[i] = &exactPoint{coordinates: vertex}
 
 	scale := new(big.Int).Set(&vertex[p.width-1])
 	if scale.Sign() == 0 {
