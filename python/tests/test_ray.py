@@ -1,10 +1,8 @@
 """The Ray executor, on real clusters that listen on loopback only."""
 
-import contextlib
 import importlib.util
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -51,11 +49,10 @@ def wrap_engine(path, script):
 
 
 def add_node(cluster, **options):
-    # Without these ports, a node gives its agents 15 s to name theirs, too little on a busy machine.
-    with contextlib.ExitStack() as sockets:
-        for name in ("metrics_agent", "metrics_export", "dashboard_agent_listen", "runtime_env_agent"):
-            options[f"{name}_port"] = sockets.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-    node = cluster.add_node(wait=False, node_ip_address="127.0.0.1", **options)
+    # A node gives its agents a fixed 15 s to start, so nothing needless may compete with them.
+    node = cluster.add_node(
+        wait=False, node_ip_address="127.0.0.1", include_log_monitor=False, no_monitor=True, **options
+    )
     cluster.wait_for_nodes(timeout=120)
     return node
 
