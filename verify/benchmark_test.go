@@ -11,9 +11,9 @@ import (
 )
 
 // gridAgent makes up an agent of power-grid size: 30 inputs, two layers of 64, and
-// 4 tanh outputs. Each input is free within 5% of its range of [-1, 1], around an
-// operating point, and three Booleans tie some of them together.
-func gridAgent() (*network.Network, string) {
+// 4 tanh outputs. Each input, whose full range is [-1, 1], is free within a radius
+// of an operating point, and three Booleans tie some of them together.
+func gridAgent(radius float64) (*network.Network, string) {
 	rng := testkit.Rand(1)
 	net := testkit.Network(rng, 30, 64, 64, 4)
 	net.Final = network.Tanh
@@ -28,7 +28,7 @@ func gridAgent() (*network.Network, string) {
 	var spec strings.Builder
 	for i := range 30 {
 		centre := float64(rng.IntN(161)-80) / 100
-		fmt.Fprintf(&spec, "input bus%d in [%.2f, %.2f]\nlet d%d = bus%d - (%.2f)\n", i, centre-0.05, centre+0.05, i, i, centre)
+		fmt.Fprintf(&spec, "input bus%d in [%.2f, %.2f]\nlet d%d = bus%d - (%.2f)\n", i, centre-radius, centre+radius, i, i, centre)
 	}
 	spec.WriteString(`bool night, storm, outage
 assume night -> d0 + d1 + d2 <= 0
@@ -44,7 +44,7 @@ assume atmost(1, night, storm)
 // Each limit lies within 0.001 of the true end of its term's range, where no plain
 // bound can decide it.
 func BenchmarkGridAgent(b *testing.B) {
-	net, domain := gridAgent()
+	net, domain := gridAgent(0.05) // 5% of the range in all
 	for _, c := range []struct {
 		name, assert string
 		want         Verdict
@@ -69,4 +69,18 @@ func BenchmarkGridAgent(b *testing.B) {
 			}
 		}
 	})
+}
+
+// With 5% of the range to either side, most of the 128 units can switch.
+func BenchmarkGridAgentWide(b *testing.B) {
+	net, domain := gridAgent(0.1)
+	for _, limit := range []string{"0.5", "0.4"} {
+		b.Run("below_"+limit, func(b *testing.B) {
+			for b.Loop() {
+				if got := decide(b, net, domain, "assert y0 < "+limit).Verdict; got != Holds {
+					b.Fatal(got)
+				}
+			}
+		})
+	}
 }
