@@ -62,7 +62,7 @@ func Parse(options Options, sources ...Source) (spec *Spec, err error) {
 		}
 		if syntax.IsVNNLIB(f) {
 			s.spec.VNNLIB = true
-			units = append(units, unit{statements: syntax.VNNLIB(f, options.Inputs, options.Outputs)})
+			units = append(units, unit{syntax.VNNLIB(f, options.Inputs, options.Outputs), FromVNNLIB})
 		} else {
 			units = append(units, unit{statements: syntax.Statements(f)})
 		}
@@ -115,7 +115,7 @@ func (s *scope) apply(statement syntax.Statement, origin Origin) {
 		s.assume(s.assumption(e, statement.At, origin))
 	case "assert":
 		assert := s.statement(s.condition(e), e.String(), statement.At)
-		assert.Name = statement.Label
+		assert.Name, assert.Origin = statement.Label, origin
 		s.spec.Asserts = append(s.spec.Asserts, assert)
 	case syntax.InputAssertion:
 		s.assumeOrRestrict(s.assumption(e, statement.At, origin))

@@ -52,9 +52,10 @@ type Origin int
 
 // The origins of statements.
 const (
-	FromSource Origin = iota // a source or a flag
+	FromSource Origin = iota // an invariant file or a flag
 	FromBase                 // Options.Base
 	FromModel                // Options.Lower and Options.Upper
+	FromVNNLIB               // a VNN-LIB file
 )
 
 // A Spec is the joint meaning of some invariant sources for one network.

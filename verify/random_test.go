@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
@@ -165,7 +164,7 @@ func TestReachMatchesBruteForce(t *testing.T) {
 			case optimum.Value == nil:
 				want = End{Value: math.Inf(1)}
 			case best == nil || optimum.Value.Cmp(best) > 0 || optimum.Value.Cmp(best) == 0 && optimum.Attained:
-				best, want = optimum.Value, End{Value: exact.Up(optimum.Value), Attained: optimum.Attained}
+				best, want = optimum.Value, End{Value: roundUp(optimum.Value), Attained: optimum.Attained}
 			}
 		}
 		if empty := math.IsInf(want.Value, -1); empty || reachErr != nil {

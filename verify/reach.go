@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"math"
+	"math/big"
 
 	"eqtree/internal/exact"
 	"eqtree/invariants"
@@ -102,9 +103,19 @@ func (s *session) supremum(domain *problem.Problem, objective invariants.Term, s
 	extreme, err := search.Supremum(s.ctx, domain, objective, start, s.options)
 	end := End{Value: math.Inf(1), Attained: extreme.Attained, Approximate: extreme.Loose, At: s.witness(extreme.Point)}
 	if extreme.Value != nil {
-		end.Value = exact.Up(extreme.Value)
+		end.Value = roundUp(extreme.Value)
 	}
 	return end, err
+}
+
+// roundUp returns the least float that is at least r, both as it is and as the
+// shortest decimal that it is printed as. So a printed range holds as an assert.
+func roundUp(r *big.Rat) float64 {
+	f := exact.Up(r)
+	if !math.IsInf(f, 0) && exact.Shortest(f).Cmp(r) < 0 {
+		return math.Nextafter(f, math.Inf(1))
+	}
+	return f
 }
 
 func (s *session) actions() (examples []*Witness, err error) {

@@ -9,6 +9,7 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 
@@ -43,7 +44,7 @@ type Report struct {
 	Verdict Verdict // Violated outranks Unknown, which outranks Holds
 	Results []Result
 	// EmptyDomain tells that no input meets the assumptions. It is set only for
-	// VNN-LIB, where that is no error.
+	// a VNN-LIB file whose own input set is empty, which is no error.
 	EmptyDomain bool
 }
 
@@ -68,6 +69,10 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 	if len(spec.Asserts) == 0 {
 		return nil, errors.New("there is nothing to verify; add an `assert` line or --assert")
 	}
+	// On the inputs that they share, both could pass although each alone fails.
+	if queries := fromVNNLIB(spec.Asserts); len(queries) > 1 {
+		return nil, fmt.Errorf("%s and %s are both VNN-LIB, and each has an input set of its own; verify them one at a time", queries[0].Position.File, queries[1].Position.File)
+	}
 	s, err := newSession(ctx, net, spec, options)
 	if err != nil {
 		return nil, err
@@ -88,6 +93,10 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 		}
 	}
 	return report, nil
+}
+
+func fromVNNLIB(statements []invariants.Statement) []invariants.Statement {
+	return slices.DeleteFunc(slices.Clone(statements), func(s invariants.Statement) bool { return s.Origin != invariants.FromVNNLIB })
 }
 
 // A session is one run on one network and spec.
@@ -171,14 +180,27 @@ func (s *session) conflict() error {
 	return solver.ConflictError(conflict)
 }
 
+// requireEmptyInputSet returns the error for an empty domain, unless a VNN-LIB file
+// alone makes it so.
+func (s *session) requireEmptyInputSet() error {
+	if own := fromVNNLIB(s.spec.Assumptions); len(own) > 0 {
+		query := invariants.Spec{Assumptions: own}
+		if model, err := solver.Solve(s.ctx, s.spec, query.Domain()); model == nil {
+			return err
+		}
+	}
+	return s.conflict()
+}
+
 func (s *session) decideAll(report *Report) error {
 	empty, err := s.domainIsEmpty()
+	if empty && err == nil {
+		err = s.requireEmptyInputSet()
+	}
 	if err != nil {
 		return err
 	}
-	if report.EmptyDomain = empty; empty && !s.spec.VNNLIB {
-		return s.conflict()
-	}
+	report.EmptyDomain = empty
 	// A short turn for each comes first, so that a hard assert cannot use up the
 	// time in which another would be found violated.
 	const shortTurn = 2000
@@ -193,15 +215,6 @@ func (s *session) decideAll(report *Report) error {
 					return err
 				}
 			}
-		}
-	}
-	for i, assert := range s.spec.Asserts {
-		if report.Results[i].Verdict == Holds && assert.Premise != nil {
-			premise, err := s.find(s.within(assert.Premise), 0)
-			if err != nil {
-				return err
-			}
-			report.Results[i].Vacuous = premise.Point == nil && !premise.Undecided
 		}
 	}
 	return nil
@@ -221,9 +234,23 @@ func (s *session) decide(assert invariants.Statement, budget int64, result *Resu
 	case err != nil:
 		return err
 	case !found.Undecided:
-		result.Verdict = Holds
+		return s.pass(assert, budget, result)
 	case budget == 0:
 		result.Reason = ErrPrecision
 	}
+	return nil
+}
+
+// pass records that a proved assert holds, but only after the search for its
+// premise, so that a time-out cannot hide that it is vacuous.
+func (s *session) pass(assert invariants.Statement, budget int64, result *Result) error {
+	if assert.Premise != nil {
+		premise, err := s.find(s.within(assert.Premise), budget)
+		if err != nil || premise.Undecided && budget > 0 {
+			return err
+		}
+		result.Vacuous = premise.Point == nil && !premise.Undecided
+	}
+	result.Verdict = Holds
 	return nil
 }
