@@ -108,6 +108,25 @@ func verifyDomain(in *invocation, src *source, strict bool) error {
 		return err
 	}
 	example := verifyValues(phrase.InputNames(spec), outside.Values)
+	// The point breaks the tree's assumptions for some values of its bools and vars,
+	// but others may still bring it inside.
+	own := src.tree.Spec()
+	at := []*invariants.Formula{own.Domain()}
+	for i, x := range outside.Values[:spec.Inputs] {
+		at = append(at, invariants.Equal(invariants.Var(i), invariants.Constant(x)))
+	}
+	inside, err := solver.Solve(in.ctx, own, at...)
+	if err != nil {
+		return err
+	}
+	if inside != nil {
+		doubt := fmt.Sprintf("%s has assumptions over bools, vars or outputs, so its domain may not cover the given one", src.path)
+		if strict {
+			return errors.New(doubt + "; verify the model instead")
+		}
+		in.warn("%s; the result is about their common part", doubt)
+		return nil
+	}
 	if strict {
 		return fmt.Errorf("%s: the VNN-LIB input set leaves the tree's domain (%s), as at %s; verify the model instead", src.path, src.tree.Spec().Summary, example)
 	}

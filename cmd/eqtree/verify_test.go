@@ -83,6 +83,8 @@ func TestVerifyAndReachOnATree(t *testing.T) {
 	eqtree(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(0, "unsat")
 	eqtree(t, "verify", tree, verifyQuery(t, "-1.2", "(> Y_0 0.6)")).want(2, "leaves the tree's domain")
 	eqtree(t, "reach", tree, "--of", "position").want(0, "position in [-1, 0.6")
+	eqtree(t, "build", verifyCar, verifyCarSpec, writeFile(t, "storm.inv", "bool storm\nassume position > 0 -> storm"), "-o", tree).want(0)
+	eqtree(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(2, "may not cover")
 }
 
 func TestReachOutput(t *testing.T) {
