@@ -21,12 +21,6 @@ type Form = linear.Form
 // entry is zero.
 func NewForm(entries []*big.Rat) *Form { return linear.FromExact(exact.NewForm(entries)) }
 
-// LazyForm returns a form whose exact value is derived only if it is needed. The
-// errors of the approximate coefficients, which it keeps, sum to at most radius.
-func LazyForm(approximate []float64, radius float64, exactly func() exact.Form) *Form {
-	return linear.Lazy(approximate, radius, exactly)
-}
-
 // Signs is the set of strict signs that a form takes on a cell.
 type Signs uint8
 

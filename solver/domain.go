@@ -13,8 +13,8 @@ import (
 // its own: inputs that are fixed or tied by an equality are gone, the others are
 // centred and scaled, and free numbers are added. Goroutines may share it.
 //
-// Domain and Region serve this module's builders. Methods that mention internal
-// types are not part of the interface that releases keep.
+// Domain and Region serve this module's builders, and are not part of the
+// interface that releases keep.
 type Domain struct {
 	space  *space.Space
 	inputs []exact.Form
