@@ -14,8 +14,8 @@ import (
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
-	"eqtree/tree/draw/internal/domain"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/internal/gates"
 )
 
 // An Input is how one input is shown.
@@ -30,7 +30,7 @@ type Input struct {
 // assumptions on outputs reject that.
 type Frame struct {
 	Spec   *invariants.Spec
-	Domain *domain.Circuit
+	Domain *gates.Circuit
 	Inputs []Input
 	Axes   []int // one or two inputs
 }
@@ -38,7 +38,7 @@ type Frame struct {
 // Choose frames a spec. Without axes it takes the first inputs that vary. An
 // unbounded axis is fitted to the points, if there are any.
 func Choose(ctx context.Context, spec *invariants.Spec, net *network.Network, axes []int, points [][]float64) (*Frame, error) {
-	circuit, err := domain.Project(ctx, spec)
+	circuit, err := Project(ctx, spec, false)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +46,12 @@ func Choose(ctx context.Context, spec *invariants.Spec, net *network.Network, ax
 	for i, v := range spec.Variables[:spec.Inputs] {
 		lower, upper := v.Lower, v.Upper
 		if lower == nil || upper == nil {
-			if lower, upper, err = domain.Range(ctx, spec, i, spec.Domain()); err != nil {
+			if lower, upper, err = gates.Range(ctx, spec, i, spec.Domain()); err != nil {
 				return nil, err
 			}
 		}
 		f.Inputs[i] = shownRange(lower, upper, &net.Layers[0], i, points)
-		f.Inputs[i].Stops = circuit.Stops(i)
+		f.Inputs[i].Stops = stopsOf(circuit, i)
 	}
 	if len(axes) == 0 {
 		f.Axes = f.defaultAxes()
@@ -110,7 +110,7 @@ func (f *Frame) settle(ctx context.Context, i int, conditions []*invariants.Form
 	if model, err := solver.Solve(ctx, f.Spec, invariants.And(conditions...), f.atValue(i)); model != nil || err != nil {
 		return err
 	}
-	lower, upper, err := domain.Range(ctx, f.Spec, i, conditions...)
+	lower, upper, err := gates.Range(ctx, f.Spec, i, conditions...)
 	if err != nil {
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/domain"
 	"eqtree/tree/draw/internal/frame"
 	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/internal/gates"
 )
 
 // data is what the page's scripts read; assets/data.js describes it. Bytes become
@@ -56,11 +56,11 @@ type layer struct {
 }
 
 type circuit struct {
-	Maxima  []maximum      `json:"maxima"`
-	Planes  []term         `json:"planes"`
-	Gates   []domain.Gate  `json:"gates"`
-	Root    domain.Literal `json:"root"`
-	Partial bool           `json:"partial"`
+	Maxima  []maximum     `json:"maxima"`
+	Planes  []term        `json:"planes"`
+	Gates   []gates.Gate  `json:"gates"`
+	Root    gates.Literal `json:"root"`
+	Partial bool          `json:"partial"`
 }
 
 type maximum struct {
@@ -94,7 +94,7 @@ func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 	if err != nil {
 		return nil, err
 	}
-	forPoints, err := domain.ProjectForPoints(ctx, spec)
+	forPoints, err := frame.Project(ctx, spec, true)
 	if err != nil {
 		return nil, err
 	}
@@ -121,9 +121,9 @@ func nearest(r *big.Rat) float64 {
 	return min(max(value, -math.MaxFloat64), math.MaxFloat64)
 }
 
-func newCircuit(spec *invariants.Spec, c *domain.Circuit) circuit {
+func newCircuit(spec *invariants.Spec, c *gates.Circuit) circuit {
 	maxima := each(c.Maxima, func(v int) maximum { return maximum{v, each(spec.Variables[v].Maximum, newTerm)} })
-	return circuit{maxima, each(c.Planes, newTerm), append([]domain.Gate{}, c.Gates...), c.Root, c.Partial}
+	return circuit{maxima, each(c.Planes, newTerm), append([]gates.Gate{}, c.Gates...), c.Root, c.Partial}
 }
 
 func newTerm(t invariants.Term) term {

@@ -6,7 +6,7 @@ import (
 
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/tree/draw/internal/domain"
+	"eqtree/tree/internal/gates"
 )
 
 // windowMargin makes the window's own edge part of what is searched, where a
@@ -15,7 +15,7 @@ const windowMargin = 1e-7
 
 // Inside returns the parts of the window that the circuit admits. Lines and
 // points are among them only where they stand alone.
-func Inside(ctx context.Context, circuit *domain.Circuit, net *network.Network, window Window) ([]Shape, error) {
+func Inside(ctx context.Context, circuit *gates.Circuit, net *network.Network, window Window) ([]Shape, error) {
 	var shapes []Shape
 	lines := make([]Line, len(circuit.Planes))
 	search := func(shape Shape, variables []Line) {
@@ -37,20 +37,20 @@ func Inside(ctx context.Context, circuit *domain.Circuit, net *network.Network, 
 
 // admitted splits the shape, taken without its boundary, until the circuit is
 // decided on each part.
-func admitted(ctx context.Context, circuit *domain.Circuit, lines []Line, shape Shape) []Shape {
-	truth := circuit.Decide(func(plane int) domain.Truth {
+func admitted(ctx context.Context, circuit *gates.Circuit, lines []Line, shape Shape) []Shape {
+	truth := circuit.Decide(func(plane int) gates.Truth {
 		switch positive, negative := shape.Signs(lines[plane].Side); {
 		case !positive:
-			return domain.False
+			return gates.False
 		case !negative:
-			return domain.True
+			return gates.True
 		}
-		return domain.Truth(plane)
+		return gates.Truth(plane)
 	})
-	if truth == domain.True {
+	if truth == gates.True {
 		return []Shape{shape}
 	}
-	if truth == domain.False || ctx.Err() != nil {
+	if truth == gates.False || ctx.Err() != nil {
 		return nil
 	}
 	above, on, below := shape.Cut(lines[truth].Side, false)

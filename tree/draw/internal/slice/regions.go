@@ -5,7 +5,7 @@ import (
 
 	"eqtree/network"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/domain"
+	"eqtree/tree/internal/gates"
 )
 
 // A Region is a convex part of a leaf. A domain that is not convex may cut a leaf
@@ -26,7 +26,7 @@ type Slice struct {
 
 // New cuts a tree, and visits only the nodes that the window meets. The circuit's
 // domain must lie within the tree's there.
-func New(ctx context.Context, t *tree.Tree, circuit *domain.Circuit, window Window) (*Slice, error) {
+func New(ctx context.Context, t *tree.Tree, circuit *gates.Circuit, window Window) (*Slice, error) {
 	inside, err := Inside(ctx, circuit, t.Network(), window)
 	if err != nil {
 		return nil, err

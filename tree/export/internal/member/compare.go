@@ -8,39 +8,40 @@ import (
 	"eqtree/invariants"
 )
 
-// positive returns the literal for t > 0.
+// A comparison is a plane in float64. One without terms needs no test: its truth
+// is always, never or unknown.
+type comparison struct {
+	terms []Term
+	test  Test
+	truth Literal
+}
+
+// positive returns the comparison t > 0, where t is not constant.
 //
 // Taking the shortest decimal keeps the order of floats and commutes with
 // negation. So a bound on one input, and a comparison of ±x with ±y, can be
 // decided on the floats themselves. Anything else gets a margin.
-func (c *compiler) positive(t invariants.Term) Literal {
-	if len(t.Summands) == 0 {
-		return c.atLeast(1 - t.Constant.Sign())
-	}
+func (c *compiler) positive(t invariants.Term) comparison {
 	first, last := t.Summands[0], t.Summands[len(t.Summands)-1]
 	onInputs := last.Variable < c.spec.Inputs
 	if onInputs && len(t.Summands) == 1 {
 		edge := new(big.Rat).Abs(first.Coefficient)
-		return c.exceeds(first.Variable, first.Coefficient.Sign(), edge.Neg(edge.Quo(t.Constant, edge)))
+		return exceeds(first.Variable, first.Coefficient.Sign(), edge.Neg(edge.Quo(t.Constant, edge)))
 	}
 	t, whole := normalized(t)
 	r, computable := c.round(t)
 	if !computable {
-		return c.intern(node{kind: opaque, number: len(c.nodes)})
+		return comparison{truth: unknown}
 	}
 	test := Test{Form: Form{Constant: r.constant}, Margin: r.err, Whole: whole && onInputs}
 	if test.Whole && len(r.terms) == 2 && r.constant == 0 && math.Abs(r.terms[0].Weight*r.terms[1].Weight) == 1 {
 		test.Margin = 0
 	}
-	n := node{kind: comparison, terms: r.terms, test: test}
-	if !whole { // different terms may have rounded alike
-		n.number = len(c.nodes)
-	}
-	return c.intern(n)
+	return comparison{terms: r.terms, test: test}
 }
 
-// exceeds returns the literal for sign·input > edge.
-func (c *compiler) exceeds(input, sign int, edge *big.Rat) Literal {
+// exceeds returns the comparison sign·input > edge.
+func exceeds(input, sign int, edge *big.Rat) comparison {
 	// last is the largest float whose shortest decimal is at most edge.
 	last, _ := edge.Float64()
 	if !math.IsInf(last, 0) && exact.Shortest(last).Cmp(edge) > 0 {
@@ -48,11 +49,11 @@ func (c *compiler) exceeds(input, sign int, edge *big.Rat) Literal {
 	}
 	switch {
 	case last >= math.MaxFloat64:
-		return never
+		return comparison{truth: never}
 	case math.IsInf(last, -1):
-		return always
+		return comparison{truth: always}
 	}
-	return c.intern(node{kind: comparison, terms: []Term{{input, float64(sign)}}, test: Test{Form: Form{Constant: 0 - last}}})
+	return comparison{terms: []Term{{input, float64(sign)}}, test: Test{Form: Form{Constant: 0 - last}}}
 }
 
 // normalized returns a positive multiple of t: with coprime integer coefficients

@@ -14,6 +14,7 @@ import (
 
 	"eqtree/invariants"
 	"eqtree/network"
+	"eqtree/tree/internal/gates"
 )
 
 // A Plan is a domain as tables. A point is in the domain if it is in the box, its
@@ -38,6 +39,15 @@ type Plan struct {
 	Literals []Literal
 	Root     Literal
 }
+
+// A Literal is a truth or its negation.
+type Literal = gates.Literal
+
+const (
+	always, never Literal = 0, 1
+	unknown       Literal = 2
+	constants             = 2 // the truths that stand for those literals
+)
 
 // A Term is a multiple of one value.
 type Term struct {
@@ -78,90 +88,69 @@ func (p *Plan) Truths() int { return constants + len(p.Tests) + len(p.Gates) }
 
 type compiler struct {
 	*Plan
-	circuit
-	spec     *invariants.Spec
-	net      *network.Network
-	values   map[int]value // by variable
-	literals map[*invariants.Formula]Literal
+	spec   *invariants.Spec
+	net    *network.Network
+	values map[int]value // by variable
 }
 
 // Compile returns the plan for the domain of spec.
 func Compile(ctx context.Context, spec *invariants.Spec, net *network.Network) (*Plan, error) {
+	// Each call of the generated code evaluates the whole circuit.
+	circuit, err := gates.Project(ctx, spec, gates.Options{MaxSize: 40_000, MaxChoices: 4_096, KeepMaxima: true, KeepFree: true})
+	if err != nil {
+		return nil, err
+	}
 	c := &compiler{
 		Plan: &Plan{
 			Lower: slices.Repeat([]float64{-math.MaxFloat64}, spec.Inputs),
 			Upper: slices.Repeat([]float64{math.MaxFloat64}, spec.Inputs),
 			Limit: hugeValue,
 		},
-		circuit: newCircuit(), spec: spec, net: net,
-		values: map[int]value{}, literals: map[*invariants.Formula]Literal{},
+		spec: spec, net: net, values: map[int]value{},
 	}
-	domain := withoutFreeNumbers(ctx, spec)
-	c.defineValues(domain)
-	domain.Walk(func(f *invariants.Formula) {
-		if _, given := c.literals[f]; !given && ctx.Err() == nil {
-			c.literals[f] = c.translate(f)
+	c.defineValues(circuit.Maxima)
+	planes := make([]comparison, len(circuit.Planes))
+	for i, plane := range circuit.Planes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-	})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		planes[i] = c.positive(plane)
 	}
+	c.declareBox()
 	var rest []Literal
-	for _, l := range c.withoutBooleans(c.conjuncts(c.and(c.literals[domain], c.declaredBox()))) {
-		if !c.narrowBox(l) {
+	for _, l := range circuit.Conjuncts() {
+		if l.Node() >= len(planes) || !c.narrowBox(planes[l.Node()], l.Negated()) {
 			rest = append(rest, l)
 		}
 	}
-	c.emit(c.and(rest...))
+	c.emit(planes, circuit.Gates, rest)
 	return c.Plan, nil
 }
 
-func (c *compiler) translate(f *invariants.Formula) Literal {
-	args := make([]Literal, len(f.Args))
-	for i, arg := range f.Args {
-		args[i] = c.literals[arg]
-	}
-	switch f.Op {
-	case invariants.OpPositive:
-		return c.positive(f.Term)
-	case invariants.OpBool:
-		return c.intern(node{kind: freeBoolean, number: f.N})
-	case invariants.OpNot:
-		return args[0].not()
-	case invariants.OpAnd:
-		return c.and(args...)
-	case invariants.OpOr:
-		return c.atLeast(1, args...)
-	case invariants.OpIff:
-		return c.choose(args[0], args[1], args[1].not())
-	default:
-		return c.atLeast(f.N+1, args...).not()
-	}
-}
-
-// declaredBox adds nothing to the domain, but bounds an input that lies in a set.
-func (c *compiler) declaredBox() Literal {
-	var bounds []Literal
+// declareBox adds nothing to the domain, but bounds an input that lies in a set.
+func (c *compiler) declareBox() {
 	for i, v := range c.spec.Variables[:c.spec.Inputs] {
 		if v.Lower != nil {
-			bounds = append(bounds, c.exceeds(i, -1, new(big.Rat).Neg(v.Lower)).not())
+			c.narrowBox(exceeds(i, -1, new(big.Rat).Neg(v.Lower)), true)
 		}
 		if v.Upper != nil {
-			bounds = append(bounds, c.exceeds(i, 1, v.Upper).not())
+			c.narrowBox(exceeds(i, 1, v.Upper), true)
 		}
 	}
-	return c.and(bounds...)
 }
 
-// narrowBox moves a bound on one input into the box, and reports whether l is one.
-func (c *compiler) narrowBox(l Literal) bool {
-	n := c.node(l)
-	if n.kind != comparison || n.test.Margin != 0 || len(n.terms) != 1 {
+// narrowBox moves a bound on one input into the box, and reports whether the box
+// now implies the comparison, or its negation.
+func (c *compiler) narrowBox(n comparison, negated bool) bool {
+	if n.terms == nil {
+		return n.truth == always && !negated || n.truth == never && negated
+	}
+	if n.test.Margin != 0 || len(n.terms) != 1 {
 		return false
 	}
 	// The test is sign·x > edge, and its negation -sign·x ≥ -edge.
 	i, sign, edge := n.terms[0].Value, n.terms[0].Weight, -n.test.Constant
-	if l.negated() {
+	if negated {
 		sign, edge = -sign, -edge
 	} else {
 		edge = math.Nextafter(edge, math.MaxFloat64)
@@ -174,35 +163,41 @@ func (c *compiler) narrowBox(l Literal) bool {
 	return true
 }
 
-// emit writes the tests and gates that root depends on.
-func (c *compiler) emit(root Literal) {
-	needed := make([]bool, len(c.nodes))
-	needed[root.index()] = true
-	for i, n := range slices.Backward(c.nodes) {
-		for _, arg := range n.args {
-			needed[arg.index()] = needed[arg.index()] || needed[i]
+// emit writes the conjunction of the conjuncts, with the tests and gates that it
+// depends on.
+func (c *compiler) emit(planes []comparison, all []gates.Gate, conjuncts []Literal) {
+	all = append(slices.Clip(all), gates.Gate{Need: len(conjuncts), Args: conjuncts})
+	needed := make([]bool, len(planes)+len(all))
+	needed[len(needed)-1] = true
+	for i, gate := range slices.Backward(all) {
+		for _, arg := range gate.Args {
+			needed[arg.Node()] = needed[arg.Node()] || needed[len(planes)+i]
 		}
 	}
-	renamed := slices.Repeat([]Literal{unknown}, len(c.nodes))
-	renamed[always.index()] = always
-	rename := func(l Literal) Literal { return renamed[l.index()] | l&1 }
-	for i, n := range c.nodes {
-		if needed[i] && n.kind == comparison {
+	renamed := make([]Literal, len(needed))
+	rename := func(l Literal) Literal { return renamed[l.Node()] ^ l&1 }
+	for i, n := range planes {
+		if renamed[i] = n.truth; needed[i] && n.terms != nil {
 			renamed[i] = Literal(2 * c.Truths())
 			n.test.Form = c.form(n.terms, n.test.Constant)
 			c.Tests = append(c.Tests, n.test)
 		}
 	}
-	for i, n := range c.nodes {
-		if needed[i] && n.kind == gate {
-			renamed[i] = Literal(2 * c.Truths())
-			c.Gates = append(c.Gates, Gate{len(c.Literals), len(c.Literals) + len(n.args), n.number})
-			for _, arg := range n.args {
+	for i, gate := range all {
+		switch node := len(planes) + i; {
+		case !needed[node] || gate.Need == 0:
+			renamed[node] = always
+		case len(gate.Args) == 1:
+			renamed[node] = rename(gate.Args[0])
+		default:
+			renamed[node] = Literal(2 * c.Truths())
+			c.Gates = append(c.Gates, Gate{len(c.Literals), len(c.Literals) + len(gate.Args), gate.Need})
+			for _, arg := range gate.Args {
 				c.Literals = append(c.Literals, rename(arg))
 			}
 		}
 	}
-	c.Root = rename(root)
+	c.Root = renamed[len(renamed)-1]
 }
 
 func (c *compiler) form(terms []Term, constant float64) Form {

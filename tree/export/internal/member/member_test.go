@@ -22,10 +22,10 @@ func truthAt(p *Plan, x []float64) int {
 	}
 	truths := []int{2, 1}
 	truthOf := func(l Literal) int {
-		if l.negated() {
-			return 2 - truths[l.index()]
+		if l.Negated() {
+			return 2 - truths[l.Node()]
 		}
-		return truths[l.index()]
+		return truths[l.Node()]
 	}
 	for _, test := range p.Tests {
 		total := test.Constant

@@ -56,20 +56,18 @@ func (c *compiler) define(variable int, b bound) {
 	c.Values++
 }
 
-func (c *compiler) defineValues(domain *invariants.Formula) {
+func (c *compiler) defineValues(maxima []int) {
 	for i, v := range c.spec.Variables[:c.spec.Inputs] {
 		c.define(i, bound{slack, roundoff}) // the shortest decimal is within half an ulp
 		if v.Integer {
 			c.Integers = append(c.Integers, i)
 		}
 	}
-	if ReadsOutputs(c.spec, domain) {
+	if ReadsOutputs(c.spec, c.spec.Domain()) {
 		c.defineOutputs()
 	}
-	for i, v := range c.spec.Variables {
-		if v.Auxiliary && c.defineMaximum(i, v.Maximum) {
-			c.literals[v.Definition] = always
-		}
+	for _, variable := range maxima {
+		c.defineMaximum(variable, c.spec.Variables[variable].Maximum)
 	}
 }
 
@@ -107,13 +105,14 @@ func (c *compiler) defineOutputs() {
 	}
 }
 
-func (c *compiler) defineMaximum(variable int, args []invariants.Term) bool {
+// defineMaximum leaves a variable unknown if generated code cannot compute it.
+func (c *compiler) defineMaximum(variable int, args []invariants.Term) {
 	var largest bound
 	forms := make([]rounded, len(args))
 	for i, arg := range args {
 		var ok bool
 		if forms[i], ok = c.round(arg); !ok {
-			return false
+			return
 		}
 		largest = bound{max(largest.magnitude, forms[i].magnitude), max(largest.err, forms[i].err)}
 	}
@@ -121,7 +120,6 @@ func (c *compiler) defineMaximum(variable int, args []invariants.Term) bool {
 		c.Maxima = append(c.Maxima, Candidate{c.form(f.terms, f.constant), c.Values})
 	}
 	c.define(variable, largest)
-	return true
 }
 
 // A rounded is a term in float64.

@@ -1,4 +1,4 @@
-package member
+package gates
 
 import (
 	"cmp"
@@ -6,21 +6,17 @@ import (
 	"slices"
 )
 
-// This file removes the free Booleans, which would otherwise leave most points
-// undecided. The conditions that mention them become one ordered binary decision
-// diagram, in which "for some value of b" is the disjunction of b's two branches.
-// A diagram can grow exponentially, so past a budget the Booleans stay, unknown.
+// This file removes all the free Booleans at once. The conditions that mention them
+// become one ordered binary decision diagram, in which "for some value of b" is the
+// disjunction of b's two branches. A diagram can grow exponentially, so it has a budget.
 
-const (
-	maxDiagramSteps = 500_000 // a fraction of a second
-	maxDiagramGates = 20_000  // that each call of the generated code then evaluates
-)
+const maxDiagramSteps = 500_000 // a fraction of a second
 
 // A branch is a node of the diagram. Nodes 0 and 1 are false and true.
 type branch struct{ level, then, otherwise int }
 
 type diagram struct {
-	*circuit
+	*graph
 	branches  []branch
 	unique    map[branch]int
 	chosen    map[[3]int]int
@@ -29,12 +25,16 @@ type diagram struct {
 	steps     int
 }
 
-// withoutBooleans returns conjuncts that hold just when the given ones do for some
-// values of the free Booleans.
-func (c *circuit) withoutBooleans(conjuncts []Literal) []Literal {
+func (g *graph) hasBooleans(l Literal) bool {
+	return g.nodes[l.Node()].mentions.BitLen() > len(g.spec.Variables)
+}
+
+// withoutBooleans returns the condition that some values of the free Booleans
+// satisfy root, or root itself if that needs more than limit nodes.
+func (g *graph) withoutBooleans(root Literal, limit int) Literal {
 	var plain, quantified []Literal
-	for _, l := range conjuncts {
-		if c.node(l).quantified {
+	for _, l := range g.conjuncts(root) {
+		if g.hasBooleans(l) {
 			quantified = append(quantified, l)
 		} else {
 			plain = append(plain, l)
@@ -42,9 +42,9 @@ func (c *circuit) withoutBooleans(conjuncts []Literal) []Literal {
 	}
 	// Levels go by first use. Narrow conditions come first, since they put a
 	// Boolean next to the comparisons that it is tied to.
-	slices.SortStableFunc(quantified, func(a, b Literal) int { return cmp.Compare(len(c.node(a).args), len(c.node(b).args)) })
+	slices.SortStableFunc(quantified, func(a, b Literal) int { return cmp.Compare(len(g.nodes[a.Node()].Args), len(g.nodes[b.Node()].Args)) })
 	d := &diagram{
-		circuit: c, branches: []branch{{level: math.MaxInt}, {level: math.MaxInt}},
+		graph: g, branches: []branch{{level: math.MaxInt}, {level: math.MaxInt}},
 		unique: map[branch]int{}, chosen: map[[3]int]int{}, built: map[Literal]int{},
 	}
 	parts := make([]int, len(quantified))
@@ -57,14 +57,13 @@ func (c *circuit) withoutBooleans(conjuncts []Literal) []Literal {
 	}
 	all = d.exists(all, map[int]int{0: 0, 1: 1})
 	if d.spent() {
-		return conjuncts
+		return root
 	}
-	before := len(c.nodes)
-	result := d.literal(all, map[int]Literal{0: never, 1: always})
-	if len(c.nodes)-before > maxDiagramGates {
-		return conjuncts
+	done := map[int]Literal{0: never, 1: always}
+	if result := g.and(append(plain, d.literal(all, done, limit))...); len(done) <= limit && g.size(result) <= limit {
+		return result
 	}
-	return append(plain, c.conjuncts(result)...)
+	return root
 }
 
 // spent reports that the budget has run out, after which results mean nothing.
@@ -72,15 +71,15 @@ func (d *diagram) spent() bool { return d.steps > maxDiagramSteps }
 
 // build returns the diagram of l. A part without Booleans is a single variable.
 func (d *diagram) build(l Literal) int {
-	if l.negated() {
+	if l.Negated() {
 		return d.ite(d.build(l.not()), 0, 1)
 	}
 	result, found := d.built[l]
 	if found {
 		return result
 	}
-	if n := d.node(l); n.kind == gate && n.quantified {
-		result = d.count(n.number, n.args)
+	if n := d.nodes[l.Node()]; n.Args != nil && d.hasBooleans(l) {
+		result = d.count(n.Need, n.Args)
 	} else {
 		result = d.branch(branch{len(d.variables), 1, 0})
 		d.variables = append(d.variables, l)
@@ -151,7 +150,7 @@ func (d *diagram) exists(id int, done map[int]int) int {
 	}
 	b := d.branches[id]
 	b.then, b.otherwise = d.exists(b.then, done), d.exists(b.otherwise, done)
-	if d.node(d.variables[b.level]).kind == freeBoolean {
+	if d.nodes[d.variables[b.level].Node()].isBoolean() {
 		result = d.ite(b.then, 1, b.otherwise)
 	} else {
 		result = d.branch(b)
@@ -160,13 +159,24 @@ func (d *diagram) exists(id int, done map[int]int) int {
 	return result
 }
 
-// literal turns a diagram back into gates.
-func (d *diagram) literal(id int, done map[int]Literal) Literal {
+// literal turns a diagram back into gates. Its result means nothing once it has
+// done more than limit branches.
+func (d *diagram) literal(id int, done map[int]Literal, limit int) Literal {
 	result, found := done[id]
-	if !found {
+	if !found && len(done) <= limit {
 		b := d.branches[id]
-		result = d.choose(d.variables[b.level], d.literal(b.then, done), d.literal(b.otherwise, done))
+		result = d.choose(d.variables[b.level], d.literal(b.then, done, limit), d.literal(b.otherwise, done, limit))
 		done[id] = result
 	}
 	return result
+}
+
+func (g *graph) choose(condition, then, otherwise Literal) Literal {
+	switch {
+	case then == always:
+		return g.or(condition, otherwise)
+	case otherwise == always:
+		return g.or(condition.not(), then)
+	}
+	return g.or(g.and(condition, then), g.and(condition.not(), otherwise))
 }

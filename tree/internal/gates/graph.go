@@ -1,4 +1,4 @@
-package domain
+package gates
 
 import (
 	"fmt"
@@ -28,6 +28,8 @@ type node struct {
 	mentions *big.Int
 }
 
+func (n node) isBoolean() bool { return n.term == nil && n.Args == nil && n.mentions.Sign() != 0 }
+
 const (
 	always Literal = 0
 	never  Literal = 1
@@ -55,7 +57,7 @@ func (g *graph) intern(key string, n node) Literal {
 }
 
 func (g *graph) mentions(l Literal, variable int) bool {
-	return g.nodes[l.node()].mentions.Bit(variable) != 0
+	return g.nodes[l.Node()].mentions.Bit(variable) != 0
 }
 
 func (g *graph) boolean(index int) Literal {
@@ -96,7 +98,7 @@ func (g *graph) or(args ...Literal) Literal { return g.and(negations(args)...).n
 
 // conjuncts returns literals whose conjunction is l.
 func (g *graph) conjuncts(l Literal) []Literal {
-	if n := g.nodes[l.node()]; !l.negated() && (l == always || n.Need > 0 && n.Need == len(n.Args)) {
+	if n := g.nodes[l.Node()]; !l.Negated() && (l == always || n.Need > 0 && n.Need == len(n.Args)) {
 		return n.Args
 	}
 	return []Literal{l}
@@ -148,15 +150,21 @@ func (g *graph) gate(need int, args []Literal) Literal {
 	g.work += len(args)
 	mentions := new(big.Int)
 	for _, arg := range args {
-		mentions.Or(mentions, g.nodes[arg.node()].mentions)
+		mentions.Or(mentions, g.nodes[arg.Node()].mentions)
 	}
 	return g.intern(fmt.Sprint("gate", need, args), node{Gate: Gate{need, args}, mentions: mentions})
 }
 
-// add copies a formula into the graph.
-func (g *graph) add(formula *invariants.Formula) Literal {
+// add copies a formula into the graph, taking the given parts of it to be true.
+func (g *graph) add(formula *invariants.Formula, given ...*invariants.Formula) Literal {
 	literals := map[*invariants.Formula]Literal{}
+	for _, f := range given {
+		literals[f] = always
+	}
 	formula.Walk(func(f *invariants.Formula) {
+		if _, known := literals[f]; known {
+			return
+		}
 		args := make([]Literal, len(f.Args))
 		for i, arg := range f.Args {
 			args[i] = literals[arg]
@@ -191,7 +199,7 @@ func (g *graph) walk(root Literal, enter func(Literal) bool, visit func(Literal)
 			return
 		}
 		seen[l] = true
-		for _, arg := range g.nodes[l.node()].Args {
+		for _, arg := range g.nodes[l.Node()].Args {
 			walk(arg ^ l&1)
 		}
 		visit(l)
@@ -199,20 +207,23 @@ func (g *graph) walk(root Literal, enter func(Literal) bool, visit func(Literal)
 	walk(root)
 }
 
-// circuit returns the part of the graph below root, which has no free Booleans.
+// circuit returns the part of the graph below root. A free Boolean becomes a
+// plane over a variable of its own, which no point gives a value.
 func (g *graph) circuit(root Literal) *Circuit {
 	c := &Circuit{}
 	var gates []int
 	index := map[int]int{}
-	g.walk(root, func(l Literal) bool { _, done := index[l.node()]; return !done }, func(l Literal) {
-		index[l.node()] = len(c.Planes)
-		if term := g.nodes[l.node()].term; term != nil {
-			c.Planes = append(c.Planes, *term)
+	g.walk(root, func(l Literal) bool { _, done := index[l.Node()]; return !done }, func(l Literal) {
+		index[l.Node()] = len(c.Planes)
+		if n := g.nodes[l.Node()]; n.term != nil {
+			c.Planes = append(c.Planes, *n.term)
+		} else if n.isBoolean() {
+			c.Planes = append(c.Planes, invariants.Var(n.mentions.BitLen()-1))
 		} else {
-			gates = append(gates, l.node())
+			gates = append(gates, l.Node())
 		}
 	})
-	renumber := func(l Literal) Literal { return Literal(2*index[l.node()]) | l&1 }
+	renumber := func(l Literal) Literal { return Literal(2*index[l.Node()]) | l&1 }
 	for i, old := range gates {
 		index[old] = len(c.Planes) + i
 		gate := Gate{Need: g.nodes[old].Need, Args: []Literal{}}

@@ -1,21 +1,20 @@
-// Package domain restates a spec's assumptions as a circuit over the inputs and
-// raw outputs alone, so that a picture or a web page can tell what is inside
-// without a solver.
-package domain
+// Package gates restates a spec's assumptions as a circuit of threshold gates
+// over the inputs and raw outputs alone, so that a picture, a web page or
+// generated code can tell what is inside without a solver.
+package gates
 
-import (
-	"math/big"
-	"slices"
-
-	"eqtree/invariants"
-)
+import "eqtree/invariants"
 
 // A Literal is twice the index of a node, plus one if it is negated.
 type Literal int
 
-func (l Literal) node() int     { return int(l >> 1) }
-func (l Literal) negated() bool { return l&1 != 0 }
-func (l Literal) not() Literal  { return l ^ 1 }
+// Node returns the index of the node.
+func (l Literal) Node() int { return int(l >> 1) }
+
+// Negated reports whether l holds where its node does not.
+func (l Literal) Negated() bool { return l&1 != 0 }
+
+func (l Literal) not() Literal { return l ^ 1 }
 
 // A Gate holds when at least Need of its arguments do.
 type Gate struct {
@@ -52,8 +51,8 @@ const (
 func (c *Circuit) Decide(side func(plane int) Truth) Truth {
 	truths := make([]Truth, 0, len(c.Planes)+len(c.Gates))
 	of := func(l Literal) Truth {
-		t := truths[l.node()]
-		if t < 0 && l.negated() {
+		t := truths[l.Node()]
+		if t < 0 && l.Negated() {
 			return True + False - t
 		}
 		return t
@@ -83,41 +82,10 @@ func (c *Circuit) Decide(side func(plane int) Truth) Truth {
 	return of(c.Root)
 }
 
-// Stops returns the values that an input can take, in ascending order, if its
-// own conditions leave it only single points.
-func (c *Circuit) Stops(input int) (stops []*big.Rat) {
-	own := func(t invariants.Term) bool { return len(t.Summands) == 1 && t.Summands[0].Variable == input }
-	values := make([]*big.Rat, input+1)
-	possible := func(value *big.Rat) bool {
-		values[input] = value
-		return False != c.Decide(func(plane int) Truth {
-			if !own(c.Planes[plane]) {
-				return Truth(plane)
-			} else if c.Planes[plane].Eval(values).Sign() > 0 {
-				return True
-			}
-			return False
-		})
+// Conjuncts returns literals whose conjunction is the root.
+func (c *Circuit) Conjuncts() []Literal {
+	if i := c.Root.Node() - len(c.Planes); i >= 0 && !c.Root.Negated() && c.Gates[i].Need == len(c.Gates[i].Args) {
+		return c.Gates[i].Args
 	}
-	for _, t := range c.Planes {
-		if own(t) {
-			root := new(big.Rat).Quo(t.Constant, t.Summands[0].Coefficient)
-			stops = append(stops, root.Neg(root))
-		}
-	}
-	slices.SortFunc(stops, (*big.Rat).Cmp)
-	stops = slices.CompactFunc(stops, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })
-	if len(stops) == 0 || possible(new(big.Rat).Sub(stops[0], big.NewRat(1, 1))) {
-		return nil
-	}
-	for i, stop := range stops {
-		between := new(big.Rat).Add(stop, big.NewRat(1, 1))
-		if i+1 < len(stops) {
-			between.Add(stop, stops[i+1]).Quo(between, big.NewRat(2, 1))
-		}
-		if possible(between) {
-			return nil
-		}
-	}
-	return slices.DeleteFunc(stops, func(stop *big.Rat) bool { return !possible(stop) })
+	return []Literal{c.Root}
 }

@@ -1,0 +1,14 @@
+package frame
+
+import (
+	"context"
+
+	"eqtree/invariants"
+	"eqtree/tree/internal/gates"
+)
+
+// Project returns the domain as pictures use it: for shapes, or for single points.
+func Project(ctx context.Context, spec *invariants.Spec, forPoints bool) (*gates.Circuit, error) {
+	// An integer input with more stops would look like an interval anyway.
+	return gates.Project(ctx, spec, gates.Options{MaxSize: 5_000, MaxChoices: 256, MaxStops: 64, KeepMaxima: forPoints})
+}
