@@ -5,18 +5,27 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"testing"
 
 	"eqtree/network"
 )
 
-// Root returns a path inside the repository.
-func Root(elements ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elements...)...)
+// root is found before any test changes the working folder.
+var root = findRoot()
+
+func findRoot() string {
+	folder, _ := os.Getwd()
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+	}
+	return folder
 }
+
+// Root returns a path inside the repository.
+func Root(elements ...string) string { return filepath.Join(append([]string{root}, elements...)...) }
 
 // Shared returns a path inside ../shared, and skips the test where it is absent.
 func Shared(t testing.TB, elements ...string) string {

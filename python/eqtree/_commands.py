@@ -41,7 +41,7 @@ def build(
         raise InputError("resume needs the output of the unfinished build, and the local executor")
     with _arguments.workspace() as folder:
         source, hide = _source_arguments(model, invariants, options, folder)
-        source += _engine.flags(strategy=strategy, compress=compress, max_leaves=max_leaves)
+        source += _engine.flags(strategy=strategy, compress=compress)
 
         def write(path: StrPath) -> None:
             target = _engine.argument(path)
@@ -50,6 +50,7 @@ def build(
                 _ray.build(_ray.Job(source, str(folder), target, parts, max_leaves, workers, timeout), address)
             else:
                 running = _arguments.run_arguments(options) + _engine.flags(output=target, resume=resume)
+                running += _engine.flags(max_leaves=max_leaves)
                 _engine.run("build", *source, *running, hide=hide if output else [*hide, Path(path).parent])
 
         if output is None:
