@@ -62,7 +62,7 @@ func ReadPart(file io.ReaderAt) (*Part, error) {
 	if err != nil || p.Number < 1 || p.Number > p.Parts || slices.ContainsFunc(p.Prefixes, func(s string) bool { return !isPath(s) }) {
 		return nil, ErrDamagedPart
 	}
-	p.Header = bytes.Clone(header)
+	p.Header, p.records.body = header, bytes.Buffer{}
 	return p, nil
 }
 

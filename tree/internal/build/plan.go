@@ -9,8 +9,8 @@ import (
 
 const (
 	// Estimates are rough, so each part gets this many subtrees, whose errors
-	// then average out.
-	subtreesPerPart   = 12
+	// then average out. Each costs its part a walk from the root.
+	subtreesPerPart   = 5
 	samplesPerSubtree = 6
 	// inherited is the weight of the parent's estimate in a subtree's. It keeps
 	// a few unlucky samples from hiding a large subtree.

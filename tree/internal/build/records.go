@@ -17,6 +17,9 @@ import (
 // A record is a length, a checksum of the length and the body, and the body.
 const recordHeader = 8 + 4
 
+// Beyond trustedSize, a body grows with what is there, not with what is declared.
+const trustedSize = 4 << 20
+
 var errBadRecord = errors.New("a record is damaged")
 
 func appendRecord(out []byte, body ...[]byte) []byte {
@@ -54,7 +57,8 @@ func (r *recordReader) next() ([]byte, error) {
 		return nil, err
 	}
 	size := int64(binary.LittleEndian.Uint64(header[:]) & math.MaxInt64)
-	r.body.Reset() // it grows with what is there, not with what is declared
+	r.body.Reset()
+	r.body.Grow(int(min(size, trustedSize)) + bytes.MinRead)
 	if _, err := io.CopyN(&r.body, r.in, size); err != nil {
 		return nil, io.ErrUnexpectedEOF
 	}
