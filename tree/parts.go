@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -181,8 +180,8 @@ func openPart(path string) (*build.Part, *os.File, error) {
 		return nil, nil, fmt.Errorf("%s is a folder or a pipe; name the files of the parts", path)
 	}
 	file, err := os.Open(path)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		return nil, nil, fmt.Errorf("cannot read %s: %w; check the path", path, pathErr.Err)
+	if err != nil {
+		return nil, nil, fault.Unreadable(path, err)
 	}
 	part, err := readPart(file)
 	if err != nil {

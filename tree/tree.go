@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
+	"eqtree/internal/fault"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -34,9 +34,9 @@ func Open(path string) (*Tree, error) {
 	if err == nil {
 		info, err = file.Stat()
 	}
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+	if err != nil {
 		file.Close()
-		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, pathErr.Err)
+		return nil, fault.Unreadable(path, err)
 	}
 	t := &Tree{name: path, closer: file}
 	if err := t.read(file, info.Size()); err != nil {

@@ -134,12 +134,12 @@ func checkFile(in *invocation, path string, options check.Options) (*check.Resul
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, fault.WithoutPath(err)
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, fault.WithoutPath(err)
 	}
 	return check.Tree(in.ctx, file, info.Size(), options)
 }

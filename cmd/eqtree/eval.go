@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/fault"
 	"eqtree/internal/phrase"
 	"eqtree/internal/points"
 	"eqtree/invariants"
@@ -151,7 +152,7 @@ func (r *evalRun) addFile(path string) error {
 	if r.name = "stdin"; path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
-			return unreadable(path, err)
+			return fault.Unreadable(path, err)
 		}
 		defer file.Close()
 		stream, r.name = file, path

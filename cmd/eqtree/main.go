@@ -117,7 +117,7 @@ func (in *invocation) conclude(err error) int {
 		code, message = exitBadInput, err.Error()
 	}
 	if writeErr := in.stdout.Flush(); writeErr != nil {
-		message = fmt.Sprintf("cannot write the result: %v", withoutPath(writeErr))
+		message = fmt.Sprintf("cannot write the result: %v", fault.WithoutPath(writeErr))
 		if errors.Is(writeErr, syscall.EPIPE) {
 			message = "" // the reader, such as head, has all that it wants
 		}
@@ -137,12 +137,4 @@ func (in *invocation) describeStop(err error) string {
 		context.DeadlineExceeded.Error(), fmt.Sprintf("no answer within --timeout %v", in.timeout),
 		context.Canceled.Error(), "interrupted",
 	).Replace(err.Error())
-}
-
-// withoutPath drops the system call and path from an error of package os.
-func withoutPath(err error) error {
-	if pathErr := (*os.PathError)(nil); errors.As(err, &pathErr) {
-		return pathErr.Err
-	}
-	return err
 }

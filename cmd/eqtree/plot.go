@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/fault"
 	"eqtree/internal/phrase"
 	"eqtree/internal/points"
 	"eqtree/invariants"
@@ -160,7 +161,7 @@ func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]flo
 	if path != "-" {
 		opened, err := os.Open(path)
 		if err != nil {
-			return nil, unreadable(path, err)
+			return nil, fault.Unreadable(path, err)
 		}
 		defer opened.Close()
 		name, file = path, opened

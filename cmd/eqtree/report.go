@@ -90,7 +90,7 @@ func (in *invocation) beginJSON(head any) error {
 func (in *invocation) envelope() ([]byte, error) {
 	for i := range in.files {
 		if err := in.files[i].digest(); err != nil {
-			return nil, fault.NoAnswer(fmt.Errorf("cannot read %s: %w", in.files[i].Path, withoutPath(err)))
+			return nil, fault.NoAnswer(fmt.Errorf("cannot read %s: %w", in.files[i].Path, fault.WithoutPath(err)))
 		}
 	}
 	return jsonMembers(struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/fault"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -176,7 +177,7 @@ func sniff(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, unreadable(path, err)
+		return nil, fault.Unreadable(path, err)
 	case info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name a file in it", path)
 	case !info.Mode().IsRegular():
@@ -184,18 +185,14 @@ func sniff(path string) ([]byte, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, unreadable(path, err)
+		return nil, fault.Unreadable(path, err)
 	}
 	defer file.Close()
 	start, err := io.ReadAll(io.LimitReader(file, enough))
 	if err != nil {
-		return nil, unreadable(path, err)
+		return nil, fault.Unreadable(path, err)
 	}
 	return start, nil
-}
-
-func unreadable(path string, err error) error {
-	return fmt.Errorf("cannot read %s: %w; check the path", path, withoutPath(err))
 }
 
 func isRegular(path string) bool {

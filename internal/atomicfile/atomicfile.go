@@ -3,10 +3,8 @@ package atomicfile
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -32,10 +30,10 @@ func Write(path string, fill func(io.Writer) error) error {
 	temporary := filepath.Join(filepath.Dir(target), fmt.Sprintf(".eqtree-%016x.tmp", rand.Uint64()))
 	err = writeTo(path, temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fill)
 	if err == nil && old != nil {
-		err = failure(path, os.Chmod(temporary, old.Mode().Perm()))
+		err = fault.Unwritable(path, os.Chmod(temporary, old.Mode().Perm()))
 	}
 	if err == nil {
-		err = failure(path, os.Rename(temporary, target))
+		err = fault.Unwritable(path, os.Rename(temporary, target))
 	}
 	if err != nil {
 		os.Remove(temporary)
@@ -58,33 +56,21 @@ func CheckTarget(path string) error {
 func writeTo(path, name string, flags int, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(name, flags, 0o666)
 	if err != nil {
-		return failure(path, err)
+		return fault.Unwritable(path, err)
 	}
 	defer file.Close()
 	buffer := bufio.NewWriterSize(file, 1<<16)
 	err = fill(buffer)
 	if flushErr := buffer.Flush(); flushErr != nil { // also repeats any earlier write error
-		return failure(path, flushErr)
+		return fault.Unwritable(path, flushErr)
 	}
 	if err != nil {
 		return err
 	}
 	if flags&os.O_CREATE != 0 {
 		if err := file.Sync(); err != nil {
-			return failure(path, err)
+			return fault.Unwritable(path, err)
 		}
 	}
-	return failure(path, file.Close())
-}
-
-// failure names the user's path in place of the temporary one.
-func failure(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
-	return fault.NoAnswer(fmt.Errorf("cannot write %s: %w", path, err))
+	return fault.Unwritable(path, file.Close())
 }

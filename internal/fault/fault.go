@@ -5,6 +5,8 @@ package fault
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 )
 
 type noAnswer struct{ error }
@@ -22,4 +24,25 @@ func NoAnswer(err error) error {
 // IsNoAnswer reports whether err is so marked, a time-out or an interrupt.
 func IsNoAnswer(err error) bool {
 	return errors.As(err, &noAnswer{}) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// WithoutPath returns the cause of a file error, for a message that names the file itself.
+func WithoutPath(err error) error {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return pathErr.Err
+	}
+	return err
+}
+
+// Unreadable is the bad input of a file that cannot be opened or read.
+func Unreadable(path string, err error) error {
+	return fmt.Errorf("cannot read %s: %w; check the path", path, WithoutPath(err))
+}
+
+// Unwritable is the failure to write the file that the user knows by this path. It keeps nil.
+func Unwritable(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return NoAnswer(fmt.Errorf("cannot write %s: %w", path, WithoutPath(err)))
 }

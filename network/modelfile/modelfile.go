@@ -7,9 +7,9 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
+	"eqtree/internal/fault"
 	"eqtree/network"
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/nnet"
@@ -51,11 +51,11 @@ func read(path string, options network.ReadOptions) (*network.Model, error) {
 // load returns the file's content, unpacked if it is gzipped.
 func load(path string) ([]byte, error) {
 	data, err := limit.ReadFile(path)
-	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
-		return nil, pathError.Err // the caller names the file
+	if err != nil {
+		return nil, fault.WithoutPath(err) // the caller names the file
 	}
-	if err != nil || !bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) {
-		return data, err
+	if !bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) {
+		return data, nil
 	}
 	stream, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {

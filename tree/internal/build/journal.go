@@ -2,7 +2,6 @@ package build
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -110,10 +109,7 @@ func (j *journal) write(record []byte) error {
 }
 
 func (j *journal) failed(err error) error {
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
-	j.err = fault.NoAnswer(fmt.Errorf("cannot write %s: %w", j.path, err))
+	j.err = fault.Unwritable(j.path, err)
 	return j.err
 }
 
