@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/internal/points"
 )
 
@@ -21,14 +21,14 @@ func WriteCSV(w io.Writer, runs []Run) error {
 	fmt.Fprintf(&text, "%s,%s\n", runColumns, countsColumns)
 	for _, r := range runs {
 		fmt.Fprintf(&text, "%s,%s,%t,%s,%s,%s,%d,%d,%s,%s,%s,%d,", r.Experiment, points.Field(r.Model), r.Invariants, points.Field(r.Domain),
-			r.Strategy, r.Compress, r.Workers, r.Run, r.Status, points.Field(r.Note), phrase.Float(r.Seconds), r.PeakHeapBytes)
+			r.Strategy, r.Compress, r.Workers, r.Run, r.Status, points.Field(r.Note), display.Float(r.Seconds), r.PeakHeapBytes)
 		if r.Counts == nil {
 			fmt.Fprintln(&text, strings.Repeat(",", strings.Count(countsColumns, ",")))
 			continue
 		}
 		ratio := ""
 		if r.CompressionRatio != nil {
-			ratio = phrase.Float(*r.CompressionRatio)
+			ratio = display.Float(*r.CompressionRatio)
 		}
 		fmt.Fprintf(&text, "%d,%d,%d,%s,%s,%d,%d,%d,%d\n", r.Leaves, r.Nodes, r.Depth, r.FullNodes, ratio, r.LPCalls, r.Pivots, r.SATCalls, r.ExactFallbacks)
 	}

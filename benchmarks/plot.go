@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"eqtree/benchmarks/internal/boxplot"
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 // WritePlot draws a box plot of each strategy's times, over all runs and models,
@@ -16,7 +16,7 @@ func plotOf(runs []Run) *boxplot.Plot {
 	runs = ofExperiment(runs, strategiesExperiment)
 	plot, models := &boxplot.Plot{Title: "Build time"}, groupBy(runs, modelOf)
 	if len(models) == 1 {
-		plot.Title += " of " + phrase.Clean(runs[0].Model)
+		plot.Title += " of " + display.Clean(runs[0].Model)
 	} else {
 		plot.Title += fmt.Sprintf(" of %d models", len(models))
 	}

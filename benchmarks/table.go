@@ -11,7 +11,7 @@ import (
 	"text/tabwriter"
 
 	"eqtree/benchmarks/internal/boxplot"
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 // WriteTable writes, for a person, the medians of each model, domain and
@@ -46,7 +46,7 @@ func writeTable(text *strings.Builder, title, heading string, runs []Run, label 
 	if len(runs) == 0 {
 		return
 	}
-	fmt.Fprintf(text, "\n%s\n", phrase.Clean(title))
+	fmt.Fprintf(text, "\n%s\n", display.Clean(title))
 	all, width := groupBy(runs, label), len(heading)
 	for _, series := range all {
 		width = max(width, len(label(series[0])))
@@ -61,7 +61,7 @@ func writeTable(text *strings.Builder, title, heading string, runs []Run, label 
 			if len(groupBy(series, modelOf)) == 1 {
 				note += ": " + series[len(series)-1].Note
 			}
-			notes = append(notes, fmt.Sprintf("  %s: %s\n", name, phrase.Clean(note)))
+			notes = append(notes, fmt.Sprintf("  %s: %s\n", name, display.Clean(note)))
 		}
 	}
 	table.Flush()
@@ -77,7 +77,7 @@ func cells(series []Run) []string {
 		return boxplot.Quantile(column(series, func(r Run) float64 { return float64(value(r)) }), 0.5)
 	}
 	count := func(value func(Run) int64) string {
-		return phrase.Grouped(strconv.FormatFloat(math.Round(median(value)), 'f', 0, 64))
+		return display.Grouped(strconv.FormatFloat(math.Round(median(value)), 'f', 0, 64))
 	}
 	spread := "-"
 	if len(seconds) > 1 {
@@ -105,7 +105,7 @@ func medianRatio(series []Run) string {
 	case size < 100:
 		return median.Text('f', 1) + "x"
 	case size < 1e7:
-		return phrase.Grouped(median.Text('f', 0)) + "x"
+		return display.Grouped(median.Text('f', 0)) + "x"
 	}
 	return strings.NewReplacer("e+0", "e", "e+", "e").Replace(median.Text('e', 1)) + "x"
 }

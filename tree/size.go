@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree/internal/build"
@@ -40,7 +40,7 @@ func EstimateLeaves(ctx context.Context, model *network.Model, spec *invariants.
 }
 
 func (b *builder) tooLarge(what string) error {
-	limit := phrase.Grouped(strconv.FormatInt(b.options.MaxLeaves, 10))
+	limit := display.Grouped(strconv.FormatInt(b.options.MaxLeaves, 10))
 	return fault.NoAnswer(fmt.Errorf("%s than --max-leaves %s allows; raise that, %s", what, limit, smallerDomain))
 }
 
@@ -55,10 +55,10 @@ func (b *builder) refuseFullTree() error {
 	}
 	count := fmt.Sprintf("2^%d", leaves.BitLen()-1)
 	if leaves.IsUint64() {
-		count += " = " + phrase.Grouped(leaves.String())
+		count += " = " + display.Grouped(leaves.String())
 	}
 	return fault.NoAnswer(fmt.Errorf("--strategy %s builds the full tree, whose %s leaves are more than --max-leaves %s; use --strategy auto",
-		b.options.Strategy, count, phrase.Grouped(strconv.FormatInt(b.options.MaxLeaves, 10))))
+		b.options.Strategy, count, display.Grouped(strconv.FormatInt(b.options.MaxLeaves, 10))))
 }
 
 // A watch reports a build's progress, and stops one that is hopeless.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -70,7 +70,7 @@ func TestAPrintedRangeHolds(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := reachable.Ranges[0]
-	assert := fmt.Sprintf("assert y0 in [%s, %s]", phrase.Float(r.Min.Value), phrase.Float(r.Max.Value))
+	assert := fmt.Sprintf("assert y0 in [%s, %s]", display.Float(r.Min.Value), display.Float(r.Max.Value))
 	if got := decide(t, net, domain, assert).Verdict; got != Holds {
 		t.Errorf("%s is %s", assert, got)
 	}

@@ -6,10 +6,10 @@ import (
 	"math/big"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/problem"
+	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/verify/internal/problem"
-	"eqtree/verify/internal/search"
 )
 
 // A Reachable tells what a network can do on a domain.

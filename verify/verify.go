@@ -14,11 +14,11 @@ import (
 	"slices"
 
 	"eqtree/internal/fault"
+	"eqtree/internal/problem"
+	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
-	"eqtree/verify/internal/problem"
-	"eqtree/verify/internal/search"
 )
 
 // Options tune a run. The zero value uses every core.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/problem"
+	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/verify/internal/problem"
-	"eqtree/verify/internal/search"
 )
 
 // A Witness is a point of the domain, with what the network does there.

@@ -21,7 +21,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/network/modelfile"
@@ -91,7 +91,7 @@ func (w *workload) run(ctx context.Context, args []string, count int) (err error
 		return err
 	}
 	fmt.Printf("%s: %s, depth %d; %s, one core\n\n", w.modelPath,
-		phrase.Count(w.tree.Leaves(), "leaf", "leaves"), w.tree.Depth(), phrase.Count(count, "point", "points"))
+		display.Count(w.tree.Leaves(), "leaf", "leaves"), w.tree.Depth(), display.Count(count, "point", "points"))
 	return report(trees, networks)
 }
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 // table starts a Markdown table under a caption.
@@ -22,12 +22,12 @@ func (s *session) table(caption string, columns ...string) {
 func (s *session) row(cells ...string) {
 	cells = slices.Clone(cells)
 	for i, cell := range cells {
-		cells[i] = strings.ReplaceAll(phrase.Clean(cell), "|", `\|`)
+		cells[i] = strings.ReplaceAll(display.Clean(cell), "|", `\|`)
 	}
 	fmt.Fprintf(s.out, "| %s |\n", strings.Join(cells, " | "))
 }
 
-func count(n int64) string { return phrase.Grouped(strconv.FormatInt(n, 10)) }
+func count(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
 
 // figure writes a measurement with three significant digits, or as a whole number.
 func figure(v float64) string {
@@ -62,5 +62,5 @@ func (m *geometricMean) String() string {
 	if m.count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s (%s)", atLeast(math.Exp(m.logSum/float64(m.count)), m.cutShort), phrase.Count(m.count, "row", "rows"))
+	return fmt.Sprintf("%s (%s)", atLeast(math.Exp(m.logSum/float64(m.count)), m.cutShort), display.Count(m.count, "row", "rows"))
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/benchmarks"
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/tree"
 )
@@ -207,7 +207,7 @@ func sortBenchArgs(args []string) (models, specs []string, err error) {
 		}
 	}
 	if pipe != "" && len(models) > 1 {
-		return nil, nil, fmt.Errorf("%s can be read only once, but %s need it; save it to a file", pipe, phrase.Count(len(models), "model", "models"))
+		return nil, nil, fmt.Errorf("%s can be read only once, but %s need it; save it to a file", pipe, display.Count(len(models), "model", "models"))
 	}
 	return models, specs, nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/tree"
 )
 
@@ -110,7 +110,7 @@ func (in *invocation) watchBuild(options *tree.BuildOptions) {
 		if before < 0 {
 			before = regions // a resumed build does not start at 0
 		}
-		fraction, text := -1.0, phrase.Count(regions, "region", "regions")
+		fraction, text := -1.0, display.Count(regions, "region", "regions")
 		if done := float64(regions); done < estimate && regions > before {
 			fraction = done / estimate
 			text += ", " + timeLeft(time.Since(start).Seconds()*(estimate-done)/float64(regions-before))
@@ -147,13 +147,13 @@ func (in *invocation) reportBuild(output string, s *tree.Summary, elapsed time.D
 		output, s.Domain, s.Leaves, s.Nodes, s.Depth, s.FullNodes.String(), s.Stages, s.PrunedLinear, s.PrunedBoolean,
 		s.LPCalls, s.Pivots, s.SATCalls, s.ExactFallbacks, elapsed.Seconds(),
 	}
-	grouped := func(n int64) string { return phrase.Grouped(strconv.FormatInt(n, 10)) }
+	grouped := func(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
 	return in.report(result, func() {
 		in.field("tree", output)
 		in.field("domain", s.Domain)
 		in.field("assumed", in.assumed...)
 		in.field("size", fmt.Sprintf("%s of the full tree's %s; %s, depth %d",
-			phrase.Count(s.Nodes, "node", "nodes"), fullSize(s.FullNodes), phrase.Count(s.Leaves, "leaf", "leaves"), s.Depth))
+			display.Count(s.Nodes, "node", "nodes"), fullSize(s.FullNodes), display.Count(s.Leaves, "leaf", "leaves"), s.Depth))
 		if len(s.Stages) > 1 {
 			var stages []string
 			for _, stage := range s.Stages {
@@ -161,7 +161,7 @@ func (in *invocation) reportBuild(output string, s *tree.Summary, elapsed time.D
 			}
 			in.field("leaves", strings.Join(stages, ", "))
 		}
-		in.field("pruned", fmt.Sprintf("%s by linear constraints, %s by Boolean reasoning", phrase.Count(s.PrunedLinear, "branch", "branches"), grouped(s.PrunedBoolean)))
+		in.field("pruned", fmt.Sprintf("%s by linear constraints, %s by Boolean reasoning", display.Count(s.PrunedLinear, "branch", "branches"), grouped(s.PrunedBoolean)))
 		in.field("time", fmt.Sprintf("%.3f s", elapsed.Seconds()))
 	})
 }
@@ -171,5 +171,5 @@ func fullSize(nodes *big.Int) string {
 	if nodes.BitLen() > 40 {
 		return fmt.Sprintf("2^%d - 1", nodes.BitLen())
 	}
-	return phrase.Grouped(nodes.String())
+	return display.Grouped(nodes.String())
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -78,7 +78,7 @@ func runCheck(in *invocation, modelPath string) error {
 
 func checkOptions(in *invocation, t *tree.Tree, modelPath string) (options check.Options, err error) {
 	options.Workers, options.Spec = in.workers, t.Spec()
-	options.Progress = func(regions int64) { in.stderr.progress(-1, phrase.Count(regions, "region", "regions")+" proved") }
+	options.Progress = func(regions int64) { in.stderr.progress(-1, display.Count(regions, "region", "regions")+" proved") }
 	held := &network.Model{Network: t.Network()}
 	if modelPath != "" {
 		model, err := in.readModel(modelPath)
@@ -236,15 +236,15 @@ func checkPrint(in *invocation, t *tree.Tree, result *check.Result, modelPath st
 	}
 	if f == nil {
 		in.field("proof", fmt.Sprintf("%s, %s, %s (%d in exact arithmetic)",
-			phrase.Count(result.Leaves, "leaf", "leaves"), phrase.Count(result.Regions, "region", "regions"),
-			phrase.Count(result.RoundedCertificates+result.ExactCertificates, "certificate", "certificates"), result.ExactCertificates))
+			display.Count(result.Leaves, "leaf", "leaves"), display.Count(result.Regions, "region", "regions"),
+			display.Count(result.RoundedCertificates+result.ExactCertificates, "certificate", "certificates"), result.ExactCertificates))
 		in.field("time", fmt.Sprintf("%.3f s", seconds))
 	} else if f.Input != nil {
-		checkPrintFailure(in, phrase.New(result.Spec, t.Network()), f)
+		checkPrintFailure(in, display.New(result.Spec, t.Network()), f)
 	}
 }
 
-func checkPrintFailure(in *invocation, book *phrase.Book, f *check.Failure) {
+func checkPrintFailure(in *invocation, book *display.Book, f *check.Failure) {
 	where := "the root"
 	if len(f.Path) > 0 {
 		where = "reached by " + strings.Join(checkPath(f.Path), ", ")

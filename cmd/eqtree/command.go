@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 // A command is one verb of the command line. Each has its own file, whose init
@@ -52,7 +52,7 @@ func findCommand(name string) (*command, error) {
 	for _, c := range listedCommands() {
 		names = append(names, c.name)
 	}
-	if nearest := phrase.Nearest(name, names); nearest != "" {
+	if nearest := display.Nearest(name, names); nearest != "" {
 		return nil, fmt.Errorf("there is no command %q; did you mean `eqtree %s`?", name, nearest)
 	}
 	return nil, fmt.Errorf("there is no command %q; the commands are %s", name, strings.Join(names, ", "))
@@ -112,7 +112,7 @@ func (in *invocation) explainFlagError(err error) error {
 		if short := unknown.GetSpecifiedShortnames(); short != "" {
 			typed = short
 		}
-		if nearest := phrase.Nearest(typed, names); nearest != "" {
+		if nearest := display.Nearest(typed, names); nearest != "" {
 			return in.usageError("%v; did you mean --%s?", err, nearest)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 const (
@@ -65,7 +65,7 @@ func (c *console) progress(fraction float64, detail string) {
 	if now.Sub(c.started) < barDelay || now.Sub(c.drawn) < barInterval {
 		return
 	}
-	line := []rune(barLine(fraction, phrase.Clean(detail), now.Sub(c.started)))
+	line := []rune(barLine(fraction, display.Clean(detail), now.Sub(c.started)))
 	line = line[:min(len(line), c.columns-1)]
 	fmt.Fprintf(c.out, "\r%-*s", c.shown, string(line))
 	c.shown, c.drawn = len(line), now

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 	"eqtree/solver"
@@ -176,7 +176,7 @@ func (r *evalRun) addFile(path string) error {
 			return feed.explain(err)
 		}
 		if r.add(row); len(r.pending) == 1 && !r.in.stdoutIsTerminal {
-			r.in.stderr.progress(float64(feed.read)/float64(size), phrase.Count(r.answered, "point", "points"))
+			r.in.stderr.progress(float64(feed.read)/float64(size), display.Count(r.answered, "point", "points"))
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/internal/points"
 )
 
@@ -20,11 +20,11 @@ type evalPrinter interface {
 type evalFormat struct {
 	in   *invocation
 	src  *source
-	book *phrase.Book
+	book *display.Book
 }
 
 func newEvalPrinter(in *invocation, src *source, explain bool) evalPrinter {
-	format := evalFormat{in, src, phrase.New(src.spec, src.model.Network)}
+	format := evalFormat{in, src, display.New(src.spec, src.model.Network)}
 	switch {
 	case in.json:
 		return evalJSON{format, explain}
@@ -57,7 +57,7 @@ func (f evalCSV) point(p *evalPoint, _ int) error {
 		line = append(strconv.AppendInt(line, int64(p.Action), 10), ',')
 	}
 	for _, y := range p.Outputs {
-		line = append(phrase.AppendFloat(line, y), ',')
+		line = append(display.AppendFloat(line, y), ',')
 	}
 	inside := byte('0')
 	if p.Inside {
@@ -100,14 +100,14 @@ func (f evalText) point(p *evalPoint, _ int) error {
 	if p.Action >= 0 {
 		f.in.field("answer", f.book.Action(p.Action))
 	} else {
-		f.in.field("answer", phrase.Values(f.book.Outputs, p.Outputs))
+		f.in.field("answer", display.Values(f.book.Outputs, p.Outputs))
 	}
 	return nil
 }
 
 func (f evalText) end(_ int, stopped error) {
 	if stopped == nil {
-		fmt.Fprintf(f.in.stdout, "\n%s\n", phrase.Rounded)
+		fmt.Fprintf(f.in.stdout, "\n%s\n", display.Rounded)
 	}
 }
 
@@ -145,7 +145,7 @@ func (f evalJSON) begin() error {
 		Outputs []string `json:"outputs"`
 		Actions []string `json:"actions,omitempty"`
 		Domain  string   `json:"domain"`
-	}{phrase.InputNames(spec), phrase.OutputNames(spec), spec.Actions, spec.Text}); err != nil {
+	}{display.InputNames(spec), display.OutputNames(spec), spec.Actions, spec.Text}); err != nil {
 		return err
 	}
 	_, err := f.in.stdout.WriteString(`,"points":[`)

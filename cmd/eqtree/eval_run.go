@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 	"eqtree/tree"
@@ -168,7 +168,7 @@ func (r *evalRun) describeOutside() string {
 	if r.answered == 1 {
 		return "the point lies outside the domain"
 	}
-	text := fmt.Sprintf("%s outside the domain, of %s", phrase.Count(r.outside, "point lies", "points lie"), phrase.Count(r.answered, "point", "points"))
+	text := fmt.Sprintf("%s outside the domain, of %s", display.Count(r.outside, "point lies", "points lie"), display.Count(r.answered, "point", "points"))
 	if r.name != "" {
 		text += fmt.Sprintf(" (the first at %s:%d)", r.name, r.firstOutside)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/internal/treefile"
 	"eqtree/tree"
 	"eqtree/tree/export"
@@ -144,8 +144,8 @@ func chooseFormat(in *invocation, name, output string) (exportFormat, error) {
 	}
 	i := slices.Index(all, strings.ToLower(name))
 	switch {
-	case i < 0 && phrase.Nearest(name, all) != "":
-		return exportFormat{}, fmt.Errorf("there is no format %q; did you mean %s?", name, phrase.Nearest(name, all))
+	case i < 0 && display.Nearest(name, all) != "":
+		return exportFormat{}, fmt.Errorf("there is no format %q; did you mean %s?", name, display.Nearest(name, all))
 	case i < 0:
 		return exportFormat{}, fmt.Errorf("there is no format %q; the formats are %s", name, strings.Join(all, ", "))
 	case in.json && output == "-" && all[i] != "json":
@@ -169,7 +169,7 @@ func exportOptions(in *invocation, format exportFormat) (options export.Options,
 		return n
 	}
 	options.MaxDepth = count("max-depth", treefile.MaxDepth)
-	options.Digits = count("digits", phrase.MaxDigits)
+	options.Digits = count("digits", display.MaxDigits)
 	options.ShowPruned, _ = in.flags.GetBool("show-pruned") // false where no format has it
 	return options, err
 }

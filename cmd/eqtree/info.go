@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -90,7 +90,7 @@ func describeSource(src *source) *infoResult {
 	net, spec := src.model.Network, src.spec
 	r := &infoResult{
 		Kind: "model", Format: src.model.Format, Widths: []int{net.Inputs()}, Final: net.Final, Scale: net.Scale, Offset: net.Offset,
-		Inputs: phrase.InputNames(spec), Outputs: phrase.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
+		Inputs: display.InputNames(spec), Outputs: display.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
 		Understood: orEmpty(src.model.Understood), Unused: orEmpty(src.model.Unused),
 	}
 	for _, l := range net.Layers {
@@ -107,7 +107,7 @@ func describeSource(src *source) *infoResult {
 func (r *infoResult) print(in *invocation, src *source) {
 	if t := r.infoTree; t != nil {
 		in.field("tree", fmt.Sprintf("%s (format version %d, checksums confirmed)", src.path, t.FormatVersion))
-		in.field("size", fmt.Sprintf("%s, %s, depth %d", phrase.Count(t.Leaves, "leaf", "leaves"), phrase.Count(t.Nodes, "node", "nodes"), t.Depth))
+		in.field("size", fmt.Sprintf("%s, %s, depth %d", display.Count(t.Leaves, "leaf", "leaves"), display.Count(t.Nodes, "node", "nodes"), t.Depth))
 	} else {
 		in.field("model", fmt.Sprintf("%s (%s)", src.path, r.Format))
 	}
@@ -115,14 +115,14 @@ func (r *infoResult) print(in *invocation, src *source) {
 	for i, width := range r.Widths {
 		widths[i] = strconv.Itoa(width)
 	}
-	in.field("network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), phrase.Count(r.Units, "unit that can become a rule", "units that can become rules")))
+	in.field("network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), display.Count(r.Units, "unit that can become a rule", "units that can become rules")))
 	in.field("final step", r.finalStep())
 	in.field("inputs", abridge(r.Inputs))
 	in.field("outputs", abridge(r.Outputs))
 	if r.Actions != nil {
 		in.field("actions", abridge(r.Actions))
 	}
-	in.field("domain", phrase.Domain(src.spec)...)
+	in.field("domain", display.Domain(src.spec)...)
 	if r.Asserts > 0 {
 		in.field("asserts", fmt.Sprintf("%d, for `eqtree verify`", r.Asserts))
 	}
@@ -140,7 +140,7 @@ func describeEstimate(leaves float64) []string {
 	size := fmt.Sprintf("about %.1e leaves", leaves)
 	if leaves < 1e12 {
 		twoDigits, _ := strconv.ParseFloat(strconv.FormatFloat(leaves, 'e', 1, 64), 64)
-		size = "about " + phrase.Count(int64(twoDigits), "leaf", "leaves")
+		size = "about " + display.Count(int64(twoDigits), "leaf", "leaves")
 	} else if leaves == math.MaxFloat64 {
 		size = "over 1e308 leaves"
 	}
@@ -155,7 +155,7 @@ func (r *infoResult) finalStep() string {
 	list := func(values []float64) string {
 		texts := make([]string, len(values))
 		for i, v := range values {
-			texts[i] = phrase.Float(v)
+			texts[i] = display.Float(v)
 		}
 		return abridge(texts)
 	}

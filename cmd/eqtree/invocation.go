@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/atomicfile"
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -67,13 +67,13 @@ func (in *invocation) close() {
 
 // warn prints a warning on stderr.
 func (in *invocation) warn(format string, args ...any) {
-	fmt.Fprintln(in.stderr, "warning:", phrase.CleanLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(in.stderr, "warning:", display.CleanLines(fmt.Sprintf(format, args...)))
 }
 
 // field prints one line of a summary, or several under one label.
 func (in *invocation) field(label string, lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintf(in.stdout, "%-11s %s\n", label, phrase.Clean(line))
+		fmt.Fprintf(in.stdout, "%-11s %s\n", label, display.Clean(line))
 		label = ""
 	}
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 )
 
 const version = "0.1.0"
@@ -126,7 +126,7 @@ func (in *invocation) conclude(err error) int {
 		}
 	}
 	if message != "" {
-		fmt.Fprintln(in.stderr, "eqtree:", phrase.CleanLines(message))
+		fmt.Fprintln(in.stderr, "eqtree:", display.CleanLines(message))
 	}
 	return code
 }

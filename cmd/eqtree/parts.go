@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/tree"
 )
 
@@ -87,7 +87,7 @@ func runBuildPart(in *invocation, output string, options *tree.BuildOptions) err
 	return in.report(result, func() {
 		in.field("built", fmt.Sprintf("%s, part %d of %d", output, s.Number, s.Parts))
 		in.field("domain", s.Domain)
-		in.field("size", phrase.Count(s.Regions, "region", "regions"))
+		in.field("size", display.Count(s.Regions, "region", "regions"))
 		in.field("time", fmt.Sprintf("%.3f s", result.Seconds))
 	})
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 	"eqtree/tree"
@@ -150,7 +150,7 @@ func plotIndex(flag, name, letter string, variables []invariants.Variable) (int,
 	if i := slices.IndexFunc(variables, func(v invariants.Variable) bool { return name != "" && name == v.Label }); i >= 0 {
 		return i, nil
 	}
-	if nearest := phrase.Nearest(name, names); nearest != "" {
+	if nearest := display.Nearest(name, names); nearest != "" {
 		return 0, fmt.Errorf("--%s: nothing is called %q; did you mean %s?", flag, name, nearest)
 	}
 	return 0, fmt.Errorf("--%s: nothing is called %q; choose from %s", flag, name, strings.Join(names, ", "))
@@ -198,22 +198,22 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 		Min  float64 `json:"min"`
 		Max  float64 `json:"max"`
 	}
-	names := phrase.InputNames(spec)
+	names := display.InputNames(spec)
 	var axes []axis
 	var ranges, values []string
 	for _, i := range plotted.Axes {
 		axes = append(axes, axis{names[i], plotted.Lower[i], plotted.Upper[i]})
-		ranges = append(ranges, fmt.Sprintf("%s in [%s, %s]", names[i], phrase.Float(plotted.Lower[i]), phrase.Float(plotted.Upper[i])))
+		ranges = append(ranges, fmt.Sprintf("%s in [%s, %s]", names[i], display.Float(plotted.Lower[i]), display.Float(plotted.Upper[i])))
 	}
 	fixed := map[string]float64{}
 	for i, name := range names {
 		if !slices.Contains(plotted.Axes, i) {
-			fixed[name], values = plotted.Lower[i], append(values, name+" = "+phrase.Float(plotted.Lower[i]))
+			fixed[name], values = plotted.Lower[i], append(values, name+" = "+display.Float(plotted.Lower[i]))
 		}
 	}
 	result := map[string]any{"output": p.output, "domain": spec.Text, "axes": axes, "fixed": fixed, "regions": plotted.Regions, "points": plotted.Points}
 	return in.report(result, func() {
-		in.field("plot", p.output+", with "+phrase.Count(plotted.Regions, "region", "regions"))
+		in.field("plot", p.output+", with "+display.Count(plotted.Regions, "region", "regions"))
 		in.field("axes", strings.Join(ranges, ", "))
 		if values != nil {
 			in.field("slice", strings.Join(values, ", "))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/invariants"
 	"eqtree/verify"
 )
@@ -103,7 +103,7 @@ func reachEnd(end verify.End) (value *float64, inputs []float64, texts []string)
 func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachable, seconds float64) {
 	where := func(w *verify.Witness) string {
 		inputs, _ := checkNumbers(w.Inputs)
-		text := phrase.Values(phrase.InputNames(spec), inputs)
+		text := display.Values(display.InputNames(spec), inputs)
 		if given := verifyGiven(w); given != "" {
 			text += "; with " + given
 		}
@@ -136,14 +136,14 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 func reachInterval(r verify.Range) string {
 	lower, upper := "(-inf", "inf)"
 	if r.Min.Attained || r.Min.Approximate {
-		lower = "[" + phrase.Float(r.Min.Value)
+		lower = "[" + display.Float(r.Min.Value)
 	} else if !math.IsInf(r.Min.Value, 0) {
-		lower = "(" + phrase.Float(r.Min.Value)
+		lower = "(" + display.Float(r.Min.Value)
 	}
 	if r.Max.Attained || r.Max.Approximate {
-		upper = phrase.Float(r.Max.Value) + "]"
+		upper = display.Float(r.Max.Value) + "]"
 	} else if !math.IsInf(r.Max.Value, 0) {
-		upper = phrase.Float(r.Max.Value) + ")"
+		upper = display.Float(r.Max.Value) + ")"
 	}
 	return lower + ", " + upper
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/verify"
 )
 
@@ -95,8 +95,8 @@ func (run *regionsRun) checkFlags() error {
 		return in.usageError("--json contradicts --format %s; drop one", run.format)
 	case in.flags.Changed("limit") && run.limit < 1:
 		return in.usageError("--limit must be at least 1; leave it out to list every region")
-	case in.flags.Changed("digits") && (run.digits < 1 || run.digits > phrase.MaxDigits):
-		return in.usageError("--digits must be from 1 to %d", phrase.MaxDigits)
+	case in.flags.Changed("digits") && (run.digits < 1 || run.digits > display.MaxDigits):
+		return in.usageError("--digits must be from 1 to %d", display.MaxDigits)
 	case len(run.where) > 1:
 		return in.usageError("--where is given twice; join the conditions with `and`")
 	case len(run.where) == 1 && strings.TrimSpace(run.where[0]) == "":
@@ -113,7 +113,7 @@ func (run *regionsRun) newPrinter() regionsPrinter {
 	case run.format == "csv":
 		return &regionsCSV{regionsRun: run}
 	case run.digits == 0:
-		run.digits = phrase.DefaultDigits
+		run.digits = display.DefaultDigits
 	}
 	return &regionsText{regionsRun: run}
 }
@@ -157,7 +157,7 @@ func (run *regionsRun) add(printer regionsPrinter, r *verify.Region) error {
 	if r.Unreachable == 0 {
 		run.listed++
 		if !run.in.stdoutIsTerminal {
-			run.in.stderr.progress(-1, phrase.Count(run.listed, "region", "regions"))
+			run.in.stderr.progress(-1, display.Count(run.listed, "region", "regions"))
 		}
 		return printer.region(run.listed, r)
 	}

@@ -6,28 +6,28 @@ import (
 	"strings"
 	"time"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
-	"eqtree/internal/phrase"
 	"eqtree/network"
 	"eqtree/verify"
 )
 
 type regionsText struct {
 	*regionsRun
-	book *phrase.Book
+	book *display.Book
 }
 
-func (run *regionsRun) newBook() *phrase.Book {
-	book := phrase.New(run.src.spec, run.src.model.Network)
+func (run *regionsRun) newBook() *display.Book {
+	book := display.New(run.src.spec, run.src.model.Network)
 	if book.Digits = run.digits; run.digits == 0 {
-		book.Digits = phrase.MaxDigits
+		book.Digits = display.MaxDigits
 	}
 	return book
 }
 
 // rangeNames returns what each of a region's ranges is about.
 func (run *regionsRun) rangeNames() (names []string) {
-	for _, name := range phrase.OutputNames(run.src.spec) {
+	for _, name := range display.OutputNames(run.src.spec) {
 		switch run.src.model.Network.Final {
 		case network.Argmax:
 		case network.Softmax:
@@ -76,9 +76,9 @@ func (p *regionsText) region(number int64, r *verify.Region) error {
 func (p *regionsText) unreachable(*verify.Region) {}
 
 func (p *regionsText) end() error {
-	summary := phrase.Count(p.listed, "region", "regions")
+	summary := display.Count(p.listed, "region", "regions")
 	if t := p.src.tree; t != nil {
-		summary = phrase.Grouped(fmt.Sprint(p.listed)) + " of " + phrase.Count(t.Leaves(), "leaf", "leaves")
+		summary = display.Grouped(fmt.Sprint(p.listed)) + " of " + display.Count(t.Leaves(), "leaf", "leaves")
 	}
 	if p.where != nil {
 		summary += " where " + p.condition()
@@ -111,10 +111,10 @@ func regionsSpans(spans []regionsSpan) []string {
 		}
 		count += span.Last - span.First + 1
 	}
-	return []string{phrase.Count(count, "leaf", "leaves") + ": " + strings.Join(texts, ", ")}
+	return []string{display.Count(count, "leaf", "leaves") + ": " + strings.Join(texts, ", ")}
 }
 
-func regionsRules(book *phrase.Book, r *verify.Region) (lines []string) {
+func regionsRules(book *display.Book, r *verify.Region) (lines []string) {
 	for _, rule := range r.Rules {
 		lines = append(lines, book.Side(rule.Form, rule.Then))
 	}

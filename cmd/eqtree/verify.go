@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -86,7 +86,7 @@ func runVerify(in *invocation, resultPath string, wantsResult bool) error {
 
 func verifyOptions(in *invocation) verify.Options {
 	return verify.Options{Workers: in.workers, Progress: func(branches int64) {
-		in.stderr.progress(-1, phrase.Count(branches, "branch", "branches"))
+		in.stderr.progress(-1, display.Count(branches, "branch", "branches"))
 	}}
 }
 
@@ -107,7 +107,7 @@ func verifyDomain(in *invocation, src *source, strict bool) error {
 	if outside == nil {
 		return err
 	}
-	example := verifyValues(phrase.InputNames(spec), outside.Values)
+	example := verifyValues(display.InputNames(spec), outside.Values)
 	// The point breaks the tree's assumptions for some values of its bools and vars,
 	// but others may still bring it inside.
 	own := src.tree.Spec()
@@ -254,7 +254,7 @@ func verifyPrint(in *invocation, src *source, report *verify.Report, seconds flo
 		if r.Fragile {
 			in.field("note", "the counterexample is exact, but none was found that survives rounding to float32")
 			if competition {
-				in.field("  input", verifyValues(phrase.InputNames(spec), r.Counterexample.Inputs))
+				in.field("  input", verifyValues(display.InputNames(spec), r.Counterexample.Inputs))
 			}
 		}
 		if r.Reason != nil {
@@ -282,11 +282,11 @@ func verifyPrintResult(in *invocation, src *source, a invariants.Statement, r ve
 	if w == nil {
 		return
 	}
-	in.field("  input", verifyValues(phrase.InputNames(src.spec), w.Inputs))
+	in.field("  input", verifyValues(display.InputNames(src.spec), w.Inputs))
 	if given := verifyGiven(w); given != "" {
 		in.field("  with", given)
 	}
-	in.field("  output", phrase.Values(phrase.OutputNames(src.spec), w.Outputs))
+	in.field("  output", display.Values(display.OutputNames(src.spec), w.Outputs))
 	if net := src.model.Network; net.Final == network.Argmax {
 		in.field("  action", src.spec.Actions[w.Action])
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/lower"
 )
 
 // finish applies --final, then --scale and --offset.
@@ -85,7 +85,7 @@ func addClip(model *network.Model, limits string) error {
 		note += ", rounded inward to float64"
 	}
 	model.Understood = append(model.Understood, note)
-	return extend(model, func(g *lower.Graph, y []*lower.Value) []*lower.Value {
+	return extend(model, func(g *expr.Graph, y []*expr.Value) []*expr.Value {
 		return g.Clip(y, []float64{low}, []float64{high})
 	})
 }
@@ -123,7 +123,7 @@ func addScaling(model *network.Model, scale, offset []float64) error {
 		net.Scale, net.Offset = scale, offset
 		return nil
 	}
-	return extend(model, func(g *lower.Graph, y []*lower.Value) []*lower.Value { return g.Affine(y, scale, offset) })
+	return extend(model, func(g *expr.Graph, y []*expr.Value) []*expr.Value { return g.Affine(y, scale, offset) })
 }
 
 func perOutput(flag string, numbers []float64, fallback float64, outputs int) ([]float64, error) {
@@ -141,8 +141,8 @@ func perOutput(flag string, numbers []float64, fallback float64, outputs int) ([
 }
 
 // extend appends steps to a network that has no final step.
-func extend(model *network.Model, steps func(*lower.Graph, []*lower.Value) []*lower.Value) (err error) {
-	g, x := lower.New(model.Network.Inputs())
+func extend(model *network.Model, steps func(*expr.Graph, []*expr.Value) []*expr.Value) (err error) {
+	g, x := expr.New(model.Network.Inputs())
 	model.Network, err = g.Network(steps(g, g.Apply(model.Network, x)))
 	return err
 }

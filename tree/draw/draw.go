@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/tree"
 	"eqtree/tree/draw/internal/diagram"
 	"eqtree/tree/draw/internal/page"
@@ -60,7 +60,7 @@ func newDiagram(ctx context.Context, t *tree.Tree, options DiagramOptions) (*dia
 	}
 	if most := int64(1) << maxFullDepth; t.Leaves() > most && (options.MaxDepth <= 0 || options.MaxDepth > maxFullDepth) {
 		return nil, fault.NoAnswer(fmt.Errorf("the tree has %s, and a diagram holds %s; fold it with --max-depth, at most %d",
-			phrase.Count(t.Leaves(), "leaf", "leaves"), phrase.Count(most, "leaf", "leaves"), maxFullDepth))
+			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves"), maxFullDepth))
 	}
 	return diagram.New(ctx, t, options.MaxDepth, options.Digits)
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -115,7 +115,7 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, f *fr
 	if c.Elevation == 0 {
 		c.Azimuth, c.Elevation = 30, 28
 	}
-	c.Notes = append([]string{phrase.Count(s.Leaves, "region", "regions") + where(f)}, f.Caveats(f.Axes)...)
+	c.Notes = append([]string{display.Count(s.Leaves, "region", "regions") + where(f)}, f.Caveats(f.Axes)...)
 	plotted := &Plotted{f.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points)}
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
@@ -129,7 +129,7 @@ func where(f *frame.Frame) string {
 	var parts []string
 	values, others := f.Window().Values, f.Others()
 	for _, i := range others[:min(len(others), most)] {
-		parts = append(parts, f.Spec.Variables[i].Name+" = "+phrase.Float(values[i]))
+		parts = append(parts, f.Spec.Variables[i].Name+" = "+display.Float(values[i]))
 	}
 	if len(others) > most {
 		parts = append(parts, fmt.Sprintf("and %d more", len(others)-most))

@@ -11,8 +11,8 @@ import (
 	"io"
 	"strconv"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -62,7 +62,7 @@ func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
 		Offset  []float64     `json:"offset,omitempty"`
 		Leaves  int64         `json:"leaves"`
 		Depth   int           `json:"depth"`
-	}{phrase.InputNames(spec), phrase.OutputNames(spec), spec.Actions, spec.Text, net.Final, net.Scale, net.Offset, t.Leaves(), t.Depth()}); err != nil {
+	}{display.InputNames(spec), display.OutputNames(spec), spec.Actions, spec.Text, net.Final, net.Scale, net.Offset, t.Leaves(), t.Depth()}); err != nil {
 		return err
 	}
 	if len(metadata) > 0 && (json.Compact(&given, metadata) != nil || given.Bytes()[0] != '{') {
@@ -94,7 +94,7 @@ func (p *jsonPrinter) subtree(n tree.Node) error {
 	}
 	form := n.Rule()
 	line := appendNumbers(append(p.begin(), `{"w":`...), form[:len(form)-1])
-	line = phrase.AppendFloat(append(line, `,"b":`...), form[len(form)-1])
+	line = display.AppendFloat(append(line, `,"b":`...), form[len(form)-1])
 	line = strconv.AppendInt(append(line, `,"then":`...), p.written+1, 10)
 	line = strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10)
 	if err := p.end(line); err != nil {
@@ -144,7 +144,7 @@ func appendNumbers(out []byte, values []float64) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = phrase.AppendFloat(out, v)
+		out = display.AppendFloat(out, v)
 	}
 	return append(out, ']')
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/tree"
 )
 
@@ -20,13 +20,13 @@ func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 	if err != nil {
 		return err
 	}
-	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: phrase.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, path: map[string]int{}}
+	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: display.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, path: map[string]int{}}
 	if options.Digits > 0 {
 		p.book.Digits = options.Digits
 	}
-	fmt.Fprintf(p.out, "# %s, depth %d. %s\n", phrase.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), phrase.Rounded)
+	fmt.Fprintf(p.out, "# %s, depth %d. %s\n", display.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), display.Rounded)
 	label := "Domain:"
-	for _, line := range phrase.Domain(t.Spec()) {
+	for _, line := range display.Domain(t.Spec()) {
 		fmt.Fprintf(p.out, "# %-7s %s\n", label, line)
 		label = ""
 	}
@@ -39,7 +39,7 @@ func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 type textPrinter struct {
 	ctx      context.Context
 	out      *bufio.Writer
-	book     *phrase.Book
+	book     *display.Book
 	maxDepth int
 	path     map[string]int // the boundaries of the rules above, as they were printed
 }
@@ -55,7 +55,7 @@ func (p *textPrinter) subtree(n tree.Node, depth int) error {
 		if err != nil {
 			return err
 		}
-		return p.line(depth, "... "+phrase.Count(leaves, "leaf", "leaves"))
+		return p.line(depth, "... "+display.Count(leaves, "leaf", "leaves"))
 	}
 	then, otherwise, err := n.Children()
 	if err != nil {
@@ -83,7 +83,7 @@ func (p *textPrinter) rule(form []float64) (text, boundary string) {
 	boundary = strings.Replace(text, " < ", " > ", 1)
 	if p.path[boundary] > 0 {
 		precise := *p.book
-		precise.Digits = phrase.MaxDigits
+		precise.Digits = display.MaxDigits
 		text = precise.Rule(form)
 	}
 	return text, boundary

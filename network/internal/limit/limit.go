@@ -22,8 +22,6 @@ const (
 	Rank = 32
 	// Width is the numbers in one tensor that depends on the input.
 	Width = 1 << 18
-	// Weights is the weights of the network as a chain of dense layers.
-	Weights = 1 << 25
 	// Depth is how deep the containers in a file may nest.
 	Depth = 64
 )

@@ -15,9 +15,8 @@ import (
 	"fmt"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/limit"
-	"eqtree/network/internal/lower"
 )
 
 // Recognize reports whether data starts with the two lines of a .nnet header.
@@ -38,7 +37,7 @@ func Read(data []byte) (*network.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, x := lower.New(widths[0])
+	g, x := expr.New(widths[0])
 	low, high := h.clamps()
 	x = g.Divide(g.Sub(g.Clip(x, low, high), constants(h.means[:len(x)])), h.ranges[:len(x)]...)
 	for k, width := range widths[1:] {
@@ -66,15 +65,15 @@ func Read(data []byte) (*network.Model, error) {
 		model.Assumed = []string{"the header's symmetry flag is set, and is ignored as the format prescribes"}
 	}
 	if g.Rounded() {
-		model.Understood = append(model.Understood, lower.RoundingNote)
+		model.Understood = append(model.Understood, expr.RoundingNote)
 	}
 	return model, nil
 }
 
-func constants(numbers []float64) []*lower.Value {
-	values := make([]*lower.Value, len(numbers))
+func constants(numbers []float64) []*expr.Value {
+	values := make([]*expr.Value, len(numbers))
 	for i, number := range numbers {
-		values[i] = lower.Constant(number)
+		values[i] = expr.Constant(number)
 	}
 	return values
 }
@@ -93,8 +92,8 @@ func (s *scanner) layer(number, in, out int) (weights, bias []float64, err error
 			return nil, nil, err
 		case slices.ContainsFunc(row, isInfinite):
 			return nil, nil, s.errorf("one of %s is infinite", what)
-		case s.weights > limit.Weights:
-			return nil, nil, s.errorf("the network passes the limit of %d weights", limit.Weights)
+		case s.weights > expr.MaxWeights:
+			return nil, nil, s.errorf("the network passes the limit of %d weights", expr.MaxWeights)
 		case inWeights && len(row) == in:
 			weights = append(weights, row...)
 		case !inWeights && (len(row) == 1 || len(row) == out && bias == nil):

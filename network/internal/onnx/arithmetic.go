@@ -3,7 +3,7 @@ package onnx
 import (
 	"slices"
 
-	"eqtree/network/internal/lower"
+	"eqtree/internal/expr"
 )
 
 // arithmetic is Add, Sub, Mul and Div.
@@ -173,10 +173,10 @@ func (c *call) accumulate(x *value, shape []int, lanes [][]int, f func(a, b floa
 
 // sums adds up each lane, and divides by its divisor if there are any.
 func (c *call) sums(x *value, shape []int, lanes [][]int, divisors []float64) *value {
-	rows := make([]lower.Row, len(lanes))
+	rows := make([]expr.Row, len(lanes))
 	for i, lane := range lanes {
 		c.spend(len(lane))
-		rows[i] = lower.Row{Index: lane, Weights: slices.Repeat([]float64{1}, len(lane))}
+		rows[i] = expr.Row{Index: lane, Weights: slices.Repeat([]float64{1}, len(lane))}
 	}
 	total := c.combine(x, shape, rows)
 	if divisors == nil {

@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/lower"
 )
 
 // An ending is the graph's output in the terms of a network.
 type ending struct {
-	raw           []*lower.Value
+	raw           []*expr.Value
 	kind          network.Final
 	scale, offset []float64
 	labels        string // what the actions stand for, unless that is their index
@@ -60,8 +60,8 @@ func (p *pass) ending(sample, batch int, next network.Final) ending {
 	return e
 }
 
-func sameMembers(a, b []*lower.Value) bool {
-	surplus := map[*lower.Value]int{}
+func sameMembers(a, b []*expr.Value) bool {
+	surplus := map[*expr.Value]int{}
 	for _, v := range a {
 		surplus[v]++
 	}

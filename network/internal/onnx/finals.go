@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/lower"
 	"eqtree/network/internal/tensor"
 )
 
@@ -23,7 +23,7 @@ const (
 type step struct {
 	kind   network.Final
 	origin *node
-	scores []*lower.Value // all that a softmax or argmax compares
+	scores []*expr.Value // all that a softmax or argmax compares
 	// An argmax stands for one of these, by the index of the best score.
 	labels []float64
 	texts  []string
@@ -32,7 +32,7 @@ type step struct {
 // A final is scale·step(raw) + offset. Under argmax, the labels take the scaling.
 type final struct {
 	*step
-	raw           *lower.Value
+	raw           *expr.Value
 	scale, offset float64
 }
 
@@ -116,15 +116,15 @@ func (c *call) softmax() *value {
 }
 
 // logits returns the lane up to a term that all its elements share.
-func (c *call) logits(lane *value) []*lower.Value {
+func (c *call) logits(lane *value) []*expr.Value {
 	if !lane.allFinals(func(f final) bool { return f.isPlain(logSoftmax) && f.step == lane.finals[0].step }) {
 		return c.operands(lane)
 	}
 	return raws(lane.finals)
 }
 
-func raws(finals []final) []*lower.Value {
-	values := make([]*lower.Value, len(finals))
+func raws(finals []final) []*expr.Value {
+	values := make([]*expr.Value, len(finals))
 	for i, f := range finals {
 		values[i] = f.raw
 	}
@@ -219,14 +219,14 @@ func (c *call) best(x *value, shape []int, lanes [][]int, smallest bool) *value 
 }
 
 // ranking returns scores that are in the lane's order or its reverse, ties included.
-func (c *call) ranking(lane *value) (scores []*lower.Value, reversed bool) {
+func (c *call) ranking(lane *value) (scores []*expr.Value, reversed bool) {
 	if len(lane.finals) == 0 {
 		return c.operands(lane), false
 	}
 	first, last := lane.finals[0], lane.finals[len(lane.finals)-1]
 	// A binary classifier compares 1 − sigmoid(z) with sigmoid(z).
 	if len(lane.finals) == 2 && last.isPlain(network.Sigmoid) && first == (final{last.step, last.raw, -1, 1}) {
-		return []*lower.Value{lower.Constant(0), last.raw}, false
+		return []*expr.Value{expr.Constant(0), last.raw}, false
 	}
 	increasing := first.kind != network.Argmax && first.kind != logSumExp
 	alike := lane.allFinals(func(f final) bool {
@@ -288,7 +288,7 @@ func (v *value) staysWithin(low, high []float64) bool {
 			return false
 		}
 		for _, end := range []float64{least, 1} {
-			level, exact := lower.Sum(float64(end*f.scale), f.offset)
+			level, exact := expr.Sum(float64(end*f.scale), f.offset)
 			if !exact || !(low[min(i, len(low)-1)] <= level && level <= high[min(i, len(high)-1)]) {
 				return false
 			}

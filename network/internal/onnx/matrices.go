@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"eqtree/network/internal/lower"
+	"eqtree/internal/expr"
 )
 
 func (c *call) gemm() *value {
@@ -84,7 +84,7 @@ func (c *call) rowProducts(a, b *value) *value {
 		c.requireNarrow(c.size([]int{samples, out}))
 	}
 	weights := c.weights(b, "second factor")
-	rows := make([]lower.Row, out)
+	rows := make([]expr.Row, out)
 	for i := range rows {
 		rows[i].Weights = weights[i*in : (i+1)*in]
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
 	"eqtree/network/internal/limit"
-	"eqtree/network/internal/lower"
 	"eqtree/network/internal/tensor"
 )
 
@@ -78,8 +78,8 @@ func newPass(m *model, folder string, batch int) *pass {
 		}
 		p.inputs = append(p.inputs, input)
 	}
-	var x []*lower.Value
-	r.graph, x = lower.New(total / batch)
+	var x []*expr.Value
+	r.graph, x = expr.New(total / batch)
 	for _, input := range p.inputs {
 		count := product(input.shape)
 		p.requireNew(input.name)
@@ -117,7 +117,7 @@ func (p *pass) fixedBatch(next network.Final) int {
 		return 1
 	}
 	batch := p.output.shape[0]
-	var places []lower.Place
+	var places []expr.Place
 	position := 0
 	for _, input := range p.inputs {
 		if len(input.shape) < 2 || input.shape[0] != batch {
@@ -125,12 +125,12 @@ func (p *pass) fixedBatch(next network.Final) int {
 		}
 		each := product(input.shape[1:])
 		for i := range batch * each {
-			places = append(places, lower.Place{Sample: i / each, Position: position + i%each})
+			places = append(places, expr.Place{Sample: i / each, Position: position + i%each})
 		}
 		position += each
 	}
 	first := p.ending(0, batch, next)
-	samples := [][]*lower.Value{first.raw}
+	samples := [][]*expr.Value{first.raw}
 	for i := 1; i < batch; i++ {
 		end := p.ending(i, batch, next)
 		if !end.hasStepOf(first) {
@@ -168,7 +168,7 @@ func (p *pass) describe(result *network.Model, end ending) {
 	ops, used := p.output.history.sources()
 	understand("output %q of shape %v is computed by %s", p.output.name, p.output.shape, strings.Join(ops, ", "))
 	if p.graph.Rounded() {
-		understand(lower.RoundingNote)
+		understand(expr.RoundingNote)
 	}
 	if p.output.history.rounded {
 		understand("arithmetic among the file's constants was rounded")

@@ -3,8 +3,8 @@ package onnx
 import (
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/network/internal/limit"
-	"eqtree/network/internal/lower"
 )
 
 // A reader is the state of one pass over the model.
@@ -13,7 +13,7 @@ type reader struct {
 	operators map[operatorName]operator
 	opened    []string // inputs that left a size open besides the batch
 	folder    string
-	graph     *lower.Graph
+	graph     *expr.Graph
 	spent     int
 	depth     int // of nodes that wait for their inputs
 	files     []string

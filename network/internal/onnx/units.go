@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"eqtree/network/internal/lower"
+	"eqtree/internal/expr"
 	"eqtree/network/internal/tensor"
 )
 
@@ -120,7 +120,7 @@ func (c *call) choose(a, b *value, largest bool) *value {
 	}
 }
 
-func (c *call) chooseEach(a, b []*lower.Value, largest bool) []*lower.Value {
+func (c *call) chooseEach(a, b []*expr.Value, largest bool) []*expr.Value {
 	if largest {
 		return c.graph.Max(a, b)
 	}
@@ -133,12 +133,12 @@ func (c *call) extrema(x *value, shape []int, lanes [][]int, largest bool) *valu
 	if x.isConstant() {
 		return c.accumulate(x, shape, lanes, chooser(largest))
 	}
-	operands, players := c.operands(x), make([][]*lower.Value, len(lanes))
+	operands, players := c.operands(x), make([][]*expr.Value, len(lanes))
 	for i, lane := range lanes {
 		players[i] = gather(operands, lane)
 	}
 	for {
-		var left, right []*lower.Value
+		var left, right []*expr.Value
 		for _, lane := range players {
 			for k := 1; k < len(lane); k += 2 {
 				left, right = append(left, lane[k-1]), append(right, lane[k])

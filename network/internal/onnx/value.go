@@ -3,8 +3,8 @@ package onnx
 import (
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/network/internal/limit"
-	"eqtree/network/internal/lower"
 	"eqtree/network/internal/tensor"
 )
 
@@ -16,7 +16,7 @@ type value struct {
 	shape     []int
 	element   tensor.Type
 	numbers   []float64
-	variables []*lower.Value
+	variables []*expr.Value
 	finals    []final
 	texts     []string // class labels, for which numbers holds zeros
 	history   *history
@@ -86,21 +86,21 @@ func (c *call) weights(v *value, role string) []float64 {
 }
 
 // operands returns the elements of v as functions of the inputs.
-func (c *call) operands(v *value) []*lower.Value {
+func (c *call) operands(v *value) []*expr.Value {
 	c.refuseIfFinal(v)
 	c.requireNarrow(v.count())
 	if !v.isConstant() {
 		return v.variables
 	}
-	operands := make([]*lower.Value, v.count())
+	operands := make([]*expr.Value, v.count())
 	for i, number := range c.weights(v, "operand") {
-		operands[i] = lower.Constant(number)
+		operands[i] = expr.Constant(number)
 	}
 	return operands
 }
 
 // result wraps computed elements in a tensor of like's element type.
-func (c *call) result(like *value, shape []int, elements []*lower.Value) *value {
+func (c *call) result(like *value, shape []int, elements []*expr.Value) *value {
 	v := &value{shape: shape, element: like.element}
 	for _, element := range elements {
 		number, ok := element.Constant()
@@ -172,7 +172,7 @@ func (c *call) joined(parts ...*value) *value {
 }
 
 // combine returns one element for each row over the elements of x.
-func (c *call) combine(x *value, shape []int, rows []lower.Row) *value {
+func (c *call) combine(x *value, shape []int, rows []expr.Row) *value {
 	if !x.isConstant() {
 		return c.result(x, shape, c.graph.Combine(c.operands(x), rows))
 	}
@@ -192,20 +192,20 @@ func (c *call) combine(x *value, shape []int, rows []lower.Row) *value {
 
 // plus, times and over do arithmetic on constants, and record any rounding.
 func (c *call) plus(a, b float64) float64 {
-	sum, exact := lower.Sum(a, b)
+	sum, exact := expr.Sum(a, b)
 	c.history.rounded = c.history.rounded || !exact
 	return sum
 }
 
 func (c *call) times(a, b float64) float64 {
-	product, exact := lower.Product(a, b)
+	product, exact := expr.Product(a, b)
 	c.history.rounded = c.history.rounded || !exact
 	return product
 }
 
 func (c *call) over(a, b float64) float64 {
 	quotient := a / b
-	back, exact := lower.Product(quotient, b)
+	back, exact := expr.Product(quotient, b)
 	c.history.rounded = c.history.rounded || !exact || back != a
 	return quotient
 }

@@ -3,7 +3,7 @@ package onnx
 import (
 	"slices"
 
-	"eqtree/network/internal/lower"
+	"eqtree/internal/expr"
 )
 
 // The operators here slide a window over the axes after batch and channel.
@@ -126,7 +126,7 @@ func (c *call) conv() *value {
 	shape := slices.Concat([]int{x.shape[0], filters}, space)
 	c.requireNarrow(c.size(shape))
 	area, taps := product(x.shape[2:]), product(kernels.shape[2:])
-	rows := make([]lower.Row, product(shape))
+	rows := make([]expr.Row, product(shape))
 	for i, at := range positions([]int{x.shape[0], filters, len(windows)}) {
 		sample, filter, w := at[0], at[1], windows[at[2]]
 		c.spend(depth * (1 + 2*len(w.sources)))

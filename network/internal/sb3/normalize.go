@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/lower"
 	"eqtree/network/internal/numpy"
 	"eqtree/network/internal/tensor"
 	"eqtree/network/internal/torch"
@@ -60,7 +60,7 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 	case clip >= math.MaxFloat32:
 		clip = math.Inf(1)
 	}
-	graph, x := lower.New(net.Inputs())
+	graph, x := expr.New(net.Inputs())
 	x = graph.Clip(graph.Normalize(x, mean, variance, epsilon, nil, nil), []float64{-clip}, []float64{clip})
 	whole, err := graph.Network(graph.Apply(net, x))
 	if err != nil {
@@ -73,8 +73,8 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 		model.Lower, model.Upper = raw.low, raw.high
 	}
 	model.Understood = append(model.Understood, fmt.Sprintf("the inputs are raw observations, which VecNormalize standardises and clips to ±%v", clip))
-	if graph.Rounded() && !slices.Contains(model.Understood, lower.RoundingNote) {
-		model.Understood = append(model.Understood, lower.RoundingNote)
+	if graph.Rounded() && !slices.Contains(model.Understood, expr.RoundingNote) {
+		model.Understood = append(model.Understood, expr.RoundingNote)
 	}
 	return nil
 }

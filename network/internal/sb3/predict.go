@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/lower"
 	"eqtree/network/internal/numpy"
 	"eqtree/network/internal/weights"
 )
@@ -151,14 +151,14 @@ func (g *agent) averageQuantiles() {
 		return // the caller reports the shapes
 	}
 	count := g.chain.Width() / actions
-	rows, ones := make([]lower.Row, actions), slices.Repeat([]float64{1}, count)
+	rows, ones := make([]expr.Row, actions), slices.Repeat([]float64{1}, count)
 	for action := range rows {
 		rows[action].Weights = ones
 		for quantile := range count {
 			rows[action].Index = append(rows[action].Index, quantile*actions+action)
 		}
 	}
-	g.chain.Apply(fmt.Sprintf("mean of %d quantiles", count), func(graph *lower.Graph, x []*lower.Value) []*lower.Value {
+	g.chain.Apply(fmt.Sprintf("mean of %d quantiles", count), func(graph *expr.Graph, x []*expr.Value) []*expr.Value {
 		return graph.Divide(graph.Combine(x, rows), float64(count))
 	})
 }
@@ -171,8 +171,8 @@ func (g *agent) unscale(model *network.Model) error {
 		if math.IsInf(low, 0) || math.IsInf(high, 0) {
 			return errors.New("its action space is unbounded, so tanh cannot be scaled to it; train with a bounded Box")
 		}
-		scale, scaleExact := lower.Sum(high/2, -low/2)
-		offset, offsetExact := lower.Sum(high/2, low/2)
+		scale, scaleExact := expr.Sum(high/2, -low/2)
+		offset, offsetExact := expr.Sum(high/2, low/2)
 		if !scaleExact || !offsetExact {
 			note = "tanh is scaled to the action space, whose centre and half-width are rounded once to float64"
 		}

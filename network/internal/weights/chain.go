@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
 	"eqtree/network/internal/limit"
-	"eqtree/network/internal/lower"
 	"eqtree/network/internal/tensor"
 	"eqtree/network/internal/unpickle"
 )
@@ -21,8 +21,8 @@ const ExportAdvice = `export it to ONNX: torch.onnx.export(model.eval(), example
 // A Chain applies PyTorch's layers one after another. Its first failure sticks,
 // and Model returns it.
 type Chain struct {
-	graph  *lower.Graph
-	x      []*lower.Value
+	graph  *expr.Graph
+	x      []*expr.Value
 	steps  []string
 	loaded int
 	err    error
@@ -35,7 +35,7 @@ func NewChain(inputs int) *Chain {
 		c.fail("the first layer's shape has %d inputs; it needs 1 to %d", inputs, limit.Width)
 		inputs = 1
 	}
-	c.graph, c.x = lower.New(inputs)
+	c.graph, c.x = expr.New(inputs)
 	return c
 }
 
@@ -52,7 +52,7 @@ func (c *Chain) fail(format string, args ...any) {
 }
 
 // Apply adds a step, and describes it unless the description is empty.
-func (c *Chain) Apply(description string, step func(*lower.Graph, []*lower.Value) []*lower.Value) {
+func (c *Chain) Apply(description string, step func(*expr.Graph, []*expr.Value) []*expr.Value) {
 	if c.Err() == nil {
 		c.x = step(c.graph, c.x)
 	}
@@ -69,8 +69,8 @@ func (c *Chain) load(layer *Node, name string) []float64 {
 	}
 	node.used = true
 	values, err := node.Tensor.Values()
-	if c.loaded += len(values); c.loaded > limit.Weights {
-		err = fmt.Errorf("the network passes the limit of %d weights; distil it into a smaller one", limit.Weights)
+	if c.loaded += len(values); c.loaded > expr.MaxWeights {
+		err = fmt.Errorf("the network passes the limit of %d weights; distil it into a smaller one", expr.MaxWeights)
 	}
 	if !node.Tensor.Type.IsFloat() && slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v) >= 1<<53 }) {
 		err = errors.New("its integers are too large to read exactly; save it as float64")
@@ -107,7 +107,7 @@ func (c *Chain) Dense(layer *Node) {
 	if mask := c.load(layer, "weight_mask"); mask != nil {
 		c.prune(layer, weights, mask)
 	}
-	c.Apply(strings.TrimSpace(fmt.Sprintf("%s (%d→%d)", layer.Path, it.in, it.out)), func(g *lower.Graph, x []*lower.Value) []*lower.Value {
+	c.Apply(strings.TrimSpace(fmt.Sprintf("%s (%d→%d)", layer.Path, it.in, it.out)), func(g *expr.Graph, x []*expr.Value) []*expr.Value {
 		return g.Dense(x, weights, bias)
 	})
 }
@@ -127,14 +127,14 @@ func (c *Chain) prune(layer *Node, weights, mask []float64) {
 func (c *Chain) batchNorm(layer *Node, epsilon float64) {
 	vector := func(name string) []float64 { return c.vector(layer, name, c.Width()) }
 	mean, variance, gain, offset := vector("running_mean"), vector("running_var"), vector("weight"), vector("bias")
-	c.Apply(layer.Path+" (BatchNorm)", func(g *lower.Graph, x []*lower.Value) []*lower.Value {
+	c.Apply(layer.Path+" (BatchNorm)", func(g *expr.Graph, x []*expr.Value) []*expr.Value {
 		return g.Normalize(x, mean, variance, epsilon, gain, offset)
 	})
 }
 
 // Clip limits each value to its interval.
 func (c *Chain) Clip(description string, low, high []float64) {
-	c.Apply(description, func(g *lower.Graph, x []*lower.Value) []*lower.Value { return g.Clip(x, low, high) })
+	c.Apply(description, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Clip(x, low, high) })
 }
 
 // Model returns the network, which ends in the given step.
@@ -152,7 +152,7 @@ func (c *Chain) Model(format string, final network.Final) (*network.Model, error
 	}
 	model := &network.Model{Network: net, Format: format, Understood: []string{"layers: " + strings.Join(steps, ", ")}}
 	if c.graph.Rounded() {
-		model.Understood = append(model.Understood, lower.RoundingNote)
+		model.Understood = append(model.Understood, expr.RoundingNote)
 	}
 	return model, nil
 }
@@ -193,7 +193,7 @@ func Number(value any) (float64, bool) {
 // Activate applies a piecewise-linear activation. Only PReLU needs its module.
 func (c *Chain) Activate(a Activation, module *Node) {
 	unit := func(description string, slopes ...float64) {
-		c.Apply(description, func(g *lower.Graph, x []*lower.Value) []*lower.Value { return g.Unit(x, slopes...) })
+		c.Apply(description, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Unit(x, slopes...) })
 	}
 	switch a.Class {
 	case "Identity":
@@ -214,7 +214,7 @@ func (c *Chain) Activate(a Activation, module *Node) {
 		low, high := c.setting(a, "min_val", -1), c.setting(a, "max_val", 1)
 		c.Clip(fmt.Sprintf("Hardtanh(%v, %v)", low, high), []float64{low}, []float64{high})
 	case "Hardsigmoid":
-		c.Apply(a.Class, func(g *lower.Graph, x []*lower.Value) []*lower.Value {
+		c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value {
 			return g.Divide(g.Clip(g.Shift(x, 3), []float64{0}, []float64{6}), 6)
 		})
 	default:

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
-	"eqtree/internal/phrase"
 	"eqtree/network"
 	"eqtree/tree/internal/ball"
 )
@@ -50,7 +50,7 @@ func New(net *network.Network) *Point {
 // Set moves the point to the given decimals or fractions.
 func (p *Point) Set(decimals []string) error {
 	if len(decimals) != len(p.texts) {
-		return fmt.Errorf("the point has %s, and the network takes %d", phrase.Count(len(decimals), "value", "values"), len(p.texts))
+		return fmt.Errorf("the point has %s, and the network takes %d", display.Count(len(decimals), "value", "values"), len(p.texts))
 	}
 	copy(p.texts, decimals)
 	clear(p.rats)

@@ -6,9 +6,9 @@ import (
 	"math/big"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/problem"
+	"eqtree/internal/squash"
 	"eqtree/network"
-	"eqtree/verify/internal/problem"
-	"eqtree/verify/internal/squash"
 )
 
 // A grid is the whole multiples of 10 to this power.

@@ -5,11 +5,11 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/problem"
+	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
-	"eqtree/verify/internal/problem"
-	"eqtree/verify/internal/search"
 )
 
 // A condition selects regions.

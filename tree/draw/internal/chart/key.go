@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
 )
@@ -54,7 +54,7 @@ func (f *figure) key() (rows [][]entry) {
 		entries = append(entries, entry{"excluded by the invariants", func(box vg.Rectangle) { f.hatch(within(box), 3) }})
 	}
 	if len(f.Points) > 0 {
-		entries = append(entries, entry{phrase.Count(len(f.Points), "recorded point", "recorded points"), func(box vg.Rectangle) {
+		entries = append(entries, entry{display.Count(len(f.Points), "recorded point", "recorded points"), func(box vg.Rectangle) {
 			f.mark(within(box)(slice.Vertex{U: 0.5, V: 0.5}))
 		}})
 	}

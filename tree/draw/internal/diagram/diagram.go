@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"strconv"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/tree"
 	"eqtree/tree/draw/internal/look"
 )
@@ -38,12 +38,12 @@ type Diagram struct {
 
 // A writer fills boxes with a tree's words.
 type writer struct {
-	book     *phrase.Book
+	book     *display.Book
 	maxDepth int // zero folds nothing
 }
 
 func newWriter(t *tree.Tree, maxDepth, digits int) writer {
-	w := writer{phrase.New(t.Spec(), t.Network()), maxDepth}
+	w := writer{display.New(t.Spec(), t.Network()), maxDepth}
 	if digits > 0 {
 		w.book.Digits = digits
 	}
@@ -79,7 +79,7 @@ func (w writer) leaf(action int, forms [][]float64) *box {
 // caption states the size and the domain.
 func caption(t *tree.Tree, remarks ...string) (lines []string) {
 	const width = 100
-	size := phrase.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + phrase.Rounded
+	size := display.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + display.Rounded
 	for _, text := range append([]string{size, "Domain: " + t.Spec().Summary}, remarks...) {
 		lines = append(lines, look.Wrap(look.Plain(text), width)...)
 	}
@@ -103,7 +103,7 @@ func (w writer) subtree(ctx context.Context, node tree.Node, depth int) (*box, e
 	}
 	if w.folds(depth) {
 		leaves, err := node.Leaves(ctx)
-		return newBox(folded, "… "+phrase.Count(leaves, "leaf", "leaves")), err
+		return newBox(folded, "… "+display.Count(leaves, "leaf", "leaves")), err
 	}
 	then, otherwise, err := node.Children()
 	if err != nil {

@@ -6,10 +6,10 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/fault"
 	"eqtree/internal/pattern"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -45,7 +45,7 @@ func WithPruned(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*Diagr
 	root := r.unit(0, 0)
 	remarks := []string{"Dashed branches are dead. A rule with a dead branch is dropped from the tree."}
 	if !r.folded && int64(r.leaves) != t.Leaves() {
-		remarks = append(remarks, "Pruning alone, shown here, leaves "+phrase.Count(r.leaves, "leaf", "leaves")+".")
+		remarks = append(remarks, "Pruning alone, shown here, leaves "+display.Count(r.leaves, "leaf", "leaves")+".")
 	}
 	return &Diagram{root, caption(t, remarks...)}, r.err
 }

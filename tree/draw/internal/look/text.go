@@ -8,7 +8,7 @@ import (
 	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 // FontFamilies all have the widths of Font.
@@ -25,7 +25,7 @@ func Font() (font.Face, error) {
 
 // Plain makes a user's text one line of characters that XML admits.
 func Plain(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(phrase.Clean(text), "\ufffe", `\ufffe`), "\uffff", `\uffff`)
+	return strings.ReplaceAll(strings.ReplaceAll(display.Clean(text), "\ufffe", `\ufffe`), "\uffff", `\uffff`)
 }
 
 // Typeset gives a rule, formula or number its mathematical signs.

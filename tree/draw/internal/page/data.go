@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
-	"eqtree/internal/phrase"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
@@ -86,7 +86,7 @@ func each[A, B any](list []A, f func(A) B) []B {
 
 func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 	spec, net := t.Spec(), t.Network()
-	d := &data{Final: net.Final, Scale: net.Scale, Offset: net.Offset, Invariants: phrase.CleanLines(spec.Text), Figures: figures(t)}
+	d := &data{Final: net.Final, Scale: net.Scale, Offset: net.Offset, Invariants: display.CleanLines(spec.Text), Figures: figures(t)}
 	if err := d.read(ctx, t); err != nil {
 		return nil, err
 	}
@@ -99,12 +99,12 @@ func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 		return nil, err
 	}
 	d.Axes, d.Domain, d.DrawnDomain = f.Axes, newCircuit(spec, forPoints), newCircuit(spec, f.Domain)
-	d.Notes = each(f.Caveats(append(f.Others(), f.Axes...)), phrase.Clean)
+	d.Notes = each(f.Caveats(append(f.Others(), f.Axes...)), display.Clean)
 	for i, shown := range f.Inputs {
 		v := spec.Variables[i]
-		d.Inputs = append(d.Inputs, input{phrase.Clean(v.Name), phrase.Clean(v.Label), shown.Lower, shown.Upper, nearest(shown.Value), v.Integer, each(shown.Stops, nearest)})
+		d.Inputs = append(d.Inputs, input{display.Clean(v.Name), display.Clean(v.Label), shown.Lower, shown.Upper, nearest(shown.Value), v.Integer, each(shown.Stops, nearest)})
 	}
-	d.Outputs, d.Actions = each(phrase.OutputNames(spec), phrase.Clean), each(spec.Actions, phrase.Clean)
+	d.Outputs, d.Actions = each(display.OutputNames(spec), display.Clean), each(spec.Actions, display.Clean)
 	if net.Scale == nil {
 		d.Scale, d.Offset = slices.Repeat([]float64{1}, spec.Outputs), make([]float64, spec.Outputs)
 	}
@@ -160,7 +160,7 @@ func figures(t *tree.Tree) [][2]string {
 		levels += net.Outputs() - 1
 	}
 	full := fmt.Sprintf("2^%d − 1", levels)
-	count := func(n int64) string { return phrase.Grouped(strconv.FormatInt(n, 10)) }
+	count := func(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
 	if levels <= 40 {
 		full = count(1<<levels - 1)
 	}
@@ -169,11 +169,11 @@ func figures(t *tree.Tree) [][2]string {
 		{"Nodes", count(2*t.Leaves() - 1)},
 		{"Unpruned", full + " nodes"},
 		{"Depth", strconv.Itoa(t.Depth())},
-		{"Network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), phrase.Count(units, "unit that switches", "units that switch"))},
+		{"Network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), display.Count(units, "unit that switches", "units that switch"))},
 		{"Final step", string(net.Final)},
 	}
 	for _, text := range t.Assumed() {
-		rows = append(rows, [2]string{"Assumed", phrase.Clean(text)})
+		rows = append(rows, [2]string{"Assumed", display.Clean(text)})
 	}
-	return append(rows, [2]string{"Precision", phrase.Rounded})
+	return append(rows, [2]string{"Precision", display.Rounded})
 }

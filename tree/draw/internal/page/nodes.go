@@ -8,8 +8,8 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/tree"
 )
 
@@ -36,7 +36,7 @@ func (n *nodes) read(ctx context.Context, t *tree.Tree) error {
 	}
 	if most := int64(min(maxLeaves, maxCoefficients/perLeaf)); t.Leaves() > most {
 		return fault.NoAnswer(fmt.Errorf("the tree has %s, and a page for this network holds %s; build a slice with --fix NAME=VALUE or --box and export that, or draw one with `eqtree plot`",
-			phrase.Count(t.Leaves(), "leaf", "leaves"), phrase.Count(most, "leaf", "leaves")))
+			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves")))
 	}
 	root, err := t.Root()
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"text/template"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/export/internal/member"
@@ -78,14 +78,14 @@ func describe(t *tree.Tree, tab *tables, language Language, name string) *progra
 	spec, net := t.Spec(), t.Network()
 	p := &program{
 		Name: name, Inputs: net.Inputs(), Outputs: net.Outputs(), Net: net, Argmax: net.Final == network.Argmax,
-		Groups:  []group{language.group("input", phrase.InputNames(spec))},
-		Summary: phrase.Count(t.Leaves(), "leaf", "leaves"),
+		Groups:  []group{language.group("input", display.InputNames(spec))},
+		Summary: display.Count(t.Leaves(), "leaf", "leaves"),
 		Rules:   len(tab.children), Root: tab.root, Margin: tab.margin(),
 	}
 	if p.Argmax {
 		p.Groups = append(p.Groups, language.group("action", spec.Actions))
 	} else {
-		p.Groups = append(p.Groups, language.group("output", phrase.OutputNames(spec)))
+		p.Groups = append(p.Groups, language.group("output", display.OutputNames(spec)))
 	}
 	for line := range strings.Lines(spec.Text) {
 		p.DomainLines = append(p.DomainLines, strings.TrimSuffix(line, "\n"))

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"eqtree/internal/phrase"
+	"eqtree/internal/display"
 )
 
 // A Language is a target of Write.
@@ -102,7 +102,7 @@ func quoteC(text string) string {
 // commentC makes a line safe inside /* */: it neither ends nor opens a comment, and
 // holds no trigraph. A final backslash would only join it to the next line's " *".
 func commentC(line string) string {
-	line = phrase.Clean(line)
+	line = display.Clean(line)
 	for _, pair := range [...]string{"*/", "/*", "??", "??"} { // twice, for runs of ?
 		line = strings.ReplaceAll(line, pair, pair[:1]+" "+pair[1:])
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/internal/phrase"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -34,7 +34,7 @@ func tabulate(ctx context.Context, t *tree.Tree) (*tables, error) {
 	}
 	if most := int64(maxNumbers / perLeaf); t.Leaves() > most {
 		return nil, fault.NoAnswer(fmt.Errorf("the tree has %s, and source code can hold %s of this shape; build it on a smaller domain",
-			phrase.Count(t.Leaves(), "leaf", "leaves"), phrase.Count(most, "leaf", "leaves")))
+			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves")))
 	}
 	root, err := t.Root()
 	if err == nil {

@@ -1,0 +1,230 @@
+// Package display puts rules, formulas and domains into words for a person, in
+// the user's names. Its numbers are rounded, and whoever shows them says so.
+package display
+
+import (
+	"math"
+	"strings"
+
+	"eqtree/invariants"
+	"eqtree/network"
+)
+
+// Rounded is the note that goes with rules and formulas.
+const Rounded = "Numbers are rounded for reading; the tree itself is exact."
+
+// A Book holds the names of one network. All of them are Clean. Affine forms
+// have one coefficient per input, and then the constant.
+type Book struct {
+	Inputs, Outputs []string
+	Actions         []string // nil without argmax
+	// Digits is the least number of significant digits. A form gets more where
+	// the domain is narrow for its distance from the origin.
+	Digits int
+
+	net *network.Network
+	// width and extent are each input's range and largest size. Both are 1 for an
+	// input without two finite bounds.
+	width, extent []float64
+}
+
+// New returns the book for a network under a spec.
+func New(spec *invariants.Spec, net *network.Network) *Book {
+	b := &Book{Digits: DefaultDigits, net: net}
+	for _, v := range spec.Variables[:spec.Inputs] {
+		width, extent := 1.0, 1.0
+		if v.Lower != nil && v.Upper != nil {
+			lower, _ := v.Lower.Float64()
+			upper, _ := v.Upper.Float64()
+			if !math.IsInf(upper-lower, 0) && upper >= lower {
+				width, extent = upper-lower, max(math.Abs(lower), math.Abs(upper))
+			}
+		}
+		b.Inputs, b.width, b.extent = append(b.Inputs, Clean(v.Name)), append(b.width, width), append(b.extent, extent)
+	}
+	for _, name := range OutputNames(spec) {
+		b.Outputs = append(b.Outputs, Clean(name))
+	}
+	for _, name := range spec.Actions {
+		b.Actions = append(b.Actions, Clean(name))
+	}
+	return b
+}
+
+// InputNames returns the inputs' names as the user wrote them.
+func InputNames(spec *invariants.Spec) []string { return names(spec.Variables[:spec.Inputs]) }
+
+// OutputNames returns the outputs' names as the user wrote them.
+func OutputNames(spec *invariants.Spec) []string {
+	return names(spec.Variables[spec.Output(0):spec.Output(spec.Outputs)])
+}
+
+func names(variables []invariants.Variable) []string {
+	list := make([]string, len(variables))
+	for i, v := range variables {
+		list[i] = v.Name
+	}
+	return list
+}
+
+// Rule writes "form > 0", solved for the input that sways it most:
+// "velocity > 0.012*position + 0.004".
+func (b *Book) Rule(form []float64) string { return b.Side(form, true) }
+
+// Side writes one side of a rule: "form > 0" for then, and else "form <= 0".
+func (b *Book) Side(form []float64, then bool) string {
+	above, below := " <= ", " >= "
+	if then {
+		above, below = " > ", " < "
+	}
+	pivot := b.pivot(form)
+	if pivot < 0 {
+		return b.Affine(form) + above + "0"
+	}
+	rest := make([]float64, len(form))
+	for i, c := range form {
+		if i == pivot || c == 0 {
+			continue
+		}
+		rest[i] = -c / form[pivot]
+		if size := math.Abs(rest[i]); !(size >= 0x1p-1022 && size <= math.MaxFloat64) {
+			return b.Affine(form) + above + "0"
+		}
+	}
+	if form[pivot] < 0 {
+		above = below
+	}
+	return b.Inputs[pivot] + above + b.sum(rest, b.digitsFor(form))
+}
+
+// pivot returns the input whose range moves the form most, or -1 for a constant.
+func (b *Book) pivot(form []float64) int {
+	best, most := -1, -1.0
+	for i, width := range b.width {
+		if sway := math.Abs(form[i]) * width; form[i] != 0 && sway > most {
+			best, most = i, sway
+		}
+	}
+	return best
+}
+
+// digitsFor adds to Digits those that are lost when the form's terms are large
+// beside its change across the domain.
+func (b *Book) digitsFor(form []float64) int {
+	size, change := 0.0, 0.0
+	for i, width := range b.width {
+		size += float64(math.Abs(form[i]) * b.extent[i]) // unfused, for the same text on every CPU
+		change += float64(math.Abs(form[i]) * width)
+	}
+	digits := b.Digits
+	for ; digits < MaxDigits && size > 10*change; digits++ {
+		change *= 10
+	}
+	return digits
+}
+
+// Affine writes a form as a sum: "0.3*position - velocity + 1".
+func (b *Book) Affine(form []float64) string { return b.sum(form, b.digitsFor(form)) }
+
+func (b *Book) sum(form []float64, digits int) string {
+	var text strings.Builder
+	for i, c := range form {
+		switch {
+		case c == 0:
+			continue
+		case text.Len() > 0 && c > 0:
+			text.WriteString(" + ")
+		case text.Len() > 0:
+			text.WriteString(" - ")
+		case c < 0:
+			text.WriteString("-")
+		}
+		switch size := math.Abs(c); {
+		case i == len(b.Inputs):
+			text.WriteString(Number(size, digits))
+		case size == 1:
+			text.WriteString(b.Inputs[i])
+		default:
+			text.WriteString(Number(size, digits) + "*" + b.Inputs[i])
+		}
+	}
+	if text.Len() == 0 {
+		return "0"
+	}
+	return text.String()
+}
+
+// Formula writes a leaf's raw outputs with the final step, one line for each:
+// "force = 2*tanh(0.3*position + 1)". Softmax takes one more line.
+func (b *Book) Formula(forms [][]float64) []string {
+	var lines, raws []string
+	for i, form := range forms {
+		name, value := b.Outputs[i], b.Affine(form)
+		switch b.net.Final {
+		case network.Softmax:
+			name = "raw(" + name + ")"
+			raws = append(raws, name)
+		case network.Tanh, network.Sigmoid:
+			value = b.scaled(string(b.net.Final)+"("+value+")", i, i+1)
+		}
+		lines = append(lines, name+" = "+value)
+	}
+	if raws != nil {
+		lines = append(lines, strings.Join(b.Outputs, ", ")+" = "+b.scaled("softmax("+strings.Join(raws, ", ")+")", 0, len(forms)))
+	}
+	return lines
+}
+
+// scaled applies the scale and offset of the outputs from first up to end.
+func (b *Book) scaled(value string, first, end int) string {
+	switch {
+	case b.net.Scale == nil:
+		return value
+	case end-first > 1:
+		return b.list(b.net.Scale) + "*" + value + " + " + b.list(b.net.Offset)
+	}
+	single := Book{Inputs: []string{value}}
+	return single.sum([]float64{b.net.Scale[first], b.net.Offset[first]}, b.Digits)
+}
+
+func (b *Book) list(values []float64) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = Number(v, b.Digits)
+	}
+	return "(" + strings.Join(texts, ", ") + ")"
+}
+
+// Action writes an action leaf: "action = raise".
+func (b *Book) Action(index int) string { return "action = " + b.Actions[index] }
+
+// Leaf writes a leaf from a node's Action and Formula.
+func (b *Book) Leaf(action int, forms [][]float64) []string {
+	if forms == nil {
+		return []string{b.Action(action)}
+	}
+	return b.Formula(forms)
+}
+
+// Domain states the domain in full, as lines of the invariant language.
+// Spec.Summary does so in one line.
+func Domain(spec *invariants.Spec) (lines []string) {
+	for line := range strings.Lines(spec.Text) {
+		if !strings.HasPrefix(line, "output ") && !strings.HasPrefix(line, "action ") {
+			lines = append(lines, Clean(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	if len(spec.Assumptions) == 0 {
+		return []string{Clean(spec.Summary)}
+	}
+	return lines
+}
+
+// Values writes names with their values in full: "position = -0.5, velocity = 0".
+func Values(names []string, values []float64) string {
+	parts := make([]string, len(values))
+	for i, v := range values {
+		parts[i] = names[i] + " = " + Float(v)
+	}
+	return strings.Join(parts, ", ")
+}

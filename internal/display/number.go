@@ -1,0 +1,48 @@
+package display
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+)
+
+const (
+	// DefaultDigits is how many significant digits a number has unless it needs more.
+	DefaultDigits = 5
+	// MaxDigits tell any two float64s apart.
+	MaxDigits = 17
+)
+
+// Number rounds v to at least the given significant digits. It adds digits where
+// v would pass for a round number that it is not: on an integer input,
+// "tap > 2" and "tap > 1.9999999" are different rules.
+func Number(v float64, digits int) string {
+	var buffer [32]byte
+	for ; digits < MaxDigits && !math.IsInf(v, 0) && !math.IsNaN(v); digits++ {
+		text := strconv.AppendFloat(buffer[:0], v, 'e', digits-1, 64)
+		rounded, err := strconv.ParseFloat(string(text), 64)
+		if err == nil && (rounded == v || !bytes.Contains(text, []byte("00e"))) {
+			return Float(rounded)
+		}
+	}
+	return Float(v)
+}
+
+// Float writes the shortest decimal that reads back as v, with an exponent only
+// where v is very large or small.
+func Float(v float64) string { return string(AppendFloat(nil, v)) }
+
+// AppendFloat appends Float(v) to out. For a finite v, that is valid JSON.
+func AppendFloat(out []byte, v float64) []byte {
+	switch size := math.Abs(v); {
+	case v == 0:
+		return append(out, '0')
+	case math.IsInf(v, 1):
+		return append(out, "inf"...)
+	case math.IsInf(v, -1):
+		return append(out, "-inf"...)
+	case size < 1e-5 || size >= 1e15:
+		return strconv.AppendFloat(out, v, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(out, v, 'f', -1, 64)
+}

@@ -1,0 +1,89 @@
+package display
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Clean makes a user's text safe for one line of a terminal or a comment. Control
+// characters, line breaks, direction marks and broken UTF-8 become escapes.
+func Clean(text string) string { return escape(text, "") }
+
+// CleanLines is Clean for text that may keep its line feeds and tabs.
+func CleanLines(text string) string { return escape(text, "\n\t") }
+
+func escape(text, kept string) string {
+	var b strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&b, `\x%02x`, text[0])
+		case r >= ' ' && r <= '~' || strings.ContainsRune(kept, r) || !unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control):
+			b.WriteString(text[:size])
+		default:
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// Count writes a number with its noun: "1 leaf", "451,805 leaves".
+func Count[N int | int64](n N, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Grouped(strconv.FormatInt(int64(n), 10)) + " " + many
+}
+
+// Grouped puts commas between the thousands of a string of digits.
+func Grouped(digits string) string {
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Nearest returns the candidate that typed is most likely a slip for, or "".
+func Nearest(typed string, candidates []string) (nearest string) {
+	typed = strings.ToLower(typed)
+	least := min(len(typed)/3+1, len(typed)-1) + 1
+	for _, candidate := range candidates {
+		lower := strings.ToLower(candidate)
+		d := editDistance(typed, lower)
+		if d > 1 && min(len(typed), len(lower)) >= 3 && (strings.HasPrefix(lower, typed) || strings.HasPrefix(typed, lower)) {
+			d = 1
+		}
+		if d < least {
+			nearest, least = candidate, d
+		}
+	}
+	return nearest
+}
+
+// editDistance counts insertions, deletions, changes and swaps of neighbours.
+func editDistance(a, b string) int {
+	var older, previous []int
+	for i := 0; i <= len(a); i++ {
+		row := make([]int, len(b)+1)
+		for j := range row {
+			switch {
+			case i == 0 || j == 0:
+				row[j] = i + j
+			case a[i-1] == b[j-1]:
+				row[j] = previous[j-1]
+			default:
+				row[j] = 1 + min(previous[j-1], previous[j], row[j-1])
+				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+					row[j] = min(row[j], 1+older[j-2])
+				}
+			}
+		}
+		older, previous = previous, row
+	}
+	return previous[len(b)]
+}

@@ -1,0 +1,138 @@
+// Package search decides problems by branch and bound.
+//
+// Each node is bounded in floating point (package bounds), attacked by gradient
+// ascent, and then split at an input, a unit or an alternative of the formula.
+// Two things alone end a branch: a rigorous bound, and the exact solver. A point
+// counts only once it is confirmed in exact arithmetic.
+package search
+
+import (
+	"context"
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/bounds"
+	"eqtree/internal/problem"
+)
+
+// Options tune a search.
+type Options struct {
+	Workers int
+	Budget  int64 // of work, about one per node; 0 is no limit
+	// Progress, if set, is told now and then how much more work has been done.
+	Progress func(work int64)
+}
+
+// A Result has a solution, or is undecided, or else proves that there is none.
+type Result struct {
+	Point *problem.Point
+	// Undecided means that the budget ran out, or the precision of tanh.
+	Undecided bool
+	Work      int64
+}
+
+// Find looks for a solution of p.
+func Find(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
+	q, err := p.WithoutSimpleTanh().Bounded(ctx)
+	if q == nil {
+		return Result{}, err
+	}
+	q = q.Confined()
+	g := compile(q)
+	box := g.box()
+	core, whole := coreOf(box)
+	if whole {
+		return g.run(ctx, []bounds.Box{box}, p.Confirm, options)
+	}
+	// A solution of ordinary size is of more use than a far one.
+	const coreBudget = 500
+	near, err := g.run(ctx, []bounds.Box{core}, p.Confirm, Options{options.Workers, coreBudget, options.Progress})
+	if near.Point != nil || err != nil {
+		return near, err
+	}
+	return findUnbounded(ctx, p, q, options)
+}
+
+// coreOf returns a finite part of box, and whether that is all of it.
+func coreOf(box bounds.Box) (core bounds.Box, whole bool) {
+	const reach = 8
+	core, whole = box.Clone(), true
+	for i := range box.Lower {
+		if isFar(box.Lower[i], box.Upper[i]) {
+			centre := min(max(box.Clamp(i, 0), -farthest), farthest)
+			core.Lower[i], core.Upper[i], whole = max(box.Lower[i], centre-reach), min(box.Upper[i], centre+reach), false
+		}
+	}
+	return core, whole
+}
+
+func isFar(lower, upper float64) bool {
+	return upper-lower > farthest || max(-lower, upper) > farthest*farthest
+}
+
+// findUnbounded searches the projective form of q, which stands for p. Each of its
+// solutions solves p, or shows a lemma to be missing.
+func findUnbounded(ctx context.Context, p, q *problem.Problem, options Options) (Result, error) {
+	const mostLemmas = 200
+	var work int64
+	for range mostLemmas {
+		g := compile(q.Projective())
+		confirm := func(ctx context.Context, scaled []*big.Rat) (*problem.Point, error) {
+			values := problem.Unscale(scaled)
+			if values == nil {
+				return nil, nil
+			}
+			if point, err := p.Confirm(ctx, values); point != nil || err != nil {
+				return point, err
+			}
+			point, err := g.Confirm(ctx, scaled)
+			if point == nil {
+				return nil, err
+			}
+			if values = problem.Unscale(point.Values); q.Lemma(values) == nil {
+				return nil, nil
+			}
+			return &problem.Point{Values: values}, nil
+		}
+		result, err := g.run(ctx, faces(g, q), confirm, options)
+		work += result.Work
+		if result.Work = work; result.Point == nil || err != nil {
+			return result, err
+		}
+		if point, err := p.Confirm(ctx, result.Point.Values); point != nil || err != nil {
+			return Result{Point: point, Work: work}, err
+		}
+		q = q.With(q.Lemma(result.Point.Values))
+	}
+	return Result{Undecided: true, Work: work}, nil
+}
+
+// faces covers every scaled point of q. With t = 1/max(1, the far variables'
+// sizes), those lie within ±1, and t or one of them is at an end.
+func faces(g *program, q *problem.Problem) []bounds.Box {
+	whole := bounds.Box{Lower: make([]float64, len(g.free)), Upper: slices.Repeat([]float64{1}, len(g.free))}
+	far := []int{0}
+	for i := 1; i < len(g.free); i++ {
+		variable := q.Variables[g.free[i]-1]
+		lower, upper := ends(variable)
+		if variable.Kind == problem.Tanh {
+			lower, upper = -1, 1
+		}
+		if isFar(lower, upper) {
+			far, lower, upper = append(far, i), max(lower, -1), min(upper, 1)
+		}
+		whole.Lower[i], whole.Upper[i] = min(lower, 0), max(upper, 0)
+	}
+	var boxes []bounds.Box
+	for _, i := range far {
+		for _, end := range []float64{whole.Upper[i], whole.Lower[i]} {
+			if math.Abs(end) == 1 {
+				face := whole.Clone()
+				face.Lower[i], face.Upper[i] = end, end
+				boxes = append(boxes, face)
+			}
+		}
+	}
+	return boxes
+}

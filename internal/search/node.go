@@ -1,0 +1,133 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"eqtree/internal/bounds"
+	"eqtree/internal/logic"
+)
+
+// A node is the set of points in a box that meet some assumed sides and literals.
+// Sibling nodes share their boundary, so no point is lost between them.
+type node struct {
+	bounds.Node
+	truth     logic.Assignment
+	decisions *decision
+	promise   float64 // from 0 to 1: the higher, the likelier a solution
+	depth     int
+	// stalls counts the halvings of inputs since the open units last got fewer
+	// than open.
+	open, stalls int
+	halved       bool // by the last split
+	tiedAt       int  // the number of open units at the last tie
+	repairs      int  // how often sides were made constraints again
+	fromRoot     bool // its parent's net lacks their rows
+	tanhSplits   int
+}
+
+// A decision is a literal that a branch assumed, and those before it.
+type decision struct {
+	literal logic.Literal
+	count   int
+	earlier *decision
+}
+
+func (d *decision) length() int {
+	if d == nil {
+		return 0
+	}
+	return d.count
+}
+
+func (g *program) root(box bounds.Box) *node {
+	return &node{Node: bounds.Node{Box: box.Clone(), Sides: g.circuit.Sides()}, truth: g.logic.Start(), promise: 1, open: math.MaxInt, tiedAt: math.MaxInt}
+}
+
+// fork makes n into its own first child, and returns the second. They share
+// their ranges.
+func (n *node) fork() *node {
+	n.depth++
+	return n.clone()
+}
+
+func (n *node) clone() *node {
+	twin := *n
+	twin.Box, twin.Sides, twin.truth = n.Box.Clone(), slices.Clone(n.Sides), slices.Clone(n.truth)
+	return &twin
+}
+
+func (n *node) decide(l logic.Literal) {
+	n.truth[l], n.decisions = true, &decision{l, n.decisions.length() + 1, n.decisions}
+}
+
+// propagate makes the node's box, sides and literals agree, and reports false if
+// they leave nothing.
+func (g *program) propagate(n *node) bool {
+	sides := n.Sides[len(g.circuit.Units):]
+	for k, side := range sides {
+		if side != bounds.Open {
+			n.truth[logic.LiteralOf(g.conditions[k], side.Passes())] = true
+		}
+	}
+	for again := true; again; {
+		if !g.logic.Propagate(n.truth) || !g.cutBox(n) {
+			return false
+		}
+		again = g.decideLimits(n)
+	}
+	for k, side := range sides {
+		if atom := g.conditions[k]; side == bounds.Open && n.truth.Known(atom) {
+			sides[k] = assumed(n.truth[logic.LiteralOf(atom, true)])
+		}
+	}
+	return true
+}
+
+func assumed(above bool) bounds.Side {
+	if above {
+		return bounds.AssumedAbove
+	}
+	return bounds.AssumedBelow
+}
+
+// cutBox applies the known limits and integrality, and reports whether a point is
+// left.
+func (g *program) cutBox(n *node) bool {
+	lower, upper := n.Box.Lower, n.Box.Upper
+	for _, l := range g.limits {
+		switch holds, i := n.truth[logic.LiteralOf(l.node, true)], l.input; {
+		case !n.truth.Known(l.node):
+		case holds && l.sign > 0:
+			lower[i] = max(lower[i], l.least)
+		case holds:
+			upper[i] = min(upper[i], -l.least)
+		case l.sign > 0:
+			upper[i] = min(upper[i], l.most)
+		default:
+			lower[i] = max(lower[i], -l.most)
+		}
+	}
+	for i, v := range g.free {
+		if g.Variables[v].Integer {
+			lower[i], upper[i] = math.Ceil(lower[i]), math.Floor(upper[i])
+		}
+		if lower[i] > upper[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// decideLimits records the limits that the box decides, and reports whether any
+// is new.
+func (g *program) decideLimits(n *node) (changed bool) {
+	for _, l := range g.limits {
+		a, b := l.sign*n.Box.Lower[l.input], l.sign*n.Box.Upper[l.input]
+		if holds := a > l.threshold; holds == (b > l.threshold) {
+			literal := logic.LiteralOf(l.node, holds)
+			changed, n.truth[literal] = changed || !n.truth[literal], true
+		}
+	}
+	return changed
+}

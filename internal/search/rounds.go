@@ -1,0 +1,177 @@
+package search
+
+import (
+	"container/heap"
+	"context"
+	"math/big"
+	"sync"
+	"sync/atomic"
+
+	"eqtree/internal/bounds"
+	"eqtree/internal/problem"
+)
+
+// The search goes in rounds, so that its result does not depend on the number of
+// workers or on their timing. A round takes the most promising nodes, explores
+// each depth first for a fixed amount of work, and collects what is left. Of the
+// tasks that find a solution, the first in that order wins.
+const (
+	tasksPerRound = 128
+	// Tasks start short, to give every worker one, and grow until they hide the cost
+	// of reducing the whole network anew.
+	mostTaskWork                       = 512
+	firstScout, mostScouts, mostArenas = 1000, 8, 256
+	// Past this many waiting nodes the deepest go first, which bounds the memory.
+	mostWaiting = 1 << 17
+	// After a node is left undecided only a solution can still give an answer, and
+	// the search for one gets this much more work.
+	workAfterUndecided = 20_000
+)
+
+// A confirmer returns a solution with the given values of the free variables, or
+// nil. It is called from many goroutines.
+type confirmer func(ctx context.Context, values []*big.Rat) (*problem.Point, error)
+
+// A task is a node, and then what came of exploring it.
+type task struct {
+	node    *node
+	seed    uint64
+	samples int // if positive, the task only samples the node, this many batches
+
+	left      []*node
+	arenas    []*node // the nodes met that only alternatives of the formula have narrowed
+	work      int64
+	found     *problem.Point
+	undecided bool
+	err       error
+}
+
+// A schedule hands out the tasks of each round.
+type schedule struct {
+	waiting   frontier
+	arenas    []*node
+	seed      uint64
+	nextScout int64 // the work after which the arenas are sampled again
+}
+
+// next returns a round's tasks, given the work so far. Each time that has quadrupled,
+// a share of it goes into sampling.
+func (s *schedule) next(work int64) (tasks []task) {
+	if work >= s.nextScout {
+		s.nextScout = 4 * work
+		for i := 0; i < mostScouts && len(s.arenas) > 0; i++ {
+			s.arenas = append(s.arenas[1:], s.arenas[0])
+			tasks = append(tasks, task{node: s.arenas[0], samples: int(work / (2 * mostScouts))})
+		}
+	}
+	for len(tasks) < tasksPerRound && s.waiting.Len() > 0 {
+		tasks = append(tasks, task{node: heap.Pop(&s.waiting).(*node)})
+	}
+	for i := range tasks {
+		s.seed++
+		tasks[i].seed = s.seed
+	}
+	return tasks
+}
+
+func (s *schedule) collect(t *task) {
+	for _, n := range t.left {
+		heap.Push(&s.waiting, n)
+	}
+	if len(s.arenas) < mostArenas {
+		s.arenas = append(s.arenas, t.arenas...)
+	}
+}
+
+// run searches the boxes.
+func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer, options Options) (result Result, err error) {
+	s := schedule{nextScout: firstScout}
+	for _, box := range boxes {
+		heap.Push(&s.waiting, g.root(box))
+	}
+	workers := make([]*worker, max(1, min(options.Workers, tasksPerRound)))
+	for s.waiting.Len() > 0 {
+		if options.Budget > 0 && result.Work >= options.Budget {
+			return Result{Undecided: true, Work: result.Work}, nil
+		}
+		before, tasks := result.Work, s.next(result.Work)
+		g.round(ctx, tasks, workers, confirm, min(1+before/tasksPerRound, mostTaskWork))
+		for i := range tasks {
+			t := &tasks[i]
+			if result.Work += t.work; t.found != nil || t.err != nil {
+				return Result{Point: t.found, Work: result.Work}, t.err
+			}
+			result.Undecided = result.Undecided || t.undecided
+			s.collect(t)
+		}
+		// A cancelled task drops its nodes, so this must come before any conclusion.
+		if err := ctx.Err(); err != nil {
+			return Result{Work: result.Work}, err
+		}
+		if result.Undecided && options.Budget == 0 {
+			options.Budget = 2*result.Work + workAfterUndecided
+		}
+		if s.waiting.reorder(); options.Progress != nil {
+			options.Progress(result.Work - before)
+		}
+	}
+	return result, nil
+}
+
+func (g *program) round(ctx context.Context, tasks []task, workers []*worker, confirm confirmer, work int64) {
+	var next, winner atomic.Int64
+	winner.Store(int64(len(tasks)))
+	serve := func(slot int) {
+		if workers[slot] == nil {
+			workers[slot] = newWorker(ctx, g, confirm)
+		}
+		for {
+			i := next.Add(1) - 1
+			if i >= winner.Load() {
+				return
+			}
+			t := &tasks[i]
+			workers[slot].do(t, work, func() bool { return winner.Load() < i || ctx.Err() != nil })
+			for first := winner.Load(); (t.found != nil || t.err != nil) && i < first; first = winner.Load() {
+				winner.CompareAndSwap(first, i)
+			}
+		}
+	}
+	var group sync.WaitGroup
+	for slot := 1; slot < min(len(workers), len(tasks)); slot++ {
+		group.Go(func() { serve(slot) })
+	}
+	serve(0)
+	group.Wait()
+}
+
+// A frontier is a heap of the waiting nodes.
+type frontier struct {
+	nodes   []*node
+	crowded bool
+}
+
+func (f *frontier) reorder() {
+	if crowded := len(f.nodes) > mostWaiting || f.crowded && len(f.nodes) > mostWaiting/2; crowded != f.crowded {
+		f.crowded = crowded
+		heap.Init(f)
+	}
+}
+
+func (f *frontier) Len() int      { return len(f.nodes) }
+func (f *frontier) Swap(i, j int) { f.nodes[i], f.nodes[j] = f.nodes[j], f.nodes[i] }
+func (f *frontier) Push(n any)    { f.nodes = append(f.nodes, n.(*node)) }
+
+func (f *frontier) Less(i, j int) bool {
+	if f.crowded {
+		return f.nodes[i].depth > f.nodes[j].depth
+	}
+	return f.nodes[i].promise > f.nodes[j].promise
+}
+
+func (f *frontier) Pop() any {
+	last := len(f.nodes) - 1
+	n := f.nodes[last]
+	f.nodes[last], f.nodes = nil, f.nodes[:last]
+	return n
+}

@@ -1,0 +1,192 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/bounds"
+	"eqtree/internal/fault"
+	"eqtree/internal/problem"
+	"eqtree/internal/squash"
+	"eqtree/invariants"
+	"eqtree/solver"
+)
+
+// ErrUndecided reports a search that ended without an answer.
+var ErrUndecided = fault.NoAnswer(errors.New("the search cannot tell within its precision; bound every input, or use raw(y) in place of y"))
+
+// An Extreme is the supremum of a term over the solutions of a problem.
+type Extreme struct {
+	Value    *big.Rat // nil if the term is unbounded; just above it if it is irrational
+	Attained bool
+	// Point attains the supremum. For a loose one, it comes within the precision.
+	// It is nil otherwise.
+	Point *problem.Point
+	Loose bool // Value may exceed the supremum by about Precision
+}
+
+// Precision is the relative error of a loose Extreme, or the absolute one below 1.
+const Precision = 1e-9
+
+// Supremum maximizes the objective over p, which has the solution start and does
+// not depend on tanh.
+func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term, start *problem.Point, options Options) (Extreme, error) {
+	switch s := objective.Summands; {
+	case !p.Depends(objective, problem.Tanh):
+		return linearSupremum(ctx, p, objective, start, options)
+	case len(s) > 1 || p.Variables[s[0].Variable].Kind != problem.Tanh:
+		return looseSupremum(ctx, p, objective, start, options)
+	}
+	// One tanh output is monotonic in its argument.
+	s := objective.Summands[0]
+	extreme, err := linearSupremum(ctx, p, p.Variables[s.Variable].Of.Times(big.NewRat(int64(s.Coefficient.Sign()), 1)), start, options)
+	value := big.NewRat(1, 1)
+	if extreme.Value != nil {
+		_, value = squash.Tanh(extreme.Value, 1200) // down to the smallest float
+	}
+	extreme.Value = value.Add(value.Mul(value, new(big.Rat).Abs(s.Coefficient)), objective.Constant)
+	return extreme, err
+}
+
+// linearSupremum alternates two steps: maximize exactly over the linear piece of
+// the network that holds a point, and search for a point that beats that. There
+// are finitely many pieces, and the last search is the proof.
+func linearSupremum(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (Extreme, error) {
+	const patience = 3 // small gains, before trying to leap
+	var first *big.Rat
+	for round, leaping := 0, true; ; round++ {
+		best, err := maximizePiece(ctx, p, objective, point)
+		if err != nil || best.Value == nil {
+			return best, err
+		}
+		if round == 0 {
+			first = best.Value
+		}
+		level := invariants.Constant(best.Value)
+		var result Result
+		if leaping && round >= patience {
+			leap := level.Plus(level.Minus(invariants.Constant(first)).Times(big.NewRat(4, 1)))
+			result, err = Find(ctx, p.With(invariants.Greater(objective, leap)), options)
+			leaping = result.Point != nil
+		}
+		if result.Point == nil && err == nil {
+			better := invariants.AtLeast(objective, level)
+			if best.Attained {
+				better = invariants.Greater(objective, level)
+			}
+			result, err = Find(ctx, p.With(better), options)
+		}
+		if result.Undecided && err == nil {
+			err = ErrUndecided
+		}
+		if point = result.Point; point == nil || err != nil {
+			return best, err
+		}
+	}
+}
+
+func maximizePiece(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point) (Extreme, error) {
+	e := encodeAround(ctx, compile(p.With(problem.Positive(objective))), point.Values)
+	optimum, err := solver.Maximize(ctx, e.spec(), objective, p.Formula, e.outputs(), e.signs(func(bounds.Side) bool { return true }))
+	if err != nil {
+		return Extreme{}, err
+	}
+	if optimum == nil {
+		return Extreme{}, errInconsistent
+	}
+	extreme := Extreme{Value: optimum.Value, Attained: optimum.Attained}
+	if extreme.Attained {
+		if extreme.Point, err = p.Confirm(ctx, optimum.Model.Values); extreme.Point == nil && err == nil {
+			err = errInconsistent
+		}
+	}
+	return extreme, err
+}
+
+var errInconsistent = fault.NoAnswer(errors.New("internal error: the solver and the network disagree at a point"))
+
+// looseSupremum is linearSupremum for an irrational objective: it ascends from a
+// point, and then searches the whole domain for one that is better by Precision.
+func looseSupremum(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (Extreme, error) {
+	if unbounded, err := growsWithoutBound(ctx, p, objective, point, options); unbounded || err != nil {
+		return Extreme{}, err
+	}
+	for {
+		best, err := ascend(ctx, p, objective, point, options)
+		if err != nil {
+			return Extreme{}, err
+		}
+		level := levelAbove(p, objective, best, Precision)
+		result, err := Find(ctx, p.With(invariants.Greater(objective, level)), options)
+		if result.Undecided && err == nil {
+			err = ErrUndecided
+		}
+		if point = result.Point; point == nil || err != nil {
+			return Extreme{Value: level.Constant, Point: best, Loose: true}, err
+		}
+	}
+}
+
+// levelAbove returns the objective's value at a point, plus a relative step.
+func levelAbove(p *problem.Problem, objective invariants.Term, point *problem.Point, step float64) invariants.Term {
+	value, _ := p.Evaluate(point).Enclose(objective)
+	size := slices.MaxFunc([]*big.Rat{new(big.Rat).Abs(value), big.NewRat(1, 1)}, (*big.Rat).Cmp)
+	return invariants.Constant(value.Add(value, size.Mul(size, problem.Rat(step))))
+}
+
+// ascend closes in on a local maximum. It asks for a nearby point that is better by
+// some step, which grows until the first failure and shrinks after each.
+func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (*problem.Point, error) {
+	const budget, patience = 200, 8
+	options.Budget = budget
+	for step, growth, streak := 1e-3, 4.0, 0; step > Precision/16; {
+		result, err := Find(ctx, p.With(near(p, point), invariants.Greater(objective, levelAbove(p, objective, point, step))), options)
+		switch {
+		case err != nil:
+			return nil, err
+		case result.Point == nil:
+			step, growth, streak = step/8, 1, 0
+		case streak > patience:
+			point, step = result.Point, min(4*step, farthest)
+		default:
+			point, step, streak = result.Point, min(step*growth, farthest), streak+1
+		}
+	}
+	return point, nil
+}
+
+// near confines each bounded input to a small part of its range around a point.
+func near(p *problem.Problem, point *problem.Point) *invariants.Formula {
+	var limits []*invariants.Formula
+	for v, variable := range p.Variables[:p.Net.Inputs()] {
+		if variable.Lower != nil && variable.Upper != nil {
+			reach := new(big.Rat).Sub(variable.Upper, variable.Lower)
+			reach.Quo(reach, big.NewRat(8, 1))
+			limits = append(limits, problem.Within(invariants.Var(v), new(big.Rat).Sub(point.Values[v], reach), new(big.Rat).Add(point.Values[v], reach)))
+		}
+	}
+	return invariants.And(limits...)
+}
+
+// growsWithoutBound puts 0 for each tanh, which changes the objective by a
+// bounded amount.
+func growsWithoutBound(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (bool, error) {
+	flat := *p
+	flat.Variables = slices.Clone(p.Variables)
+	for v, variable := range p.Variables {
+		if variable.Kind == problem.Tanh {
+			flat.Variables[v] = problem.Variable{Kind: problem.Hinge, Of: problem.Number(0)}
+		}
+	}
+	q, err := flat.With(invariants.Or(problem.Positive(objective), invariants.And())).Bounded(ctx)
+	if q == nil {
+		return false, err
+	}
+	if _, whole := coreOf(compile(q).box()); whole {
+		return false, nil
+	}
+	extreme, err := linearSupremum(ctx, &flat, objective, point, options)
+	return extreme.Value == nil, err
+}

@@ -1,0 +1,220 @@
+package search
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"eqtree/internal/bounds"
+	"eqtree/internal/logic"
+)
+
+const (
+	// A linear program over all open units pays at every node up to cheapThorough
+	// of them, and fits in time and memory up to mostThorough.
+	cheapThorough, mostThorough = 30, 1000
+	// The gradient steps spent on a task's first node, and on a node whose point
+	// is the best that the task has seen.
+	firstSteps, recordSteps = 24, 8
+	rootClimbs              = 4
+	workPerClimb            = 32 // shorter tasks climb only now and then
+	warmUp                  = 3  // levels, in which a record means little
+	splitsPerTanh           = 8  // before the exact solver has a look
+	mostRepairs             = 8  // of a node without open units, likewise
+	// exactWork is what a call of the exact solver counts for.
+	exactWork = 50
+)
+
+// A worker explores one task at a time.
+type worker struct {
+	*program
+	ctx     context.Context
+	confirm confirmer
+	bounder *bounds.Bounder
+	nets    []*bounds.Net // one for each level of the task
+	source  rand.PCG
+	rng     *rand.Rand
+
+	task    *task
+	budget  int64
+	stopped func() bool
+	record  float64 // the best score in this task
+
+	point, trial, gains []float64
+	scores              logic.Scores
+}
+
+func newWorker(ctx context.Context, g *program, confirm confirmer) *worker {
+	n := len(g.free)
+	w := &worker{program: g, ctx: ctx, confirm: confirm, point: make([]float64, n), trial: make([]float64, n), gains: make([]float64, n)}
+	w.bounder, w.rng = bounds.NewBounder(&g.circuit, func() bool { return w.stopped() }), rand.New(&w.source)
+	return w
+}
+
+func (w *worker) do(t *task, budget int64, stopped func() bool) {
+	w.task, w.budget, w.stopped, w.record = t, budget, stopped, math.Inf(-1)
+	w.source.Seed(t.seed, 0)
+	if t.samples > 0 {
+		w.scout(t.node.clone(), t.samples)
+	} else {
+		w.explore(t.node, &w.circuit.Root, 0)
+	}
+}
+
+// scout samples a large node widely, and climbs from the best points. Where a
+// network is flat, bounds and gradients give no hint of a rare solution.
+func (w *worker) scout(n *node, batches int) {
+	const batchesPerClimb = 128
+	if w.bounder.Bound(&n.Node, &w.circuit.Root, w.net(0)) != bounds.Bounded || !w.propagate(n) {
+		return
+	}
+	for ; batches > 0 && !w.finished(); batches -= batchesPerClimb {
+		copy(w.point, n.Box.Lower)
+		for range min(batches, batchesPerClimb) {
+			w.bounder.Climb(w.point, 0, w.rng)
+		}
+		if w.bounder.Climb(w.point, recordSteps, w.rng) >= 0 {
+			w.tryNear(n, true)
+			return
+		}
+	}
+}
+
+func (w *worker) net(level int) *bounds.Net {
+	if level == len(w.nets) {
+		w.nets = append(w.nets, &bounds.Net{})
+	}
+	return w.nets[level]
+}
+
+func (w *worker) finished() bool { return w.task.found != nil || w.task.err != nil || w.stopped() }
+
+func (w *worker) explore(n *node, from *bounds.Net, level int) {
+	if w.finished() {
+		return
+	}
+	if w.task.work >= w.budget {
+		w.task.left = append(w.task.left, n)
+		return
+	}
+	w.task.work++
+	if !w.propagate(n) {
+		return
+	}
+	if n.fromRoot {
+		from, n.fromRoot = &w.circuit.Root, false
+	}
+	var first, second *node
+	switch w.bounder.Bound(&n.Node, from, w.net(level)) {
+	case bounds.Bounded:
+		first, second = w.examine(n, level)
+		from = w.nets[level]
+	case bounds.Overflow:
+		first, second = w.examineExactly(n)
+	}
+	for _, child := range [2]*node{first, second} {
+		if child != nil {
+			w.explore(child, from, level+1)
+		}
+	}
+}
+
+// examine closes a bounded node, finds a solution in it, or splits it. The cheap
+// steps come first.
+func (w *worker) examine(n *node, level int) (first, second *node) {
+	open := len(w.bounder.Ranges())
+	w.task.work += int64(open * open / 4096)
+	if !w.propagate(n) {
+		return nil, nil
+	}
+	box := n.Box.Clone()
+	verdict, choice := w.optimize(n, box)
+	if verdict.Refuted {
+		return nil, nil
+	}
+	n.Ranges, n.promise = slices.Clone(w.bounder.Ranges()), 1
+	if verdict.Tie && 0 < open && open < n.tiedAt {
+		// The clipped box and the cut now leave next to nothing, so bounding once more
+		// closes most units, and spares the exact solver their variables.
+		n.Box, n.tiedAt = box, open
+		return n, nil
+	}
+	if w.attack(n, level, verdict.Margin) {
+		// No finer bound can close a node that has such a point.
+		if first, second, done := w.pursue(n, verdict.Tie); done {
+			return first, second
+		}
+	}
+	if choice.unit < 0 && !verdict.Tie && n.repairs < mostRepairs && w.circuit.Constrain(n.Sides, w.point) {
+		n.repairs++
+		n.fromRoot = true
+		return n, nil
+	}
+	// Refining tanh for ever is no cure for a tie that its order or sign decides.
+	longRefined := n.tanhSplits > 0 && choice.tanh && n.tanhSplits%(splitsPerTanh*w.tanhs) == 0
+	if (verdict.Tie || choice.unit < 0 || longRefined) && w.settle(n) {
+		return nil, nil
+	}
+	if n.Box = box; n.depth == n.decisions.length() {
+		w.task.arenas = append(w.task.arenas, n.clone())
+	}
+	return w.split(n, choice)
+}
+
+// optimize bounds the node's conditions jointly, clips box, and sets the node's cut.
+func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c choice) {
+	for _, thorough := range [2]bool{false, true} {
+		if thorough && !w.deservesThorough(n, verdict, c) {
+			break
+		}
+		if verdict = w.bounder.Optimize(thorough, w.point); verdict.Refuted {
+			break
+		}
+		w.bounder.Clip(box)
+		// A bound that rests on the end of one unit's range hides the units before it,
+		// and then the plainer bound is the better guide.
+		const telling = 0.1
+		if finer := w.chooseSplit(n, box, verdict.Tie); !thorough || verdict.Tie || finer.looseness >= telling*min(verdict.Margin, c.looseness) {
+			c, n.Cut = finer, w.bounder.Cut()
+		}
+	}
+	return verdict, c
+}
+
+// deservesThorough reports whether to pay for the best line of every unit. A split
+// at a unit needs that to take effect. It also finds the lines that cancel at the
+// two units of a clip, which no halving of inputs could make up for.
+func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c choice) bool {
+	ranges := w.bounder.Ranges()
+	if len(ranges) == 0 || len(ranges) > mostThorough {
+		return false
+	}
+	narrow := !n.halved && int(ranges[len(ranges)-1].Unit) >= w.firstNarrow
+	if verdict.Tie {
+		return len(ranges) >= n.tiedAt
+	}
+	return len(ranges) <= cheapThorough || c.input < 0 || narrow
+}
+
+// attack looks for a point that meets the node's assumed sides, from w.point and
+// into it.
+func (w *worker) attack(n *node, level int, margin float64) (plausible bool) {
+	steps := 0
+	if level == 0 && (n.depth == 0 || w.rng.Int64N(workPerClimb) < w.budget) {
+		steps = firstSteps
+	}
+	score := w.bounder.Climb(w.point, steps, w.rng)
+	for i := 0; n.depth == 0 && i < rootClimbs && score < 0; i++ {
+		score = w.bounder.Climb(w.point, firstSteps, w.rng)
+	}
+	if score > w.record && score < 0 && level > warmUp {
+		score = w.bounder.Climb(w.point, recordSteps, w.rng)
+	}
+	if score < 0 {
+		w.record = max(w.record, score)
+		// The share of the span from the best point to the bound that lies above 0.
+		n.promise = 1 / (1 - score/margin)
+	}
+	return score >= 0
+}
