@@ -19,7 +19,7 @@ type Form = linear.Form
 
 // NewForm returns the form with these coefficients, the constant last. A nil
 // entry is zero.
-func NewForm(entries []*big.Rat) *Form { return linear.FromExact(exact.NewForm(entries)) }
+func NewForm(entries []*big.Rat) *Form { return linear.FromExact(exact.NewVector(entries)) }
 
 // Signs is the set of strict signs that a form takes on a cell.
 type Signs uint8

@@ -47,7 +47,7 @@ func feasible(system []inequality, n int) bool {
 
 func (p inequality) holdsAt(sign int) bool { return sign > 0 || sign == 0 && !p.strict }
 
-func negated(entries []*big.Rat) []*big.Rat { return exact.NewForm(entries).Neg().Rats() }
+func negated(entries []*big.Rat) []*big.Rat { return exact.NewVector(entries).Neg().Rats() }
 
 var numberFamilies = map[string]func(*rand.Rand) *big.Rat{
 	"degenerate": func(rng *rand.Rand) *big.Rat { return big.NewRat(int64(rng.IntN(5)-2), 1) },
@@ -82,7 +82,7 @@ func newScene(rng *rand.Rand, draw func(*rand.Rand) *big.Rat, n int, kind Kind) 
 			if bounded || rng.IntN(2) == 0 {
 				bounds[i] = ends[side]
 				row := linear.NewBox(lower, upper).Side(i, side == 1)
-				s.system = append(s.system, inequality{entries: exact.Form{Num: row.Integers(), Den: big.NewInt(1)}.Rats()})
+				s.system = append(s.system, inequality{entries: exact.Vector{Num: row.Integers(), Den: big.NewInt(1)}.Rats()})
 			}
 		}
 	}
@@ -108,7 +108,7 @@ func (s *scene) admits(entries []*big.Rat, strict bool) bool {
 func (s *scene) requireInside(t *testing.T, point []*big.Rat) {
 	t.Helper()
 	for _, p := range s.system {
-		if !p.holdsAt(exact.NewForm(p.entries).Eval(point).Sign()) {
+		if !p.holdsAt(exact.NewVector(p.entries).Eval(point).Sign()) {
 			t.Fatalf("%v is outside %v", point, p)
 		}
 	}
@@ -134,7 +134,7 @@ func (s *scene) checkSigns(t *testing.T, entries []*big.Rat) {
 
 type sameForm struct{ *Form }
 
-func (s sameForm) Exact(int) exact.Form { return s.Form.Exact() }
+func (s sameForm) Exact(int) exact.Vector { return s.Form.Exact() }
 
 func (s *scene) checkOptimum(t *testing.T, entries []*big.Rat) {
 	optimum := s.cell.Maximize(NewForm(entries))
@@ -149,7 +149,7 @@ func (s *scene) checkOptimum(t *testing.T, entries []*big.Rat) {
 		return
 	}
 	excess[s.n] = new(big.Rat).Sub(entries[s.n], optimum.Value)
-	attains := exact.NewForm(excess).Eval(optimum.Point).Sign() == 0
+	attains := exact.NewVector(excess).Eval(optimum.Point).Sign() == 0
 	if s.admits(excess, true) || s.admits(excess, false) != optimum.Attained || attains != optimum.Attained {
 		t.Fatalf("the supremum of %v on %v is not %+v", entries, s.system, optimum)
 	}

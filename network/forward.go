@@ -32,7 +32,7 @@ func (n *Network) Raw(x []float64) []float64 {
 // RawExact returns the last layer's outputs at x without any rounding.
 func (n *Network) RawExact(x []*big.Rat) []*big.Rat {
 	// Scaling by the common denominator keeps every value dyadic.
-	point := exact.NewForm(x)
+	point := exact.NewVector(x)
 	one := exact.Dyadic{}
 	one.SetInt(point.Den)
 	values := make([]exact.Dyadic, len(x))

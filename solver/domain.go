@@ -17,7 +17,7 @@ import (
 // interface that releases keep.
 type Domain struct {
 	space  *space.Space
-	inputs []exact.Form
+	inputs []exact.Vector
 	one    *linear.Form
 }
 
@@ -43,10 +43,10 @@ func NewDomain(spec *invariants.Spec, conditions ...*invariants.Formula) *Domain
 func (d *Domain) Width() int { return d.space.Dim() + 1 }
 
 // Input returns input i as a form over the coordinates.
-func (d *Domain) Input(i int) exact.Form { return d.inputs[i] }
+func (d *Domain) Input(i int) exact.Vector { return d.inputs[i] }
 
 // Form rewrites a form over the inputs as one over the coordinates.
-func (d *Domain) Form(f exact.Form) exact.Form {
+func (d *Domain) Form(f exact.Vector) exact.Vector {
 	common := big.NewInt(1)
 	var t big.Int
 	for _, input := range d.inputs {
@@ -54,7 +54,7 @@ func (d *Domain) Form(f exact.Form) exact.Form {
 			common.Mul(common, t.Quo(input.Den, t.GCD(nil, nil, common, input.Den)))
 		}
 	}
-	g := exact.Form{Num: make([]big.Int, d.Width()), Den: new(big.Int).Mul(f.Den, common)}
+	g := exact.Vector{Num: make([]big.Int, d.Width()), Den: new(big.Int).Mul(f.Den, common)}
 	g.Num[d.Width()-1].Mul(&f.Num[len(d.inputs)], common)
 	var factor big.Int
 	for i, input := range d.inputs {

@@ -111,7 +111,7 @@ func (p problem) requireSameAnswer(t *testing.T, root tree.Node, x []*big.Rat) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if exact.NewForm(node.ExactRule()).Eval(x).Sign() > 0 {
+		if exact.NewVector(node.ExactRule()).Eval(x).Sign() > 0 {
 			otherwise = then
 		}
 		node = otherwise
@@ -120,7 +120,7 @@ func (p problem) requireSameAnswer(t *testing.T, root tree.Node, x []*big.Rat) {
 		t.Fatalf("at %v the action is %d, but the scores are %v", x, node.Action(), raw)
 	}
 	for i, formula := range node.ExactFormula() {
-		if got := exact.NewForm(formula).Eval(x); got.Cmp(raw[i]) != 0 {
+		if got := exact.NewVector(formula).Eval(x); got.Cmp(raw[i]) != 0 {
 			t.Fatalf("at %v output %d is %v, want %v", x, i, got, raw[i])
 		}
 	}

@@ -22,9 +22,9 @@ type pathCache struct {
 type pathNode struct {
 	children [2]*pathNode // then and else, once a point has gone there
 	rule     []float64
-	formula  []ball.Ball  // the forms of the outputs, one after another
-	exact    []exact.Form // the rule or the formula, once a point has needed it
-	visits   int          // to a leaf
+	formula  []ball.Ball    // the forms of the outputs, one after another
+	exact    []exact.Vector // the rule or the formula, once a point has needed it
+	visits   int            // to a leaf
 	Node
 }
 
@@ -77,7 +77,7 @@ func (c *pathCache) keep(node Node) *pathNode {
 	return n
 }
 
-func (c *pathCache) exactForms(n *pathNode) []exact.Form {
+func (c *pathCache) exactForms(n *pathNode) []exact.Vector {
 	if n.exact != nil {
 		return n.exact
 	}

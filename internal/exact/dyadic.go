@@ -60,17 +60,17 @@ func (d *Dyadic) Scale(w float64, scratch *big.Int) {
 }
 
 // Rat returns d as a new rational.
-func (d *Dyadic) Rat() *big.Rat { return DyadicForm([]Dyadic{*d}).At(0) }
+func (d *Dyadic) Rat() *big.Rat { return DyadicVector([]Dyadic{*d}).At(0) }
 
-// DyadicForm returns the form with the given coefficients.
-func DyadicForm(coefficients []Dyadic) Form {
+// DyadicVector returns the vector with the given entries.
+func DyadicVector(coefficients []Dyadic) Vector {
 	lowest := 0
 	for i := range coefficients {
 		if c := &coefficients[i]; c.Sign() != 0 {
 			lowest = min(lowest, c.exponent)
 		}
 	}
-	f := Form{Num: make([]big.Int, len(coefficients)), Den: new(big.Int).Lsh(big.NewInt(1), uint(-lowest))}
+	f := Vector{Num: make([]big.Int, len(coefficients)), Den: new(big.Int).Lsh(big.NewInt(1), uint(-lowest))}
 	for i := range coefficients {
 		if c := &coefficients[i]; c.Sign() != 0 {
 			f.Num[i].Lsh(&c.mantissa, uint(c.exponent-lowest))

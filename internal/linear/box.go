@@ -52,7 +52,7 @@ func (b *Box) Side(i int, upper bool) Row {
 	if upper {
 		bound, sign = b.Upper[i], -1
 	}
-	value := exact.Form{Num: make([]big.Int, b.Dim()+1), Den: bound.Denom()}
+	value := exact.Vector{Num: make([]big.Int, b.Dim()+1), Den: bound.Denom()}
 	value.Num[i].Set(bound.Denom())
 	value.Num[b.Dim()].Neg(bound.Num())
 	return Row{Form: FromExact(value), Sign: sign}

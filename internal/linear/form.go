@@ -23,7 +23,7 @@ const (
 
 // A Source derives the exact value of a form when floats cannot decide.
 type Source interface {
-	Exact(key int) exact.Form
+	Exact(key int) exact.Vector
 }
 
 // A Form is an affine function, known as floats within a radius and exactly on
@@ -35,7 +35,7 @@ type Form struct {
 
 	source Source
 	key    int
-	exact  exact.Form
+	exact  exact.Vector
 }
 
 // Reset makes f the form that its Floats now approximate.
@@ -46,16 +46,16 @@ func (f *Form) Reset(radius float64, source Source, key int) {
 	}
 	f.Slopes, f.Radius, f.source, f.key = slopes, radius+Tiny, source, key
 	if f.exact.Den != nil {
-		f.exact = exact.Form{}
+		f.exact = exact.Vector{}
 	}
 }
 
-type sourceFunc func() exact.Form
+type sourceFunc func() exact.Vector
 
-func (s sourceFunc) Exact(int) exact.Form { return s() }
+func (s sourceFunc) Exact(int) exact.Vector { return s() }
 
 // Lazy returns a form that keeps floats, and calls exactly at most once.
-func Lazy(floats []float64, radius float64, exactly func() exact.Form) *Form {
+func Lazy(floats []float64, radius float64, exactly func() exact.Vector) *Form {
 	f := &Form{Floats: floats}
 	f.Reset(radius, sourceFunc(exactly), 0)
 	return f
@@ -72,8 +72,8 @@ func Combine(weights []*big.Rat, forms []*Form) *Form {
 		radius += (math.Abs(w) + Tiny) * (f.Radius + f.Norm()*Rounding(len(forms)))
 		radius += Tiny * f.Norm() // the weight may have underflowed
 	}
-	return Lazy(floats, radius*Inflate, func() exact.Form {
-		values := make([]exact.Form, len(forms))
+	return Lazy(floats, radius*Inflate, func() exact.Vector {
+		values := make([]exact.Vector, len(forms))
 		for i, f := range forms {
 			values[i] = f.Exact()
 		}
@@ -87,11 +87,11 @@ func (f *Form) Neg() *Form {
 	for c, v := range f.Floats {
 		floats[c] = -v
 	}
-	return Lazy(floats, f.Radius, func() exact.Form { return f.Exact().Neg() })
+	return Lazy(floats, f.Radius, func() exact.Vector { return f.Exact().Neg() })
 }
 
 // FromExact returns the form with this exact value.
-func FromExact(value exact.Form) *Form {
+func FromExact(value exact.Vector) *Form {
 	f := &Form{Floats: make([]float64, len(value.Num))}
 	for i := range f.Floats {
 		f.Floats[i] = value.Float(i)
@@ -102,7 +102,7 @@ func FromExact(value exact.Form) *Form {
 }
 
 // Exact returns the exact value, and keeps it.
-func (f *Form) Exact() exact.Form {
+func (f *Form) Exact() exact.Vector {
 	if f.exact.Den == nil {
 		f.exact = f.source.Exact(f.key)
 	}

@@ -51,7 +51,7 @@ func TestRadiusCoversTheError(t *testing.T) {
 	}
 }
 
-func requireCovered(t *testing.T, f *Form, want exact.Form) {
+func requireCovered(t *testing.T, f *Form, want exact.Vector) {
 	t.Helper()
 	distance := new(big.Rat)
 	for c, v := range f.Floats {

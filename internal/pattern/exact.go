@@ -29,20 +29,20 @@ func NewExact(net *network.Network) *Exact {
 
 // Unit returns the unit's pre-activation. It reads the signs of earlier layers
 // only.
-func (e *Exact) Unit(signs Signs, unit int) exact.Form {
+func (e *Exact) Unit(signs Signs, unit int) exact.Vector {
 	layer, index := e.first.Locate(unit)
 	e.clear(layer + 1)[index].SetFloat(1)
 	return e.pullBack(signs, layer)
 }
 
 // Output returns raw output i.
-func (e *Exact) Output(signs Signs, i int) exact.Form {
+func (e *Exact) Output(signs Signs, i int) exact.Vector {
 	e.clear(len(e.net.Layers))[i].SetFloat(1)
 	return e.pullBack(signs, len(e.net.Layers)-1)
 }
 
 // Lead returns raw output i minus raw output j, for i ≠ j.
-func (e *Exact) Lead(signs Signs, i, j int) exact.Form {
+func (e *Exact) Lead(signs Signs, i, j int) exact.Vector {
 	row := e.clear(len(e.net.Layers))
 	row[i].SetFloat(1)
 	row[j].SetFloat(-1)
@@ -58,7 +58,7 @@ func (e *Exact) clear(k int) []exact.Dyadic {
 
 // pullBack rewrites a form over the pre-activations of the given layer as one
 // over the inputs.
-func (e *Exact) pullBack(signs Signs, layer int) exact.Form {
+func (e *Exact) pullBack(signs Signs, layer int) exact.Vector {
 	for k := layer; k >= 0; k-- {
 		l := &e.net.Layers[k]
 		above, below := e.rows[k+1], e.clear(k)
@@ -78,5 +78,5 @@ func (e *Exact) pullBack(signs Signs, layer int) exact.Form {
 			}
 		}
 	}
-	return exact.DyadicForm(e.rows[0])
+	return exact.DyadicVector(e.rows[0])
 }

@@ -113,7 +113,7 @@ func (e *encoding) argument(unit int) invariants.Term {
 	if unit >= e.firstDerived {
 		return e.Variables[e.derived[unit-e.firstDerived]].Of
 	}
-	entries, inputs := exact.DyadicForm(e.form(unit)).Rats(), e.Net.Inputs()
+	entries, inputs := exact.DyadicVector(e.form(unit)).Rats(), e.Net.Inputs()
 	t := invariants.Term{Constant: entries[0]}
 	for c, coefficient := range entries[1:] {
 		if c >= inputs {

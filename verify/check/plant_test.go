@@ -68,7 +68,7 @@ func fullTree(net *network.Network) *node {
 // leafAt follows the rules at x.
 func (n *node) leafAt(forms *pattern.Exact, x []*big.Rat) *node {
 	for !n.IsLeaf() {
-		var rule exact.Form
+		var rule exact.Vector
 		if n.Kind == treefile.UnitRule {
 			rule = forms.Unit(n.signs, n.Index)
 		} else {

@@ -65,7 +65,7 @@ type program struct {
 // are probably tight at the optimum. It returns nil if the context ends first.
 func Maximize(ctx context.Context, box *linear.Box, rows []linear.Row, objective []big.Int, hint []int) *Solution {
 	p := &program{box: box, rows: rows, objective: objective}
-	p.scale = exact.NewForm(slices.Concat(box.Lower, box.Upper)).Den
+	p.scale = exact.NewVector(slices.Concat(box.Lower, box.Upper)).Den
 	p.constraints = make([]*constraint, 2*box.Dim()+len(rows))
 	if !p.startAt(hint) {
 		p.startAt(nil)
@@ -191,7 +191,7 @@ func (p *program) roundedVertex() (point []float64, norm float64) {
 	n := p.box.Dim()
 	point, norm = make([]float64, n+1), 1
 	part := huge
-	if (exact.Form{Num: p.vertex[huge]}).IsZero() {
+	if (exact.Vector{Num: p.vertex[huge]}).IsZero() {
 		part, point[n] = plain, 1
 	}
 	denominator := new(big.Int).Mul(p.denominator, p.scale)

@@ -48,7 +48,7 @@ func (s *Solution) Point() []*big.Rat {
 }
 
 func (p *program) pointAt(m, epsilon *big.Rat) []*big.Rat {
-	weights := exact.NewForm([]*big.Rat{huge: m, plain: big.NewRat(1, 1), small: epsilon})
+	weights := exact.NewVector([]*big.Rat{huge: m, plain: big.NewRat(1, 1), small: epsilon})
 	denominator := new(big.Int).Mul(p.denominator, p.scale)
 	denominator.Mul(denominator, weights.Den)
 	point := make([]*big.Rat, p.box.Dim())

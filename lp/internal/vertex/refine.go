@@ -109,7 +109,7 @@ func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) *exactPoint
 		leading = largest(record[:p.width])
 	}
 	if float64(vertex[leading].Sign())*record[leading] < 0 {
-		vertex = exact.Form{Num: vertex}.Neg().Num
+		vertex = exact.Vector{Num: vertex}.Neg().Num
 	}
 	p.setExact(offset, vertex)
 	return p.exact[i]

@@ -53,7 +53,7 @@ func (p *Pool) Box() *Polytope {
 // no vertex, or is too large.
 func (p *Pool) Cone(rows []linear.Row) *Polytope {
 	n := p.box.Dim()
-	finite := exact.Form{Num: make([]big.Int, n+1), Den: big.NewInt(1)}
+	finite := exact.Vector{Num: make([]big.Int, n+1), Den: big.NewInt(1)}
 	finite.Num[n].SetInt64(1)
 	all := []linear.Row{{Form: linear.FromExact(finite), Sign: 1}}
 	for i := range n {
@@ -137,7 +137,7 @@ func (p *Pool) simplex(basis []linear.Row) *Polytope {
 		case 0:
 			return nil
 		case -1:
-			vertex = exact.Form{Num: vertex}.Neg().Num
+			vertex = exact.Vector{Num: vertex}.Neg().Num
 		}
 		offset := p.grow()
 		p.setExact(offset, vertex)

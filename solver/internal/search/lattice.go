@@ -40,7 +40,7 @@ func (s *Search) snap(row linear.Row) linear.Row {
 	if divisor.Sign() == 0 {
 		return row
 	}
-	snapped := exact.Form{Num: make([]big.Int, n+1), Den: big.NewInt(4)}
+	snapped := exact.Vector{Num: make([]big.Int, n+1), Den: big.NewInt(4)}
 	constant := snapped.Num[n].Set(&integers[n])
 	if row.Strict {
 		constant.Sub(constant, big.NewInt(1))
@@ -121,7 +121,7 @@ func (d *dive) try(c int, last float64, upper bool, depth int) *lp.Cell {
 		bound, limit = &d.low[c], last+1
 		floats[c], floats[len(floats)-1] = 1, gap-limit
 	}
-	if !d.cell.Push(linear.Lazy(floats, 0, func() exact.Form { return exactly(floats) }), false) {
+	if !d.cell.Push(linear.Lazy(floats, 0, func() exact.Vector { return exactly(floats) }), false) {
 		for _, i := range d.cell.Blockers() {
 			if i < len(d.steps) {
 				d.conflict = union(d.conflict, d.steps[i:i+1])
@@ -137,12 +137,12 @@ func (d *dive) try(c int, last float64, upper bool, depth int) *lp.Cell {
 	return cell
 }
 
-func exactly(floats []float64) exact.Form {
+func exactly(floats []float64) exact.Vector {
 	values := make([]exact.Dyadic, len(floats))
 	for c, v := range floats {
 		values[c].SetFloat(v)
 	}
-	return exact.DyadicForm(values)
+	return exact.DyadicVector(values)
 }
 
 // round moves the point to the estimate, with whole values in their ranges.

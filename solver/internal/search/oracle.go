@@ -74,7 +74,7 @@ func NewOracle(ctx context.Context, s *space.Space, counters *Counters) *Oracle 
 }
 
 // Exact returns a comparison's exact form.
-func (o *Oracle) Exact(comparison int) exact.Form { return o.Row(comparison, true).Form.Exact() }
+func (o *Oracle) Exact(comparison int) exact.Vector { return o.Row(comparison, true).Form.Exact() }
 
 // Bind supplies the forms of the deferred variables.
 func (o *Oracle) Bind(forms []*lp.Form) {

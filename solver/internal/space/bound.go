@@ -33,7 +33,7 @@ func normalize(t invariants.Term, variables []invariants.Variable) Bound {
 	}
 	factor := new(big.Rat).Inv(coefficients[0])
 	if integer { // scale to coprime whole numbers
-		whole := exact.NewForm(coefficients)
+		whole := exact.NewVector(coefficients)
 		divisor := new(big.Int)
 		for i := range whole.Num {
 			divisor.GCD(nil, nil, divisor, &whole.Num[i])

@@ -187,7 +187,7 @@ func (s *Space) Side(b Bound) (coordinate int, value *big.Rat) {
 
 // Form returns a term as a form over the coordinates, leaving out any deferred
 // variables.
-func (s *Space) Form(t invariants.Term) exact.Form {
+func (s *Space) Form(t invariants.Term) exact.Vector {
 	t = s.reduce(t)
 	entries := make([]*big.Rat, s.Dim()+1)
 	constant := new(big.Rat).Set(t.Constant)
@@ -198,7 +198,7 @@ func (s *Space) Form(t invariants.Term) exact.Form {
 		}
 	}
 	entries[s.Dim()] = constant
-	return exact.NewForm(entries)
+	return exact.NewVector(entries)
 }
 
 // A Template is a bound that becomes a row once the deferred variables have forms.

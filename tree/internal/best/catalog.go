@@ -103,7 +103,7 @@ func (c *catalog) sameFormula(a, b label) bool {
 func (c *catalog) form(id int) *linear.Form {
 	r := &c.rules[id]
 	if r.form == nil {
-		var f exact.Form
+		var f exact.Vector
 		if r.Kind == treefile.UnitRule {
 			f = c.deriver.Unit(r.signs, r.Index)
 		} else {

@@ -86,10 +86,10 @@ func (c *catalog) shifted(rule int, sign float64) *linear.Form {
 		shift, last := sign*min(f.Norm()*nearness, math.MaxFloat64), len(f.Floats)-1
 		floats := slices.Clone(f.Floats)
 		floats[last] += shift
-		*cached = linear.Lazy(floats, (f.Radius+math.Abs(floats[last])*linear.Epsilon)*linear.Inflate, func() exact.Form {
+		*cached = linear.Lazy(floats, (f.Radius+math.Abs(floats[last])*linear.Epsilon)*linear.Inflate, func() exact.Vector {
 			opposite := make([]*big.Rat, len(floats))
 			opposite[last] = new(big.Rat).SetFloat64(-shift)
-			return f.Exact().Sub(exact.NewForm(opposite))
+			return f.Exact().Sub(exact.NewVector(opposite))
 		})
 	}
 	return *cached

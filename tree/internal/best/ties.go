@@ -124,7 +124,7 @@ func contradict(rows []linear.Row) bool {
 	for i, line := range lines {
 		lead := slices.IndexFunc(line[:width], func(v big.Int) bool { return v.Sign() != 0 })
 		if lead < 0 {
-			return isProof(rows, line[width:]) || isProof(rows, exact.Form{Num: line[width:]}.Neg().Num)
+			return isProof(rows, line[width:]) || isProof(rows, exact.Vector{Num: line[width:]}.Neg().Num)
 		}
 		for k := i + 1; k < len(lines); k++ {
 			lines[k] = eliminate(lines[k], line, lead)

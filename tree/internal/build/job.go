@@ -129,7 +129,7 @@ func FullLeaves(net *network.Network) *big.Int {
 }
 
 // ruleForm returns a rule's exact form over the network's inputs.
-func ruleForm(deriver *pattern.Exact, label treefile.Label, signs pattern.Signs) exact.Form {
+func ruleForm(deriver *pattern.Exact, label treefile.Label, signs pattern.Signs) exact.Vector {
 	if label.Kind == treefile.UnitRule {
 		return deriver.Unit(signs, label.Index)
 	}

@@ -13,7 +13,7 @@ import (
 // side taken at each rule. Paths and signs are valid during the call only.
 type Visitor interface {
 	// Rule returns the sides to go on to, which must be one or both.
-	Rule(path []byte, form exact.Form) (then, otherwise bool)
+	Rule(path []byte, form exact.Vector) (then, otherwise bool)
 	Leaf(path []byte, signs pattern.Signs)
 }
 

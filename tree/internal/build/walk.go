@@ -71,7 +71,7 @@ type stage struct {
 
 type derivedForm struct {
 	entry int64
-	form  exact.Form
+	form  exact.Vector
 }
 
 // newWalker returns nil if the domain is empty or the context has ended.
@@ -96,7 +96,7 @@ func (w *walker) walk(result *subtree) {
 
 // Exact derives the form with this key on the current path: a unit, then an
 // output, then the lead of one output over another.
-func (w *walker) Exact(key int) exact.Form {
+func (w *walker) Exact(key int) exact.Vector {
 	units, outputs := w.first.Units(), w.net.Outputs()
 	switch output := key - units; {
 	case output >= outputs:

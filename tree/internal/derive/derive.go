@@ -55,7 +55,7 @@ func (d *Deriver) Formula(signs pattern.Signs) [][]float64 {
 func (d *Deriver) Output(signs pattern.Signs, i int) []ball.Ball { return d.balls().output(signs, i) }
 
 // ExactRule returns the exact form of a rule.
-func (d *Deriver) ExactRule(label treefile.Label, signs pattern.Signs) exact.Form {
+func (d *Deriver) ExactRule(label treefile.Label, signs pattern.Signs) exact.Vector {
 	if label.Kind == treefile.ScoreRule {
 		return d.exactly().Lead(signs, label.Index, label.Other)
 	}
@@ -63,7 +63,7 @@ func (d *Deriver) ExactRule(label treefile.Label, signs pattern.Signs) exact.For
 }
 
 // ExactOutput returns the exact form of raw output i.
-func (d *Deriver) ExactOutput(signs pattern.Signs, i int) exact.Form {
+func (d *Deriver) ExactOutput(signs pattern.Signs, i int) exact.Vector {
 	return d.exactly().Output(signs, i)
 }
 
@@ -105,7 +105,7 @@ func (d *Deriver) round(form []float64, derive func(*cache) []ball.Ball) bool {
 }
 
 // roundForm reports whether every entry kept its full precision.
-func roundForm(form []float64, f exact.Form) (inRange bool) {
+func roundForm(form []float64, f exact.Vector) (inRange bool) {
 	inRange = true
 	for i := range form {
 		form[i] = f.Float(i) + 0
@@ -116,7 +116,7 @@ func roundForm(form []float64, f exact.Form) (inRange bool) {
 	return inRange
 }
 
-func roundRule(form []float64, f exact.Form) {
+func roundRule(form []float64, f exact.Vector) {
 	if roundForm(form, f) {
 		return
 	}
@@ -129,5 +129,5 @@ func roundRule(form []float64, f exact.Form) {
 	// Centre the entries on 1, as far as the largest allows.
 	const largestExponent = 1000
 	shift := max((longest+shortest)/2, longest-largestExponent)
-	roundForm(form, exact.Form{Num: f.Num, Den: new(big.Int).Lsh(big.NewInt(1), uint(shift))})
+	roundForm(form, exact.Vector{Num: f.Num, Den: new(big.Int).Lsh(big.NewInt(1), uint(shift))})
 }

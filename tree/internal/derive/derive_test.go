@@ -14,7 +14,7 @@ import (
 	"eqtree/network"
 )
 
-func rounded(f exact.Form) (form []float64) {
+func rounded(f exact.Vector) (form []float64) {
 	for _, r := range f.Rats() {
 		v, _ := r.Float64()
 		form = append(form, v)

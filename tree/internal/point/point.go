@@ -126,9 +126,9 @@ func (p *Point) Positive(form []float64) (positive, certain bool) {
 }
 
 // Sign returns the sign of an affine form at the point.
-func (p *Point) Sign(form exact.Form) int {
+func (p *Point) Sign(form exact.Vector) int {
 	if p.homogeneous == nil {
-		p.homogeneous = exact.NewForm(append(slices.Clip(p.Rats()), big.NewRat(1, 1))).Num
+		p.homogeneous = exact.NewVector(append(slices.Clip(p.Rats()), big.NewRat(1, 1))).Num
 	}
 	return exact.Dot(form.Num, p.homogeneous).Sign()
 }

@@ -13,7 +13,7 @@ type box struct {
 	sides []Interval
 	walls []wall
 	// The least value of each wall's numerators on the box.
-	slacks exact.Form
+	slacks exact.Vector
 }
 
 // confirm returns the box with these finite sides, or nil if it crosses a wall.
@@ -22,8 +22,8 @@ func confirm(walls []wall, sides []Interval) *box {
 	for _, side := range sides {
 		ends = append(ends, side.Low, side.High)
 	}
-	b, whole, product := &box{sides: sides, walls: walls}, exact.NewForm(ends), new(big.Int)
-	b.slacks = exact.Form{Num: make([]big.Int, len(walls)), Den: whole.Den}
+	b, whole, product := &box{sides: sides, walls: walls}, exact.NewVector(ends), new(big.Int)
+	b.slacks = exact.Vector{Num: make([]big.Int, len(walls)), Den: whole.Den}
 	for k, w := range walls {
 		least := b.slacks.Num[k].Mul(&w.form.Num[len(sides)], whole.Den)
 		for i := range sides {

@@ -35,7 +35,7 @@ func (s *surveyor) newHull() *hull {
 
 // measureHull measures the hull's share of a part. Given a piece of the part, it
 // returns nil unless that is all of the share.
-func (s *surveyor) measureHull(p part, terms []exact.Form, known *piece) *measures {
+func (s *surveyor) measureHull(p part, terms []exact.Vector, known *piece) *measures {
 	h, m := s.hull, new(measures)
 	for _, st := range p.steps {
 		if !h.cell.PushRow(st.row()) {
@@ -84,7 +84,7 @@ func (s *surveyor) fillsCell(p piece) bool {
 }
 
 // inPlace rewrites a form over the inputs as one over the domain's coordinates.
-func (l *List) inPlace(f exact.Form) *lp.Form { return linear.FromExact(l.domain.Form(f)) }
+func (l *List) inPlace(f exact.Vector) *lp.Form { return linear.FromExact(l.domain.Form(f)) }
 
 func extent(cell *lp.Cell, f *lp.Form) Interval {
 	if cell.Err() != nil {

@@ -140,7 +140,7 @@ func (s *surveyor) propose(walls []wall, window []Interval) *box {
 	for _, share := range [...]float64{1 - 1e-7, 1 - 1e-3, 0.5} {
 		sides := slices.Clone(window)
 		for k, i := range free {
-			frame := exact.NewForm([]*big.Rat{widths[k], origin[i]})
+			frame := exact.NewVector([]*big.Rat{widths[k], origin[i]})
 			g := gridFor(widths[k], s.Digits+1) + grid(math.Floor(math.Log10(2*halves[k])))
 			sides[i] = Interval{g.roundAt(frame, centre[k]-share*halves[k], 1), g.roundAt(frame, centre[k]+share*halves[k], -1)}
 			if sides[i].Low.Cmp(sides[i].High) >= 0 {
@@ -157,7 +157,7 @@ func (s *surveyor) propose(walls []wall, window []Interval) *box {
 // inUnitCube rewrites walls for the coordinates (x - origin)/width of the free
 // inputs, and leaves out those that do not cut the cube.
 func inUnitCube(walls []wall, free []int, origin, widths []*big.Rat) (rows [][]float64) {
-	frame := exact.NewForm(slices.Concat(origin, []*big.Rat{big.NewRat(1, 1)}, widths))
+	frame := exact.NewVector(slices.Concat(origin, []*big.Rat{big.NewRat(1, 1)}, widths))
 	terms, largest := make([]big.Int, len(free)), new(big.Int)
 	for _, w := range walls {
 		largest.SetInt64(0)
@@ -172,7 +172,7 @@ func inUnitCube(walls []wall, free []int, origin, widths []*big.Rat) (rows [][]f
 			}
 		}
 		if least.Sign() < 0 && largest.Sign() > 0 {
-			rows = append(rows, roundForm(exact.Form{Num: append(slices.Clip(terms), *constant), Den: largest}))
+			rows = append(rows, roundForm(exact.Vector{Num: append(slices.Clip(terms), *constant), Den: largest}))
 		}
 	}
 	return rows

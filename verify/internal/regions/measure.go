@@ -20,7 +20,7 @@ type measures struct {
 }
 
 // measure returns nil if the parts hold no input of the domain.
-func (s *surveyor) measure(parts []part, terms []exact.Form) (m *measures, err error) {
+func (s *surveyor) measure(parts []part, terms []exact.Vector) (m *measures, err error) {
 	if s.hull.isDomain {
 		return s.measureHull(parts[0], terms, nil), s.ctx.Err()
 	}
@@ -54,7 +54,7 @@ func widen(intervals, others []Interval) {
 
 // measurePart serves every domain, at the price of a search for each number where
 // the domain's hull will not do.
-func (s *surveyor) measurePart(p part, terms []exact.Form) (*measures, error) {
+func (s *surveyor) measurePart(p part, terms []exact.Vector) (*measures, error) {
 	inside, ties := invariants.And(s.assumptions, p.rules()), invariants.And()
 	if s.assumesOutputs {
 		ties = p.ties(s.spec)

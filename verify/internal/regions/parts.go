@@ -16,7 +16,7 @@ import (
 // tree's own assumptions about outputs hold.
 type part struct {
 	steps   []step
-	outputs []exact.Form // nil where they are unknown and not needed
+	outputs []exact.Vector // nil where they are unknown and not needed
 }
 
 // rules returns the conjunction of the part's steps.
@@ -54,7 +54,7 @@ func (s *surveyor) divide(whole part) ([]part, error) {
 	return d.parts, err
 }
 
-func (d *divider) Rule(path []byte, form exact.Form) (then, otherwise bool) {
+func (d *divider) Rule(path []byte, form exact.Vector) (then, otherwise bool) {
 	d.rules = append(d.rules[:len(path)], &rule{form: form, inPlace: d.inPlace(form)})
 	return true, true
 }

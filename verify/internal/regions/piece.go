@@ -12,7 +12,7 @@ import (
 
 // A wall is form > 0, or form ≥ 0 if it is not strict, over the inputs.
 type wall struct {
-	form   exact.Form
+	form   exact.Vector
 	strict bool
 }
 
@@ -42,7 +42,7 @@ func (p piece) same(q piece, spec *invariants.Spec) bool {
 
 // pieceAround returns a piece that holds a model of f, and on which f stays true
 // with the model's Booleans and free numbers.
-func pieceAround(spec *invariants.Spec, f *invariants.Formula, model *solver.Model, outputs []exact.Form) piece {
+func pieceAround(spec *invariants.Spec, f *invariants.Formula, model *solver.Model, outputs []exact.Vector) piece {
 	w := &wallMaker{spec: spec, model: model, outputs: outputs, reasons: map[*invariants.Formula]*reason{}}
 	for _, variable := range spec.Variables {
 		if variable.Auxiliary { // addWall puts the maximum itself in its place
@@ -57,7 +57,7 @@ func pieceAround(spec *invariants.Spec, f *invariants.Formula, model *solver.Mod
 type wallMaker struct {
 	spec    *invariants.Spec
 	model   *solver.Model
-	outputs []exact.Form
+	outputs []exact.Vector
 	reasons map[*invariants.Formula]*reason
 	walls   []wall
 }
@@ -151,7 +151,7 @@ func (w *wallMaker) addWall(t invariants.Term, strict bool) {
 			entries[s.Variable] = s.Coefficient
 		}
 		entries[w.spec.Inputs] = t.Constant
-		w.walls = append(w.walls, wall{exact.NewForm(entries), strict})
+		w.walls = append(w.walls, wall{exact.NewVector(entries), strict})
 		return
 	}
 	put := func(value invariants.Term) {

@@ -47,7 +47,7 @@ func (g grid) round(r *big.Rat, direction int, strict bool) *big.Rat {
 }
 
 // roundAt rounds the value of a form of one variable, at about a u within ±2.
-func (g grid) roundAt(f exact.Form, u float64, direction int) *big.Rat {
+func (g grid) roundAt(f exact.Vector, u float64, direction int) *big.Rat {
 	const bits = 60
 	above := big.NewInt(int64(math.Ldexp(u, bits)))
 	above.Add(above.Mul(above, &f.Num[0]), new(big.Int).Lsh(&f.Num[1], bits))
@@ -128,7 +128,7 @@ func finish(net *network.Network, i int, raw Interval, digits int) Interval {
 	return Interval{ends[0], ends[1]}
 }
 
-func roundForm(f exact.Form) []float64 {
+func roundForm(f exact.Vector) []float64 {
 	floats := make([]float64, len(f.Num))
 	for i := range floats {
 		floats[i] = f.Float(i) + 0 // no negative zero
@@ -137,7 +137,7 @@ func roundForm(f exact.Form) []float64 {
 }
 
 // roundRule scales a rule whose largest coefficient is near the limits of float64.
-func roundRule(f exact.Form) []float64 {
+func roundRule(f exact.Vector) []float64 {
 	const safeExponent = 900
 	longest := 0
 	for i := range f.Num {

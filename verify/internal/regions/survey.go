@@ -44,7 +44,7 @@ func (s *surveyor) survey(f *leaf) (*Region, error) {
 			return nil, err
 		}
 	}
-	var terms []exact.Form
+	var terms []exact.Vector
 	if s.net.Final != network.Argmax {
 		terms = f.outputs
 	}
@@ -116,7 +116,7 @@ func (s *surveyor) neededBeside(steps, others []step) []step {
 	return s.needed(steps)
 }
 
-func argmax(scores []exact.Form, x []*big.Rat) (best int) {
+func argmax(scores []exact.Vector, x []*big.Rat) (best int) {
 	var most *big.Rat
 	for i, score := range scores {
 		if value := score.Eval(x); most == nil || value.Cmp(most) > 0 {

@@ -23,7 +23,7 @@ type leaf struct {
 	steps       []step
 	// A network's leaf has signs. A tree's has outputs or an action.
 	signs   pattern.Signs
-	outputs []exact.Form
+	outputs []exact.Vector
 	action  int
 }
 
@@ -35,9 +35,9 @@ type step struct {
 
 // A rule is shared by the leaves below it, and is read-only.
 type rule struct {
-	form    exact.Form // over the inputs
-	inPlace *lp.Form   // over the domain's coordinates
-	sifted  *lp.Form   // over the sieve's, if there is one
+	form    exact.Vector // over the inputs
+	inPlace *lp.Form     // over the domain's coordinates
+	sifted  *lp.Form     // over the sieve's, if there is one
 }
 
 func (s step) row() linear.Row { return linear.Side(s.inPlace, s.then) }
@@ -50,10 +50,10 @@ func (s step) formula() *invariants.Formula {
 	return invariants.Not(f)
 }
 
-func termOf(f exact.Form) invariants.Term { return invariants.Affine(f.Rats()) }
+func termOf(f exact.Vector) invariants.Term { return invariants.Affine(f.Rats()) }
 
-func outputsAt(net *network.Network, deriver *pattern.Exact, signs pattern.Signs) []exact.Form {
-	outputs := make([]exact.Form, net.Outputs())
+func outputsAt(net *network.Network, deriver *pattern.Exact, signs pattern.Signs) []exact.Vector {
+	outputs := make([]exact.Vector, net.Outputs())
 	for i := range outputs {
 		outputs[i] = deriver.Output(signs, i)
 	}
@@ -114,7 +114,7 @@ func (w *walker) follow(path []byte) bool {
 	return true
 }
 
-func (w *walker) addRule(depth int, form exact.Form) *rule {
+func (w *walker) addRule(depth int, form exact.Vector) *rule {
 	r := &rule{form: form, inPlace: w.inPlace(form)}
 	if r.sifted = r.inPlace; w.where != nil {
 		r.sifted = linear.FromExact(w.sieve.Form(form))
@@ -124,7 +124,7 @@ func (w *walker) addRule(depth int, form exact.Form) *rule {
 }
 
 // Rule is called by the builder's walk.
-func (w *walker) Rule(path []byte, form exact.Form) (then, otherwise bool) {
+func (w *walker) Rule(path []byte, form exact.Vector) (then, otherwise bool) {
 	reached, r := w.follow(path), w.addRule(len(path), form)
 	if w.sieve == nil || !reached {
 		return true, true
@@ -155,12 +155,12 @@ func (w *walker) descend(n tree.Node, path []byte) error {
 		w.leaves++
 		f := &leaf{number: w.leaves, action: n.Action()}
 		for _, output := range n.ExactFormula() {
-			f.outputs = append(f.outputs, exact.NewForm(output))
+			f.outputs = append(f.outputs, exact.NewVector(output))
 		}
 		w.arrive(path, f)
 		return nil
 	}
-	w.addRule(len(path), exact.NewForm(n.ExactRule()))
+	w.addRule(len(path), exact.NewVector(n.ExactRule()))
 	then, otherwise, err := n.Children()
 	if err == nil {
 		err = w.descend(then, append(path, 'T'))

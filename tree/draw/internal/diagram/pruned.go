@@ -97,7 +97,7 @@ func (r *replay) end(action int) *box {
 
 // split draws the rule "form > 0". A continuous rule, that of a unit, needs no
 // branch of its own where the form is only ever zero, since both agree there.
-func (r *replay) split(form exact.Form, continuous bool, depth int, below func(then bool) *box) *box {
+func (r *replay) split(form exact.Vector, continuous bool, depth int, below func(then bool) *box) *box {
 	if r.rules++; r.rules > maxPrunedRules && r.err == nil {
 		r.err = fault.NoAnswer(fmt.Errorf("--show-pruned is for small trees, and this one tests more than %d rules; add --max-depth 8, or build it on a smaller domain", maxPrunedRules))
 	}
@@ -167,7 +167,7 @@ func (r *replay) reason(condition *invariants.Formula) []string {
 	return lines
 }
 
-func floats(form exact.Form) []float64 {
+func floats(form exact.Vector) []float64 {
 	rounded := make([]float64, len(form.Num))
 	for i := range rounded {
 		rounded[i] = form.Float(i)

@@ -128,7 +128,7 @@ func newCircuit(spec *invariants.Spec, c *gates.Circuit) circuit {
 
 func newTerm(t invariants.Term) term {
 	entries := append(each(t.Summands, func(s invariants.Summand) *big.Rat { return s.Coefficient }), t.Constant)
-	whole := exact.NewForm(entries)
+	whole := exact.NewVector(entries)
 	return term{
 		Variables:   each(t.Summands, func(s invariants.Summand) int { return s.Variable }),
 		Form:        each(entries, nearest),

@@ -33,7 +33,7 @@ func (c *compiler) positive(t invariants.Term) comparison {
 	if !computable {
 		return comparison{truth: unknown}
 	}
-	test := Test{Form: Form{Constant: r.constant}, Margin: r.err, Whole: whole && onInputs}
+	test := Test{Sum: Sum{Constant: r.constant}, Margin: r.err, Whole: whole && onInputs}
 	if test.Whole && len(r.terms) == 2 && r.constant == 0 && math.Abs(r.terms[0].Weight*r.terms[1].Weight) == 1 {
 		test.Margin = 0
 	}
@@ -53,7 +53,7 @@ func exceeds(input, sign int, edge *big.Rat) comparison {
 	case math.IsInf(last, -1):
 		return comparison{truth: always}
 	}
-	return comparison{terms: []Term{{input, float64(sign)}}, test: Test{Form: Form{Constant: 0 - last}}}
+	return comparison{terms: []Term{{input, float64(sign)}}, test: Test{Sum: Sum{Constant: 0 - last}}}
 }
 
 // normalized returns a positive multiple of t: with coprime integer coefficients
@@ -63,7 +63,7 @@ func normalized(t invariants.Term) (multiple invariants.Term, whole bool) {
 	for _, s := range t.Summands {
 		entries = append(entries, s.Coefficient)
 	}
-	form, divisor, largest := exact.NewForm(entries), new(big.Int), new(big.Int)
+	form, divisor, largest := exact.NewVector(entries), new(big.Int), new(big.Int)
 	for i := range form.Num {
 		divisor.GCD(nil, nil, divisor, &form.Num[i])
 		if form.Num[i].CmpAbs(largest) > 0 {

@@ -55,22 +55,22 @@ type Term struct {
 	Weight float64
 }
 
-// A Form is Constant plus the sum of Terms[First:End].
-type Form struct {
+// A Sum is Constant plus the sum of Terms[First:End].
+type Sum struct {
 	First, End int
 	Constant   float64
 }
 
 // A Candidate raises a value, which starts at -∞, to a form over earlier values.
 type Candidate struct {
-	Form
+	Sum
 	Value int
 }
 
 // A Test is the comparison "form > 0". The computed form is off by less than
 // Margin times the point's size, and a Margin of 0 means that its sign is exact.
 type Test struct {
-	Form
+	Sum
 	Margin float64
 	// Whole says that the form has exact integer coefficients and reads only
 	// inputs, so that short decimals can be put into it without rounding.
@@ -179,7 +179,7 @@ func (c *compiler) emit(planes []comparison, all []gates.Gate, conjuncts []Liter
 	for i, n := range planes {
 		if renamed[i] = n.truth; needed[i] && n.terms != nil {
 			renamed[i] = Literal(2 * c.Truths())
-			n.test.Form = c.form(n.terms, n.test.Constant)
+			n.test.Sum = c.sum(n.terms, n.test.Constant)
 			c.Tests = append(c.Tests, n.test)
 		}
 	}
@@ -200,7 +200,7 @@ func (c *compiler) emit(planes []comparison, all []gates.Gate, conjuncts []Liter
 	c.Root = renamed[len(renamed)-1]
 }
 
-func (c *compiler) form(terms []Term, constant float64) Form {
+func (c *compiler) sum(terms []Term, constant float64) Sum {
 	c.Terms = append(c.Terms, terms...)
-	return Form{len(c.Terms) - len(terms), len(c.Terms), constant}
+	return Sum{len(c.Terms) - len(terms), len(c.Terms), constant}
 }

@@ -117,7 +117,7 @@ func (c *compiler) defineMaximum(variable int, args []invariants.Term) {
 		largest = bound{max(largest.magnitude, forms[i].magnitude), max(largest.err, forms[i].err)}
 	}
 	for _, f := range forms {
-		c.Maxima = append(c.Maxima, Candidate{c.form(f.terms, f.constant), c.Values})
+		c.Maxima = append(c.Maxima, Candidate{c.sum(f.terms, f.constant), c.Values})
 	}
 	c.define(variable, largest)
 }

@@ -20,7 +20,7 @@ type Shape struct {
 	Rows []Row
 	Box  []Span
 	// gauge is at least max(1, |u₁|, |u₂|, ...) on the shape, or is nil.
-	gauge *Form
+	gauge *Affine
 }
 
 // A Cell is a shape whose rows form a stack. It may be empty without knowing.
@@ -77,7 +77,7 @@ func (c *Cell) Pop() {
 }
 
 // Sign returns 1 if it is proved that f ≥ 0 on the cell, -1 if f ≤ 0, and else 0.
-func (c *Cell) Sign(f *Form) int {
+func (c *Cell) Sign(f *Affine) int {
 	switch {
 	case c.Excludes(Positive(f)):
 		return -1

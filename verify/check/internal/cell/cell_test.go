@@ -13,7 +13,7 @@ import (
 	"eqtree/verify/check/internal/propose"
 )
 
-func formOf(entries ...float64) *Form { return NewForm(exactly(entries)) }
+func formOf(entries ...float64) *Affine { return NewAffine(exactly(entries)) }
 
 func everywhere(n int) *Cell {
 	c := New(context.Background(), n)
@@ -77,10 +77,10 @@ func TestCeilingHoldsForAnyMultipliers(t *testing.T) {
 		x := []float64{draw(), draw(), 1}
 		point := formOf(x...).Exact()
 		// through returns a form that is exactly 0 at x, which floats cannot show.
-		through := func() *Form {
+		through := func() *Affine {
 			entries := formOf(draw(), draw(), 0).Exact().Rats()
-			entries[2].Neg(exact.NewForm(entries).Eval(point.Rats()[:2]))
-			return NewForm(exact.NewForm(entries))
+			entries[2].Neg(exact.NewVector(entries).Eval(point.Rats()[:2]))
+			return NewAffine(exact.NewVector(entries))
 		}
 		c := New(context.Background(), 2)
 		c.rows, c.box = []Row{{Form: through()}, {Form: through(), Negated: true}}, []Span{{x[0], x[0]}, {x[1], x[1]}}

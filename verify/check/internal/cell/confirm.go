@@ -57,10 +57,10 @@ func (c *Cell) ceiling(goal Row, multipliers []propose.Multiplier) float64 {
 }
 
 // BoxSigns returns a cheaper and weaker Sign, which looks only at the box.
-func (c *Cell) BoxSigns() func(*Form) int {
+func (c *Cell) BoxSigns() func(*Affine) int {
 	box, rounding := c.box, Rounding(c.n+2)
 	farthest := reach(box) * (1 + rounding)
-	return func(f *Form) int {
+	return func(f *Affine) int {
 		last := len(f.Approximate) - 1
 		lowest, highest := extremes(f.Approximate[:last], f.Approximate[last], box)
 		switch err := f.Error(rounding) * farthest; {

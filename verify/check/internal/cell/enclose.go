@@ -16,7 +16,7 @@ type Span struct{ Lower, Upper float64 }
 // coefficient can do. Rounded arithmetic needs a finite box or a gauge.
 type enclosure struct {
 	box   []Span
-	gauge *Form
+	gauge *Affine
 }
 
 // Bounded reports whether the box is finite.
@@ -36,7 +36,7 @@ func (c *Cell) Tighten() {
 		}
 	}
 	box := slices.Clone(c.box)
-	axis := Row{Form: &Form{Approximate: make([]float64, c.n+1), Radius: Tiny}}
+	axis := Row{Form: &Affine{Approximate: make([]float64, c.n+1), Radius: Tiny}}
 	for side := range 2 * c.n {
 		k := side / 2
 		clear(axis.Form.Approximate)
@@ -75,8 +75,8 @@ func (c *Cell) findGauge() {
 	if guess == nil {
 		return
 	}
-	gauge := NewForm(exactly(guess))
-	covers := func(f *Form) bool { return c.Excludes(Positive(f.Minus(gauge))) }
+	gauge := NewAffine(exactly(guess))
+	covers := func(f *Affine) bool { return c.Excludes(Positive(f.Minus(gauge))) }
 	for k := range c.n {
 		if !covers(c.axis(k, 1, 0)) || !covers(c.axis(k, -1, 0)) {
 			return
@@ -88,17 +88,17 @@ func (c *Cell) findGauge() {
 }
 
 // axis returns the form slope·u + constant of column k, for finite numbers.
-func (c *Cell) axis(k int, slope, constant float64) *Form {
+func (c *Cell) axis(k int, slope, constant float64) *Affine {
 	entries := make([]float64, c.n+1)
 	entries[k], entries[c.n] = slope, constant
-	return NewForm(exactly(entries))
+	return NewAffine(exactly(entries))
 }
 
 // exactly returns the values as a form, with 0 for any that is not finite.
-func exactly(values []float64) exact.Form {
+func exactly(values []float64) exact.Vector {
 	entries := make([]*big.Rat, len(values))
 	for k, v := range values {
 		entries[k] = new(big.Rat).SetFloat64(v)
 	}
-	return exact.NewForm(entries)
+	return exact.NewVector(entries)
 }

@@ -101,7 +101,7 @@ func (s *Search) guess() []truth {
 	return guesses
 }
 
-func estimate(f *cell.Form, point []float64) float64 {
+func estimate(f *cell.Affine, point []float64) float64 {
 	last := len(f.Approximate) - 1
 	value := f.Approximate[last]
 	for k, a := range f.Approximate[:last] {

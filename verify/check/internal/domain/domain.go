@@ -21,7 +21,7 @@ func (l literal) not() literal  { return l ^ 1 }
 // A leaf is instead the comparison form > 0, or a free Boolean if it has no form.
 type gate struct {
 	leaf bool
-	form *cell.Form
+	form *cell.Affine
 	need int
 	args []literal
 }
@@ -35,7 +35,7 @@ type Domain struct {
 
 	spec      *invariants.Spec
 	axes      []axis
-	placement exact.Form // the inputs' centres, 1, and their scales
+	placement exact.Vector // the inputs' centres, 1, and their scales
 	box       []cell.Span
 	rows      []cell.Row // what the assumptions say outright of other variables
 	gates     []gate
@@ -147,7 +147,7 @@ func (d *Domain) placeAxes() {
 			placement[v], placement[inputs+1+v], d.Columns = a.centre, a.scale, len(d.box)
 		}
 	}
-	d.placement, d.Hull.Box = exact.NewForm(placement), d.box[:d.Columns]
+	d.placement, d.Hull.Box = exact.NewVector(placement), d.box[:d.Columns]
 }
 
 func (d *Domain) addBounds() {
@@ -161,7 +161,7 @@ func (d *Domain) addBounds() {
 }
 
 // beyond returns the form variable - value.
-func (d *Domain) beyond(variable int, value *big.Rat) *cell.Form {
+func (d *Domain) beyond(variable int, value *big.Rat) *cell.Affine {
 	return d.form(invariants.Var(variable).Minus(invariants.Constant(value)))
 }
 

@@ -55,12 +55,12 @@ func (s *Search) Misses(shape cell.Shape) bool { return !s.recalls(shape) && s.r
 // Find returns a point of the domain in a shape on which the network has the
 // given raw outputs, or proves that there is none. It does neither only if the
 // context has ended.
-func (s *Search) Find(shape cell.Shape, outputs []cell.Form) (witness *Witness, empty bool) {
+func (s *Search) Find(shape cell.Shape, outputs []cell.Affine) (witness *Witness, empty bool) {
 	var ties []cell.Row
 	for i := range outputs {
 		if v := s.spec.Raw(i); s.axes[v].mentioned {
 			output := cell.Widen(s.beyond(v, new(big.Rat)).Exact(), len(s.box))
-			gap := cell.NewForm(output.Sub(cell.Widen(outputs[i].Exact(), len(s.box))))
+			gap := cell.NewAffine(output.Sub(cell.Widen(outputs[i].Exact(), len(s.box))))
 			ties = append(ties, cell.Row{Form: gap}, cell.Row{Form: gap, Negated: true})
 		}
 	}

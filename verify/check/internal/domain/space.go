@@ -85,7 +85,7 @@ func (a *axis) span() cell.Span {
 
 // form rewrites a term over the columns. One that needs only the inputs' columns
 // has only those.
-func (d *Domain) form(t invariants.Term) *cell.Form {
+func (d *Domain) form(t invariants.Term) *cell.Affine {
 	entries := make([]*big.Rat, len(d.box)+1)
 	constant, width := new(big.Rat).Set(t.Constant), d.Columns
 	for _, s := range t.Summands {
@@ -96,15 +96,15 @@ func (d *Domain) form(t invariants.Term) *cell.Form {
 			width = max(width, a.column+1)
 		}
 	}
-	return cell.NewForm(exact.NewForm(append(entries[:width], constant)))
+	return cell.NewAffine(exact.NewVector(append(entries[:width], constant)))
 }
 
 // Input returns input i as a form over the inputs' columns.
-func (d *Domain) Input(i int) *cell.Form { return d.form(invariants.Var(i)) }
+func (d *Domain) Input(i int) *cell.Affine { return d.form(invariants.Var(i)) }
 
 // Rewrite returns a form over the inputs as one over their columns.
-func (d *Domain) Rewrite(f exact.Form) exact.Form {
-	g := exact.Form{Num: make([]big.Int, d.Columns+1), Den: new(big.Int).Mul(f.Den, d.placement.Den)}
+func (d *Domain) Rewrite(f exact.Vector) exact.Vector {
+	g := exact.Vector{Num: make([]big.Int, d.Columns+1), Den: new(big.Int).Mul(f.Den, d.placement.Den)}
 	inputs := d.spec.Inputs
 	for i, a := range d.axes[:inputs] {
 		if a.column >= 0 {

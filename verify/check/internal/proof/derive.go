@@ -18,17 +18,17 @@ import (
 type wholeLayer struct {
 	// matrix has a column of Out+1 entries for each input, and one for the constant:
 	// it maps the inputs and 1 to the outputs and 1.
-	matrix exact.Form
-	slopes exact.Form // so the denominator stands for an active unit's slope
+	matrix exact.Vector
+	slopes exact.Vector // so the denominator stands for an active unit's slope
 }
 
 func wholeLayers(net *network.Network) []wholeLayer {
-	whole := func(values []float64) exact.Form {
+	whole := func(values []float64) exact.Vector {
 		dyadics := make([]exact.Dyadic, len(values))
 		for i, v := range values {
 			dyadics[i].SetFloat(v)
 		}
-		return exact.DyadicForm(dyadics)
+		return exact.DyadicVector(dyadics)
 	}
 	var layers []wholeLayer
 	for _, l := range net.Layers {
@@ -45,12 +45,12 @@ func wholeLayers(net *network.Network) []wholeLayer {
 
 // pullBack rewrites row, a form over the pre-activations of layer k, as a form over
 // the domain's columns.
-func (m *model) pullBack(row []big.Int, k int, signs pattern.Signs) exact.Form {
+func (m *model) pullBack(row []big.Int, k int, signs pattern.Signs) exact.Vector {
 	layers, denominator := m.whole(), big.NewInt(1)
 	var products products
 	for ; k >= 0; k-- {
 		l, size := &m.Layers[k], len(row)
-		matrix, slopes := layers[k].matrix, exact.Form{Den: big.NewInt(1)}
+		matrix, slopes := layers[k].matrix, exact.Vector{Den: big.NewInt(1)}
 		if k > 0 {
 			slopes = layers[k-1].slopes
 		}
@@ -67,7 +67,7 @@ func (m *model) pullBack(row []big.Int, k int, signs pattern.Signs) exact.Form {
 		}
 		denominator.Mul(denominator, matrix.Den).Mul(denominator, slopes.Den)
 	}
-	return m.domain.Rewrite(exact.Form{Num: row, Den: denominator})
+	return m.domain.Rewrite(exact.Vector{Num: row, Den: denominator})
 }
 
 // products takes inner products with one sparse row.

@@ -31,7 +31,7 @@ type layer struct {
 	model    *model
 	index    int
 	signs    pattern.Signs
-	forms    []cell.Form
+	forms    []cell.Affine
 	previous *layer
 }
 
@@ -75,7 +75,7 @@ func (m *model) begin(buffer []float64, k int) []float64 {
 
 // feed adds slope·f, the value of the layer's input j, to the sums of layer k.
 // Each term is rounded twice and then takes part in at most In additions.
-func (m *model) feed(sums []float64, k, j int, f *cell.Form, slope float64) {
+func (m *model) feed(sums []float64, k, j int, f *cell.Affine, slope float64) {
 	if slope == 0 {
 		return
 	}
@@ -95,7 +95,7 @@ func (m *model) finish(sums []float64, previous *layer, signs pattern.Signs) *la
 	}
 	out, size := m.Layers[l.index].Out, m.domain.Columns+1
 	growth := 1 + cell.Rounding(m.Layers[l.index].In+size+4)
-	l.forms = make([]cell.Form, out)
+	l.forms = make([]cell.Affine, out)
 	entries := make([]float64, out*size)
 	for i := range l.forms {
 		f := &l.forms[i]
@@ -109,14 +109,14 @@ func (m *model) finish(sums []float64, previous *layer, signs pattern.Signs) *la
 }
 
 // Derive returns form i exactly.
-func (l *layer) Derive(i int) exact.Form {
+func (l *layer) Derive(i int) exact.Vector {
 	row := make([]big.Int, len(l.forms)+1)
 	row[i].SetInt64(1)
 	return l.model.pullBack(row, l.index, l.signs)
 }
 
 // lead returns form i minus form j, for i ≠ j.
-func (l *layer) lead(i, j int) *cell.Form {
+func (l *layer) lead(i, j int) *cell.Affine {
 	f := l.forms[i].Minus(&l.forms[j])
 	f.Source, f.Index = (*leads)(l), i*len(l.forms)+j
 	return f
@@ -125,7 +125,7 @@ func (l *layer) lead(i, j int) *cell.Form {
 // leads derives the difference of two forms at the cost of one.
 type leads layer
 
-func (l *leads) Derive(pair int) exact.Form {
+func (l *leads) Derive(pair int) exact.Vector {
 	row := make([]big.Int, len(l.forms)+1)
 	row[pair/len(l.forms)].SetInt64(1)
 	row[pair%len(l.forms)].SetInt64(-1)
@@ -178,7 +178,7 @@ func (m *model) layerOf(label treefile.Label) int {
 }
 
 // form returns the form of a rule that speaks of this layer.
-func (l *layer) form(label treefile.Label) *cell.Form {
+func (l *layer) form(label treefile.Label) *cell.Affine {
 	if label.Kind == treefile.ScoreRule {
 		return l.lead(label.Index, label.Other)
 	}

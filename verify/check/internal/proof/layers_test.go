@@ -14,7 +14,7 @@ import (
 
 // covered reports whether the form's radius covers its error. One that has
 // overflowed claims nothing.
-func covered(f *cell.Form) (ok, finite bool) {
+func covered(f *cell.Affine) (ok, finite bool) {
 	if !(f.Error(1) <= math.MaxFloat64) {
 		return true, false
 	}
@@ -45,7 +45,7 @@ func TestRadiiCoverRoundingUnderflowAndOverflow(t *testing.T) {
 		}
 		d, signs := domain.New(spec), pattern.Signs{rng.Uint64()}
 		last := newModel(net, d).top.under(signs, 3)
-		forms := []*cell.Form{last.lead(1, 0), last.forms[0].Minus(&last.forms[1])}
+		forms := []*cell.Affine{last.lead(1, 0), last.forms[0].Minus(&last.forms[1])}
 		if !forms[0].Exact().Equal(d.Rewrite(pattern.NewExact(net).Lead(signs, 1, 0))) {
 			t.Fatalf("seed %d: the checker and the tree file's reader derive different forms", seed)
 		}

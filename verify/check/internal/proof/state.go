@@ -61,7 +61,7 @@ func (s *state) decide(i int, active bool) {
 }
 
 // sift decides the pending units whose sign is proved.
-func (s *state) sift(prove func(*cell.Form) int) {
+func (s *state) sift(prove func(*cell.Affine) int) {
 	kept := s.pending[:0]
 	for _, i := range s.pending {
 		if sign := prove(&s.layer.forms[i]); sign != 0 {

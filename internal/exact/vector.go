@@ -1,21 +1,21 @@
 // Package exact is arithmetic without rounding: decimals as typed, dyadic
-// sums, and affine forms with rational coefficients.
+// sums, and vectors of rationals.
 package exact
 
 import "math/big"
 
-// A Form is a vector of rationals over one positive denominator, not
+// A Vector is a list of rationals over one positive denominator, not
 // necessarily in lowest terms. As an affine form, its last entry is the
-// constant; as a point, its last entry is the homogeneous coordinate. Forms are
+// constant; as a point, its last entry is the homogeneous coordinate. Vectors are
 // immutable once made.
-type Form struct {
+type Vector struct {
 	Num []big.Int
 	Den *big.Int
 }
 
-// NewForm returns the form with the given entries, where nil is zero.
-func NewForm(entries []*big.Rat) Form {
-	f := Form{Num: make([]big.Int, len(entries)), Den: big.NewInt(1)}
+// NewVector returns the vector with the given entries, where nil is zero.
+func NewVector(entries []*big.Rat) Vector {
+	f := Vector{Num: make([]big.Int, len(entries)), Den: big.NewInt(1)}
 	var t big.Int
 	for _, r := range entries {
 		if r != nil && !r.IsInt() {
@@ -32,10 +32,10 @@ func NewForm(entries []*big.Rat) Form {
 }
 
 // At returns entry i as a new rational.
-func (f Form) At(i int) *big.Rat { return new(big.Rat).SetFrac(&f.Num[i], f.Den) }
+func (f Vector) At(i int) *big.Rat { return new(big.Rat).SetFrac(&f.Num[i], f.Den) }
 
 // Rats returns all entries as new rationals.
-func (f Form) Rats() []*big.Rat {
+func (f Vector) Rats() []*big.Rat {
 	entries := make([]*big.Rat, len(f.Num))
 	for i := range entries {
 		entries[i] = f.At(i)
@@ -44,11 +44,11 @@ func (f Form) Rats() []*big.Rat {
 }
 
 // Float returns entry i rounded to the nearest float64.
-func (f Form) Float(i int) float64 { return Quotient(&f.Num[i], f.Den) }
+func (f Vector) Float(i int) float64 { return Quotient(&f.Num[i], f.Den) }
 
 // Neg returns -f.
-func (f Form) Neg() Form {
-	g := Form{Num: make([]big.Int, len(f.Num)), Den: f.Den}
+func (f Vector) Neg() Vector {
+	g := Vector{Num: make([]big.Int, len(f.Num)), Den: f.Den}
 	for i := range f.Num {
 		g.Num[i].Neg(&f.Num[i])
 	}
@@ -56,8 +56,8 @@ func (f Form) Neg() Form {
 }
 
 // Sub returns f - g.
-func (f Form) Sub(g Form) Form {
-	d := Form{Num: make([]big.Int, len(f.Num)), Den: new(big.Int).Mul(f.Den, g.Den)}
+func (f Vector) Sub(g Vector) Vector {
+	d := Vector{Num: make([]big.Int, len(f.Num)), Den: new(big.Int).Mul(f.Den, g.Den)}
 	var t big.Int
 	for i := range d.Num {
 		d.Num[i].Mul(&f.Num[i], g.Den)
@@ -66,16 +66,16 @@ func (f Form) Sub(g Form) Form {
 	return d
 }
 
-// Combine returns Σ weights[i]·forms[i], for one or more forms.
-func Combine(weights []*big.Rat, forms []Form) Form {
-	scaled := make([]*big.Rat, len(forms))
-	for i, f := range forms {
+// Combine returns Σ weights[i]·vectors[i], for one or more vectors.
+func Combine(weights []*big.Rat, vectors []Vector) Vector {
+	scaled := make([]*big.Rat, len(vectors))
+	for i, f := range vectors {
 		scaled[i] = new(big.Rat).SetFrac(weights[i].Num(), new(big.Int).Mul(weights[i].Denom(), f.Den))
 	}
-	factors := NewForm(scaled)
-	sum := Form{Num: make([]big.Int, len(forms[0].Num)), Den: factors.Den}
+	factors := NewVector(scaled)
+	sum := Vector{Num: make([]big.Int, len(vectors[0].Num)), Den: factors.Den}
 	var t big.Int
-	for i, f := range forms {
+	for i, f := range vectors {
 		for c := range sum.Num {
 			sum.Num[c].Add(&sum.Num[c], t.Mul(&factors.Num[i], &f.Num[c]))
 		}
@@ -84,7 +84,7 @@ func Combine(weights []*big.Rat, forms []Form) Form {
 }
 
 // IsZero reports whether every entry is zero.
-func (f Form) IsZero() bool {
+func (f Vector) IsZero() bool {
 	for i := range f.Num {
 		if f.Num[i].Sign() != 0 {
 			return false
@@ -94,11 +94,11 @@ func (f Form) IsZero() bool {
 }
 
 // Equal reports whether f and g have the same entries.
-func (f Form) Equal(g Form) bool { return f.Sub(g).IsZero() }
+func (f Vector) Equal(g Vector) bool { return f.Sub(g).IsZero() }
 
-// Eval returns the affine form's value at x.
-func (f Form) Eval(x []*big.Rat) *big.Rat {
-	point := NewForm(x)
+// Eval returns the value at x of f as an affine form.
+func (f Vector) Eval(x []*big.Rat) *big.Rat {
+	point := NewVector(x)
 	sum := Dot(f.Num[:len(x)], point.Num)
 	sum.Add(sum, new(big.Int).Mul(&f.Num[len(x)], point.Den))
 	return new(big.Rat).SetFrac(sum, new(big.Int).Mul(f.Den, point.Den))

@@ -18,21 +18,21 @@ const Tiny = 0x1p-800
 func Rounding(operations int) float64 { return float64(operations+2) * 0x1p-51 }
 
 // A Source derives the exact values of its forms. It is safe for concurrent use.
-type Source interface{ Derive(index int) exact.Form }
+type Source interface{ Derive(index int) exact.Vector }
 
-// A Form is an affine function of the first columns of a cell, with its constant
+// An Affine is an affine function of the first columns of a cell, with its constant
 // last. It is known roughly at once and exactly on demand, and is immutable.
-type Form struct {
+type Affine struct {
 	Approximate []float64
 	Radius      float64 // at least Tiny + Σ|Approximate - exact|, unless something is not finite
 	Source      Source
 	Index       int
-	derived     atomic.Pointer[exact.Form]
+	derived     atomic.Pointer[exact.Vector]
 }
 
-// NewForm returns the form with that exact value.
-func NewForm(value exact.Form) *Form {
-	f := &Form{Approximate: make([]float64, len(value.Num))}
+// NewAffine returns the form with that exact value.
+func NewAffine(value exact.Vector) *Affine {
+	f := &Affine{Approximate: make([]float64, len(value.Num))}
 	for k := range f.Approximate {
 		f.Approximate[k] = value.Float(k)
 	}
@@ -42,7 +42,7 @@ func NewForm(value exact.Form) *Form {
 }
 
 // Exact returns the form's exact value.
-func (f *Form) Exact() exact.Form {
+func (f *Affine) Exact() exact.Vector {
 	if f.derived.Load() == nil {
 		value := f.Source.Derive(f.Index)
 		f.derived.Store(&value)
@@ -51,9 +51,9 @@ func (f *Form) Exact() exact.Form {
 }
 
 // Error bounds the form's error per unit of weight in a sum with that rounding.
-func (f *Form) Error(rounding float64) float64 { return f.Radius + rounding*f.norm() }
+func (f *Affine) Error(rounding float64) float64 { return f.Radius + rounding*f.norm() }
 
-func (f *Form) norm() (sum float64) {
+func (f *Affine) norm() (sum float64) {
 	for _, a := range f.Approximate {
 		sum += math.Abs(a)
 	}
@@ -61,7 +61,7 @@ func (f *Form) norm() (sum float64) {
 }
 
 // Minus returns f - g for forms of one width.
-func (f *Form) Minus(g *Form) *Form {
+func (f *Affine) Minus(g *Affine) *Affine {
 	d := &difference{f: f, g: g}
 	d.Approximate, d.Source = make([]float64, len(f.Approximate)), d
 	for k := range d.Approximate {
@@ -69,27 +69,27 @@ func (f *Form) Minus(g *Form) *Form {
 	}
 	rounding := Rounding(1)
 	d.Radius = (f.Error(rounding) + g.Error(rounding)) * (1 + rounding)
-	return &d.Form
+	return &d.Affine
 }
 
 type difference struct {
-	Form
-	f, g *Form
+	Affine
+	f, g *Affine
 }
 
-func (d *difference) Derive(int) exact.Form { return d.f.Exact().Sub(d.g.Exact()) }
+func (d *difference) Derive(int) exact.Vector { return d.f.Exact().Sub(d.g.Exact()) }
 
 // A Row says that a form, or its negation, is at least 0 or strictly above.
 type Row struct {
-	Form            *Form
+	Form            *Affine
 	Negated, Strict bool
 }
 
 // Positive returns the row f > 0.
-func Positive(f *Form) Row { return Row{Form: f, Strict: true} }
+func Positive(f *Affine) Row { return Row{Form: f, Strict: true} }
 
 // Negative returns the row f < 0.
-func Negative(f *Form) Row { return Row{Form: f, Negated: true, Strict: true} }
+func Negative(f *Affine) Row { return Row{Form: f, Negated: true, Strict: true} }
 
 // Not returns the row that holds exactly where r does not.
 func (r Row) Not() Row { return Row{r.Form, !r.Negated, !r.Strict} }
@@ -112,12 +112,12 @@ func (r Row) integers(n int) []big.Int {
 }
 
 // Widen returns f as a form over n columns.
-func Widen(f exact.Form, n int) exact.Form {
+func Widen(f exact.Vector, n int) exact.Vector {
 	width := len(f.Num) - 1
 	if width == n {
 		return f
 	}
-	wide := exact.Form{Num: make([]big.Int, n+1), Den: f.Den}
+	wide := exact.Vector{Num: make([]big.Int, n+1), Den: f.Den}
 	copy(wide.Num, f.Num[:width])
 	wide.Num[n].Set(&f.Num[width])
 	return wide
