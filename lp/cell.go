@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"eqtree/internal/linear"
-	"eqtree/lp/internal/simplex"
+	"eqtree/lp/internal/primalsimplex"
 	"eqtree/lp/internal/vertex"
 )
 
@@ -23,7 +23,7 @@ type Cell struct {
 	levels   []*level // level k has the first k rows; those past len(rows) are spare
 
 	pool     *vertex.Pool // nil where vertices do not serve
-	scratch  *simplex.Scratch
+	scratch  *primalsimplex.Scratch
 	form     linear.Form
 	blockers []int
 }
@@ -39,7 +39,7 @@ type level struct {
 	cut         vertex.Cut
 	hasCut      bool
 
-	tableau    simplex.Tableau
+	tableau    primalsimplex.Tableau
 	hasTableau bool
 }
 
@@ -143,12 +143,12 @@ func (c *Cell) findPolytope(depth int) *vertex.Polytope {
 	return &parent.cut.Below
 }
 
-func (c *Cell) tableau(depth int) *simplex.Tableau {
+func (c *Cell) tableau(depth int) *primalsimplex.Tableau {
 	l := c.levels[depth]
 	switch {
 	case l.hasTableau:
 	case depth == 0:
-		c.scratch = simplex.NewScratch(c.box, c.counters)
+		c.scratch = primalsimplex.NewScratch(c.box, c.counters)
 		l.tableau.Reset(c.scratch)
 	default:
 		l.tableau.Extend(c.tableau(depth-1), c.rows[:depth])

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"eqtree/internal/linear"
-	"eqtree/lp/internal/rational"
-	"eqtree/lp/internal/simplex"
+	"eqtree/lp/internal/exactsimplex"
+	"eqtree/lp/internal/primalsimplex"
 )
 
 // Signs returns the strict signs that f takes on the cell.
@@ -66,9 +66,9 @@ func (c *Cell) search(row linear.Row) bool {
 	}
 	tableau := c.tableau(len(c.rows))
 	switch tableau.Reaches(row) {
-	case simplex.Positive:
+	case primalsimplex.Positive:
 		return true
-	case simplex.Negative:
+	case primalsimplex.Negative:
 		c.blockers = tableau.Support
 		return false
 	}
@@ -81,9 +81,9 @@ func (c *Cell) search(row linear.Row) bool {
 }
 
 // solveExactly returns nil once the context has ended.
-func (c *Cell) solveExactly(objective linear.Row, start *simplex.Tableau) *rational.Solution {
+func (c *Cell) solveExactly(objective linear.Row, start *primalsimplex.Tableau) *exactsimplex.Solution {
 	c.counters.Exact++
-	solution := rational.Maximize(c.ctx, c.box, c.rows, objective.Integers(), start.Tight())
+	solution := exactsimplex.Maximize(c.ctx, c.box, c.rows, objective.Integers(), start.Tight())
 	if solution == nil || !solution.Feasible {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw"
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 func (b *browser) show(t *testing.T, built *tree.Tree, title string) {
@@ -136,7 +136,7 @@ func testMapColors(b *browser, t *testing.T) {
 	wrong, evaluator := 0, built.Evaluator(nil)
 	for k, pixel := range pixels {
 		answer := must(evaluator.At(t.Context(), []float64{(float64(k%side)+0.3)*2/side - 1, (float64(k/side)+0.3)*2/side - 1}))
-		c := look.Action(answer.Action, 3)
+		c := style.Action(answer.Action, 3)
 		if answer.Inside && pixel != [3]uint8{c.R, c.G, c.B} || !answer.Inside && pixel[0] != pixel[2] {
 			wrong++
 		}

@@ -14,7 +14,6 @@ import (
 	"eqtree/solver"
 	"eqtree/tree"
 	"eqtree/tree/draw/internal/chart"
-	"eqtree/tree/draw/internal/frame"
 	"eqtree/tree/draw/internal/slice"
 )
 
@@ -48,30 +47,30 @@ func PlotTree(ctx context.Context, w io.Writer, t *tree.Tree, spec *invariants.S
 	if spec == nil {
 		spec = t.Spec()
 	}
-	f, err := options.frame(ctx, t.Network(), spec)
+	view, err := options.view(ctx, t.Network(), spec)
 	if err != nil {
 		return nil, err
 	}
-	return options.plot(ctx, w, t, f)
+	return options.plot(ctx, w, t, view)
 }
 
 // PlotModel builds the tree of the slice alone, and draws it.
 func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *invariants.Spec, build tree.BuildOptions, options PlotOptions) (*Plotted, error) {
-	f, err := options.frame(ctx, model.Network, spec)
+	view, err := options.view(ctx, model.Network, spec)
 	if err != nil {
 		return nil, err
 	}
-	narrowed := f.Narrowed()
+	narrowed := view.Narrowed()
 	if point, err := solver.Solve(ctx, narrowed, narrowed.Domain()); err != nil {
 		return nil, err
 	} else if point == nil {
-		return nil, emptySlice(f)
+		return nil, emptySlice(view)
 	}
 	t, _, err := tree.BuildInMemory(ctx, model, narrowed, build)
 	if err != nil {
 		return nil, err
 	}
-	return options.plot(ctx, w, t, f)
+	return options.plot(ctx, w, t, view)
 }
 
 func (o *PlotOptions) validate(spec *invariants.Spec) error {
@@ -90,33 +89,33 @@ func (o *PlotOptions) validate(spec *invariants.Spec) error {
 	return nil
 }
 
-func (o *PlotOptions) frame(ctx context.Context, net *network.Network, spec *invariants.Spec) (*frame.Frame, error) {
+func (o *PlotOptions) view(ctx context.Context, net *network.Network, spec *invariants.Spec) (*slice.View, error) {
 	if err := o.validate(spec); err != nil {
 		return nil, err
 	}
 	if err := solver.RequireSatisfiable(ctx, spec); err != nil {
 		return nil, err
 	}
-	return frame.Choose(ctx, spec, net, o.Axes, o.Points)
+	return slice.ChooseView(ctx, spec, net, o.Axes, o.Points)
 }
 
-func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, f *frame.Frame) (*Plotted, error) {
-	s, err := slice.New(ctx, t, f.Domain, f.Window())
+func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view *slice.View) (*Plotted, error) {
+	s, err := slice.New(ctx, t, view.Domain, view.Window())
 	if err != nil {
 		return nil, err
 	}
-	if len(s.Regions) == 0 {
-		return nil, emptySlice(f)
+	if len(s.Pieces) == 0 {
+		return nil, emptySlice(view)
 	}
 	c := &chart.Chart{
-		Network: t.Network(), Frame: f, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
-		Surface: o.Surface && len(f.Axes) == 2, Azimuth: o.Azimuth, Elevation: o.Elevation,
+		Network: t.Network(), View: view, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
+		Surface: o.Surface && len(view.Axes) == 2, Azimuth: o.Azimuth, Elevation: o.Elevation,
 	}
 	if c.Elevation == 0 {
 		c.Azimuth, c.Elevation = 30, 28
 	}
-	c.Notes = append([]string{display.Count(s.Leaves, "region", "regions") + where(f)}, f.Caveats(f.Axes)...)
-	plotted := &Plotted{f.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points)}
+	c.Notes = append([]string{display.Count(s.Leaves, "region", "regions") + where(view)}, view.Caveats(view.Axes)...)
+	plotted := &Plotted{view.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points)}
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
 	}
@@ -124,12 +123,12 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, f *fr
 }
 
 // where words the values of the inputs off the axes, if there are any.
-func where(f *frame.Frame) string {
+func where(view *slice.View) string {
 	const most = 8
 	var parts []string
-	values, others := f.Window().Values, f.Others()
+	values, others := view.Window().Values, view.Others()
 	for _, i := range others[:min(len(others), most)] {
-		parts = append(parts, f.Spec.Variables[i].Name+" = "+display.Float(values[i]))
+		parts = append(parts, view.Spec.Variables[i].Name+" = "+display.Float(values[i]))
 	}
 	if len(others) > most {
 		parts = append(parts, fmt.Sprintf("and %d more", len(others)-most))
@@ -140,6 +139,6 @@ func where(f *frame.Frame) string {
 	return " at " + strings.Join(parts, ", ")
 }
 
-func emptySlice(f *frame.Frame) error {
-	return fmt.Errorf("the domain has no point in the picture%s; choose another slice with --fix, or other ranges with --box", where(f))
+func emptySlice(view *slice.View) error {
+	return fmt.Errorf("the domain has no point in the picture%s; choose another slice with --fix, or other ranges with --box", where(view))
 }

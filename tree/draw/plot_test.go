@@ -14,15 +14,14 @@ import (
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw"
-	"eqtree/tree/draw/internal/frame"
-	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 )
 
 func TestRegionsAgreeWithEval(t *testing.T) {
 	for _, e := range examples() {
 		built := build(t, e.net, e.spec)
-		f := must(frame.Choose(t.Context(), built.Spec(), e.net, nil, nil))
+		f := must(slice.ChooseView(t.Context(), built.Spec(), e.net, nil, nil))
 		s, evaluator := must(slice.New(t.Context(), built, f.Domain, f.Window())), built.Evaluator(nil)
 		met := 0
 		for _, texts := range samples(testkit.Rand(2), len(f.Axes), 300) {
@@ -32,7 +31,7 @@ func TestRegionsAgreeWithEval(t *testing.T) {
 			}
 			want := must(evaluator.At(t.Context(), point))
 			for _, vertex := range s.Visible([][]float64{point}) {
-				region, drawn := s.RegionAt(vertex)
+				region, drawn := s.PieceAt(vertex)
 				// A picture cannot show whether an edge belongs to its region.
 				if want.Inside && !drawn || drawn && !want.Inside && !f.Domain.Partial && !onEdge(s, vertex) {
 					t.Fatalf("%s: at %v inside is %v, and drawn is %v", e.name, point, want.Inside, drawn)
@@ -59,7 +58,7 @@ func TestRegionsAgreeWithEval(t *testing.T) {
 
 // onEdge reports whether a point lies within a hair of a region's edge.
 func onEdge(s *slice.Slice, p slice.Vertex) bool {
-	for _, region := range s.Regions {
+	for _, region := range s.Pieces {
 		for i, a := range region.Shape {
 			b := region.Shape[(i+1)%len(region.Shape)]
 			if math.Hypot(p.U-a.U, p.V-a.V)+math.Hypot(p.U-b.U, p.V-b.V) <= math.Hypot(b.U-a.U, b.V-a.V)+1e-12 {
@@ -79,7 +78,7 @@ func TestOnlyThinDomainsAreDrawnThin(t *testing.T) {
 		"input a in {0, 1}\ninput b int in [0, 3]":         {true, false, false},
 		"input a in [0, 1]\ninput b in {0.1, 0.2, 0.3333}": {false, true, false},
 	} {
-		f := must(frame.Choose(t.Context(), parse(xor(), spec), xor(), nil, nil))
+		f := must(slice.ChooseView(t.Context(), parse(xor(), spec), xor(), nil, nil))
 		var got [3]bool
 		for _, shape := range must(slice.Inside(t.Context(), f.Domain, xor(), f.Window())) {
 			got[min(len(shape), 3)-1] = true
@@ -122,7 +121,7 @@ func TestPNGShowsEachActionOnItsShareOfTheMap(t *testing.T) {
 	for x := range image.Bounds().Dx() {
 		r, g, b, _ := image.At(x, image.Bounds().Dy()/4).RGBA()
 		for action := range counts {
-			if c := look.Action(action, 2); [3]uint8{c.R, c.G, c.B} == [3]uint8{uint8(r), uint8(g), uint8(b)} {
+			if c := style.Action(action, 2); [3]uint8{c.R, c.G, c.B} == [3]uint8{uint8(r), uint8(g), uint8(b)} {
 				counts[action]++
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
-	"eqtree/lp/internal/rational"
+	"eqtree/lp/internal/exactsimplex"
 )
 
 // sign returns the exact sign of f at vertex i, by the cheapest means that
@@ -103,7 +103,7 @@ func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) *exactPoint
 	for _, f := range p.formsOf(facets, origin) {
 		rows = append(rows, f.Exact().Num)
 	}
-	vertex, record := rational.NullVector(rows), p.record(offset)
+	vertex, record := exactsimplex.NullVector(rows), p.record(offset)
 	leading := p.width - 1
 	if record[leading] == 0 {
 		leading = largest(record[:p.width])

@@ -7,7 +7,7 @@ import (
 
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
-	"eqtree/lp/internal/rational"
+	"eqtree/lp/internal/exactsimplex"
 )
 
 // MaxDim is the most coordinates, fixed ones included, that leaves enough of the
@@ -129,7 +129,7 @@ func (p *Pool) simplex(basis []linear.Row) *Polytope {
 	}
 	t := &Polytope{pool: p}
 	for i := range basis {
-		vertex := rational.NullVector(slices.Concat(integers[:i], integers[i+1:]))
+		vertex := exactsimplex.NullVector(slices.Concat(integers[:i], integers[i+1:]))
 		if vertex == nil {
 			return nil
 		}

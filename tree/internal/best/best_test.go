@@ -155,12 +155,12 @@ func TestCompressIsLosslessAndRepeatable(t *testing.T) {
 }
 
 // whole returns the subject's tree as one part.
-func (s *subject) whole(t *testing.T) (*region, *node) {
+func (s *subject) whole(t *testing.T) (*subdomain, *node) {
 	r := &round{Job: &s.Job, ctx: t.Context(), exactly: t.Context(), first: pattern.Number(s.Network), nodes: treefile.InMemory(s.Network, s.merged.Data)}
 	c := r.newWorker().newCatalog()
 	n, err := c.decode(treefile.Ref{End: s.merged.Size, Signs: s.merged.Signs})
 	must(t, err)
-	f := c.newRegion(new(part))
+	f := c.newSubdomain(new(part))
 	f.work = 1 << 40
 	return f, n
 }

@@ -3,12 +3,12 @@ package best
 import "eqtree/tree/internal/best/sketch"
 
 // Every tree that Compress writes comes from fit or is vouched for by agree. Once
-// the region is spent they fail, and the caller keeps the tree that it has.
+// the subdomain is spent they fail, and the caller keeps the tree that it has.
 
 // settle skips the rules that have the whole region on one side.
-func (r *region) settle(n *node) *node {
-	for !n.IsLeaf() && !r.spent() {
-		sides := r.sides(n.ID)
+func (s *subdomain) settle(n *node) *node {
+	for !n.IsLeaf() && !s.spent() {
+		sides := s.sides(n.ID)
 		if sides == bothSides {
 			break
 		}
@@ -17,15 +17,15 @@ func (r *region) settle(n *node) *node {
 	return n
 }
 
-// fit returns a tree that equals truth on the region and has no dead branch. It
+// fit returns a tree that equals truth on the subdomain and has no dead branch. It
 // asks the plan's rules first, and then those of truth that are still needed; the
 // plan's answers are ignored. It returns nil where that takes more leaves than limit.
-func (r *region) fit(plan, truth *node, limit int) *node {
-	if truth = r.settle(truth); !truth.IsLeaf() {
-		plan = r.settle(plan)
+func (s *subdomain) fit(plan, truth *node, limit int) *node {
+	if truth = s.settle(truth); !truth.IsLeaf() {
+		plan = s.settle(plan)
 	}
 	switch {
-	case r.spent() || limit < 1:
+	case s.spent() || limit < 1:
 		return nil
 	case truth.IsLeaf():
 		return truth
@@ -34,16 +34,16 @@ func (r *region) fit(plan, truth *node, limit int) *node {
 	if plan.IsLeaf() {
 		rule, plans, truths = truth.ID, [2]*node{plan, plan}, [2]*node{truth.Then, truth.Else}
 	}
-	r.split(rule)
-	r.enter(rule, true)
-	then := r.fit(plans[0], truths[0], limit)
-	r.leave(rule)
+	s.split(rule)
+	s.enter(rule, true)
+	then := s.fit(plans[0], truths[0], limit)
+	s.leave(rule)
 	if then == nil {
 		return nil
 	}
-	r.enter(rule, false)
-	otherwise := r.fit(plans[1], truths[1], max(1, limit-then.Leaves)) // two leaves may be one
-	r.leave(rule)
+	s.enter(rule, false)
+	otherwise := s.fit(plans[1], truths[1], max(1, limit-then.Leaves)) // two leaves may be one
+	s.leave(rule)
 	if otherwise == nil {
 		return nil
 	}
@@ -53,26 +53,26 @@ func (r *region) fit(plan, truth *node, limit int) *node {
 	return nil
 }
 
-// agree reports whether two trees are known to be equal on the region.
-func (r *region) agree(a, b *node) bool {
-	a, b = r.settle(a), r.settle(b)
+// agree reports whether two trees are known to be equal on the subdomain.
+func (s *subdomain) agree(a, b *node) bool {
+	a, b = s.settle(a), s.settle(b)
 	if a.IsLeaf() {
 		a, b = b, a
 	}
 	switch {
-	case r.spent():
+	case s.spent():
 		return false
 	case a == b || a.IsLeaf():
 		return a == b
 	}
-	r.split(a.ID)
-	r.enter(a.ID, true)
-	equal := r.agree(a.Then, b)
-	r.leave(a.ID)
+	s.split(a.ID)
+	s.enter(a.ID, true)
+	equal := s.agree(a.Then, b)
+	s.leave(a.ID)
 	if equal {
-		r.enter(a.ID, false)
-		equal = r.agree(a.Else, b)
-		r.leave(a.ID)
+		s.enter(a.ID, false)
+		equal = s.agree(a.Else, b)
+		s.leave(a.ID)
 	}
 	return equal
 }

@@ -11,7 +11,7 @@ const firstWindow = 6
 
 // reorder drops the rules that later ones make redundant, and changes the order of
 // rules where that saves a leaf.
-func reorder(on *region, n *node) *node {
+func reorder(on *subdomain, n *node) *node {
 	r := reorderer{on, map[*node]bool{}}
 	n = r.sweep(n, 0)
 	for window := firstWindow; !r.halted(); window *= 4 {
@@ -24,7 +24,7 @@ func reorder(on *region, n *node) *node {
 }
 
 type reorderer struct {
-	*region
+	*subdomain
 	rotated map[*node]bool // in vain
 }
 

@@ -51,7 +51,7 @@ func (w *worker) improve(p *part) error {
 	} else if err != nil || len(c.answers) == n.Leaves { // each answer needs a leaf
 		return err
 	}
-	r := c.newRegion(p)
+	r := c.newSubdomain(p)
 	if r == nil {
 		return nil
 	}
@@ -75,8 +75,8 @@ func (w *worker) improve(p *part) error {
 	return nil
 }
 
-// newRegion returns the part's region, or nil once the context has ended.
-func (c *catalog) newRegion(p *part) *region {
+// newSubdomain returns the part's subdomain, or nil once the context has ended.
+func (c *catalog) newSubdomain(p *part) *subdomain {
 	var path []linear.Row
 	for ; p.parent != nil; p = p.parent {
 		path = append(path, linear.Side(c.form(c.addRule(p.parent.rule)), p == p.parent.then))
@@ -87,7 +87,7 @@ func (c *catalog) newRegion(p *part) *region {
 		return nil
 	}
 	dense := c.Network.Final != network.Argmax && c.Domain.IsConvex()
-	return &region{catalog: c, solver: inside, dense: dense, path: path, taken: make([]side, len(c.rules))}
+	return &subdomain{catalog: c, solver: inside, dense: dense, path: path, taken: make([]side, len(c.rules))}
 }
 
 // sketch returns a plan for a tree, or nil where the rules span too many coordinates.

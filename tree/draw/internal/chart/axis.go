@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 // maxTickWidth is where an action's name is cut short on an axis or in a legend.
@@ -44,11 +44,11 @@ func (s scale) ticks(room float64) (ticks []tick) {
 	}
 	if len(s.stops) > 0 && float64(len(s.stops)) <= room {
 		for _, stop := range s.stops {
-			ticks = append(ticks, tick{stop, look.Typeset(strconv.FormatFloat(stop, 'g', 6, 64))})
+			ticks = append(ticks, tick{stop, style.Typeset(strconv.FormatFloat(stop, 'g', 6, 64))})
 		}
 		return ticks
 	}
-	step := look.RoundStep((s.upper - s.lower) / max(room, 2))
+	step := style.RoundStep((s.upper - s.lower) / max(room, 2))
 	size := max(math.Abs(s.lower), math.Abs(s.upper))
 	format, digits := byte('f'), max(0, -int(math.Floor(math.Log10(step)+1e-9)))
 	if size < 1e-3 || size >= 1e6 {
@@ -57,7 +57,7 @@ func (s scale) ticks(room float64) (ticks []tick) {
 	first, last := math.Ceil(s.lower/step-1e-6), math.Floor(s.upper/step+1e-6)
 	for i := range int(last-first) + 1 {
 		value := (first + float64(i)) * step
-		ticks = append(ticks, tick{value, look.Typeset(strconv.FormatFloat(value, format, digits, 64))})
+		ticks = append(ticks, tick{value, style.Typeset(strconv.FormatFloat(value, format, digits, 64))})
 	}
 	return ticks
 }
@@ -91,7 +91,7 @@ func (p *pen) axis(s scale, from, to, inside vg.Point) {
 		p.write(at(s.share(t.value), 5+extent(text, out)/2), label{text: text, size: smallText, align: 0.5})
 		reach = max(reach, extent(text, out))
 	}
-	p.stroke(look.Gray(inkGray), 0.6, path)
+	p.stroke(style.Gray(inkGray), 0.6, path)
 	angle := math.Pi / 2
 	if math.Abs(float64(along.X)) > 1 {
 		angle = math.Atan(float64(along.Y / along.X))

@@ -11,15 +11,14 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"eqtree/network"
-	"eqtree/tree/draw/internal/frame"
-	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 )
 
-// A Chart is what one figure shows. Its slice has at least one region.
+// A Chart is what one figure shows. Its slice has at least one piece.
 type Chart struct {
 	Network *network.Network
-	Frame   *frame.Frame
+	View    *slice.View
 	Slice   *slice.Slice
 	Output  int
 	Points  []slice.Vertex // in the window
@@ -49,7 +48,7 @@ const (
 
 // Write draws the chart as PNG or SVG.
 func (c *Chart) Write(ctx context.Context, w io.Writer, svg bool) error {
-	face, err := look.Font()
+	face, err := style.Font()
 	if err != nil {
 		return err
 	}
@@ -59,7 +58,7 @@ func (c *Chart) Write(ctx context.Context, w io.Writer, svg bool) error {
 	}
 	var notes []string
 	for _, note := range c.Notes {
-		notes = append(notes, look.Wrap(look.Plain(note), 100)...)
+		notes = append(notes, style.Wrap(style.Plain(note), 100)...)
 	}
 	f := &figure{Chart: c, pen: &pen{face: face}, ctx: ctx, values: values}
 	key := f.key()
@@ -102,12 +101,12 @@ func (f *figure) height() vg.Length {
 // inputScale returns the scale of the first or second axis.
 func (f *figure) inputScale(k int) scale {
 	axis := f.Slice.Axes[k]
-	v := f.Frame.Spec.Variables[axis.Input]
+	v := f.View.Spec.Variables[axis.Input]
 	s := scale{name: v.Name, lower: axis.Lower, upper: axis.Upper}
 	if v.Label != "" {
 		s.name += " (" + v.Label + ")"
 	}
-	for _, stop := range f.Frame.Inputs[axis.Input].Stops {
+	for _, stop := range f.View.Inputs[axis.Input].Stops {
 		value, _ := stop.Float64()
 		s.stops = append(s.stops, value)
 	}
@@ -179,7 +178,7 @@ func (p *pen) hatch(project projection, lines int) {
 		from, to := slice.Vertex{U: max(shift, 0), V: max(-shift, 0)}, slice.Vertex{U: min(1+shift, 1), V: min(1-shift, 1)}
 		path = append(path, polyline(project(from), project(to))...)
 	}
-	p.stroke(look.Gray(hatchGray), 0.5, append(path, project.outline(slice.Square(0))...))
+	p.stroke(style.Gray(hatchGray), 0.5, append(path, project.outline(slice.Square(0))...))
 }
 
 func (f *figure) markPoints(place projection) {

@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"eqtree/internal/display"
-	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 )
 
 const (
@@ -36,8 +36,8 @@ func within(box vg.Rectangle) projection {
 func (f *figure) key() (rows [][]entry) {
 	var entries []entry
 	occurs := map[int]bool{}
-	for _, region := range f.Slice.Regions {
-		occurs[region.Action] = true
+	for _, piece := range f.Slice.Pieces {
+		occurs[piece.Action] = true
 	}
 	for action, name := range f.values.actions {
 		if name == strconv.Itoa(action) {
@@ -45,8 +45,8 @@ func (f *figure) key() (rows [][]entry) {
 		}
 		if occurs[action] {
 			entries = append(entries, entry{f.fitted(name, smallText, 2*maxTickWidth), func(box vg.Rectangle) {
-				f.fill(look.Action(action, len(f.values.actions)), box.Path())
-				f.stroke(look.Gray(faintGray), 0.4, box.Path())
+				f.fill(style.Action(action, len(f.values.actions)), box.Path())
+				f.stroke(style.Gray(faintGray), 0.4, box.Path())
 			}})
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 )
 
 // thinMargin is the share of the window that is added around it, so that dots
@@ -55,7 +55,7 @@ func (f *figure) drawMap() {
 	} else {
 		f.drawRegions(project)
 	}
-	f.stroke(look.Gray(inkGray), 0.6, box.Path())
+	f.stroke(style.Gray(inkGray), 0.6, box.Path())
 	f.axis(f.inputScale(0).widened(margin), box.Min, vg.Point{X: box.Max.X, Y: box.Min.Y}, box.Max)
 	if up != nil {
 		f.axis(*up, box.Min, vg.Point{X: box.Min.X, Y: box.Max.Y}, box.Max)
@@ -67,19 +67,19 @@ func (f *figure) drawRegions(project projection) {
 	var colors []color.NRGBA
 	var borders, dots vg.Path
 	paths := map[color.NRGBA]vg.Path{}
-	for _, region := range f.Slice.Regions {
+	for _, piece := range f.Slice.Pieces {
 		if f.ctx.Err() != nil {
 			return
 		}
-		f.values.facets(region, false, func(facet slice.Shape, c color.NRGBA) {
+		f.values.facets(piece, false, func(facet slice.Shape, c color.NRGBA) {
 			if paths[c] == nil {
 				colors = append(colors, c)
 			}
 			paths[c] = append(paths[c], project.outline(facet)...)
 		})
-		borders = append(borders, project.borders(region.Shape)...)
-		if region.Thin() {
-			dots = append(dots, project.outline(region.Shape)...)
+		borders = append(borders, project.borders(piece.Shape)...)
+		if piece.Thin() {
+			dots = append(dots, project.outline(piece.Shape)...)
 		}
 	}
 	for _, c := range colors {
@@ -96,34 +96,34 @@ func (f *figure) drawRegions(project projection) {
 // drawCurve draws the output over one axis, on the stripes of the regions.
 func (f *figure) drawCurve(project projection) {
 	var domain, borders, line, dots vg.Path
-	place := func(region slice.Region, u float64) vg.Point {
-		return project(slice.Vertex{U: u, V: (f.values.at(region, slice.Vertex{U: u}) + thinMargin) / (1 + 2*thinMargin)})
+	place := func(piece slice.Piece, u float64) vg.Point {
+		return project(slice.Vertex{U: u, V: (f.values.at(piece, slice.Vertex{U: u}) + thinMargin) / (1 + 2*thinMargin)})
 	}
-	for _, region := range f.Slice.Regions {
+	for _, piece := range f.Slice.Pieces {
 		from, to := math.Inf(1), math.Inf(-1)
-		for _, p := range region.Shape {
+		for _, p := range piece.Shape {
 			from, to = min(from, p.U), max(to, p.U)
 		}
-		if region.Thin() {
-			dots = append(dots, disc(place(region, from), dotRadius/2)...)
+		if piece.Thin() {
+			dots = append(dots, disc(place(piece, from), dotRadius/2)...)
 		} else {
-			domain = append(domain, project.outline(region.Shape)...)
-			borders = append(borders, project.borders(region.Shape)...)
+			domain = append(domain, project.outline(piece.Shape)...)
+			borders = append(borders, project.borders(piece.Shape)...)
 			points := make([]vg.Point, 2+int(figureWidth*(to-from)))
 			for i := range points {
-				points[i] = place(region, from+(to-from)*float64(i)/float64(len(points)-1))
+				points[i] = place(piece, from+(to-from)*float64(i)/float64(len(points)-1))
 			}
 			line = append(line, polyline(points...)...)
 		}
 	}
 	f.paint(color.White, domain)
 	_, width := f.borderInk()
-	f.stroke(look.Gray(hatchGray), width, borders)
-	f.stroke(look.Action(0, 1), 1.8, line)
-	f.fill(look.Action(0, 1), dots)
+	f.stroke(style.Gray(hatchGray), width, borders)
+	f.stroke(style.Action(0, 1), 1.8, line)
+	f.fill(style.Action(0, 1), dots)
 	f.markPoints(func(p slice.Vertex) vg.Point {
-		if region, ok := f.Slice.RegionAt(p); ok {
-			return place(region, p.U)
+		if piece, ok := f.Slice.PieceAt(p); ok {
+			return place(piece, p.U)
 		}
 		return project(slice.Vertex{U: p.U})
 	})

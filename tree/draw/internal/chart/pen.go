@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 // Lengths are in points. A figure is as wide as the text of a journal's page.
@@ -54,7 +54,7 @@ func newPen(svg bool, height vg.Length, face font.Face) (*pen, func(io.Writer) e
 			return err
 		}
 		// Few viewers have the one font that vgsvg names. Users' quotes are escaped, and cannot match.
-		_, err := w.Write(bytes.ReplaceAll(text.Bytes(), []byte(`"font-family:Liberation Sans`), []byte(`"font-family:`+look.FontFamilies)))
+		_, err := w.Write(bytes.ReplaceAll(text.Bytes(), []byte(`"font-family:Liberation Sans`), []byte(`"font-family:`+style.FontFamilies)))
 		return err
 	}
 }
@@ -125,7 +125,7 @@ func (p *pen) write(at vg.Point, l label) {
 	if l.angle != 0 {
 		p.Rotate(l.angle)
 	}
-	p.SetColor(look.Gray(max(l.gray, inkGray)))
+	p.SetColor(style.Gray(max(l.gray, inkGray)))
 	p.FillString(*face, vg.Point{X: -l.align * face.Width(l.text), Y: -0.35 * l.size}, l.text)
 	p.Pop()
 }
@@ -133,7 +133,7 @@ func (p *pen) write(at vg.Point, l label) {
 // fitted makes a user's text plain, and shortens it to a width.
 func (p *pen) fitted(text string, size, width vg.Length) string {
 	const longest = 200 // more characters fit nowhere
-	runes := []rune(look.Plain(text))
+	runes := []rune(style.Plain(text))
 	for text = string(runes); p.sized(size).Width(text) > width && len(runes) > 0; text = string(runes) + "…" {
 		runes = runes[:min(len(runes)-1, longest)]
 	}

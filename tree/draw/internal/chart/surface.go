@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 )
 
 // boxHeight is that of the box around a surface, as a share of its width.
@@ -61,8 +61,8 @@ func (f *figure) drawSurface() {
 		stroke.draw()
 	}
 	f.markPoints(func(p slice.Vertex) vg.Point {
-		if region, ok := f.Slice.RegionAt(p); ok {
-			return camera.project(p, f.values.at(region, p))
+		if piece, ok := f.Slice.PieceAt(p); ok {
+			return camera.project(p, f.values.at(piece, p))
 		}
 		return camera.project(p, 0)
 	})
@@ -77,12 +77,12 @@ type brushStroke struct {
 // surfaceStrokes returns the facets and their borders, the farthest first.
 func (f *figure) surfaceStrokes(c *camera) (strokes []brushStroke) {
 	ink, width := f.borderInk()
-	for _, region := range f.Slice.Regions {
+	for _, piece := range f.Slice.Pieces {
 		if f.ctx.Err() != nil {
 			return nil
 		}
-		lift := projection(func(p slice.Vertex) vg.Point { return c.project(p, f.values.at(region, p)) })
-		f.values.facets(region, true, func(shape slice.Shape, fill color.NRGBA) {
+		lift := projection(func(p slice.Vertex) vg.Point { return c.project(p, f.values.at(piece, p)) })
+		f.values.facets(piece, true, func(shape slice.Shape, fill color.NRGBA) {
 			away := c.away(shape.Center())
 			if len(shape) == 1 {
 				strokes = append(strokes, brushStroke{away, func() { f.stroke(ink, width, polyline(c.project(shape[0], 0), lift(shape[0]))) }})
@@ -118,7 +118,7 @@ func (f *figure) drawFloor(c *camera) {
 	for _, shape := range f.Slice.Inside {
 		inside = append(inside, c.level(0).outline(shape)...)
 	}
-	f.paint(look.Gray(240), inside)
+	f.paint(style.Gray(240), inside)
 	far := slice.Shape{corners[(near+1)%4], corners[(near+2)%4], corners[(near+3)%4]}
 	for _, p := range far {
 		walls = append(walls, polyline(c.project(p, 0), c.project(p, 1))...)
@@ -126,7 +126,7 @@ func (f *figure) drawFloor(c *camera) {
 	for _, t := range append(f.values.ticks(6), tick{value: f.values.lower}, tick{value: f.values.upper}) {
 		walls = append(walls, polyline(c.level(f.values.share(t.value)).all(far)...)...)
 	}
-	f.stroke(look.Gray(210), 0.4, walls)
+	f.stroke(style.Gray(210), 0.4, walls)
 	middle := c.project(corners.Center(), 0)
 	across, along := corners[near], corners[near]
 	across.U, along.V = 0, 0

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"eqtree/network"
-	"eqtree/tree/draw/internal/look"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 )
 
 const (
@@ -17,9 +17,9 @@ const (
 	gridSize = 40
 )
 
-// values tells what is shown of a region: its action, or one output. An output is
+// values tells what is shown of a piece: its action, or one output. An output is
 // a monotone function of a height, which is affine but for softmax, so that the
-// border between two colours is straight within a region.
+// border between two colours is straight within a piece.
 type values struct {
 	scale
 	net    *network.Network
@@ -29,16 +29,16 @@ type values struct {
 
 func newValues(c *Chart) (*values, error) {
 	v := &values{net: c.Network, output: c.Output}
-	if actions := c.Frame.Spec.Actions; actions != nil {
+	if actions := c.View.Spec.Actions; actions != nil {
 		v.scale = scale{name: "action", lower: -0.4, upper: float64(len(actions)) - 0.6, actions: actions}
 		return v, nil
 	}
-	v.scale = scale{name: c.Frame.Spec.Variables[c.Frame.Spec.Output(c.Output)].Name, lower: math.Inf(1), upper: math.Inf(-1)}
+	v.scale = scale{name: c.View.Spec.Variables[c.View.Spec.Output(c.Output)].Name, lower: math.Inf(1), upper: math.Inf(-1)}
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, region := range c.Slice.Regions {
-		v.tiles(region.Shape, v.net.Final == network.Softmax, func(tile slice.Shape) {
+	for _, piece := range c.Slice.Pieces {
+		v.tiles(piece.Shape, v.net.Final == network.Softmax, func(tile slice.Shape) {
 			for _, p := range tile {
-				height := v.height(region, p)
+				height := v.height(piece, p)
 				low, high = min(low, height), max(high, height)
 			}
 		})
@@ -70,16 +70,16 @@ func (v *values) heightOf(value, low, high float64) float64 {
 	return low
 }
 
-func (v *values) height(region slice.Region, p slice.Vertex) float64 {
+func (v *values) height(piece slice.Piece, p slice.Vertex) float64 {
 	if v.actions != nil {
-		return float64(region.Action)
+		return float64(piece.Action)
 	}
-	height := region.Outputs[v.output].At(p)
+	height := piece.Outputs[v.output].At(p)
 	if v.net.Final != network.Softmax {
 		return height
 	}
 	sum := 0.0
-	for _, other := range region.Outputs {
+	for _, other := range piece.Outputs {
 		sum += math.Exp(other.At(p) - height)
 	}
 	return 1 / sum
@@ -98,9 +98,9 @@ func (v *values) finish(height float64) float64 {
 	return value[0]
 }
 
-// at returns where a region's value at p lies on the scale, from 0 to 1.
-func (v *values) at(region slice.Region, p slice.Vertex) float64 {
-	return v.share(v.finish(v.height(region, p)))
+// at returns where a piece's value at p lies on the scale, from 0 to 1.
+func (v *values) at(piece slice.Piece, p slice.Vertex) float64 {
+	return v.share(v.finish(v.height(piece, p)))
 }
 
 // tiles cuts a shape along the grid, or leaves it whole.
@@ -116,17 +116,17 @@ func (v *values) tiles(shape slice.Shape, cut bool, visit func(slice.Shape)) {
 	shape.Tiles(grid[:], visit)
 }
 
-// facets cuts a region into parts of one colour, and if asked into small ones.
-func (v *values) facets(region slice.Region, small bool, visit func(slice.Shape, color.NRGBA)) {
-	v.tiles(region.Shape, small || v.net.Final == network.Softmax, func(tile slice.Shape) {
+// facets cuts a piece into parts of one colour, and if asked into small ones.
+func (v *values) facets(piece slice.Piece, small bool, visit func(slice.Shape, color.NRGBA)) {
+	v.tiles(piece.Shape, small || v.net.Final == network.Softmax, func(tile slice.Shape) {
 		if v.actions != nil {
-			visit(tile, look.Action(region.Action, len(v.actions)))
+			visit(tile, style.Action(piece.Action, len(v.actions)))
 			return
 		}
-		tile.Bands(func(p slice.Vertex) float64 { return v.height(region, p) }, v.levels, func(part slice.Shape, _ int) {
-			visit(part, bandColor(int(bandCount*v.at(region, part.Center()))))
+		tile.Bands(func(p slice.Vertex) float64 { return v.height(piece, p) }, v.levels, func(part slice.Shape, _ int) {
+			visit(part, bandColor(int(bandCount*v.at(piece, part.Center()))))
 		})
 	})
 }
 
-func bandColor(band int) color.NRGBA { return look.Scale(float64(band) / (bandCount - 1)) }
+func bandColor(band int) color.NRGBA { return style.Scale(float64(band) / (bandCount - 1)) }

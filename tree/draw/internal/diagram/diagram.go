@@ -8,7 +8,7 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 // lineLength is where the text in a box wraps, in characters.
@@ -53,25 +53,25 @@ func newWriter(t *tree.Tree, maxDepth, digits int) writer {
 func (w writer) folds(depth int) bool { return depth > 0 && depth == w.maxDepth }
 
 func newBox(k kind, texts ...string) *box {
-	white := look.Gray(255)
-	b := &box{kind: k, fill: [...]color.NRGBA{rule: white, leaf: {0xdd, 0xec, 0xf7, 255}, folded: look.Gray(238), dead: white}[k]}
+	white := style.Gray(255)
+	b := &box{kind: k, fill: [...]color.NRGBA{rule: white, leaf: {0xdd, 0xec, 0xf7, 255}, folded: style.Gray(238), dead: white}[k]}
 	for _, text := range texts {
-		b.lines = append(b.lines, look.Wrap(look.Plain(text), lineLength)...)
+		b.lines = append(b.lines, style.Wrap(style.Plain(text), lineLength)...)
 	}
 	return b
 }
 
-func (w writer) rule(form []float64) *box { return newBox(rule, look.Typeset(w.book.Rule(form))) }
+func (w writer) rule(form []float64) *box { return newBox(rule, style.Typeset(w.book.Rule(form))) }
 
 func (w writer) leaf(action int, forms [][]float64) *box {
 	if forms == nil {
 		b := newBox(leaf, w.book.Action(action))
-		b.fill = look.Mix(look.Action(action, len(w.book.Actions)), look.Gray(255), 0.55)
+		b.fill = style.Mix(style.Action(action, len(w.book.Actions)), style.Gray(255), 0.55)
 		return b
 	}
 	texts := w.book.Formula(forms)
 	for i := range texts {
-		texts[i] = look.Typeset(texts[i])
+		texts[i] = style.Typeset(texts[i])
 	}
 	return newBox(leaf, texts...)
 }
@@ -81,7 +81,7 @@ func caption(t *tree.Tree, remarks ...string) (lines []string) {
 	const width = 100
 	size := display.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + display.Rounded
 	for _, text := range append([]string{size, "Domain: " + t.Spec().Summary}, remarks...) {
-		lines = append(lines, look.Wrap(look.Plain(text), width)...)
+		lines = append(lines, style.Wrap(style.Plain(text), width)...)
 	}
 	return lines
 }

@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 // WriteDOT writes the diagram for Graphviz.
@@ -24,14 +24,14 @@ func (d *Diagram) WriteDOT(ctx context.Context, w io.Writer) error {
 		}
 		id := count
 		count++
-		style := [...]string{rule: "filled", leaf: "filled,rounded", folded: "filled,dotted", dead: "filled,dashed"}[b.kind]
-		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, quote(b.lines), style, look.Hex(b.fill), b.ink())
+		attributes := [...]string{rule: "filled", leaf: "filled,rounded", folded: "filled,dotted", dead: "filled,dashed"}[b.kind]
+		fmt.Fprintf(out, "  n%d [label=%s, attributes=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, quote(b.lines), attributes, style.Hex(b.fill), b.ink())
 		for answer, child := range b.branches {
-			style := "solid"
+			attributes := "solid"
 			if child.kind == dead {
-				style = "dashed"
+				attributes = "dashed"
 			}
-			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", style=%s, color=%q];\n", id, count, answer, style, child.ink())
+			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", attributes=%s, color=%q];\n", id, count, answer, attributes, child.ink())
 			write(child)
 		}
 	}

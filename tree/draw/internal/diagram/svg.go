@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/plot/font"
 
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 // Lengths are in pixels.
@@ -36,7 +36,7 @@ type svgWriter struct {
 
 // WriteSVG lays the diagram out and draws it.
 func (d *Diagram) WriteSVG(ctx context.Context, w io.Writer) error {
-	face, err := look.Font()
+	face, err := style.Font()
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (d *Diagram) WriteSVG(ctx context.Context, w io.Writer) error {
 	fmt.Fprintf(s, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" font-family="%[3]s" font-size="%d" text-anchor="middle">
 <style>path{fill:none}.dead{stroke-dasharray:4 3}.folded{stroke-dasharray:1 2}.answer{font-size:11px;fill:#555;stroke:#fff;stroke-width:4px;paint-order:stroke}</style>
 <rect width="100%%" height="100%%" fill="#fff"/>
-`, width, height+top+margin, look.FontFamilies, fontSize)
+`, width, height+top+margin, style.FontFamilies, fontSize)
 	for i, line := range d.caption {
 		fmt.Fprintf(s, `<text x="%d" y="%d" font-size="%d" fill="#555" text-anchor="start">%s</text>`+"\n", margin, margin+captionSize+i*lineHeight, captionSize, html.EscapeString(line))
 	}
@@ -116,7 +116,7 @@ func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
 	x, y := s.place(along, across-breadth/2)
 	width, height := s.place(length, breadth)
 	attributes := [...]string{leaf: ` rx="8"`, folded: ` class="folded"`, dead: ` class="dead"`}[b.kind]
-	fmt.Fprintf(s, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" fill="%s" stroke="%s"%s/>`, x, y, width, height, look.Hex(b.fill), b.ink(), attributes)
+	fmt.Fprintf(s, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" fill="%s" stroke="%s"%s/>`, x, y, width, height, style.Hex(b.fill), b.ink(), attributes)
 	for i, line := range b.lines {
 		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" fill="%s">%s</text>`, x+width/2, y+float64(lineHeight*(i+1)), b.ink(), html.EscapeString(line))
 	}

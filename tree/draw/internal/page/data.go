@@ -14,8 +14,8 @@ import (
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/frame"
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/draw/internal/style"
 	"eqtree/tree/internal/gates"
 )
 
@@ -90,11 +90,11 @@ func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 	if err := d.read(ctx, t); err != nil {
 		return nil, err
 	}
-	f, err := frame.Choose(ctx, spec, net, nil, nil)
+	f, err := slice.ChooseView(ctx, spec, net, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	forPoints, err := frame.Project(ctx, spec, true)
+	forPoints, err := slice.Project(ctx, spec, true)
 	if err != nil {
 		return nil, err
 	}
@@ -140,10 +140,10 @@ func newTerm(t invariants.Term) term {
 func colors(actions int) (hex []string) {
 	const steps = 128
 	for action := range actions {
-		hex = append(hex, look.Hex(look.Action(action, actions)))
+		hex = append(hex, style.Hex(style.Action(action, actions)))
 	}
 	for step := 0; actions == 0 && step < steps; step++ {
-		hex = append(hex, look.Hex(look.Scale(float64(step)/(steps-1))))
+		hex = append(hex, style.Hex(style.Scale(float64(step)/(steps-1))))
 	}
 	return hex
 }

@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 //go:embed assets
@@ -31,12 +31,12 @@ func Write(ctx context.Context, w io.Writer, t *tree.Tree, title string) error {
 	if err != nil {
 		return err
 	}
-	style, script := asset("page.css"), bundle("main.js", map[string]bool{})
+	css, script := asset("page.css"), bundle("main.js", map[string]bool{})
 	out := bufio.NewWriter(w)
 	_, err = strings.NewReplacer(
-		"{{title}}", html.EscapeString(look.Plain(title)),
-		"{{policy}}", fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(style), digest(script)),
-		"{{style}}", style,
+		"{{title}}", html.EscapeString(style.Plain(title)),
+		"{{policy}}", fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(css), digest(script)),
+		"{{style}}", css,
 		"{{script}}", script,
 		"{{data}}", string(encoded),
 	).WriteString(out, asset("page.html"))

@@ -1,4 +1,4 @@
-// Package slice cuts a tree and its domain with a plane through the inputs, and
+// Package slice chooses a plane through the inputs, cuts a tree and its domain with it, and
 // gives the convex shapes that result.
 //
 // It serves pictures only, and so works in floating point: what is thinner than

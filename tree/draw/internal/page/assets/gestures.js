@@ -2,7 +2,7 @@
 
 import { clamp } from "./cameras.js";
 import { byId } from "./dom.js";
-import { summaryOf } from "./phrase.js";
+import { summaryOf } from "./display.js";
 import { centerOf } from "./shape.js";
 
 /** @import { Picture } from "./picture.js" */

@@ -9,7 +9,7 @@ import { listenToKeys, listenToPointer } from "./gestures.js";
 import { pointOf } from "./locate.js";
 import { Outline } from "./outline.js";
 import { showAnswer, showFacts, showLegend, showSelection } from "./panels.js";
-import { inputTitle } from "./phrase.js";
+import { inputTitle } from "./display.js";
 import { Picture } from "./picture.js";
 import { sliceOf } from "./slice.js";
 import { contains } from "./tree.js";

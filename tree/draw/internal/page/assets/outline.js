@@ -2,7 +2,7 @@
 
 import { data, hasActions } from "./data.js";
 import { byId, element, swatch } from "./dom.js";
-import { countText, summaryOf } from "./phrase.js";
+import { countText, summaryOf } from "./display.js";
 import { actionOf, childrenOf, isLeaf, leavesOf, pathTo } from "./tree.js";
 
 // A tree of up to so many leaves starts open, and a larger one down to that depth.

@@ -2,7 +2,7 @@
 
 import { data, hasActions } from "./data.js";
 import { byId, element, swatch } from "./dom.js";
-import { countText, formulaText, numberText, ruleText } from "./phrase.js";
+import { countText, formulaText, numberText, ruleText } from "./display.js";
 import { rangeOf } from "./slice.js";
 import { actionOf, contains, isLeaf, leavesOf, pathTo } from "./tree.js";
 

@@ -1,6 +1,6 @@
 // Lines, labels, hatching and axes on a canvas.
 
-import { numberText } from "./phrase.js";
+import { numberText } from "./display.js";
 
 /**
  * @typedef {{x: number, y: number}} Place

@@ -4,7 +4,7 @@ import { clamp, MapCamera, SurfaceCamera } from "./cameras.js";
 import { data, finishOne, hasActions } from "./data.js";
 import { byId } from "./dom.js";
 import { strokeLine, strokeRing } from "./pen.js";
-import { inputTitle } from "./phrase.js";
+import { inputTitle } from "./display.js";
 import { density, Raster, thickened } from "./raster.js";
 import { areaOf, centerOf, covers } from "./shape.js";
 import { flatParts, heightAt, rangeOf } from "./slice.js";

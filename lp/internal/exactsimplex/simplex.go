@@ -1,4 +1,4 @@
-// Package rational is linear programming in exact integer arithmetic: the last
+// Package exactsimplex is linear programming in exact integer arithmetic: the last
 // resort of every cell. It is slow, and always right.
 //
 // The method is the dual simplex with Bland's rule, which cannot cycle. Two
@@ -6,7 +6,7 @@
 // larger than any number, and a strict row is ≥ ε for an ε smaller than any. A
 // value is then a multiple of M, a number and a multiple of ε, compared in that
 // order.
-package rational
+package exactsimplex
 
 import (
 	"context"

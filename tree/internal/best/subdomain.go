@@ -10,10 +10,10 @@ import (
 	"eqtree/solver"
 )
 
-// A region is a path of rules in the domain. It answers exactly, and counts its
+// A subdomain is the part of the domain below a path of rules. It answers exactly, and counts its
 // work in ordinary questions to the solver. How often the solver needs exact
 // arithmetic depends on the CPU, so ties are told by exact answers instead.
-type region struct {
+type subdomain struct {
 	*catalog
 	solver *solver.Region
 	// dense is set for formulas on a convex domain. The network is continuous, so
@@ -35,46 +35,46 @@ const (
 	bothSides = thenSide | elseSide
 )
 
-// nearness is the share of its norm by which a rule must pass or miss a region not
+// nearness is the share of its norm by which a rule must pass or miss a subdomain not
 // to be charged as a tie.
 const nearness = 0x1p-34
 
 // spent reports whether the work is used up or the context has ended. Answers
 // since it was last false mean nothing.
-func (r *region) spent() bool { return r.work <= 0 || r.exactly.Err() != nil }
+func (s *subdomain) spent() bool { return s.work <= 0 || s.exactly.Err() != nil }
 
-// sides tells where the region lies.
-func (r *region) sides(rule int) side {
+// sides tells where the subdomain lies.
+func (s *subdomain) sides(rule int) side {
 	switch {
-	case r.taken[rule] != 0:
-		return r.taken[rule]
-	case !r.admits(rule, 1, true):
+	case s.taken[rule] != 0:
+		return s.taken[rule]
+	case !s.admits(rule, 1, true):
 		return elseSide
-	case !r.admits(rule, -1, r.dense):
+	case !s.admits(rule, -1, s.dense):
 		return thenSide
 	}
 	return bothSides
 }
 
 // admits reports whether sign times a rule is positive, or unless strict zero,
-// anywhere on the region.
-func (r *region) admits(rule int, sign float64, strict bool) bool {
-	row := linear.Row{Form: r.form(rule), Sign: sign, Strict: strict}
+// anywhere on the subdomain.
+func (s *subdomain) admits(rule int, sign float64, strict bool) bool {
+	row := linear.Row{Form: s.form(rule), Sign: sign, Strict: strict}
 	width := int64(len(row.Form.Floats))
-	r.work--
-	if tied := r.ties.find(r.path, row); tied != nil {
-		if r.work -= width << len(tied) / 16; contradict(tied) {
+	s.work--
+	if tied := s.ties.find(s.path, row); tied != nil {
+		if s.work -= width << len(tied) / 16; contradict(tied) {
 			return false
 		}
 	}
-	if r.solver.Admits(linear.Row{Form: r.shifted(rule, -sign), Sign: sign, Strict: true}) {
+	if s.solver.Admits(linear.Row{Form: s.shifted(rule, -sign), Sign: sign, Strict: true}) {
 		return true
 	}
-	if r.work--; !r.solver.Admits(linear.Row{Form: r.shifted(rule, sign), Sign: sign}) {
+	if s.work--; !s.solver.Admits(linear.Row{Form: s.shifted(rule, sign), Sign: sign}) {
 		return false
 	}
-	r.work -= 10 + width*width*width/10
-	return r.work > 0 && r.solver.Admits(row)
+	s.work -= 10 + width*width*width/10
+	return s.work > 0 && s.solver.Admits(row)
 }
 
 // shifted returns a rule's form with a little added or taken away.
@@ -96,20 +96,20 @@ func (c *catalog) shifted(rule int, sign float64) *linear.Form {
 }
 
 // split announces a rule that has both sides, which may then be entered in turn.
-func (r *region) split(rule int) {
-	r.work--
-	r.solver.Split(r.form(rule))
+func (s *subdomain) split(rule int) {
+	s.work--
+	s.solver.Split(s.form(rule))
 }
 
-func (r *region) enter(rule int, then bool) {
-	r.solver.Enter(r.form(rule), then)
-	r.path, r.taken[rule] = append(r.path, linear.Side(r.form(rule), then)), elseSide
+func (s *subdomain) enter(rule int, then bool) {
+	s.solver.Enter(s.form(rule), then)
+	s.path, s.taken[rule] = append(s.path, linear.Side(s.form(rule), then)), elseSide
 	if then {
-		r.taken[rule] = thenSide
+		s.taken[rule] = thenSide
 	}
 }
 
-func (r *region) leave(rule int) {
-	r.solver.Pop()
-	r.path, r.taken[rule] = r.path[:len(r.path)-1], 0
+func (s *subdomain) leave(rule int) {
+	s.solver.Pop()
+	s.path, s.taken[rule] = s.path[:len(s.path)-1], 0
 }

@@ -1,6 +1,4 @@
-// Package frame chooses what a picture looks at: its axes, their ranges, and
-// values for the other inputs at which the slice meets the domain.
-package frame
+package slice
 
 import (
 	"cmp"
@@ -14,7 +12,6 @@ import (
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
-	"eqtree/tree/draw/internal/slice"
 	"eqtree/tree/internal/gates"
 )
 
@@ -26,45 +23,46 @@ type Input struct {
 	Value        *big.Rat
 }
 
-// A Frame is a slice of a domain. The inputs' values make a point of it, unless
+// A View is what a picture looks at: its axes, their ranges, and a value for each
+// other input. The values make a point of the domain, unless
 // assumptions on outputs reject that.
-type Frame struct {
+type View struct {
 	Spec   *invariants.Spec
 	Domain *gates.Circuit
 	Inputs []Input
 	Axes   []int // one or two inputs
 }
 
-// Choose frames a spec. Without axes it takes the first inputs that vary. An
+// ChooseView picks a view of a spec, by default along the first inputs that vary. An
 // unbounded axis is fitted to the points, if there are any.
-func Choose(ctx context.Context, spec *invariants.Spec, net *network.Network, axes []int, points [][]float64) (*Frame, error) {
+func ChooseView(ctx context.Context, spec *invariants.Spec, net *network.Network, axes []int, points [][]float64) (*View, error) {
 	circuit, err := Project(ctx, spec, false)
 	if err != nil {
 		return nil, err
 	}
-	f := &Frame{Spec: spec, Domain: circuit, Inputs: make([]Input, spec.Inputs), Axes: axes}
-	for i, v := range spec.Variables[:spec.Inputs] {
-		lower, upper := v.Lower, v.Upper
+	v := &View{Spec: spec, Domain: circuit, Inputs: make([]Input, spec.Inputs), Axes: axes}
+	for i, variable := range spec.Variables[:spec.Inputs] {
+		lower, upper := variable.Lower, variable.Upper
 		if lower == nil || upper == nil {
 			if lower, upper, err = gates.Range(ctx, spec, i, spec.Domain()); err != nil {
 				return nil, err
 			}
 		}
-		f.Inputs[i] = shownRange(lower, upper, &net.Layers[0], i, points)
-		f.Inputs[i].Stops = stopsOf(circuit, i)
+		v.Inputs[i] = shownRange(lower, upper, &net.Layers[0], i, points)
+		v.Inputs[i].Stops = stopsOf(circuit, i)
 	}
 	if len(axes) == 0 {
-		f.Axes = f.defaultAxes()
+		v.Axes = v.defaultAxes()
 	}
-	return f, f.chooseValues(ctx)
+	return v, v.chooseValues(ctx)
 }
 
 // defaultAxes prefers continuous inputs to discrete ones, and takes a fixed one
 // only if all are.
-func (f *Frame) defaultAxes() []int {
+func (v *View) defaultAxes() []int {
 	const continuous, discrete, fixed = 0, 1, 2
 	kind := func(input int) int {
-		switch len(f.Inputs[input].Stops) {
+		switch len(v.Inputs[input].Stops) {
 		case 0:
 			return continuous
 		case 1:
@@ -72,7 +70,7 @@ func (f *Frame) defaultAxes() []int {
 		}
 		return discrete
 	}
-	axes := make([]int, len(f.Inputs))
+	axes := make([]int, len(v.Inputs))
 	for i := range axes {
 		axes[i] = i
 	}
@@ -85,56 +83,56 @@ func (f *Frame) defaultAxes() []int {
 
 // chooseValues puts the inputs in the middle of their ranges, or one by one as
 // near to that as the domain allows. The axes go last, so that they constrain nothing.
-func (f *Frame) chooseValues(ctx context.Context) error {
-	conditions := []*invariants.Formula{f.Spec.Domain()}
-	for i := range f.Inputs {
-		f.Inputs[i].Value = middle(f.Inputs[i], f.Spec.Variables[i].Integer)
-		conditions = append(conditions, f.atValue(i))
+func (v *View) chooseValues(ctx context.Context) error {
+	conditions := []*invariants.Formula{v.Spec.Domain()}
+	for i := range v.Inputs {
+		v.Inputs[i].Value = middle(v.Inputs[i], v.Spec.Variables[i].Integer)
+		conditions = append(conditions, v.atValue(i))
 	}
-	if model, err := solver.Solve(ctx, f.Spec, conditions...); model != nil || err != nil {
+	if model, err := solver.Solve(ctx, v.Spec, conditions...); model != nil || err != nil {
 		return err
 	}
 	conditions = conditions[:1]
-	for _, i := range append(f.Others(), f.Axes...) {
-		if err := f.settle(ctx, i, conditions); err != nil {
+	for _, i := range append(v.Others(), v.Axes...) {
+		if err := v.settle(ctx, i, conditions); err != nil {
 			return err
 		}
-		conditions = append(conditions, f.atValue(i))
+		conditions = append(conditions, v.atValue(i))
 	}
 	return nil
 }
 
 // settle gives an input a value that the conditions allow.
-func (f *Frame) settle(ctx context.Context, i int, conditions []*invariants.Formula) error {
-	input := &f.Inputs[i]
-	if model, err := solver.Solve(ctx, f.Spec, invariants.And(conditions...), f.atValue(i)); model != nil || err != nil {
+func (v *View) settle(ctx context.Context, i int, conditions []*invariants.Formula) error {
+	input := &v.Inputs[i]
+	if model, err := solver.Solve(ctx, v.Spec, invariants.And(conditions...), v.atValue(i)); model != nil || err != nil {
 		return err
 	}
-	lower, upper, err := gates.Range(ctx, f.Spec, i, conditions...)
+	lower, upper, err := gates.Range(ctx, v.Spec, i, conditions...)
 	if err != nil {
 		return err
 	}
 	if lower != nil && upper != nil {
 		input.Value = between(lower, upper)
 	}
-	if model, err := solver.Solve(ctx, f.Spec, invariants.And(conditions...), f.atValue(i)); model != nil || err != nil {
+	if model, err := solver.Solve(ctx, v.Spec, invariants.And(conditions...), v.atValue(i)); model != nil || err != nil {
 		return err
 	}
-	model, err := solver.Solve(ctx, f.Spec, conditions...)
+	model, err := solver.Solve(ctx, v.Spec, conditions...)
 	if model != nil {
 		input.Value = model.Values[i]
 	}
 	return err
 }
 
-func (f *Frame) atValue(input int) *invariants.Formula {
-	return invariants.Equal(invariants.Var(input), invariants.Constant(f.Inputs[input].Value))
+func (v *View) atValue(input int) *invariants.Formula {
+	return invariants.Equal(invariants.Var(input), invariants.Constant(v.Inputs[input].Value))
 }
 
 // Others returns the inputs that are not axes.
-func (f *Frame) Others() (others []int) {
-	for i := range f.Inputs {
-		if !slices.Contains(f.Axes, i) {
+func (v *View) Others() (others []int) {
+	for i := range v.Inputs {
+		if !slices.Contains(v.Axes, i) {
 			others = append(others, i)
 		}
 	}
@@ -142,20 +140,20 @@ func (f *Frame) Others() (others []int) {
 }
 
 // Window returns the rectangle that is drawn.
-func (f *Frame) Window() (w slice.Window) {
-	for _, input := range f.Inputs {
+func (v *View) Window() (w Window) {
+	for _, input := range v.Inputs {
 		w.Values = append(w.Values, finite(input.Value))
 	}
-	for _, i := range f.Axes {
-		w.Axes = append(w.Axes, slice.Axis{Input: i, Lower: f.Inputs[i].Lower, Upper: f.Inputs[i].Upper})
+	for _, i := range v.Axes {
+		w.Axes = append(w.Axes, Axis{Input: i, Lower: v.Inputs[i].Lower, Upper: v.Inputs[i].Upper})
 	}
 	return w
 }
 
 // Narrowed returns the spec whose domain is the part of the slice in the window.
 // It keeps the user's statements, so that errors still name their places.
-func (f *Frame) Narrowed() *invariants.Spec {
-	spec := *f.Spec
+func (v *View) Narrowed() *invariants.Spec {
+	spec := *v.Spec
 	spec.Assumptions = slices.Clone(spec.Assumptions)
 	assume := func(input int, relation string, value *big.Rat, compare func(a, b invariants.Term) *invariants.Formula) {
 		text := fmt.Sprintf("x%d %s %s", input, relation, exact.String(value))
@@ -166,8 +164,8 @@ func (f *Frame) Narrowed() *invariants.Spec {
 			Formula:  compare(invariants.Var(input), invariants.Constant(value)),
 		})
 	}
-	for i, input := range f.Inputs {
-		if !slices.Contains(f.Axes, i) {
+	for i, input := range v.Inputs {
+		if !slices.Contains(v.Axes, i) {
 			assume(i, "==", input.Value, invariants.Equal)
 		} else if input.Cropped {
 			assume(i, ">=", exact.Shortest(input.Lower), invariants.AtLeast)
@@ -178,17 +176,17 @@ func (f *Frame) Narrowed() *invariants.Spec {
 }
 
 // Caveats says, in sentences, what a picture of these inputs leaves out.
-func (f *Frame) Caveats(shown []int) (caveats []string) {
+func (v *View) Caveats(shown []int) (caveats []string) {
 	var cropped []string
 	for _, i := range shown {
-		if f.Inputs[i].Cropped {
-			cropped = append(cropped, f.Spec.Variables[i].Name)
+		if v.Inputs[i].Cropped {
+			cropped = append(cropped, v.Spec.Variables[i].Name)
 		}
 	}
 	if cropped != nil {
 		caveats = append(caveats, "The domain goes on beyond the range shown for "+strings.Join(cropped, ", ")+".")
 	}
-	if f.Domain.Partial {
+	if v.Domain.Partial {
 		caveats = append(caveats, "Some invariants are too intricate to draw, and may exclude more than is hatched.")
 	}
 	return caveats

@@ -8,9 +8,9 @@ import (
 	"eqtree/tree/internal/gates"
 )
 
-// A Region is a convex part of a leaf. A domain that is not convex may cut a leaf
+// A Piece is a convex part of a leaf's region. A domain that is not convex may cut one
 // into several.
-type Region struct {
+type Piece struct {
 	Shape
 	Action  int    // -1 for a formula
 	Outputs []Line // raw; nil for an action
@@ -19,9 +19,9 @@ type Region struct {
 // A Slice is what a window shows of a tree.
 type Slice struct {
 	Window
-	Inside  []Shape // the domain
-	Regions []Region
-	Leaves  int // that have a region
+	Inside []Shape // the domain
+	Pieces []Piece
+	Leaves int // that have a piece
 }
 
 // New cuts a tree, and visits only the nodes that the window meets. The circuit's
@@ -76,22 +76,22 @@ func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line
 	}
 	for _, shape := range shapes {
 		if outputs == nil || !shape.Thin() {
-			s.Regions = append(s.Regions, Region{shape, leaf.Action(), outputs})
+			s.Pieces = append(s.Pieces, Piece{shape, leaf.Action(), outputs})
 			continue
 		}
 		// Rounding may have led a thin shape to a neighbour with a far-off formula.
 		linearPieces(ctx, net.Layers, inputs, shape, func(part Shape, outputs []Line) {
-			s.Regions = append(s.Regions, Region{part, -1, outputs})
+			s.Pieces = append(s.Pieces, Piece{part, -1, outputs})
 		})
 	}
 }
 
-// RegionAt returns a region that holds the point, if the domain does.
-func (s *Slice) RegionAt(p Vertex) (Region, bool) {
-	for _, region := range s.Regions {
-		if region.covers(p) {
-			return region, true
+// PieceAt returns a piece that holds the point, if the domain does.
+func (s *Slice) PieceAt(p Vertex) (Piece, bool) {
+	for _, piece := range s.Pieces {
+		if piece.covers(p) {
+			return piece, true
 		}
 	}
-	return Region{}, false
+	return Piece{}, false
 }

@@ -1,6 +1,6 @@
-// Package look holds what all pictures share: colours, the font and the
+// Package style holds what all pictures share: colours, the font and the
 // treatment of text.
-package look
+package style
 
 import (
 	"fmt"

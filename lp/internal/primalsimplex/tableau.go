@@ -1,11 +1,11 @@
-// Package simplex answers "is this form positive anywhere on the cell?" with a
+// Package primalsimplex answers "is this form positive anywhere on the cell?" with a
 // warm-started simplex in floating point, for cells of any dimension.
 //
 // The simplex only proposes. "Yes" takes a witness that is confirmed to lie in
 // the cell, and "no" takes multipliers that are confirmed to bound the form, both
 // under error bounds. So the tolerances in this file decide nothing: where a
 // proposal fails, the answer is Unknown.
-package simplex
+package primalsimplex
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package frame
+package slice
 
 import (
 	"math"
@@ -7,7 +7,7 @@ import (
 
 	"eqtree/internal/exact"
 	"eqtree/network"
-	"eqtree/tree/draw/internal/look"
+	"eqtree/tree/draw/internal/style"
 )
 
 const (
@@ -45,7 +45,7 @@ func shownRange(lower, upper *big.Rat, first *network.Layer, input int, points [
 	if size := max(math.Abs(shown.Lower), math.Abs(shown.Upper)); shown.Upper-shown.Lower <= max(narrowest*size, 1/farthest) {
 		pad := 1.0
 		if size > 1/farthest {
-			pad = look.RoundStep(size / 10)
+			pad = style.RoundStep(size / 10)
 		}
 		shown.Lower, shown.Upper = decimalSum(shown.Lower, -pad), decimalSum(shown.Upper, pad)
 	}
@@ -77,7 +77,7 @@ func interest(first *network.Layer, input int, points [][]float64) (from, to flo
 		return -1, 1
 	}
 	slices.Sort(crossings)
-	reach := look.RoundStep(2 * crossings[len(crossings)/2])
+	reach := style.RoundStep(2 * crossings[len(crossings)/2])
 	return -reach, reach
 }
 

@@ -1,4 +1,4 @@
-package frame
+package slice
 
 import (
 	"context"

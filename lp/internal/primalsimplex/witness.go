@@ -1,4 +1,4 @@
-package simplex
+package primalsimplex
 
 import (
 	"math"

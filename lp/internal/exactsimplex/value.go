@@ -1,4 +1,4 @@
-package rational
+package exactsimplex
 
 import (
 	"math/big"
