@@ -3,11 +3,10 @@ package main
 import (
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/parallel"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 	"eqtree/tree"
@@ -93,23 +92,14 @@ func (r *evalRun) answerPending() error {
 }
 
 func (r *evalRun) answer(batch []evalPoint) {
-	var taken atomic.Int64
-	var group sync.WaitGroup
-	for w := range min(len(r.evaluators), (len(batch)+evalShare-1)/evalShare) {
-		group.Go(func() {
-			e := r.evaluator(w)
-			for {
-				start := int(taken.Add(evalShare)) - evalShare
-				if start >= len(batch) {
-					return
-				}
-				for i := start; i < min(start+evalShare, len(batch)); i++ {
-					r.answerOne(e, &batch[i])
-				}
-			}
-		})
-	}
-	group.Wait()
+	shares := slices.Collect(slices.Chunk(batch, evalShare))
+	parallel.For(len(r.evaluators), len(shares), func(t parallel.Task) bool {
+		e, share := r.evaluator(t.Worker), shares[t.Index]
+		for i := range share {
+			r.answerOne(e, &share[i])
+		}
+		return true
+	})
 }
 
 func (r *evalRun) evaluator(worker int) *tree.Evaluator {

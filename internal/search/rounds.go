@@ -4,10 +4,9 @@ import (
 	"container/heap"
 	"context"
 	"math/big"
-	"sync"
-	"sync/atomic"
 
 	"eqtree/internal/bounds"
+	"eqtree/internal/parallel"
 	"eqtree/internal/problem"
 )
 
@@ -119,30 +118,14 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 }
 
 func (g *program) round(ctx context.Context, tasks []task, workers []*worker, confirm confirmer, work int64) {
-	var next, winner atomic.Int64
-	winner.Store(int64(len(tasks)))
-	serve := func(slot int) {
-		if workers[slot] == nil {
-			workers[slot] = newWorker(ctx, g, confirm)
+	parallel.For(len(workers), len(tasks), func(turn parallel.Task) bool {
+		if workers[turn.Worker] == nil {
+			workers[turn.Worker] = newWorker(ctx, g, confirm)
 		}
-		for {
-			i := next.Add(1) - 1
-			if i >= winner.Load() {
-				return
-			}
-			t := &tasks[i]
-			workers[slot].do(t, work, func() bool { return winner.Load() < i || ctx.Err() != nil })
-			for first := winner.Load(); (t.found != nil || t.err != nil) && i < first; first = winner.Load() {
-				winner.CompareAndSwap(first, i)
-			}
-		}
-	}
-	var group sync.WaitGroup
-	for slot := 1; slot < min(len(workers), len(tasks)); slot++ {
-		group.Go(func() { serve(slot) })
-	}
-	serve(0)
-	group.Wait()
+		t := &tasks[turn.Index]
+		workers[turn.Worker].do(t, work, func() bool { return turn.Superseded() || ctx.Err() != nil })
+		return t.found == nil && t.err == nil
+	})
 }
 
 // A frontier is a heap of the waiting nodes.

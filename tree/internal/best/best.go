@@ -12,10 +12,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"eqtree/internal/parallel"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/network"
@@ -134,22 +134,18 @@ func (r *round) run() (Tree, error) {
 	}
 	// The largest go first, so that the workers finish together.
 	slices.SortStableFunc(r.parts, func(a, b *part) int { return b.leaves - a.leaves })
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	errs := make([]error, min(r.Workers, len(r.parts)))
-	for i := range errs {
-		workers.Go(func() {
-			w := r.newWorker()
-			for k := next.Add(1) - 1; k < int64(len(r.parts)) && errs[i] == nil; k = next.Add(1) - 1 {
-				errs[i] = w.improve(r.parts[k])
-			}
-		})
-	}
-	workers.Wait()
+	workers, errs := make([]*worker, r.Workers), make([]error, len(r.parts))
+	parallel.For(r.Workers, len(r.parts), func(t parallel.Task) bool {
+		if workers[t.Worker] == nil {
+			workers[t.Worker] = r.newWorker()
+		}
+		errs[t.Index] = workers[t.Worker].improve(r.parts[t.Index])
+		return errs[t.Index] == nil
+	})
 	if errors.Is(r.ctx.Err(), context.Canceled) {
 		return r.tree, r.ctx.Err()
 	}
-	if err := errors.Join(errs...); err != nil || !slices.ContainsFunc(r.parts, func(p *part) bool { return p.improved != nil }) {
+	if err := cmp.Or(errs...); err != nil || !slices.ContainsFunc(r.parts, func(p *part) bool { return p.improved != nil }) {
 		return r.tree, err
 	}
 	var smaller Tree
