@@ -24,14 +24,14 @@ func (d *Diagram) WriteDOT(ctx context.Context, w io.Writer) error {
 		}
 		id := count
 		count++
-		attributes := [...]string{rule: "filled", leaf: "filled,rounded", folded: "filled,dotted", dead: "filled,dashed"}[b.kind]
-		fmt.Fprintf(out, "  n%d [label=%s, attributes=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, quote(b.lines), attributes, style.Hex(b.fill), b.ink())
+		outline := [...]string{rule: "filled", leaf: "filled,rounded", folded: "filled,dotted", dead: "filled,dashed"}[b.kind]
+		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, quote(b.lines), outline, style.Hex(b.fill), b.ink())
 		for answer, child := range b.branches {
-			attributes := "solid"
+			stroke := "solid"
 			if child.kind == dead {
-				attributes = "dashed"
+				stroke = "dashed"
 			}
-			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", attributes=%s, color=%q];\n", id, count, answer, attributes, child.ink())
+			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", style=%s, color=%q];\n", id, count, answer, stroke, child.ink())
 			write(child)
 		}
 	}
