@@ -1,55 +1,30 @@
 package modelfile
 
 import (
-	"errors"
 	"fmt"
 
 	"eqtree/network"
-	"eqtree/network/internal/archive"
-	"eqtree/network/internal/numpy"
-	"eqtree/network/internal/safetensors"
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/sb3"
-	"eqtree/network/internal/torch"
 	"eqtree/network/internal/weights"
 )
 
 // readWeights reads the formats that hold named tensors and no graph. It
 // returns errUnknownFormat for any other file.
 func readWeights(data []byte, options network.ReadOptions) (*network.Model, error) {
-	var file weights.File
-	var err error
-	switch {
-	case archive.Recognize(data):
-		return readArchive(data, options)
-	case safetensors.Recognize(data): // before pickles, as a header's length can look like one
-		file, err = safetensors.Read(data)
-	case torch.IsPickle(data):
-		file, err = torch.Read(data)
-	case numpy.IsSingleArray(data):
-		err = errors.New("this .npy file holds one array; save all layers together with numpy.savez")
-	default:
-		err = errUnknownFormat
+	if !checkpoint.Recognize(data) {
+		return nil, errUnknownFormat
 	}
-	if err != nil {
-		return nil, err
+	if checkpoint.IsZip(data) {
+		members, err := checkpoint.OpenArchive(data)
+		if err != nil {
+			return nil, err
+		}
+		if sb3.IsArchive(members) {
+			return sb3.Read(members, options)
+		}
 	}
-	return weights.Read(file, options)
-}
-
-func readArchive(data []byte, options network.ReadOptions) (*network.Model, error) {
-	members, err := archive.Open(data)
-	var file weights.File
-	switch {
-	case err != nil:
-	case torch.IsArchive(members):
-		file, err = torch.ReadArchive(members)
-	case sb3.IsArchive(members):
-		return sb3.Read(members, options)
-	case numpy.IsArchive(members):
-		file, err = numpy.ReadArchive(members)
-	default:
-		err = errors.New("this zip file is not one PyTorch model, Stable-Baselines3 agent or .npz file; unpack it and name the model inside")
-	}
+	file, err := checkpoint.Read(data)
 	if err != nil {
 		return nil, err
 	}

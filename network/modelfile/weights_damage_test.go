@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"eqtree/network"
-	"eqtree/network/internal/archive"
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/sb3"
 )
 
@@ -46,7 +46,7 @@ func zipped(t testing.TB, members map[string][]byte) []byte {
 }
 
 func unzipped(t testing.TB, name string) map[string][]byte {
-	a, err := archive.Open(fixture(t, name))
+	a, err := checkpoint.OpenArchive(fixture(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}

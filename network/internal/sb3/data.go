@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"eqtree/network/internal/numpy"
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/unpickle"
 )
 
@@ -85,7 +85,7 @@ func scalar(text json.RawMessage) any {
 }
 
 func isTruthy(value any) bool {
-	if number, ok := numpy.Number(value); ok {
+	if number, ok := checkpoint.Number(value); ok {
 		return number != 0
 	}
 	return value != nil && value != false

@@ -8,9 +8,8 @@ import (
 
 	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/numpy"
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/tensor"
-	"eqtree/network/internal/torch"
 	"eqtree/network/internal/unpickle"
 )
 
@@ -19,7 +18,7 @@ var errNotStatistics = errors.New("this is not what VecNormalize.save writes; gi
 // Normalize puts clip((x − mean)/sqrt(var + epsilon), ±clip_obs) before the
 // model, from a pickled VecNormalize.
 func Normalize(model *network.Model, data []byte) error {
-	if !torch.IsPickle(data) {
+	if !checkpoint.IsPickle(data) {
 		return errNotStatistics
 	}
 	loaded, err := unpickle.Load(data)
@@ -48,8 +47,8 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 	}
 	mean, meanErr := statistic(statistics, "mean", net.Inputs())
 	variance, varianceErr := statistic(statistics, "var", net.Inputs())
-	clip, hasClip := numpy.Number(wrapper.Attribute("clip_obs"))
-	epsilon, hasEpsilon := numpy.Number(wrapper.Attribute("epsilon"))
+	clip, hasClip := checkpoint.Number(wrapper.Attribute("clip_obs"))
+	epsilon, hasEpsilon := checkpoint.Number(wrapper.Attribute("epsilon"))
 	switch {
 	case meanErr != nil:
 		return meanErr
@@ -80,7 +79,7 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 }
 
 func statistic(statistics *unpickle.Object, name string, inputs int) ([]float64, error) {
-	array := numpy.Array(statistics.Attribute(name))
+	array := checkpoint.Array(statistics.Attribute(name))
 	if array == nil {
 		return nil, errNotStatistics
 	}

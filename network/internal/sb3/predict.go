@@ -9,7 +9,7 @@ import (
 
 	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/numpy"
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/weights"
 )
 
@@ -133,7 +133,7 @@ func (g *agent) mean() error {
 	}
 	limit := defaultClipMean
 	if value, given := g.arguments["clip_mean"]; given {
-		if limit, _ = numpy.Number(value); !(limit > 0) {
+		if limit, _ = checkpoint.Number(value); !(limit > 0) {
 			return errors.New("its clip_mean does not fit its layers; " + exportAdvice)
 		}
 	}

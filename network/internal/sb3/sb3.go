@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"eqtree/network"
-	"eqtree/network/internal/archive"
-	"eqtree/network/internal/torch"
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/weights"
 )
 
@@ -17,10 +16,11 @@ const exportAdvice = `export the policy to ONNX: torch.onnx.export(policy, examp
 	"where policy is an nn.Module whose forward returns the deterministic action"
 
 // IsArchive reports whether a zip file is a saved agent.
-func IsArchive(a *archive.Archive) bool {
+func IsArchive(a *checkpoint.Archive) bool {
 	_, current := a.Folder("policy.pth")
 	_, tensorFlow := a.Folder("parameter_list")
-	return current || tensorFlow
+	_, savedByTorch := a.Folder("data.pkl")
+	return (current || tensorFlow) && !savedByTorch
 }
 
 // An agent is the parts of a zip file that decide its actions.
@@ -34,7 +34,7 @@ type agent struct {
 }
 
 // Read returns the agent's policy, with its observation space as its bounds.
-func Read(a *archive.Archive, options network.ReadOptions) (*network.Model, error) {
+func Read(a *checkpoint.Archive, options network.ReadOptions) (*network.Model, error) {
 	folder, ok := a.Folder("policy.pth")
 	if !ok {
 		return nil, errors.New("this agent is from Stable-Baselines 2, on TensorFlow; save its actor's matrices and biases from model.get_parameters() with numpy.savez")
@@ -62,7 +62,7 @@ func Read(a *archive.Archive, options network.ReadOptions) (*network.Model, erro
 	return model, requireIrrelevant(model.Unused)
 }
 
-func readData(a *archive.Archive, folder string) (*agent, error) {
+func readData(a *checkpoint.Archive, folder string) (*agent, error) {
 	text, err := a.Read(folder + "data")
 	if err != nil {
 		return nil, err
@@ -86,12 +86,12 @@ func readData(a *archive.Archive, folder string) (*agent, error) {
 	return g, requireFlattenExtractor(g.arguments)
 }
 
-func readTensors(a *archive.Archive, folder string) (*weights.Node, error) {
+func readTensors(a *checkpoint.Archive, folder string) (*weights.Node, error) {
 	data, err := a.Read(folder + "policy.pth")
 	if err != nil {
 		return nil, err
 	}
-	file, err := torch.Read(data)
+	file, err := checkpoint.Read(data)
 	return file.Root, err
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/limit"
-	"eqtree/network/internal/numpy"
 	"eqtree/network/internal/tensor"
 	"eqtree/network/internal/unpickle"
 )
@@ -50,7 +50,7 @@ func parseSpace(pickled any) (space, error) {
 	case "Box":
 		return s, s.readBounds(object)
 	case "Discrete", "MultiBinary":
-		size, ok := numpy.Number(object.Attribute("n"))
+		size, ok := checkpoint.Number(object.Attribute("n"))
 		if !ok && s.class == "MultiBinary" {
 			return space{class: "many-dimensional MultiBinary"}, nil
 		}
@@ -58,13 +58,13 @@ func parseSpace(pickled any) (space, error) {
 			return s, errDamagedSpace
 		}
 		s.size = int(size)
-		s.start, _ = numpy.Number(object.Attribute("start"))
+		s.start, _ = checkpoint.Number(object.Attribute("start"))
 	}
 	return s, nil
 }
 
 func (s *space) readBounds(box *unpickle.Object) error {
-	low, high := numpy.Array(box.Attribute("low")), numpy.Array(box.Attribute("high"))
+	low, high := checkpoint.Array(box.Attribute("low")), checkpoint.Array(box.Attribute("high"))
 	if low == nil || high == nil || !slices.Equal(low.Shape, high.Shape) {
 		return errDamagedSpace
 	}

@@ -1,9 +1,8 @@
-package torch
+package checkpoint
 
 import (
 	"strings"
 
-	"eqtree/network/internal/numpy"
 	"eqtree/network/internal/tensor"
 	"eqtree/network/internal/unpickle"
 	"eqtree/network/internal/weights"
@@ -51,7 +50,7 @@ func parseReference(id any) (reference, bool) {
 func (s *storages) tensor(value any) *weights.Tensor {
 	object, ok := value.(*unpickle.Object)
 	if !ok || !strings.HasPrefix(string(object.Class), "torch.") || !strings.HasPrefix(object.Class.Name(), "_rebuild_") {
-		return numpy.Array(value)
+		return Array(value)
 	}
 	name, args := object.Class.Name(), object.Args
 	if strings.HasPrefix(name, "_rebuild_parameter") && len(args) > 0 {

@@ -1,5 +1,4 @@
-// Package numpy reads NumPy's arrays, from .npz files and from pickles.
-package numpy
+package checkpoint
 
 import (
 	"bytes"
@@ -11,23 +10,22 @@ import (
 	"strconv"
 	"strings"
 
-	"eqtree/network/internal/archive"
 	"eqtree/network/internal/tensor"
 	"eqtree/network/internal/weights"
 )
 
-// IsArchive reports whether a zip file is an .npz file.
-func IsArchive(a *archive.Archive) bool {
+// isNPZ reports whether a zip file is an .npz file.
+func isNPZ(a *Archive) bool {
 	return slices.ContainsFunc(a.Names, func(name string) bool { return strings.HasSuffix(name, ".npy") })
 }
 
-const signature = "\x93NUMPY"
+const npySignature = "\x93NUMPY"
 
-// IsSingleArray reports whether data starts like an .npy file.
-func IsSingleArray(data []byte) bool { return bytes.HasPrefix(data, []byte(signature)) }
+// isNPY reports whether data starts like an .npy file.
+func isNPY(data []byte) bool { return bytes.HasPrefix(data, []byte(npySignature)) }
 
-// ReadArchive returns the arrays of an .npz file.
-func ReadArchive(a *archive.Archive) (weights.File, error) {
+// readNPZ returns the arrays of an .npz file.
+func readNPZ(a *Archive) (weights.File, error) {
 	file := weights.File{Root: weights.NewRoot(), Format: "NumPy arrays"}
 	for _, member := range a.Names {
 		name, ok := strings.CutSuffix(member, ".npy")
@@ -49,13 +47,13 @@ func ReadArchive(a *archive.Archive) (weights.File, error) {
 	return file, nil
 }
 
-// maxHeader is the most that the first version of the format can hold.
-const maxHeader = 1<<16 - 1
+// maxNPYHeader is the most that the first version of the format can hold.
+const maxNPYHeader = 1<<16 - 1
 
 // parseArray reads the .npy format: a signature, a version, the header's
 // length, the header as a Python dict, and the elements.
 func parseArray(data []byte) (*weights.Tensor, error) {
-	rest, ok := bytes.CutPrefix(data, []byte(signature))
+	rest, ok := bytes.CutPrefix(data, []byte(npySignature))
 	if !ok || len(rest) < 6 || rest[0] < 1 || rest[0] > 3 {
 		return nil, errors.New("is not in the .npy format")
 	}
@@ -63,7 +61,7 @@ func parseArray(data []byte) (*weights.Tensor, error) {
 	if rest[0] > 1 {
 		length, start = binary.LittleEndian.Uint32(rest[2:]), 6
 	}
-	if rest = rest[start:]; length > maxHeader || int(length) > len(rest) {
+	if rest = rest[start:]; length > maxNPYHeader || int(length) > len(rest) {
 		return nil, errors.New("is cut short")
 	}
 	header := string(rest[:length])

@@ -1,4 +1,4 @@
-package numpy
+package checkpoint
 
 import (
 	"errors"

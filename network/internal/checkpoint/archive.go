@@ -1,5 +1,4 @@
-// Package archive reads the members of a zip file within the limits on size.
-package archive
+package checkpoint
 
 import (
 	"archive/zip"
@@ -14,7 +13,7 @@ import (
 // maxUnpacked bounds all members that are read together, which may overlap.
 const maxUnpacked = 2 * limit.Decompressed
 
-// An Archive is a zip file in memory.
+// An Archive is a zip file in memory, whose members are read within the limits on size.
 type Archive struct {
 	Names    []string // in the file's order
 	members  map[string]*zip.File
@@ -22,13 +21,13 @@ type Archive struct {
 	unpacked int
 }
 
-// Recognize reports whether data starts like a zip file.
-func Recognize(data []byte) bool {
+// IsZip reports whether data starts like a zip file.
+func IsZip(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
 }
 
-// Open lists the members of a zip file.
-func Open(data []byte) (*Archive, error) {
+// OpenArchive lists the members of a zip file.
+func OpenArchive(data []byte) (*Archive, error) {
 	reader, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name is ever used as a path
 		return nil, errors.New("its zip archive is cut short or damaged; copy or save the file again")

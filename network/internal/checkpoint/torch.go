@@ -1,6 +1,4 @@
-// Package torch reads what torch.save writes: a pickle whose tensors are views
-// of storages kept outside it, in a zip archive or, before PyTorch 1.6, after it.
-package torch
+package checkpoint
 
 import (
 	"bytes"
@@ -9,38 +7,28 @@ import (
 	"slices"
 	"strings"
 
-	"eqtree/network/internal/archive"
 	"eqtree/network/internal/unpickle"
 	"eqtree/network/internal/weights"
 )
+
+// torch.save writes a pickle whose tensors are views of storages kept outside
+// it, in a zip archive or, before PyTorch 1.6, after it.
 
 // IsPickle reports whether data starts like a pickle of protocol 2 to 5.
 func IsPickle(data []byte) bool {
 	return len(data) > 2 && data[0] == 0x80 && 2 <= data[1] && data[1] <= 5
 }
 
-// IsArchive reports whether PyTorch wrote a zip file.
-func IsArchive(a *archive.Archive) bool {
+// isTorchArchive reports whether PyTorch wrote a zip file.
+func isTorchArchive(a *Archive) bool {
 	_, saved := a.Folder("data.pkl")
 	_, exported := a.Folder("archive_format")
 	_, exportedEarly := a.Folder("serialized_exported_program.json")
 	return saved || exported || exportedEarly
 }
 
-// Read returns the tensors of a file in either format, or of a plain pickle.
-func Read(data []byte) (weights.File, error) {
-	if !archive.Recognize(data) {
-		return readPickle(data)
-	}
-	a, err := archive.Open(data)
-	if err != nil {
-		return weights.File{}, err
-	}
-	return ReadArchive(a)
-}
-
-// ReadArchive returns the tensors of a file in the zip format.
-func ReadArchive(a *archive.Archive) (weights.File, error) {
+// readTorchArchive returns the tensors of a file in the zip format.
+func readTorchArchive(a *Archive) (weights.File, error) {
 	folder, ok := a.Folder("data.pkl")
 	if _, exported := a.Folder("archive_format"); exported || !ok {
 		return weights.File{}, errors.New("this is a program from torch.export, whose graph is not read; " +

@@ -1,6 +1,4 @@
-// Package safetensors reads the safetensors format: the length of a header, the
-// header in JSON, and the tensors' bytes.
-package safetensors
+package checkpoint
 
 import (
 	"encoding/binary"
@@ -14,14 +12,17 @@ import (
 	"eqtree/network/internal/weights"
 )
 
+// A safetensors file is the length of a header, the header in JSON, and the
+// tensors' bytes.
+
 const (
 	lengthSize = 8
 	// maxHeader leaves room for a hundred thousand tensors.
 	maxHeader = 16 << 20
 )
 
-// Recognize reports whether data starts like a safetensors file.
-func Recognize(data []byte) bool {
+// isSafetensors reports whether data starts like a safetensors file.
+func isSafetensors(data []byte) bool {
 	return len(data) > lengthSize+1 && binary.LittleEndian.Uint64(data) < 1<<32 && data[lengthSize] == '{'
 }
 
@@ -31,8 +32,8 @@ type entry struct {
 	Offsets []int  `json:"data_offsets"`
 }
 
-// Read returns the tensors of a file that Recognize accepts.
-func Read(data []byte) (weights.File, error) {
+// readSafetensors returns the tensors of a file that isSafetensors accepts.
+func readSafetensors(data []byte) (weights.File, error) {
 	file := weights.File{Root: weights.NewRoot(), Format: "safetensors", Sorted: true}
 	length, rest := binary.LittleEndian.Uint64(data), data[lengthSize:]
 	if length > uint64(len(rest)) {
