@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"eqtree/internal/atomicfile"
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
@@ -228,5 +229,12 @@ func partBuilder(ctx context.Context, part *build.Part, options BuildOptions) (*
 		return nil, err
 	}
 	options.Strategy, options.Compress = Strategy(part.Strategy), Compression(part.Compress)
-	return newBuilder(ctx, &network.Model{Network: header.Network, Assumed: header.Assumed}, spec, options)
+	b, err := newBuilder(ctx, &network.Model{Network: header.Network, Assumed: header.Assumed}, spec, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range header.Assumed { // whoever builds or joins the parts has not seen the model read
+		b.options.Warn(display.Assumed + note)
+	}
+	return b, nil
 }

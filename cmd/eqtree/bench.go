@@ -14,6 +14,7 @@ import (
 	"eqtree/benchmarks"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/tree"
 )
@@ -147,7 +148,6 @@ func (b *benchFlags) report(in *invocation, runs []benchmarks.Run, stopped error
 		}
 		o := &b.options
 		in.field("each run", fmt.Sprintf("--compress %s --workers %d --timeout %v", o.Compress, o.Workers, o.Timeout))
-		in.field("assumed", in.assumed...)
 		if len(in.args) == 0 {
 			in.field("model", "car, the built-in 2-8-8-1 actor for MountainCarContinuous")
 			in.field("the paper", "for its own such actor, 83 nodes in 9.75 s; without compression, which is `none` here, over 1.5 h")
@@ -159,7 +159,7 @@ func (b *benchFlags) report(in *invocation, runs []benchmarks.Run, stopped error
 // benchCases reads every file before any time is spent. It returns nil for the paper's experiment.
 func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
 	if len(in.args) == 0 {
-		if in.hasSpecFlags() || firstChanged(in.modelSection) != "" {
+		if in.hasSourceFlags() {
 			return nil, in.usageError("the paper's experiment has its own model and invariants; name a MODEL for these flags")
 		}
 		return nil, nil
@@ -176,8 +176,8 @@ func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
 			}
 			return nil, err
 		}
-		given := benchmarks.Case{Name: path, Model: src.model, Spec: src.spec}
-		given.Invariants = slices.ContainsFunc(src.spec.Assumptions, func(a invariants.Statement) bool { return a.Origin != invariants.FromModel })
+		given := benchmarks.Case{Name: path, Model: src.Model(), Spec: src.Spec()}
+		given.Invariants = slices.ContainsFunc(src.Spec().Assumptions, func(a invariants.Statement) bool { return a.Origin != invariants.FromModel })
 		if cases = append(cases, given); given.Invariants {
 			bare, err := given.WithoutInvariants()
 			if err != nil {
@@ -193,12 +193,12 @@ func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
 func sortBenchArgs(args []string) (models, specs []string, err error) {
 	models, pipe := []string{args[0]}, ""
 	for _, path := range args[1:] {
-		start, err := sniff(path)
+		start, err := stream.Start(path)
 		if err != nil {
 			return nil, nil, err
 		}
 		switch ending := strings.ToLower(filepath.Ext(strings.TrimSuffix(path, ".gz"))); {
-		case !isRegular(path):
+		case !stream.IsRegular(path):
 			specs, pipe = append(specs, path), path
 		case invariants.Recognize(start) || ending == ".inv" || ending == ".vnnlib":
 			specs = append(specs, path)

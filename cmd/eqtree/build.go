@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/display"
+	"eqtree/internal/stream"
 	"eqtree/tree"
 )
 
@@ -31,7 +32,7 @@ that lasts keeps its work in TREE.partial, from which --resume continues. Given 
 			options := defineBuildFlags(flags)
 			flags.BoolVar(&options.Resume, "resume", false, "continue an unfinished build of the same tree")
 			return func(in *invocation) error {
-				start, err := sniff(in.args[0])
+				start, err := stream.Start(in.args[0])
 				if err != nil {
 					return err
 				}
@@ -87,7 +88,7 @@ func runBuild(in *invocation, output string, options *tree.BuildOptions) error {
 		return err
 	}
 	in.watchBuild(options)
-	summary, err := tree.Build(in.ctx, src.model, src.spec, output, *options)
+	summary, err := src.Build(in.ctx, output, *options)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (in *invocation) checkTreeOutput(path string) error {
 func (in *invocation) watchBuild(options *tree.BuildOptions) {
 	start, before := time.Now(), int64(-1)
 	options.Workers = in.workers
-	options.Warn = func(message string) { in.warn("%s", message) }
+	options.Warn = in.warn
 	options.Progress = func(regions int64, estimate float64) {
 		if before < 0 {
 			before = regions // a resumed build does not start at 0
@@ -151,7 +152,6 @@ func (in *invocation) reportBuild(output string, s *tree.Summary, elapsed time.D
 	return in.report(result, func() {
 		in.field("tree", output)
 		in.field("domain", s.Domain)
-		in.field("assumed", in.assumed...)
 		in.field("size", fmt.Sprintf("%s of the full tree's %s; %s, depth %d",
 			display.Count(s.Nodes, "node", "nodes"), fullSize(s.FullNodes), display.Count(s.Leaves, "leaf", "leaves"), s.Depth))
 		if len(s.Stages) > 1 {

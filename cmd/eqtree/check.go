@@ -1,22 +1,17 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
-	"eqtree/internal/fault"
-	"eqtree/invariants"
-	"eqtree/network"
-	"eqtree/solver"
 	"eqtree/tree"
 	"eqtree/verify/check"
 )
@@ -44,104 +39,26 @@ A tree that is not its network exits 1, with the leaf and an input where they di
 }
 
 func runCheck(in *invocation, modelPath string) error {
-	started, path := time.Now(), in.args[0]
-	if name := firstChanged(in.modelSection); name != "" && modelPath == "" {
-		return in.usageError("--%s says how to read a model, so it needs --model", name)
-	}
-	t, err := in.openTree(path)
+	started := time.Now()
+	src, err := in.loadTree(in.args[0])
 	if err != nil {
 		return err
 	}
-	options, err := checkOptions(in, t, modelPath)
+	result, err := eqtree.Check(in.ctx, in.args[0], eqtree.CheckOptions{
+		Options: in.optionsWith(in.args[1:]), Model: modelPath, Workers: in.workers,
+		Progress: func(regions int64) { in.stderr.progress(-1, display.Count(regions, "region", "regions")+" proved") },
+	})
 	if err != nil {
 		return err
-	}
-	result, err := checkFile(in, path, options)
-	if errors.Is(err, check.ErrEmptyDomain) {
-		// The solver can name the lines that conflict, unless the network is part of it.
-		if conflict := solver.RequireSatisfiable(in.ctx, options.Spec); conflict != nil && !fault.IsNoAnswer(conflict) {
-			return conflict
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	}
 	report := newCheckReport(result, modelPath != "", time.Since(started))
-	if err := in.report(report, func() { checkPrint(in, t, result, modelPath, report.Seconds) }); err != nil {
+	if err := in.report(report, func() { checkPrint(in, src.Tree(), result, modelPath, report.Seconds) }); err != nil {
 		return err
 	}
 	if result.Failure != nil {
 		return errFailed
 	}
 	return nil
-}
-
-func checkOptions(in *invocation, t *tree.Tree, modelPath string) (options check.Options, err error) {
-	options.Workers, options.Spec = in.workers, t.Spec()
-	options.Progress = func(regions int64) { in.stderr.progress(-1, display.Count(regions, "region", "regions")+" proved") }
-	held := &network.Model{Network: t.Network()}
-	if modelPath != "" {
-		model, err := in.readModel(modelPath)
-		if err != nil {
-			return options, err
-		}
-		if held.Network.Final == network.Argmax {
-			_ = chooseByArgmax(model.Network) // as an `action` line does; a refusal shows as a mismatch
-		}
-		if options.Model = model.Network; model.Network.Inputs() == held.Network.Inputs() {
-			held.Lower, held.Upper = model.Lower, model.Upper
-		}
-	}
-	if len(in.args) > 1 || in.hasSpecFlags() {
-		if options.Spec, err = checkDomain(in, t, held); err != nil {
-			return options, err
-		}
-		if options.Spec.Actions != nil && held.Network.Final != network.Argmax {
-			return options, fmt.Errorf("%s has formulas for leaves, but an `action` line asks for actions; build it again with that line", in.args[0])
-		}
-	}
-	return options, nil
-}
-
-// checkDomain reads the SPECs as build would. They may also use the tree's names.
-func checkDomain(in *invocation, t *tree.Tree, held *network.Model) (*invariants.Spec, error) {
-	files := in.args[1:]
-	if len(files) == 0 && in.specOptions.Box == "" {
-		return in.readSpec(held, t.Spec().Text, nil)
-	}
-	var names strings.Builder
-	for v, variable := range t.Spec().Variables[:t.Spec().Output(0)] {
-		word := "input"
-		if v >= t.Spec().Inputs {
-			word = "output"
-		}
-		fmt.Fprintln(&names, word, variable.Name)
-	}
-	named, namedErr := in.readSpec(held, names.String(), files)
-	if len(files) == 0 || namedErr == nil && held.Lower == nil && held.Upper == nil {
-		return named, namedErr
-	}
-	spec, err := in.readSpec(held, "", files)
-	if err != nil && namedErr == nil {
-		return named, nil
-	}
-	return spec, err
-}
-
-func checkFile(in *invocation, path string, options check.Options) (*check.Result, error) {
-	if !isRegular(path) {
-		return nil, errors.New("check reads a tree several times, so it cannot take a pipe; save it to a file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fault.WithoutPath(err)
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, fault.WithoutPath(err)
-	}
-	return check.Tree(in.ctx, file, info.Size(), options)
 }
 
 type checkReport struct {

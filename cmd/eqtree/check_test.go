@@ -14,27 +14,27 @@ func checkRamp(t *testing.T, weight string) string {
 func TestCheck(t *testing.T) {
 	model, tree := checkRamp(t, "1"), filepath.Join(t.TempDir(), "ramp.eqt")
 	own := writeFile(t, "own.inv", "input load in [0, 1]\noutput power\n")
-	eqtree(t, "build", model, own, "-o", tree).want(0)
+	cli(t, "build", model, own, "-o", tree).want(0)
 
-	eqtree(t, "check", tree).want(0, "passed", "load in [0, 1]", "1 leaf")
-	eqtree(t, "check", tree, own, "--model", model).want(0, "weight for weight")
-	eqtree(t, "check", tree, "--assume", "load > 0.5").want(0, "load > 0.5", "built for")
-	eqtree(t, "check", tree, writeFile(t, "names.inv", "assume -7 < load < 1\n")).want(0, "-7 < load < 1")
+	cli(t, "check", tree).want(0, "passed", "load in [0, 1]", "1 leaf")
+	cli(t, "check", tree, own, "--model", model).want(0, "weight for weight")
+	cli(t, "check", tree, "--assume", "load > 0.5").want(0, "load > 0.5", "built for")
+	cli(t, "check", tree, writeFile(t, "names.inv", "assume -7 < load < 1\n")).want(0, "-7 < load < 1")
 
-	eqtree(t, "check", tree, "--box", "0:3").want(1, "FAILED", "leaf 0", "load = ", "raw(power) is 0 by the tree")
-	eqtree(t, "check", tree, "--model", checkRamp(t, "2")).want(1, "does not hold the network", "weight 0 of layer")
-	result := eqtree(t, "check", tree, writeFile(t, "far.inv", "input x in {0, 2.5}\n"), "--json").want(1).object()
+	cli(t, "check", tree, "--box", "0:3").want(1, "FAILED", "leaf 0", "load = ", "raw(power) is 0 by the tree")
+	cli(t, "check", tree, "--model", checkRamp(t, "2")).want(1, "does not hold the network", "weight 0 of layer")
+	result := cli(t, "check", tree, writeFile(t, "far.inv", "input x in {0, 2.5}\n"), "--json").want(1).object()
 	example, _ := result["counterexample"].(map[string]any)
 	if exact, _ := example["exact"].([]any); result["verdict"] != "failed" || len(exact) != 1 || exact[0] != "2.5" {
 		t.Errorf("the result is %v", result)
 	}
 
-	eqtree(t, "check", tree, "--assume", "load > 2").want(2, "--assume:1")
-	eqtree(t, "check", tree, "--final", "tanh").want(2, "needs --model")
-	eqtree(t, "check", model).want(2, "not a tree")
+	cli(t, "check", tree, "--assume", "load > 2").want(2, "--assume:1")
+	cli(t, "check", tree, "--final", "tanh").want(2, "needs --model")
+	cli(t, "check", model).want(2, "not a tree")
 	data, err := os.ReadFile(tree)
 	if err != nil {
 		t.Fatal(err)
 	}
-	eqtree(t, "check", writeFile(t, "short.eqt", string(data[:len(data)-1]))).want(2, "short.eqt", "damaged")
+	cli(t, "check", writeFile(t, "short.eqt", string(data[:len(data)-1]))).want(2, "short.eqt", "damaged")
 }

@@ -13,8 +13,8 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/points"
+	"eqtree/internal/stream"
 	"eqtree/invariants"
-	"eqtree/solver"
 )
 
 func init() {
@@ -48,7 +48,7 @@ func runEval(in *invocation, at []string, explain bool) error {
 	if err != nil {
 		return err
 	}
-	if err := in.requireDomain(src); err != nil {
+	if err := src.Validate(in.ctx); err != nil {
 		return err
 	}
 	run := newEvalRun(in, src, explain)
@@ -58,14 +58,6 @@ func runEval(in *invocation, at []string, explain bool) error {
 		err = run.addFile(pointsPath)
 	}
 	return run.finish(err)
-}
-
-// requireDomain refuses contradictory assumptions. A tree's own have passed already.
-func (in *invocation) requireDomain(src *source) error {
-	if src.tree != nil && src.spec == src.tree.Spec() {
-		return nil
-	}
-	return solver.RequireSatisfiable(in.ctx, src.spec)
 }
 
 // splitEvalArgs parts the points, which may stand anywhere after the SOURCE, from the rest.
@@ -109,7 +101,7 @@ func evalKindOf(path string) (evalKind, error) {
 	if path == "-" {
 		return evalPoints, nil
 	}
-	start, err := sniff(path)
+	start, err := stream.Start(path)
 	switch ending := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")); {
 	case invariants.Recognize(start) && (ending != ".csv" && ending != ".tsv" || !startsWithPoints(start)):
 		return evalSpec, nil
@@ -148,26 +140,26 @@ func (r *evalRun) addTyped(texts []string) error {
 }
 
 func (r *evalRun) addFile(path string) error {
-	stream := r.in.stdin
+	from := r.in.stdin
 	if r.name = "stdin"; path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
 			return fault.Unreadable(path, err)
 		}
 		defer file.Close()
-		stream, r.name = file, path
+		from, r.name = file, path
 		r.in.noteInput(path, nil)
 	}
 	// Answering before each wait serves a program that sends one point at a time.
-	feed := &feed{ctx: r.in.ctx, from: stream, beforeWait: r.answerPending}
+	feed := &feed{ctx: r.in.ctx, from: from, beforeWait: r.answerPending}
 	reader, err := points.NewReader(r.name, feed, r.inputs())
 	if err != nil {
 		return feed.explain(err)
 	}
 	for _, note := range reader.Notes() {
-		r.in.warn("%s", note)
+		r.in.warn(note)
 	}
-	size := fileSize(stream)
+	size := fileSize(from)
 	for {
 		row, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -182,8 +174,8 @@ func (r *evalRun) addFile(path string) error {
 }
 
 // fileSize returns the size of an ordinary file, and -1 for any other stream.
-func fileSize(stream io.Reader) int64 {
-	if file, ok := stream.(*os.File); ok {
+func fileSize(from io.Reader) int64 {
+	if file, ok := from.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			return info.Size()
 		}

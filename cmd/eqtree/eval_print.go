@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/points"
 )
@@ -19,12 +20,12 @@ type evalPrinter interface {
 
 type evalFormat struct {
 	in   *invocation
-	src  *source
+	src  *eqtree.Policy
 	book *display.Book
 }
 
-func newEvalPrinter(in *invocation, src *source, explain bool) evalPrinter {
-	format := evalFormat{in, src, display.New(src.spec, src.model.Network)}
+func newEvalPrinter(in *invocation, src *eqtree.Policy, explain bool) evalPrinter {
+	format := evalFormat{in, src, display.New(src.Spec(), src.Model().Network)}
 	switch {
 	case in.json:
 		return evalJSON{format, explain}
@@ -72,7 +73,7 @@ func (evalCSV) end(int, error) {}
 type evalText struct{ evalFormat }
 
 func (f evalText) begin() error {
-	f.in.field("domain", f.src.spec.Summary)
+	f.in.field("domain", f.src.Spec().Summary)
 	return nil
 }
 
@@ -139,7 +140,7 @@ type evalFormulaJSON struct {
 }
 
 func (f evalJSON) begin() error {
-	spec := f.src.spec
+	spec := f.src.Spec()
 	if err := f.in.beginJSON(struct {
 		Inputs  []string `json:"inputs"`
 		Outputs []string `json:"outputs"`

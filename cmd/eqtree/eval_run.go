@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/parallel"
@@ -22,7 +23,7 @@ const (
 // An evalRun answers points in batches on all workers, and prints them in order.
 type evalRun struct {
 	in         *invocation
-	src        *source
+	src        *eqtree.Policy
 	explain    bool
 	printer    evalPrinter
 	evaluators []*tree.Evaluator // made as they are needed
@@ -32,7 +33,7 @@ type evalRun struct {
 	begun        bool
 	answered     int
 	outside      int
-	firstOutside int // its line
+	firstOutside string // its file and line
 }
 
 // An evalPoint is a point and, once it is answered, its answer.
@@ -44,15 +45,15 @@ type evalPoint struct {
 	err    error
 }
 
-func newEvalRun(in *invocation, src *source, explain bool) *evalRun {
+func newEvalRun(in *invocation, src *eqtree.Policy, explain bool) *evalRun {
 	workers := in.workers
-	if src.tree != nil {
+	if src.Tree() != nil {
 		workers = min(workers, maxTreeEvaluators)
 	}
 	return &evalRun{in: in, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), evaluators: make([]*tree.Evaluator, workers)}
 }
 
-func (r *evalRun) inputs() []invariants.Variable { return r.src.spec.Variables[:r.src.spec.Inputs] }
+func (r *evalRun) inputs() []invariants.Variable { return r.src.Spec().Variables[:r.src.Spec().Inputs] }
 
 func (r *evalRun) add(row *points.Row) {
 	r.pending = slices.Grow(r.pending, 1)[:len(r.pending)+1]
@@ -83,8 +84,8 @@ func (r *evalRun) answerPending() error {
 			return err
 		}
 		if r.answered++; !p.Inside {
-			if r.outside++; r.outside == 1 {
-				r.firstOutside = p.line
+			if r.outside++; r.outside == 1 && r.name != "" {
+				r.firstOutside = fmt.Sprintf("%s:%d", r.name, p.line)
 			}
 		}
 	}
@@ -94,24 +95,17 @@ func (r *evalRun) answerPending() error {
 func (r *evalRun) answer(batch []evalPoint) {
 	shares := slices.Collect(slices.Chunk(batch, evalShare))
 	parallel.For(len(r.evaluators), len(shares), func(t parallel.Task) bool {
-		e, share := r.evaluator(t.Worker), shares[t.Index]
+		e, share := &r.evaluators[t.Worker], shares[t.Index]
+		if *e == nil {
+			if *e, share[0].err = r.src.Evaluator(r.in.ctx); *e == nil {
+				return true
+			}
+		}
 		for i := range share {
-			r.answerOne(e, &share[i])
+			r.answerOne(*e, &share[i])
 		}
 		return true
 	})
-}
-
-func (r *evalRun) evaluator(worker int) *tree.Evaluator {
-	e := &r.evaluators[worker]
-	switch {
-	case *e != nil:
-	case r.src.tree != nil:
-		*e = r.src.tree.Evaluator(r.src.spec)
-	default:
-		*e = tree.NewEvaluator(r.src.model.Network, r.src.spec)
-	}
-	return *e
 }
 
 func (r *evalRun) answerOne(e *tree.Evaluator, p *evalPoint) {
@@ -149,18 +143,7 @@ func (r *evalRun) finish(readErr error) error {
 	}
 	r.in.stdout.Flush() // the warning comes last; conclude reports a failure
 	if r.outside > 0 && err == nil {
-		r.in.warn("%s; the network answers there, and nothing is proved of it. The domain is %s", r.describeOutside(), r.src.spec.Summary)
+		r.in.warn(display.Outside(r.src.Spec(), r.outside, r.answered, r.firstOutside))
 	}
 	return err
-}
-
-func (r *evalRun) describeOutside() string {
-	if r.answered == 1 {
-		return "the point lies outside the domain"
-	}
-	text := fmt.Sprintf("%s outside the domain, of %s", display.Count(r.outside, "point lies", "points lie"), display.Count(r.answered, "point", "points"))
-	if r.name != "" {
-		text += fmt.Sprintf(" (the first at %s:%d)", r.name, r.firstOutside)
-	}
-	return text
 }

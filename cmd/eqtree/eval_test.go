@@ -43,7 +43,7 @@ func hingeFiles(t *testing.T, flags ...string) (model, spec, tree string) {
 		network.Layer{In: 2, Out: 2, Weights: []float64{1, 0, 0, 1}, Bias: []float64{0, -10}})
 	spec = writeFile(t, "hinge.inv", "input a in [-2, 2]\ninput b \"the b\" in [-2, 2)\noutput excess\noutput same\n")
 	tree = filepath.Join(t.TempDir(), "hinge.eqt")
-	eqtree(t, append([]string{"build", model, spec, "-o", tree}, flags...)...).want(0)
+	cli(t, append([]string{"build", model, spec, "-o", tree}, flags...)...).want(0)
 	return model, spec, tree
 }
 
@@ -61,7 +61,7 @@ func TestEvalAnswersAlikeFromATreeAndAModel(t *testing.T) {
 	const want = "excess,same,inside\n0,0.1,1\n0.3,0.4,1\n0.5,-0.5,0\n2,3,0\n"
 	file := writeFile(t, "points.txt", csv)
 	for _, args := range [][]string{{tree, file}, {tree, "-"}, {tree}, {model, spec, file}, {model, spec}, {model, writeFile(t, "p.csv", csv), spec}} {
-		o := eqtreeWithInput(t, csv, append([]string{"eval"}, args...)...).wantStdout(want).want(0, "2 points lie outside", ":4)")
+		o := cliWithInput(t, csv, append([]string{"eval"}, args...)...).wantStdout(want).want(0, "2 points lie outside", ":4)")
 		if strings.Count(o.stderr, "warning") != 1 {
 			t.Errorf("want one warning, got %s", o.stderr)
 		}
@@ -70,8 +70,8 @@ func TestEvalAnswersAlikeFromATreeAndAModel(t *testing.T) {
 
 func TestEvalTakesNegativeNumbersAndNarrowerDomains(t *testing.T) {
 	model, _, tree := hingeFiles(t)
-	eqtree(t, "eval", model, "--box", "-2:2,-2:2", "--at", "-0.5,0").wantStdout("y0,y1,inside\n0,-0.5,1\n")
-	eqtree(t, "eval", tree, "--assume", "excess > 0.3", "--at", "0.4,0.9", "--at", "b=1,a=1/3").
+	cli(t, "eval", model, "--box", "-2:2,-2:2", "--at", "-0.5,0").wantStdout("y0,y1,inside\n0,-0.5,1\n")
+	cli(t, "eval", tree, "--assume", "excess > 0.3", "--at", "0.4,0.9", "--at", "b=1,a=1/3").
 		wantStdout("excess,same,inside\n0.3,0.4,0\n0.3333333333333333,0.3333333333333333,1\n")
 }
 
@@ -80,7 +80,7 @@ func TestEvalGivesTiesToTheLowestAction(t *testing.T) {
 	actions := writeFile(t, "actions", "action go, stay\n")
 	for _, source := range [][]string{{tree}, {model, spec, actions}} {
 		args := append([]string{"eval", "--at", "0.1,1", "--at", "0.1,0.99999999999999999999999999999999999999"}, source...)
-		eqtree(t, args...).wantStdout("action,inside\n0,1\n1,1\n")
+		cli(t, args...).wantStdout("action,inside\n0,1\n1,1\n")
 	}
 }
 
@@ -88,8 +88,8 @@ func TestEvalExplains(t *testing.T) {
 	model, spec, tree := hingeFiles(t)
 	for _, source := range [][]string{{tree}, {model, spec}} {
 		args := append([]string{"eval", "--explain", "--at", "1,0.5", "--at", "0.1,0.9", "--at", "9,0"}, source...)
-		eqtree(t, args...).want(0, "a > -b + 1", "excess = a + b - 1", "excess = 0.5, same = 1", "a <= -b + 1", "outside the domain", "rounded")
-		result := eqtree(t, append(args, "--json")...).want(0).object()
+		cli(t, args...).want(0, "a > -b + 1", "excess = a + b - 1", "excess = 0.5, same = 1", "a <= -b + 1", "outside the domain", "rounded")
+		result := cli(t, append(args, "--json")...).want(0).object()
 		first, _ := json.Marshal(result["points"].([]any)[0])
 		const want = `{"formula":{"b":[-1,0],"text":["excess = a + b - 1","same = a"],"w":[[1,1],[1,0]]},"inputs":[1,0.5],"inside":true,"outputs":[0.5,1],"rules":[{"b":-1,"text":"a \u003e -b + 1","then":true,"w":[1,1]}]}`
 		if string(first) != want || result["outside"] != 1.0 {
@@ -108,7 +108,7 @@ func TestEvalKeepsTheOrderOnManyWorkers(t *testing.T) {
 		fmt.Fprintf(&input, "%s,1\n", a)
 		fmt.Fprintf(&want, "%s,%[1]s,1\n", a)
 	}
-	if o := eqtreeWithInput(t, input.String(), "eval", tree, "--workers", "3").want(0); o.stdout != want.String() {
+	if o := cliWithInput(t, input.String(), "eval", tree, "--workers", "3").want(0); o.stdout != want.String() {
 		t.Error("the answers differ")
 	}
 }
@@ -139,28 +139,28 @@ func TestEvalAnswersAPipeLineByLineAndStopsOnAnInterrupt(t *testing.T) {
 func TestEvalRefusesBadInput(t *testing.T) {
 	model, spec, tree := hingeFiles(t)
 	csv := writeFile(t, "p.csv", "1,1\n1,oops\n")
-	eqtree(t, "eval", tree, csv).want(2, "p.csv:2", "1,1,1\n")
-	if result := eqtree(t, "eval", tree, csv, "--json").want(2).object(); result["error"] == nil {
+	cli(t, "eval", tree, csv).want(2, "p.csv:2", "1,1,1\n")
+	if result := cli(t, "eval", tree, csv, "--json").want(2).object(); result["error"] == nil {
 		t.Error("a cut list of points must say so")
 	}
-	eqtree(t, "eval", tree, "--at", "1,2,3").want(2, "--at")
-	eqtree(t, "eval", tree, csv, "--at", "1,2").want(2, "either")
-	eqtree(t, "eval", tree, "0.5,1").want(2, "type a point after --at")
-	eqtree(t, "eval", tree, csv, csv).want(2, "give one file")
-	eqtree(t, "eval", tree, "absent.csv").want(2, "cannot read absent.csv")
-	eqtree(t, "eval", tree, "--at", "1,1", "--final", "tanh").want(2, "give --final when you build it")
-	eqtree(t, "eval", tree, "--at", "1,1", "--assume", "a > 5").want(2, "cannot all hold")
-	eqtree(t, "eval", tree, "--at", "1,1", writeFile(t, "a.inv", "action go, stay")).want(2, "build it again")
-	eqtree(t, "eval", spec, model, "--at", "1,1").want(2, "name the model or tree first")
-	eqtree(t, "eval", model, tree, "--at", "1,1").want(2, "is a tree")
-	eqtree(t, "eval", t.TempDir(), "--at", "1,1").want(2, "is a folder")
-	eqtree(t, "eval", model, "--box", "0:1,0:1", "--box", "0:2,0:2").want(2, "give it once")
-	eqtree(t, "eval", model, "--workers", "0").want(2, "from 1 to")
-	eqtree(t, "eval", model, "--scale", "1,nan").want(2, "not a finite number")
+	cli(t, "eval", tree, "--at", "1,2,3").want(2, "--at")
+	cli(t, "eval", tree, csv, "--at", "1,2").want(2, "either")
+	cli(t, "eval", tree, "0.5,1").want(2, "type a point after --at")
+	cli(t, "eval", tree, csv, csv).want(2, "give one file")
+	cli(t, "eval", tree, "absent.csv").want(2, "cannot read absent.csv")
+	cli(t, "eval", tree, "--at", "1,1", "--final", "tanh").want(2, "give --final when you build it")
+	cli(t, "eval", tree, "--at", "1,1", "--assume", "a > 5").want(2, "cannot all hold")
+	cli(t, "eval", tree, "--at", "1,1", writeFile(t, "a.inv", "action go, stay")).want(2, "build it again")
+	cli(t, "eval", spec, model, "--at", "1,1").want(2, "name the model or tree first")
+	cli(t, "eval", model, tree, "--at", "1,1").want(2, "is a tree")
+	cli(t, "eval", t.TempDir(), "--at", "1,1").want(2, "is a folder")
+	cli(t, "eval", model, "--box", "0:1,0:1", "--box", "0:2,0:2").want(2, "give it once")
+	cli(t, "eval", model, "--workers", "0").want(2, "from 1 to")
+	cli(t, "eval", model, "--scale", "1,nan").want(2, "not a finite number")
 }
 
 func TestEvalTellsAHeaderFromInvariants(t *testing.T) {
 	model, _, _ := hingeFiles(t)
 	spec := writeFile(t, "spec.csv", "input a \"input a\"\ninput b \"input b\"\n")
-	eqtree(t, "eval", model, spec, writeFile(t, "p.csv", "input b,input a\n1,2\n")).wantStdout("y0,y1,inside\n2,2,1\n")
+	cli(t, "eval", model, spec, writeFile(t, "p.csv", "input b,input a\n1,2\n")).wantStdout("y0,y1,inside\n2,2,1\n")
 }

@@ -65,7 +65,7 @@ func exampleReplay(t *testing.T, session string) {
 			for i, word := range words {
 				words[i] = strings.Trim(word, "'")
 			}
-			last = eqtree(t, words[1:]...)
+			last = cli(t, words[1:]...)
 			if printed = last.stdout; last.code > exitFailed {
 				t.Fatalf("%s exited %d: %s", command, last.code, last.stderr)
 			}

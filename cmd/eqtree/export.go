@@ -99,10 +99,11 @@ func runExport(in *invocation, format exportFormat, output string) error {
 	if err != nil {
 		return err
 	}
-	t, err := in.openTree(in.args[0])
+	src, err := in.loadTree(in.args[0])
 	if err != nil {
 		return err
 	}
+	t := src.Tree()
 	// Damage must show before half of an export has gone to stdout.
 	if err := t.ConfirmChecksums(); err != nil {
 		return err

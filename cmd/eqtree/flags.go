@@ -42,8 +42,7 @@ func (in *invocation) defineFlags() func(*invocation) error {
 		in.defineSpecFlags(section("Invariants without a file"))
 	}
 	if in.command.groups&modelFlags != 0 {
-		in.modelSection = section("Reading a model")
-		in.defineModelFlags(in.modelSection)
+		in.defineModelFlags(section("Reading a model"))
 	}
 	in.flags = pflag.NewFlagSet(in.command.name, pflag.ContinueOnError)
 	in.flags.Usage = func() {}
@@ -73,7 +72,7 @@ func (in *invocation) defineRunFlags(flags *pflag.FlagSet) {
 }
 
 func (in *invocation) defineSpecFlags(flags *pflag.FlagSet) {
-	o := &in.specOptions
+	o := &in.options
 	onceFlag(flags, &o.Box, "box", "bound every input, in order: `LO:HI,...`")
 	flags.Func("fix", "fix some inputs: `NAME=VALUE,...`", func(text string) error {
 		o.Fix = strings.TrimPrefix(o.Fix+","+text, ",")
@@ -84,7 +83,7 @@ func (in *invocation) defineSpecFlags(flags *pflag.FlagSet) {
 }
 
 func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
-	o := &in.modelOptions
+	o := &in.options.Read
 	onceFlag(flags, &o.Final, "final", "a last `STEP` that the file does not record: tanh, sigmoid, softmax, argmax or clip:LO:HI")
 	numbersFlag(flags, &o.Scale, "scale", "multiply the outputs by `S,...` after the final step")
 	numbersFlag(flags, &o.Offset, "offset", "then add `O,...`")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/network"
 	"eqtree/tree"
@@ -65,18 +66,18 @@ func runInfo(in *invocation, estimate bool) error {
 	if err != nil {
 		return err
 	}
-	if err := in.requireDomain(src); err != nil {
+	if err := src.Validate(in.ctx); err != nil {
 		return err
 	}
 	result := describeSource(src)
-	if t := src.tree; t != nil {
+	if t := src.Tree(); t != nil {
 		if err := t.ConfirmChecksums(); err != nil {
 			return err
 		}
 		result.Kind, result.infoTree = "tree", &infoTree{t.Leaves(), 2*t.Leaves() - 1, t.Depth(), t.FormatVersion()}
 	}
 	if estimate {
-		leaves, err := tree.EstimateLeaves(in.ctx, src.model, src.spec)
+		leaves, err := tree.EstimateLeaves(in.ctx, src.Model(), src.Spec())
 		if err != nil {
 			return err
 		}
@@ -86,12 +87,12 @@ func runInfo(in *invocation, estimate bool) error {
 	return in.report(result, func() { result.print(in, src) })
 }
 
-func describeSource(src *source) *infoResult {
-	net, spec := src.model.Network, src.spec
+func describeSource(src *eqtree.Policy) *infoResult {
+	net, spec := src.Model().Network, src.Spec()
 	r := &infoResult{
-		Kind: "model", Format: src.model.Format, Widths: []int{net.Inputs()}, Final: net.Final, Scale: net.Scale, Offset: net.Offset,
+		Kind: "model", Format: src.Model().Format, Widths: []int{net.Inputs()}, Final: net.Final, Scale: net.Scale, Offset: net.Offset,
 		Inputs: display.InputNames(spec), Outputs: display.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
-		Understood: orEmpty(src.model.Understood), Unused: orEmpty(src.model.Unused),
+		Understood: orEmpty(src.Model().Understood), Unused: orEmpty(src.Model().Unused),
 	}
 	for _, l := range net.Layers {
 		r.Widths = append(r.Widths, l.Out)
@@ -104,12 +105,12 @@ func describeSource(src *source) *infoResult {
 	return r
 }
 
-func (r *infoResult) print(in *invocation, src *source) {
+func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	if t := r.infoTree; t != nil {
-		in.field("tree", fmt.Sprintf("%s (format version %d, checksums confirmed)", src.path, t.FormatVersion))
+		in.field("tree", fmt.Sprintf("%s (format version %d, checksums confirmed)", in.args[0], t.FormatVersion))
 		in.field("size", fmt.Sprintf("%s, %s, depth %d", display.Count(t.Leaves, "leaf", "leaves"), display.Count(t.Nodes, "node", "nodes"), t.Depth))
 	} else {
-		in.field("model", fmt.Sprintf("%s (%s)", src.path, r.Format))
+		in.field("model", fmt.Sprintf("%s (%s)", in.args[0], r.Format))
 	}
 	widths := make([]string, len(r.Widths))
 	for i, width := range r.Widths {
@@ -122,7 +123,7 @@ func (r *infoResult) print(in *invocation, src *source) {
 	if r.Actions != nil {
 		in.field("actions", abridge(r.Actions))
 	}
-	in.field("domain", display.Domain(src.spec)...)
+	in.field("domain", display.Domain(src.Spec())...)
 	if r.Asserts > 0 {
 		in.field("asserts", fmt.Sprintf("%d, for `eqtree verify`", r.Asserts))
 	}

@@ -5,17 +5,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
-	"eqtree/invariants"
-	"eqtree/network"
 )
 
 // An invocation is one run of one command.
@@ -31,16 +30,14 @@ type invocation struct {
 	// stdoutIsTerminal tells a command that streams that a progress bar would mix with its results.
 	stdoutIsTerminal bool
 
-	json         bool
-	workers      int
-	timeout      time.Duration
-	modelOptions network.ReadOptions
-	specOptions  invariants.Options // only the fields that are flags
+	json    bool
+	workers int
+	timeout time.Duration
+	options eqtree.Options // only the fields that are flags
 
-	command      *command
-	flags        *pflag.FlagSet
-	sections     []*pflag.FlagSet // the same flags, as the help groups them
-	modelSection *pflag.FlagSet
+	command  *command
+	flags    *pflag.FlagSet
+	sections []*pflag.FlagSet // the same flags, as the help groups them
 
 	files    []inputFile
 	assumed  []string
@@ -65,9 +62,15 @@ func (in *invocation) close() {
 	}
 }
 
-// warn prints a warning on stderr.
-func (in *invocation) warn(format string, args ...any) {
-	fmt.Fprintln(in.stderr, "warning:", display.CleanLines(fmt.Sprintf(format, args...)))
+// warn prints a warning on stderr. What was assumed is printed once, and kept for the JSON.
+func (in *invocation) warn(message string) {
+	switch note, assumed := strings.CutPrefix(message, display.Assumed); {
+	case !assumed:
+		fmt.Fprintln(in.stderr, "warning:", display.CleanLines(message))
+	case !slices.Contains(in.assumed, note):
+		in.assumed = append(in.assumed, note)
+		fmt.Fprintln(in.stderr, display.Clean(message))
+	}
 }
 
 // field prints one line of a summary, or several under one label.
@@ -84,12 +87,12 @@ func (in *invocation) checkOutput(path string) error {
 	if path == "" {
 		return in.usageError("the name of the output file is empty")
 	}
-	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() {
-		for _, file := range in.files {
-			if input, err := os.Stat(file.Path); err == nil && os.SameFile(input, target) {
-				return fmt.Errorf("the output would overwrite the input %s; name another file", file.Path)
-			}
-		}
+	var inputs []string
+	for _, file := range in.files {
+		inputs = append(inputs, file.Path)
+	}
+	if err := atomicfile.CheckApart(path, inputs); err != nil {
+		return err
 	}
 	return atomicfile.CheckTarget(path)
 }

@@ -17,9 +17,9 @@ type outcome struct {
 	stdout, stderr string
 }
 
-func eqtree(t *testing.T, args ...string) outcome { return eqtreeWithInput(t, "", args...) }
+func cli(t *testing.T, args ...string) outcome { return cliWithInput(t, "", args...) }
 
-func eqtreeWithInput(t *testing.T, stdin string, args ...string) outcome {
+func cliWithInput(t *testing.T, stdin string, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
 	code := run(args, strings.NewReader(stdin), &stdout, &stderr)
 	return outcome{t, args, code, stdout.String(), stderr.String()}
@@ -60,23 +60,23 @@ func writeFile(t *testing.T, name, content string) string {
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	for _, c := range listedCommands() {
-		eqtree(t, "--help").want(0, c.summary)
-		help := eqtree(t, "help", c.name).want(0, "Usage:", "Examples:\n", "eqtree "+c.name)
-		if flag := eqtree(t, c.name, "--help").want(0); flag.stdout != help.stdout {
+		cli(t, "--help").want(0, c.summary)
+		help := cli(t, "help", c.name).want(0, "Usage:", "Examples:\n", "eqtree "+c.name)
+		if flag := cli(t, c.name, "--help").want(0); flag.stdout != help.stdout {
 			t.Errorf("%s --help differs from help %[1]s", c.name)
 		}
 	}
 }
 
 func TestUsageErrors(t *testing.T) {
-	eqtree(t, "--version").want(0, "eqtree 0.1.0\n")
-	eqtree(t).want(2, "Commands:")
-	eqtree(t, "exprot").want(2, "did you mean `eqtree export`")
-	eqtree(t, "help", "zzzzzz").want(2, "the commands are")
-	eqtree(t, "--json", "export").want(2, "name a command before --json")
-	eqtree(t, "export").want(2, "usage: eqtree export TREE")
-	eqtree(t, "export", "a.eqt", "--fromat", "json").want(2, "did you mean --format")
+	cli(t, "--version").want(0, "eqtree 0.1.0\n")
+	cli(t).want(2, "Commands:")
+	cli(t, "exprot").want(2, "did you mean `eqtree export`")
+	cli(t, "help", "zzzzzz").want(2, "the commands are")
+	cli(t, "--json", "export").want(2, "name a command before --json")
+	cli(t, "export").want(2, "usage: eqtree export TREE")
+	cli(t, "export", "a.eqt", "--fromat", "json").want(2, "did you mean --format")
 	for _, bad := range []string{"0", "-1", "nan", "soon", ""} {
-		eqtree(t, "export", "a.eqt", "--timeout", bad).want(2, "90s, 5m or plain seconds")
+		cli(t, "export", "a.eqt", "--timeout", bad).want(2, "90s, 5m or plain seconds")
 	}
 }

@@ -47,24 +47,23 @@ func runSplit(in *invocation, folder string, parts int, options *tree.BuildOptio
 	if err != nil {
 		return err
 	}
-	paths, err := tree.Split(in.ctx, src.model, src.spec, parts, folder, *options)
+	paths, err := tree.Split(in.ctx, src.Model(), src.Spec(), parts, folder, *options)
 	if err != nil {
 		return err
 	}
 	result := struct {
 		Domain string   `json:"domain"`
 		Parts  []string `json:"parts"`
-	}{src.spec.Summary, paths}
+	}{src.Spec().Summary, paths}
 	return in.report(result, func() {
 		in.field("parts", fmt.Sprintf("%d, from %s to %s", parts, paths[0], paths[parts-1]))
-		in.field("domain", src.spec.Summary)
-		in.field("assumed", in.assumed...)
+		in.field("domain", src.Spec().Summary)
 	})
 }
 
 func runBuildPart(in *invocation, output string, options *tree.BuildOptions) error {
 	start := time.Now()
-	if len(in.args) > 1 || in.hasSpecFlags() || firstChanged(in.modelSection) != "" || in.flags.Changed("strategy") || in.flags.Changed("compress") {
+	if len(in.args) > 1 || in.hasSourceFlags() || in.flags.Changed("strategy") || in.flags.Changed("compress") {
 		return fmt.Errorf("%s is a part, whose model, domain, strategy and compression `eqtree split` settled; build it alone, without those flags", in.args[0])
 	}
 	in.noteInput(in.args[0], nil)

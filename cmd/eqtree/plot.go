@@ -68,15 +68,15 @@ func (p *plotFlags) run(in *invocation) error {
 		return err
 	}
 	for _, name := range []string{"strategy", "compress", "max-leaves"} {
-		if src.tree != nil && in.flags.Changed(name) {
-			return fmt.Errorf("%s is a tree already; give --%s when you build it, or plot the model", src.path, name)
+		if src.Tree() != nil && in.flags.Changed(name) {
+			return fmt.Errorf("%s is a tree already; give --%s when you build it, or plot the model", in.args[0], name)
 		}
 	}
-	if err := p.readNames(src.spec); err != nil {
+	if err := p.readNames(src.Spec()); err != nil {
 		return err
 	}
 	if p.points != "" {
-		if p.options.Points, err = plotPoints(in, p.points, src.spec); err != nil {
+		if p.options.Points, err = plotPoints(in, p.points, src.Spec()); err != nil {
 			return err
 		}
 	}
@@ -85,11 +85,11 @@ func (p *plotFlags) run(in *invocation) error {
 	}
 	var picture bytes.Buffer
 	var plotted *draw.Plotted
-	if src.tree != nil {
-		plotted, err = draw.PlotTree(in.ctx, &picture, src.tree, src.spec, p.options)
+	if src.Tree() != nil {
+		plotted, err = draw.PlotTree(in.ctx, &picture, src.Tree(), src.Spec(), p.options)
 	} else {
 		in.watchBuild(p.build)
-		plotted, err = draw.PlotModel(in.ctx, &picture, src.model, src.spec, *p.build, p.options)
+		plotted, err = draw.PlotModel(in.ctx, &picture, src.Model(), src.Spec(), *p.build, p.options)
 	}
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (p *plotFlags) run(in *invocation) error {
 	if err := in.writeOutput(p.output, func(w io.Writer) error { _, err := picture.WriteTo(w); return err }); err != nil {
 		return err
 	}
-	return p.report(in, src.spec, plotted)
+	return p.report(in, src.Spec(), plotted)
 }
 
 // readOwn checks the flags that need no source.
@@ -172,7 +172,7 @@ func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]flo
 		return nil, err
 	}
 	for _, note := range reader.Notes() {
-		in.warn("%s", note)
+		in.warn(note)
 	}
 	for in.ctx.Err() == nil {
 		row, err := reader.Next()
@@ -188,7 +188,7 @@ func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]flo
 
 func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.Plotted) error {
 	if missing := len(p.options.Points) - plotted.Points; missing > 0 {
-		in.warn("%d of the %d points lie beyond the axes, and are not drawn", missing, len(p.options.Points))
+		in.warn(fmt.Sprintf("%d of the %d points lie beyond the axes, and are not drawn", missing, len(p.options.Points)))
 	}
 	if p.options.Surface && len(plotted.Axes) == 1 {
 		in.warn("a surface needs two axes, so this is the output along one")
@@ -219,6 +219,5 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 			in.field("slice", strings.Join(values, ", "))
 		}
 		in.field("domain", spec.Summary)
-		in.field("assumed", in.assumed...)
 	})
 }

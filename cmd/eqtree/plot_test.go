@@ -25,9 +25,9 @@ func TestPlotDrawsASlice(t *testing.T) {
 	source, folder := plotSource(t), t.TempDir()
 	png, svg := filepath.Join(folder, "p.PNG"), filepath.Join(folder, "p.svg")
 	recorded := writeFile(t, "run.csv", "gap,b,a\n0,0,0.5\n0,0,7\n")
-	eqtree(t, "plot", source[0], source[1], "-o", png, "--points", recorded).want(0, "2 regions", "gap = 0", "1 of the 2 points")
+	cli(t, "plot", source[0], source[1], "-o", png, "--points", recorded).want(0, "2 regions", "gap = 0", "1 of the 2 points")
 	plotWritten(t, png, "\x89PNG")
-	result := eqtree(t, "plot", source[0], source[1], "-o", svg, "--axes", "gap,x0", "--fix", "b=0.25", "--of", "y1", "--surface", "--view", "-40,20", "--json").want(0).object()
+	result := cli(t, "plot", source[0], source[1], "-o", svg, "--axes", "gap,x0", "--fix", "b=0.25", "--of", "y1", "--surface", "--view", "-40,20", "--json").want(0).object()
 	if result["regions"] != 4.0 || result["fixed"].(map[string]any)["b"] != 0.25 || result["axes"].([]any)[0].(map[string]any)["name"] != "gap" {
 		t.Errorf("got %v", result)
 	}
@@ -49,7 +49,7 @@ func TestPlotExplainsMistakes(t *testing.T) {
 		"--assume:1":          {"--assume", "y0 > 2.5"},
 		"plot needs -o FILE,": {"-o", ""},
 	} {
-		eqtree(t, append([]string{"plot", source[0], source[1], "-o", output}, flags...)...).want(2, want)
+		cli(t, append([]string{"plot", source[0], source[1], "-o", output}, flags...)...).want(2, want)
 	}
 	if _, err := os.Stat(output); err == nil {
 		t.Error("a failed plot left a file")
@@ -59,11 +59,11 @@ func TestPlotExplainsMistakes(t *testing.T) {
 func TestExportWritesPictures(t *testing.T) {
 	source, folder := plotSource(t), t.TempDir()
 	built := filepath.Join(folder, "m.eqt")
-	eqtree(t, "build", source[0], source[1], "-o", built).want(0)
+	cli(t, "build", source[0], source[1], "-o", built).want(0)
 	for name, start := range map[string]string{"t.html": "<!doctype html>", "t.svg": "<svg", "t.gv": "digraph"} {
-		eqtree(t, "export", built, "-o", filepath.Join(folder, name)).want(0)
+		cli(t, "export", built, "-o", filepath.Join(folder, name)).want(0)
 		plotWritten(t, filepath.Join(folder, name), start)
 	}
-	eqtree(t, "export", built, "--format", "dot", "--max-depth", "1").want(0, "a > b", "2 leaves")
-	eqtree(t, "plot", built, "-o", filepath.Join(folder, "p.svg"), "--compress", "best").want(2, "is a tree already")
+	cli(t, "export", built, "--format", "dot", "--max-depth", "1").want(0, "a > b", "2 leaves")
+	cli(t, "plot", built, "-o", filepath.Join(folder, "p.svg"), "--compress", "best").want(2, "is a tree already")
 }

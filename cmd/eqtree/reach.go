@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/invariants"
 	"eqtree/verify"
@@ -38,14 +39,11 @@ func runReach(in *invocation, terms []string) error {
 	if err != nil {
 		return err
 	}
-	if err := verifyDomain(in, src, false); err != nil {
-		return err
-	}
-	reachable, stopped := verify.Reach(in.ctx, src.model.Network, src.spec, verifyOptions(in), terms...)
+	reachable, stopped := src.Reach(in.ctx, eqtree.ReachOptions{Options: verifyOptions(in), Of: terms})
 	if reachable == nil || reachable.Ranges == nil && reachable.Actions == nil {
 		return stopped
 	}
-	result := reachReport{Complete: stopped == nil, Domain: src.spec.Text, Outputs: []reachRange{}, Seconds: time.Since(started).Seconds()}
+	result := reachReport{Complete: stopped == nil, Domain: src.Spec().Text, Outputs: []reachRange{}, Seconds: time.Since(started).Seconds()}
 	for _, r := range reachable.Ranges {
 		entry := reachRange{Name: r.Name, MinAttained: r.Min.Attained, MaxAttained: r.Max.Attained, Approximate: r.Min.Approximate || r.Max.Approximate}
 		entry.Min, entry.Argmin, entry.ArgminExact = reachEnd(r.Min)
@@ -54,9 +52,9 @@ func runReach(in *invocation, terms []string) error {
 	}
 	for _, w := range reachable.Actions {
 		example, texts := checkNumbers(w.Inputs)
-		result.Actions = append(result.Actions, reachAction{w.Action, src.spec.Actions[w.Action], example, texts})
+		result.Actions = append(result.Actions, reachAction{w.Action, src.Spec().Actions[w.Action], example, texts})
 	}
-	if err := in.report(result, func() { reachPrint(in, src.spec, reachable, result.Seconds) }); err != nil {
+	if err := in.report(result, func() { reachPrint(in, src.Spec(), reachable, result.Seconds) }); err != nil {
 		return err
 	}
 	return stopped
@@ -129,7 +127,6 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 		}
 	}
 	in.field("domain", spec.Summary)
-	in.field("assumed", in.assumed...)
 	in.field("time", fmt.Sprintf("%.3f s", seconds))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/verify"
@@ -46,7 +47,7 @@ type regionsRun struct {
 	digits int
 
 	in      *invocation
-	src     *source
+	src     *eqtree.Policy
 	started time.Time
 	listed  int64
 	spans   []regionsSpan // of unreachable leaves
@@ -123,10 +124,10 @@ func (run *regionsRun) condition() string { return strings.Join(run.where, "") }
 // list prints nothing before the first result, so that bad input leaves stdout empty.
 func (run *regionsRun) list(printer regionsPrinter) error {
 	in, begun := run.in, false
-	options := verify.RegionOptions{Tree: run.src.tree, Where: run.condition(), Digits: run.digits, Workers: in.workers}
+	options := verify.RegionOptions{Where: run.condition(), Digits: run.digits, Workers: in.workers}
 	flusher := newRegionsFlusher(in)
 	defer flusher.stop()
-	for r, err := range verify.Regions(in.ctx, run.src.model.Network, run.src.spec, options) {
+	for r, err := range run.src.Regions(in.ctx, options) {
 		if run.stopped = err; err != nil && !begun && !fault.IsNoAnswer(err) {
 			return err
 		}

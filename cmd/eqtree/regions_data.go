@@ -79,7 +79,7 @@ func regionsHolds(match *verify.Match) string {
 }
 
 func (p *regionsJSON) begin() error {
-	spec, net := p.src.spec, p.src.model.Network
+	spec, net := p.src.Spec(), p.src.Model().Network
 	p.book = display.New(spec, net)
 	err := p.in.beginJSON(struct {
 		Inputs  []string  `json:"inputs"`
@@ -134,7 +134,7 @@ func (p *regionsJSON) end() error {
 		Error       string        `json:"error,omitempty"`
 		Seconds     float64       `json:"seconds"`
 	}{Listed: p.listed, Complete: !p.limited && p.stopped == nil, Seconds: time.Since(p.started).Seconds()}
-	if t := p.src.tree; t != nil {
+	if t := p.src.Tree(); t != nil {
 		if tail.Leaves = t.Leaves(); p.where == nil {
 			tail.Unreachable = orEmpty(p.spans)
 		}
@@ -164,7 +164,7 @@ type regionsCSV struct {
 func (p *regionsCSV) begin() error {
 	p.book, p.out = p.newBook(), csv.NewWriter(p.in.stdout)
 	header := []string{"region", "path", "rules", "formula"}
-	if p.src.tree != nil {
+	if p.src.Tree() != nil {
 		header = []string{"leaf", "reachable", "path", "rules", "formula"}
 	}
 	if p.book.Actions != nil {
@@ -177,7 +177,7 @@ func (p *regionsCSV) begin() error {
 			}
 		}
 	}
-	inputs := display.InputNames(p.src.spec)
+	inputs := display.InputNames(p.src.Spec())
 	add(p.rangeNames(), ".min", ".max")
 	add(inputs, "")
 	add(inputs, ".min", ".max")

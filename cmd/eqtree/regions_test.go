@@ -14,7 +14,7 @@ import (
 
 func regionsOfCar(t *testing.T, args ...string) outcome {
 	car := testkit.Root("examples", "mountaincar", "car")
-	return eqtree(t, append([]string{"regions", car + ".onnx", car + ".inv"}, args...)...)
+	return cli(t, append([]string{"regions", car + ".onnx", car + ".inv"}, args...)...)
 }
 
 func TestRegionsAreTheSameOnAnyNumberOfWorkers(t *testing.T) {
@@ -31,7 +31,7 @@ func TestRegionsCSVHoldsPointsForEval(t *testing.T) {
 	car := testkit.Root("examples", "mountaincar", "car")
 	line := []string{"--assume", "position == 10 * velocity"}
 	table := regionsOfCar(t, append(line, "--format", "csv")...).want(0).stdout
-	answers := eqtreeWithInput(t, table, append([]string{"eval", car + ".onnx", car + ".inv", "-"}, line...)...).want(0).stdout
+	answers := cliWithInput(t, table, append([]string{"eval", car + ".onnx", car + ".inv", "-"}, line...)...).want(0).stdout
 	if rows := strings.Count(table, "\n") - 1; rows < 2 || strings.Count(answers, ",1\n") != rows {
 		t.Errorf("not all of %d points are inside:\n%s", rows, answers)
 	}
@@ -39,13 +39,13 @@ func TestRegionsCSVHoldsPointsForEval(t *testing.T) {
 
 func TestRegionsOfATree(t *testing.T) {
 	xor, built := testkit.Root("examples", "xor"), filepath.Join(t.TempDir(), "xor.eqt")
-	eqtree(t, "build", filepath.Join(xor, "xor.onnx"), filepath.Join(xor, "bits.inv"), "--strategy", "none", "-o", built).want(0)
-	eqtree(t, "regions", built, "--assume", "a <= b").want(0, "leaf 3      path ET\n", "2 of 4 leaves", "unreachable 2 leaves: 1-2\n")
-	object := eqtree(t, "regions", built, "--json").want(0).object()
+	cli(t, "build", filepath.Join(xor, "xor.onnx"), filepath.Join(xor, "bits.inv"), "--strategy", "none", "-o", built).want(0)
+	cli(t, "regions", built, "--assume", "a <= b").want(0, "leaf 3      path ET\n", "2 of 4 leaves", "unreachable 2 leaves: 1-2\n")
+	object := cli(t, "regions", built, "--json").want(0).object()
 	if got := fmt.Sprint(object["listed"], object["leaves"], object["unreachable"], object["complete"]); got != "3 4 [map[first:1 last:1]] true" {
 		t.Errorf("listed, leaves, unreachable and complete are %s", got)
 	}
-	rows, err := csv.NewReader(strings.NewReader(eqtree(t, "regions", built, "--format", "csv").want(0).stdout)).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(cli(t, "regions", built, "--format", "csv").want(0).stdout)).ReadAll()
 	if err != nil || len(rows) != 5 || !slices.Equal(rows[1][:4], []string{"1", "0", "TT", ""}) || !slices.Equal(rows[2][:5], []string{"2", "1", "TE", "a > b", "xor = a - b"}) {
 		t.Errorf("rows %q, error %v", rows, err)
 	}
@@ -53,7 +53,7 @@ func TestRegionsOfATree(t *testing.T) {
 
 func TestRegionsJSON(t *testing.T) {
 	xor := testkit.Root("examples", "xor", "xor.onnx")
-	object := eqtree(t, "regions", xor, "--assume", "3 * x0 == 1", "--where", "x1 < 0", "--format", "json", "--limit", "1").want(0).object()
+	object := cli(t, "regions", xor, "--assume", "3 * x0 == 1", "--where", "x1 < 0", "--format", "json", "--limit", "1").want(0).object()
 	region := object["regions"].([]any)[0].(map[string]any)
 	for field, want := range map[string]string{
 		"rules": "b:0 text:x0 > x1 then:true w:[1 -1]", "formula": "w:[[1 -1]]", "ranges": "[[0 <nil>]]", "point": "[1/3 ",

@@ -18,7 +18,7 @@ type regionsText struct {
 }
 
 func (run *regionsRun) newBook() *display.Book {
-	book := display.New(run.src.spec, run.src.model.Network)
+	book := display.New(run.src.Spec(), run.src.Model().Network)
 	if book.Digits = run.digits; run.digits == 0 {
 		book.Digits = display.MaxDigits
 	}
@@ -27,8 +27,8 @@ func (run *regionsRun) newBook() *display.Book {
 
 // rangeNames returns what each of a region's ranges is about.
 func (run *regionsRun) rangeNames() (names []string) {
-	for _, name := range display.OutputNames(run.src.spec) {
-		switch run.src.model.Network.Final {
+	for _, name := range display.OutputNames(run.src.Spec()) {
+		switch run.src.Model().Network.Final {
 		case network.Argmax:
 		case network.Softmax:
 			names = append(names, "raw("+name+")")
@@ -77,7 +77,7 @@ func (p *regionsText) unreachable(*verify.Region) {}
 
 func (p *regionsText) end() error {
 	summary := display.Count(p.listed, "region", "regions")
-	if t := p.src.tree; t != nil {
+	if t := p.src.Tree(); t != nil {
 		summary = display.Grouped(fmt.Sprint(p.listed)) + " of " + display.Count(t.Leaves(), "leaf", "leaves")
 	}
 	if p.where != nil {
@@ -90,8 +90,7 @@ func (p *regionsText) end() error {
 	}
 	p.in.field("listed", summary)
 	p.in.field("unreachable", regionsSpans(p.spans)...)
-	p.in.field("domain", p.src.spec.Summary)
-	p.in.field("assumed", p.in.assumed...)
+	p.in.field("domain", p.src.Spec().Summary)
 	if p.listed > 0 {
 		p.in.field("note", "Rules and formulas are rounded for reading. Ranges and bounds are rounded outward, inner boxes inward.")
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"eqtree/internal/fault"
+	"eqtree/internal/stream"
 )
 
 // schema rises only when a JSON field changes its meaning or goes away.
@@ -33,15 +34,6 @@ func (in *invocation) noteInput(path string, data []byte) {
 		file.SHA256 = fmt.Sprintf("%x", sha256.Sum256(data))
 	}
 	in.files = append(in.files, file)
-}
-
-// noteAssumed records defaults that stood in for what the user left unsaid.
-func (in *invocation) noteAssumed(defaults ...string) {
-	for _, text := range defaults {
-		if !slices.Contains(in.assumed, text) {
-			in.assumed = append(in.assumed, text)
-		}
-	}
 }
 
 // report prints a command's result: under --json the fields of result, which
@@ -103,7 +95,7 @@ func (in *invocation) envelope() ([]byte, error) {
 }
 
 func (f *inputFile) digest() error {
-	if f.SHA256 != "" || !isRegular(f.Path) { // a pipe cannot be read again
+	if f.SHA256 != "" || !stream.IsRegular(f.Path) { // a pipe cannot be read again
 		return nil
 	}
 	file, err := os.Open(f.Path)

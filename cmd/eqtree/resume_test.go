@@ -53,7 +53,7 @@ func TestResumeGivesTheSameFile(t *testing.T) {
 	model := saveWeights(t, testkit.Network(testkit.Rand(1), 3, 56, 56, 1).Layers...)
 	build := []string{"build", model, "--box", "-2:2,-2:2,-2:2", "--strategy", "simplex", "--workers", "2", "-o"}
 	whole := filepath.Join(t.TempDir(), "whole.eqt")
-	eqtree(t, append(slices.Clone(build), whole, "--strategy", "auto")...).want(0)
+	cli(t, append(slices.Clone(build), whole, "--strategy", "auto")...).want(0)
 
 	for name, c := range map[string]struct {
 		shell   string
@@ -77,8 +77,8 @@ func TestResumeGivesTheSameFile(t *testing.T) {
 			if code != c.code || !strings.Contains(stderr, c.message) || readWhole(t, path) != "older" {
 				t.Fatalf("exit %d, want %d with the older file intact: %s", code, c.code, stderr)
 			}
-			eqtree(t, append(slices.Clone(args), "--resume", "--compress", "prune")...).want(2, "another model, domain or --compress")
-			if resumed := eqtree(t, append(args, "--resume", "--strategy", "auto")...).want(0); resumed.stderr != "" {
+			cli(t, append(slices.Clone(args), "--resume", "--compress", "prune")...).want(2, "another model, domain or --compress")
+			if resumed := cli(t, append(args, "--resume", "--strategy", "auto")...).want(0); strings.Contains(resumed.stderr, "warning") {
 				t.Errorf("the resumed build warns: %s", resumed.stderr)
 			}
 			if files, _ := os.ReadDir(filepath.Dir(path)); readWhole(t, path) != readWhole(t, whole) || len(files) != 1 {

@@ -67,12 +67,12 @@ type serveRequest struct {
 
 func runServe(in *invocation) error {
 	in.stderr.out = framer{in.stderr.out}
-	src, err := in.loadTree(in.args)
+	src, err := in.loadTree(in.args[0])
 	if err != nil {
 		return err
 	}
 	run := newEvalRun(in, src, false)
-	run.printer = servePrinter{evalJSON{evalFormat{in, src, display.New(src.spec, src.model.Network)}, true}, run}
+	run.printer = servePrinter{evalJSON{evalFormat{in, src, display.New(src.Spec(), src.Model().Network)}, true}, run}
 	bounds := float32Bounds(run.inputs())
 	requests := bufio.NewReaderSize(in.stdin, 1<<16)
 	for {

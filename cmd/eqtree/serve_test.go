@@ -15,7 +15,7 @@ const servedModel = "../../examples/mountaincar/car.onnx"
 
 func TestServeReadsFloat32sAsDecimalsOrBounds(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "car.eqt")
-	eqtree(t, "build", servedModel, "--box", "0.1:0.1,0:0.69999999", "-o", path).want(0)
+	cli(t, "build", servedModel, "--box", "0.1:0.1,0:0.69999999", "-o", path).want(0)
 	request := func(single, explain bool, point ...float64) string {
 		data, _ := binary.Append(nil, binary.LittleEndian, serveRequest{1, explain, single})
 		data, _ = binary.Append(data, binary.LittleEndian, point)
@@ -23,7 +23,7 @@ func TestServeReadsFloat32sAsDecimalsOrBounds(t *testing.T) {
 	}
 	a, b := float64(float32(0.1)), float64(float32(0.7))
 	requests := request(false, false, 0.1, 0.69999999) + request(true, false, a, b) + request(false, false, a, b) + request(true, true, a, b)
-	replies := strings.NewReader(eqtreeWithInput(t, requests, "serve", path).want(0, `"rules":`).stdout)
+	replies := strings.NewReader(cliWithInput(t, requests, "serve", path).want(0, `"rules":`).stdout)
 	var answers [3]struct{ Force, Inside float64 }
 	if err := binary.Read(replies, binary.LittleEndian, &answers); err != nil {
 		t.Fatal(err)
@@ -31,8 +31,8 @@ func TestServeReadsFloat32sAsDecimalsOrBounds(t *testing.T) {
 	if answers[0].Inside != 1 || answers[1] != answers[0] || answers[2].Inside != 0 {
 		t.Errorf("answers %v; want the same inside twice, then one outside", answers)
 	}
-	eqtreeWithInput(t, requests[:9], "serve", path).want(2, "cannot read a point")
-	eqtreeWithInput(t, request(true, false, math.NaN(), 0), "serve", path).want(2, "NaN")
+	cliWithInput(t, requests[:9], "serve", path).want(2, "cannot read a point")
+	cliWithInput(t, request(true, false, math.NaN(), 0), "serve", path).want(2, "NaN")
 }
 
 func TestAttachedFramesMessagesAndEndsWithStdin(t *testing.T) {
@@ -48,5 +48,5 @@ func TestAttachedFramesMessagesAndEndsWithStdin(t *testing.T) {
 	endless := filepath.Join(t.TempDir(), "endless.eqt")
 	layers := strings.Repeat("1,\n", 100) + strings.Repeat("1,", 50) + "\n0,\n"
 	model := writeFile(t, "wide.nnet", "2,1,1,50,\n1,50,1,\n0,\n-1,\n1,\n0,0,\n1,1,\n"+layers)
-	eqtree(t, "attached", "--", "build", model, "--strategy", "none", "--max-leaves", "1e18", "--timeout", "60", "-o", endless).want(3, "interrupted")
+	cli(t, "attached", "--", "build", model, "--strategy", "none", "--max-leaves", "1e18", "--timeout", "60", "-o", endless).want(3, "interrupted")
 }

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/solver"
 	"eqtree/verify"
 )
 
@@ -57,15 +57,10 @@ func runVerify(in *invocation, resultPath string, wantsResult bool) error {
 			return err
 		}
 	}
-	// Once time is up, the verdicts say so.
-	if err := verifyDomain(in, src, src.spec.VNNLIB); err != nil && in.ctx.Err() == nil {
-		return err
-	}
-	report, err := verify.Asserts(in.ctx, src.model.Network, src.spec, verifyOptions(in))
+	report, err := src.Verify(in.ctx, verifyOptions(in))
 	if err != nil {
 		return err
 	}
-	verifyWarn(in, src.spec, report)
 	if wantsResult && !errors.Is(in.ctx.Err(), context.Canceled) {
 		err := in.writeOutput(resultPath, func(w io.Writer) error {
 			_, err := io.WriteString(w, verifyCompetitionText(report))
@@ -75,7 +70,7 @@ func runVerify(in *invocation, resultPath string, wantsResult bool) error {
 			return err
 		}
 	}
-	result := newVerifyReport(src.spec, report, time.Since(started))
+	result := newVerifyReport(src.Spec(), report, time.Since(started))
 	if resultPath != "-" {
 		if err := in.report(result, func() { verifyPrint(in, src, report, result.Seconds) }); err != nil {
 			return err
@@ -88,71 +83,6 @@ func verifyOptions(in *invocation) verify.Options {
 	return verify.Options{Workers: in.workers, Progress: func(branches int64) {
 		in.stderr.progress(-1, display.Count(branches, "branch", "branches"))
 	}}
-}
-
-// verifyDomain warns where the domain may be smaller than its author thinks. If
-// strict, a tree's domain must not cut the SPECs'.
-func verifyDomain(in *invocation, src *source, strict bool) error {
-	spec := src.spec
-	for _, a := range spec.Assumptions {
-		if verifyMentionsOutputs(spec, a.Formula) {
-			in.warn("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text)
-		}
-	}
-	beyond := spec.BeyondBase()
-	if beyond == nil {
-		return nil
-	}
-	outside, err := solver.Solve(in.ctx, beyond, beyond.Domain())
-	if outside == nil {
-		return err
-	}
-	example := verifyValues(display.InputNames(spec), outside.Values)
-	// The point breaks the tree's assumptions for some values of its bools and vars,
-	// but others may still bring it inside.
-	own := src.tree.Spec()
-	at := []*invariants.Formula{own.Domain()}
-	for i, x := range outside.Values[:spec.Inputs] {
-		at = append(at, invariants.Equal(invariants.Var(i), invariants.Constant(x)))
-	}
-	inside, err := solver.Solve(in.ctx, own, at...)
-	if err != nil {
-		return err
-	}
-	if inside != nil {
-		doubt := fmt.Sprintf("%s has assumptions over bools, vars or outputs, so its domain may not cover the given one", src.path)
-		if strict {
-			return errors.New(doubt + "; verify the model instead")
-		}
-		in.warn("%s; the result is about their common part", doubt)
-		return nil
-	}
-	if strict {
-		return fmt.Errorf("%s: the VNN-LIB input set leaves the tree's domain (%s), as at %s; verify the model instead", src.path, src.tree.Spec().Summary, example)
-	}
-	in.warn("%s covers only part of the given domain, and the result says nothing of inputs such as %s", src.path, example)
-	return nil
-}
-
-func verifyMentionsOutputs(spec *invariants.Spec, f *invariants.Formula) (mentions bool) {
-	f.Walk(func(g *invariants.Formula) {
-		for _, s := range g.Term.Summands {
-			mentions = mentions || spec.Raw(0) <= s.Variable && s.Variable < spec.Output(spec.Outputs)
-		}
-	})
-	return mentions
-}
-
-func verifyWarn(in *invocation, spec *invariants.Spec, report *verify.Report) {
-	if report.EmptyDomain {
-		in.warn("the input set is empty, so unsat says nothing about the network")
-		return
-	}
-	for i, r := range report.Results {
-		if a := spec.Asserts[i]; r.Vacuous {
-			in.warn("%s: this assert holds vacuously, as its premise is never true on the domain: %s", a.Position, a.Text)
-		}
-	}
 }
 
 type verifyReport struct {
@@ -241,8 +171,8 @@ func verifyCompetitionText(report *verify.Report) string {
 	return word
 }
 
-func verifyPrint(in *invocation, src *source, report *verify.Report, seconds float64) {
-	spec := src.spec
+func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seconds float64) {
+	spec := src.Spec()
 	competition := spec.VNNLIB && len(report.Results) == 1
 	if competition {
 		in.stdout.WriteString(verifyCompetitionText(report))
@@ -254,7 +184,7 @@ func verifyPrint(in *invocation, src *source, report *verify.Report, seconds flo
 		if r.Fragile {
 			in.field("note", "the counterexample is exact, but none was found that survives rounding to float32")
 			if competition {
-				in.field("  input", verifyValues(display.InputNames(spec), r.Counterexample.Inputs))
+				in.field("  input", display.ExactValues(display.InputNames(spec), r.Counterexample.Inputs))
 			}
 		}
 		if r.Reason != nil {
@@ -262,11 +192,10 @@ func verifyPrint(in *invocation, src *source, report *verify.Report, seconds flo
 		}
 	}
 	in.field("domain", spec.Summary)
-	in.field("assumed", in.assumed...)
 	in.field("time", fmt.Sprintf("%.3f s", seconds))
 }
 
-func verifyPrintResult(in *invocation, src *source, a invariants.Statement, r verify.Result) {
+func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statement, r verify.Result) {
 	label, text := string(r.Verdict), a.Text
 	if r.Verdict == verify.Violated {
 		label = "VIOLATED"
@@ -282,23 +211,14 @@ func verifyPrintResult(in *invocation, src *source, a invariants.Statement, r ve
 	if w == nil {
 		return
 	}
-	in.field("  input", verifyValues(display.InputNames(src.spec), w.Inputs))
+	in.field("  input", display.ExactValues(display.InputNames(src.Spec()), w.Inputs))
 	if given := verifyGiven(w); given != "" {
 		in.field("  with", given)
 	}
-	in.field("  output", display.Values(display.OutputNames(src.spec), w.Outputs))
-	if net := src.model.Network; net.Final == network.Argmax {
-		in.field("  action", src.spec.Actions[w.Action])
+	in.field("  output", display.Values(display.OutputNames(src.Spec()), w.Outputs))
+	if net := src.Model().Network; net.Final == network.Argmax {
+		in.field("  action", src.Spec().Actions[w.Action])
 	}
-}
-
-// verifyValues writes each name with its exact value.
-func verifyValues(names []string, values []*big.Rat) string {
-	parts := make([]string, len(names))
-	for i, name := range names {
-		parts[i] = name + " = " + exact.String(values[i])
-	}
-	return strings.Join(parts, ", ")
 }
 
 // verifyGiven writes a witness's free numbers and Booleans.

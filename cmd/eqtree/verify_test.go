@@ -27,7 +27,7 @@ func verifyQuery(t *testing.T, lowest, unsafe string) string {
 
 func TestVerifyVerdictsAndWarnings(t *testing.T) {
 	verify := func(args ...string) outcome {
-		return eqtree(t, append([]string{"verify", verifyCar, verifyCarSpec}, args...)...)
+		return cli(t, append([]string{"verify", verifyCar, verifyCarSpec}, args...)...)
 	}
 	verify().want(2, "assert")
 	verify("--assert", "force < 0.6").want(0, "holds", "position in [-1.2, 0.6]")
@@ -44,7 +44,7 @@ func TestVerifyVerdictsAndWarnings(t *testing.T) {
 
 func TestVerifyJSONCounterexample(t *testing.T) {
 	spec := writeFile(t, "gust.inv", "var gust in {0, 1/3}\nbool storm\nassume gust > 0 -> storm\nassert \"calm\": force + gust < 0.6")
-	assert := eqtree(t, "verify", verifyCar, verifyCarSpec, spec, "--json").want(1).object()["asserts"].([]any)[0].(map[string]any)
+	assert := cli(t, "verify", verifyCar, verifyCarSpec, spec, "--json").want(1).object()["asserts"].([]any)[0].(map[string]any)
 	c := assert["counterexample"].(map[string]any)
 	if got := fmt.Sprintln(assert["name"], c["bools"], c["exact_vars"], c["survives_float32"]); got != "calm map[storm:true] map[gust:1/3] true\n" {
 		t.Errorf("got %s", got)
@@ -66,7 +66,7 @@ func TestVerifyVNNLIB(t *testing.T) {
 		{"-1.2", "(> Y_0 0.6)", "1ns", 3, "timeout\n", ""},
 		{"1", "(> Y_0 0.4)", "60", 0, "unsat\n", "empty"},
 	} {
-		out := eqtree(t, "verify", verifyCar, verifyQuery(t, c.lowest, c.unsafe), "--result", result, "--timeout", c.timeout).want(c.code, c.words)
+		out := cli(t, "verify", verifyCar, verifyQuery(t, c.lowest, c.unsafe), "--result", result, "--timeout", c.timeout).want(c.code, c.words)
 		if written, _ := os.ReadFile(result); !strings.HasPrefix(string(written), c.start) || !strings.HasPrefix(out.stdout, string(written)) {
 			t.Errorf("%+v: wrote %q, printed %q", c, written, out.stdout)
 		}
@@ -75,23 +75,23 @@ func TestVerifyVNNLIB(t *testing.T) {
 
 func TestVerifyAndReachOnATree(t *testing.T) {
 	tree := filepath.Join(t.TempDir(), "car.eqt")
-	eqtree(t, "build", verifyCar, verifyCarSpec, "--assume", "position >= -1", "-o", tree).want(0)
-	if out := eqtree(t, "verify", tree, "--assert", "position >= -1 and force < 0.6").want(0); out.stderr != "" {
+	cli(t, "build", verifyCar, verifyCarSpec, "--assume", "position >= -1", "-o", tree).want(0)
+	if out := cli(t, "verify", tree, "--assert", "position >= -1 and force < 0.6").want(0); out.stderr != "" {
 		t.Errorf("warned: %s", out.stderr)
 	}
-	eqtree(t, "verify", tree, verifyCarSpec, "--assert", "position >= -1").want(0, "only part")
-	eqtree(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(0, "unsat")
-	eqtree(t, "verify", tree, verifyQuery(t, "-1.2", "(> Y_0 0.6)")).want(2, "leaves the tree's domain")
-	eqtree(t, "reach", tree, "--of", "position").want(0, "position in [-1, 0.6")
-	eqtree(t, "build", verifyCar, verifyCarSpec, writeFile(t, "storm.inv", "bool storm\nassume position > 0 -> storm"), "-o", tree).want(0)
-	eqtree(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(2, "may not cover")
+	cli(t, "verify", tree, verifyCarSpec, "--assert", "position >= -1").want(0, "only part")
+	cli(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(0, "unsat")
+	cli(t, "verify", tree, verifyQuery(t, "-1.2", "(> Y_0 0.6)")).want(2, "leaves the tree's domain")
+	cli(t, "reach", tree, "--of", "position").want(0, "position in [-1, 0.6")
+	cli(t, "build", verifyCar, verifyCarSpec, writeFile(t, "storm.inv", "bool storm\nassume position > 0 -> storm"), "-o", tree).want(0)
+	cli(t, "verify", tree, verifyQuery(t, "-1", "(> Y_0 0.6)")).want(0, "unsat")
 }
 
 func TestReachOutput(t *testing.T) {
-	eqtree(t, "reach", verifyCar, verifyCarSpec).want(0, "force in [-0.58625580051281", "at position = ")
-	eqtree(t, "reach", verifyCar, verifyCarSpec, "--of", "force * velocity").want(2, "--of", "not linear")
-	eqtree(t, "reach", verifyCar, verifyCarSpec, "--timeout", "1ns").want(3)
-	got := eqtree(t, "reach", verifyCar, "--assume", "x0 > 2", "--of", "x0", "--json").want(0).object()["outputs"]
+	cli(t, "reach", verifyCar, verifyCarSpec).want(0, "force in [-0.58625580051281", "at position = ")
+	cli(t, "reach", verifyCar, verifyCarSpec, "--of", "force * velocity").want(2, "--of", "not linear")
+	cli(t, "reach", verifyCar, verifyCarSpec, "--timeout", "1ns").want(3)
+	got := cli(t, "reach", verifyCar, "--assume", "x0 > 2", "--of", "x0", "--json").want(0).object()["outputs"]
 	if want := "[map[max:<nil> max_attained:false min:2 min_attained:false name:x0]]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}

@@ -53,6 +53,18 @@ func CheckTarget(path string) error {
 	return nil
 }
 
+// CheckApart reports a path that names one of the files that were read.
+func CheckApart(path string, inputs []string) error {
+	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() {
+		for _, name := range inputs {
+			if input, err := os.Stat(name); err == nil && os.SameFile(input, target) {
+				return fmt.Errorf("the output would overwrite the input %s; name another file", name)
+			}
+		}
+	}
+	return nil
+}
+
 func writeTo(path, name string, flags int, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(name, flags, 0o666)
 	if err != nil {

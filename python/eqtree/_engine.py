@@ -85,6 +85,8 @@ class Messages:
             self.progress = text.strip()
         elif text.startswith("warning: "):
             self.warnings.append(text.removeprefix("warning: ").rstrip())
+        elif text.startswith("assumed: "):
+            pass  # the result lists these too
         else:
             self.error += text.removeprefix("eqtree: ")
 

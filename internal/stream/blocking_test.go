@@ -1,4 +1,4 @@
-package main
+package stream
 
 import (
 	"context"
@@ -16,10 +16,10 @@ func TestOnlyASlowReaderIsAbandoned(t *testing.T) {
 		taking := func(d time.Duration) func() (int, error) {
 			return func() (int, error) { time.Sleep(d); return 7, nil }
 		}
-		if got, err := interruptible(ctx, taking(time.Millisecond)); got != 7 || err != nil {
+		if got, err := Call(ctx, taking(time.Millisecond)); got != 7 || err != nil {
 			t.Errorf("a quick reader gave %v, %v", got, err)
 		}
-		if _, err := interruptible(ctx, taking(time.Second)); !fault.IsNoAnswer(err) {
+		if _, err := Call(ctx, taking(time.Second)); !fault.IsNoAnswer(err) {
 			t.Errorf("a slow reader gave %v", err)
 		}
 		time.Sleep(time.Second)

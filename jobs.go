@@ -1,0 +1,118 @@
+package eqtree
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"eqtree/internal/atomicfile"
+	"eqtree/internal/display"
+	"eqtree/solver"
+	"eqtree/tree"
+	"eqtree/verify"
+)
+
+// Validate reports assumptions that contradict each other, and names their lines.
+// Load does not look for them, and every job refuses them.
+func (p *Policy) Validate(ctx context.Context) error {
+	if p.satisfiable.Load() || p.tree != nil && p.spec == p.tree.Spec() {
+		return nil
+	}
+	err := solver.RequireSatisfiable(ctx, p.spec)
+	p.satisfiable.Store(err == nil)
+	return err
+}
+
+// Build writes the tree of a model to the file at path, as [tree.Build] does.
+// Without options.Warn, its warnings go where Load's do.
+func (p *Policy) Build(ctx context.Context, path string, options tree.BuildOptions) (*tree.Summary, error) {
+	if p.tree != nil {
+		return nil, notAModel(p.path)
+	}
+	if err := atomicfile.CheckApart(path, p.files); err != nil {
+		return nil, err
+	}
+	if options.Warn == nil {
+		options.Warn = p.warn
+	}
+	return tree.Build(ctx, p.model, p.spec, path, options)
+}
+
+// Verify decides every assert, and needs no tree. If ctx ends first, those that are
+// still open are unknown, which is no error. A tree is refused for a VNN-LIB query
+// whose input set it does not cover.
+func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Report, error) {
+	if err := p.guardDomain(ctx, p.spec.VNNLIB); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
+	report, err := verify.Asserts(ctx, p.model.Network, p.spec, options)
+	if err != nil {
+		return nil, err
+	}
+	if report.EmptyDomain {
+		p.warn("the input set is empty, so unsat says nothing about the network")
+		return report, nil
+	}
+	for i, r := range report.Results {
+		if a := p.spec.Asserts[i]; r.Vacuous {
+			p.warn(fmt.Sprintf("%s: this assert holds vacuously, as its premise is never true on the domain: %s", a.Position, a.Text))
+		}
+	}
+	return report, nil
+}
+
+// ReachOptions choose what Reach looks for. The zero value is every output.
+type ReachOptions struct {
+	verify.Options
+	Of []string // terms in the invariant language, in place of the outputs and actions
+}
+
+// Reach finds the exact range of each output, and the actions that some input
+// leads to. If ctx ends first, what was finished may come with its error.
+func (p *Policy) Reach(ctx context.Context, options ReachOptions) (*verify.Reachable, error) {
+	if err := p.guardDomain(ctx, false); err != nil {
+		return nil, err
+	}
+	return verify.Reach(ctx, p.model.Network, p.spec, options.Options, options.Of...)
+}
+
+// Regions lists the regions of a model, or the leaves of a tree, as they are found.
+// An error ends the list. The policy's own tree takes the place of options.Tree.
+func (p *Policy) Regions(ctx context.Context, options verify.RegionOptions) iter.Seq2[*verify.Region, error] {
+	options.Tree = p.tree
+	return verify.Regions(ctx, p.model.Network, p.spec, options)
+}
+
+// Evaluator returns an evaluator for one goroutine, which answers and explains
+// points. A model needs no tree for that.
+func (p *Policy) Evaluator(ctx context.Context) (*tree.Evaluator, error) {
+	if err := p.Validate(ctx); err != nil {
+		return nil, err
+	}
+	if p.tree != nil {
+		return p.tree.Evaluator(p.spec), nil
+	}
+	return tree.NewEvaluator(p.model.Network, p.spec), nil
+}
+
+// Evaluate answers points, and warns once if some lie outside the domain. A float
+// means its shortest decimal. To answer one point after another, keep an Evaluator.
+func (p *Policy) Evaluate(ctx context.Context, points ...[]float64) ([]tree.Answer, error) {
+	evaluator, err := p.Evaluator(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answers, outside := make([]tree.Answer, len(points)), 0
+	for i, x := range points {
+		if answers[i], err = evaluator.At(ctx, x); err != nil {
+			return nil, fmt.Errorf("point %d: %w", i, err)
+		}
+		if !answers[i].Inside {
+			outside++
+		}
+	}
+	if outside > 0 {
+		p.warn(display.Outside(p.spec, outside, len(points), ""))
+	}
+	return answers, nil
+}
