@@ -15,13 +15,13 @@ import (
 // The nodes that come from one call of Root share a cache, so they belong to one
 // goroutine. Coefficients come quickest in depth-first order.
 type Node struct {
-	*walk
+	*reader
 	signs   pattern.Signs
 	decoded treefile.Node
 }
 
-// A walk is what the nodes from one call of Root share.
-type walk struct {
+// A reader is what the nodes from one call of Root share.
+type reader struct {
 	tree   *Tree
 	forms  *derive.Deriver
 	leaves map[int64]int64 // of large subtrees, by their place in the file
@@ -29,15 +29,15 @@ type walk struct {
 
 // Root returns the tree's first node.
 func (t *Tree) Root() (Node, error) {
-	return (&walk{t, derive.New(t.Network()), map[int64]int64{}}).at(t.file.Root)
+	return (&reader{t, derive.New(t.Network()), map[int64]int64{}}).at(t.file.Root)
 }
 
-func (w *walk) at(ref treefile.Ref) (Node, error) {
-	decoded, err := w.tree.file.Node(ref)
+func (r *reader) at(ref treefile.Ref) (Node, error) {
+	decoded, err := r.tree.file.Node(ref)
 	if err != nil {
-		return Node{}, w.tree.named(err)
+		return Node{}, r.tree.named(err)
 	}
-	return Node{w, ref.Signs, decoded}, nil
+	return Node{r, ref.Signs, decoded}, nil
 }
 
 // IsLeaf reports whether the node is a formula or an action.
@@ -62,22 +62,22 @@ func (n Node) Leaves(ctx context.Context) (int64, error) {
 	return count, n.tree.named(err)
 }
 
-func (w *walk) count(ctx context.Context, n *treefile.Node) (int64, error) {
+func (r *reader) count(ctx context.Context, n *treefile.Node) (int64, error) {
 	const large = 128
 	if n.IsLeaf() {
 		return 1, nil
 	}
 	place := n.Else.End
-	leaves, known := w.leaves[place]
+	leaves, known := r.leaves[place]
 	if known {
 		return leaves, nil
 	}
 	for _, ref := range [...]treefile.Ref{n.Then, n.Else} {
-		child, err := w.tree.file.Node(ref)
+		child, err := r.tree.file.Node(ref)
 		if err != nil {
 			return 0, err
 		}
-		below, err := w.count(ctx, &child)
+		below, err := r.count(ctx, &child)
 		if err != nil {
 			return 0, err
 		}
@@ -86,7 +86,7 @@ func (w *walk) count(ctx context.Context, n *treefile.Node) (int64, error) {
 	if leaves < large {
 		return leaves, nil
 	}
-	w.leaves[place] = leaves
+	r.leaves[place] = leaves
 	return leaves, ctx.Err()
 }
 

@@ -21,16 +21,12 @@ import (
 // their coefficients rounded to float64. It reads Metadata. If it must stop
 // early, it still ends the object, with the member "error".
 func JSON(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
-	root, err := t.Root()
-	if err != nil {
-		return err
-	}
 	p := &jsonPrinter{ctx: ctx, out: bufio.NewWriter(w)}
 	if err := p.head(t, options.Metadata); err != nil {
 		return err
 	}
 	p.out.WriteString(`,"nodes":[`)
-	stopped := p.subtree(root)
+	stopped := p.nodes(t)
 	p.out.WriteString("\n]")
 	if stopped != nil {
 		message, _ := json.Marshal(stopped.Error()) // a string always encodes
@@ -77,14 +73,24 @@ func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
 	return nil
 }
 
-func (p *jsonPrinter) subtree(n tree.Node) error {
-	if err := p.ctx.Err(); err != nil {
-		return err
+func (p *jsonPrinter) nodes(t *tree.Tree) error {
+	for at, err := range t.Walk(p.ctx) {
+		switch {
+		case err != nil:
+		case at.IsLeaf():
+			err = p.leaf(at.Node)
+		default:
+			err = p.rule(at)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if n.IsLeaf() {
-		return p.leaf(n)
-	}
-	then, otherwise, err := n.Children()
+	return nil
+}
+
+func (p *jsonPrinter) rule(at *tree.Cursor) error {
+	then, _, err := at.Children()
 	if err != nil {
 		return err
 	}
@@ -92,18 +98,11 @@ func (p *jsonPrinter) subtree(n tree.Node) error {
 	if err != nil {
 		return err
 	}
-	form := n.Rule()
+	form := at.Rule()
 	line := appendNumbers(append(p.begin(), `{"w":`...), form[:len(form)-1])
 	line = display.AppendFloat(append(line, `,"b":`...), form[len(form)-1])
 	line = strconv.AppendInt(append(line, `,"then":`...), p.written+1, 10)
-	line = strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10)
-	if err := p.end(line); err != nil {
-		return err
-	}
-	if err := p.subtree(then); err != nil {
-		return err
-	}
-	return p.subtree(otherwise)
+	return p.end(strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10))
 }
 
 func (p *jsonPrinter) leaf(n tree.Node) error {

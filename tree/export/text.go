@@ -16,11 +16,7 @@ import (
 // Text writes the tree as nested if/else in the user's names, with rounded
 // numbers. It reads MaxDepth and Digits.
 func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
-	root, err := t.Root()
-	if err != nil {
-		return err
-	}
-	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: display.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, path: map[string]int{}}
+	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: display.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, above: map[string]int{}}
 	if options.Digits > 0 {
 		p.book.Digits = options.Digits
 	}
@@ -30,8 +26,13 @@ func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 		fmt.Fprintf(p.out, "# %-7s %s\n", label, line)
 		label = ""
 	}
-	if err := p.subtree(root, 0); err != nil {
-		return err
+	for at, err := range t.Walk(ctx) {
+		if err == nil {
+			err = p.node(at)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return p.out.Flush()
 }
@@ -41,58 +42,54 @@ type textPrinter struct {
 	out      *bufio.Writer
 	book     *display.Book
 	maxDepth int
-	path     map[string]int // the boundaries of the rules above, as they were printed
+	path     []string       // the boundaries of the rules above, as they were printed
+	above    map[string]int // how often each is on the path
 }
 
-func (p *textPrinter) subtree(n tree.Node, depth int) error {
+func (p *textPrinter) node(at *tree.Cursor) error {
+	p.climb(at.Depth)
+	if at.Else {
+		if err := p.line(at.Depth-1, "else:"); err != nil {
+			return err
+		}
+	}
 	switch {
-	case p.ctx.Err() != nil:
-		return p.ctx.Err()
-	case n.IsLeaf():
-		return p.leaf(n, depth)
-	case depth == p.maxDepth && depth > 0:
-		leaves, err := n.Leaves(p.ctx)
+	case at.IsLeaf():
+		return p.leaf(at.Node, at.Depth)
+	case at.Depth == p.maxDepth && at.Depth > 0:
+		at.Skip()
+		leaves, err := at.Leaves(p.ctx)
 		if err != nil {
 			return err
 		}
-		return p.line(depth, "... "+display.Count(leaves, "leaf", "leaves"))
+		return p.line(at.Depth, "... "+display.Count(leaves, "leaf", "leaves"))
 	}
-	then, otherwise, err := n.Children()
-	if err != nil {
-		return err
-	}
-	rule, boundary := p.rule(n.Rule())
-	p.path[boundary]++
-	defer p.leave(boundary)
-	if err := p.branch("if "+rule+":", then, depth); err != nil {
-		return err
-	}
-	return p.branch("else:", otherwise, depth)
+	rule, boundary := p.rule(at.Rule())
+	p.path = append(p.path, boundary)
+	p.above[boundary]++
+	return p.line(at.Depth, "if "+rule+":")
 }
 
-func (p *textPrinter) branch(opening string, n tree.Node, depth int) error {
-	if err := p.line(depth, opening); err != nil {
-		return err
+// climb shortens the path to that many rules.
+func (p *textPrinter) climb(depth int) {
+	for _, boundary := range p.path[depth:] {
+		if p.above[boundary]--; p.above[boundary] == 0 {
+			delete(p.above, boundary)
+		}
 	}
-	return p.subtree(n, depth+1)
+	p.path = p.path[:depth]
 }
 
 // rule words a rule, in full where rounding would make it repeat one above it.
 func (p *textPrinter) rule(form []float64) (text, boundary string) {
 	text = p.book.Rule(form)
 	boundary = strings.Replace(text, " < ", " > ", 1)
-	if p.path[boundary] > 0 {
+	if p.above[boundary] > 0 {
 		precise := *p.book
 		precise.Digits = display.MaxDigits
 		text = precise.Rule(form)
 	}
 	return text, boundary
-}
-
-func (p *textPrinter) leave(boundary string) {
-	if p.path[boundary]--; p.path[boundary] == 0 {
-		delete(p.path, boundary)
-	}
 }
 
 func (p *textPrinter) leaf(n tree.Node, depth int) error {

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"eqtree/internal/treefile"
 )
 
 // A sampler estimates the size of subtrees by random descents (Knuth's method): a
@@ -55,7 +57,7 @@ func (s *sampler) sample(prefix string, guess float64) (regions float64, ok bool
 		s.weights = append(s.weights[:depth+1], weight)
 		return then, otherwise
 	}
-	w.arrive = func() { regions += s.weights[len(w.path)] }
+	w.arrive = func(treefile.Label) { regions += s.weights[len(w.path)] }
 	w.walk(&s.result)
 	return regions, !w.stopped
 }

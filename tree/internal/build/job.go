@@ -128,8 +128,8 @@ func FullLeaves(net *network.Network) *big.Int {
 	return new(big.Int).Lsh(big.NewInt(1), uint(rules))
 }
 
-// ruleForm returns a rule's exact form over the network's inputs.
-func ruleForm(deriver *pattern.Exact, label treefile.Label, signs pattern.Signs) exact.Vector {
+// RuleForm returns a rule's exact form over the network's inputs.
+func RuleForm(deriver *pattern.Exact, label treefile.Label, signs pattern.Signs) exact.Vector {
 	if label.Kind == treefile.UnitRule {
 		return deriver.Unit(signs, label.Index)
 	}

@@ -160,7 +160,7 @@ func (j *joiner) equalLabels(x treefile.Label, xSigns pattern.Signs, y treefile.
 	case x.Kind == treefile.ActionLeaf:
 		return false
 	case x.Kind != treefile.FormulaLeaf:
-		return domain.Form(ruleForm(j.deriver(), x, xSigns).Sub(ruleForm(j.deriver(), y, ySigns))).IsZero()
+		return domain.Form(RuleForm(j.deriver(), x, xSigns).Sub(RuleForm(j.deriver(), y, ySigns))).IsZero()
 	}
 	for i := range j.job.net.Outputs() {
 		if !domain.Form(j.deriver().Output(xSigns, i).Sub(j.deriver().Output(ySigns, i))).IsZero() {

@@ -46,7 +46,7 @@ func Path(ctx context.Context, net *network.Network, spec *invariants.Spec, poin
 	defer release()
 	var steps []Step
 	w.route = func(r *rule) (then, otherwise bool) {
-		then = ruleForm(w.deriver(), r.label, w.signs).Eval(point).Sign() > 0
+		then = RuleForm(w.deriver(), r.label, w.signs).Eval(point).Sign() > 0
 		steps = append(steps, Step{r.label, then})
 		return then, !then
 	}
@@ -85,7 +85,7 @@ func mayReachLeaf(ctx context.Context, net *network.Network, spec *invariants.Sp
 		return false
 	}
 	defer release()
-	w.arrive = func() { w.stopped = true }
+	w.arrive = func(treefile.Label) { w.stopped = true }
 	w.route = func(*rule) (then, otherwise bool) {
 		w.stopped = w.visited > budget
 		return true, true

@@ -58,6 +58,9 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 		if then, otherwise := w.route(&f.fork.rule); then != otherwise {
 			visit(then, result)
 			return
+		} else if !then {
+			result.state = empty
+			return
 		}
 	}
 	w.forks = append(w.forks, f)

@@ -5,6 +5,7 @@ import (
 
 	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
+	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -29,8 +30,8 @@ func Visit(ctx context.Context, net *network.Network, spec *invariants.Spec, v V
 		return ctx.Err()
 	}
 	defer release()
-	w.route = func(r *rule) (then, otherwise bool) { return v.Rule(w.path, ruleForm(w.deriver(), r.label, w.signs)) }
-	w.arrive = func() {
+	w.route = func(r *rule) (then, otherwise bool) { return v.Rule(w.path, RuleForm(w.deriver(), r.label, w.signs)) }
+	w.arrive = func(treefile.Label) {
 		w.out = w.out[:0]
 		if ctx.Err() == nil { // after that, the walker's answers mean nothing
 			v.Leaf(w.path, w.signs)

@@ -44,7 +44,10 @@ type walker struct {
 	// route, if set, chooses which sides of a rule to take.
 	route func(r *rule) (then, otherwise bool)
 	// arrive, if set, is called at each leaf.
-	arrive func()
+	arrive func(leaf treefile.Label)
+	// dropContest, if set, is called where two scores need no rule. Assumptions on
+	// outputs are then left to the caller.
+	dropContest func(rule treefile.Label, wins bool)
 	// attend is called at the next rule once attention is set.
 	attend    func()
 	attention atomic.Bool
@@ -236,7 +239,7 @@ func (w *walker) proceed(s *stage, f *frame, result *subtree) {
 // finish applies the assumptions about outputs, and makes the leaves.
 func (w *walker) finish(outputs *linear.Forms, result *subtree) {
 	pushes, reachable := 0, true
-	if w.exact() && w.domain.MentionsOutputs() {
+	if w.exact() && w.domain.MentionsOutputs() && w.dropContest == nil {
 		forms := make([]*lp.Form, outputs.Len)
 		for i := range forms {
 			forms[i] = new(lp.Form)
@@ -274,6 +277,9 @@ func (w *walker) contest(scores *linear.Forms, champion, challenger int, result 
 		}
 		w.pending.Pruned++
 		w.full.follow(wins)
+		if w.dropContest != nil {
+			w.dropContest(treefile.Label{Kind: treefile.ScoreRule, Index: challenger, Other: champion}, wins)
+		}
 		if wins {
 			champion = challenger
 		}
@@ -297,7 +303,7 @@ func (w *walker) leaf(label treefile.Label, p probe, result *subtree) {
 	w.out = w.encoder.Leaf(w.out, label, w.signs, &result.Subtree)
 	result.state, result.probe, result.shape = whole, p, uint64(label.Index)
 	if w.arrive != nil {
-		w.arrive()
+		w.arrive(label)
 	}
 }
 

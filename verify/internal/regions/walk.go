@@ -91,11 +91,21 @@ func (l *List) walk(ctx context.Context, found func(*leaf)) error {
 	if l.Tree == nil {
 		return tree.Visit(ctx, l.net, l.spec, w)
 	}
-	root, err := l.Tree.Root()
-	if err != nil {
-		return err
+	var path []byte
+	for at, err := range l.Tree.Walk(ctx) {
+		if err != nil {
+			return err
+		}
+		if at.Else {
+			path = append(path[:at.Depth-1], 'E')
+		} else if at.Depth > 0 {
+			path = append(path, 'T')
+		}
+		if err := w.node(at, path); err != nil {
+			return err
+		}
 	}
-	return w.descend(root, nil)
+	return nil
 }
 
 // follow brings the sieve to a path whose parent it has been on, and reports
@@ -140,35 +150,27 @@ func (w *walker) Leaf(path []byte, signs pattern.Signs) {
 	}
 }
 
-func (w *walker) descend(n tree.Node, path []byte) error {
+func (w *walker) node(at *tree.Cursor, path []byte) error {
 	switch {
-	case w.ctx.Err() != nil:
-		return w.ctx.Err()
 	case !w.follow(path):
-		count, err := n.Leaves(w.ctx)
+		at.Skip()
+		count, err := at.Leaves(w.ctx)
 		if err == nil && w.where == nil {
 			w.found(&leaf{path: string(path), number: w.leaves + 1, unreachable: count})
 		}
 		w.leaves += count
 		return err
-	case n.IsLeaf():
+	case at.IsLeaf():
 		w.leaves++
-		f := &leaf{number: w.leaves, action: n.Action()}
-		for _, output := range n.ExactFormula() {
+		f := &leaf{number: w.leaves, action: at.Action()}
+		for _, output := range at.ExactFormula() {
 			f.outputs = append(f.outputs, exact.NewVector(output))
 		}
 		w.arrive(path, f)
-		return nil
+	default:
+		w.addRule(len(path), exact.NewVector(at.ExactRule()))
 	}
-	w.addRule(len(path), exact.NewVector(n.ExactRule()))
-	then, otherwise, err := n.Children()
-	if err == nil {
-		err = w.descend(then, append(path, 'T'))
-	}
-	if err == nil {
-		err = w.descend(otherwise, append(path, 'E'))
-	}
-	return err
+	return nil
 }
 
 func (w *walker) arrive(path []byte, f *leaf) {

@@ -89,32 +89,36 @@ func caption(t *tree.Tree, remarks ...string) (lines []string) {
 // New returns the diagram of a tree, with the subtrees below maxDepth rules
 // folded. Zero is the default for both numbers.
 func New(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*Diagram, error) {
-	root, err := t.Root()
-	if err != nil {
-		return nil, err
+	w := newWriter(t, maxDepth, digits)
+	var path []*box
+	for at, err := range t.Walk(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		b, err := w.node(ctx, at)
+		if err != nil {
+			return nil, err
+		}
+		path = append(path[:at.Depth], b)
+		if at.Else {
+			path[at.Depth-1].otherwise = b
+		} else if at.Depth > 0 {
+			path[at.Depth-1].then = b
+		}
 	}
-	top, err := newWriter(t, maxDepth, digits).subtree(ctx, root, 0)
-	return &Diagram{top, caption(t)}, err
+	return &Diagram{path[0], caption(t)}, nil
 }
 
-func (w writer) subtree(ctx context.Context, node tree.Node, depth int) (*box, error) {
-	if node.IsLeaf() {
-		return w.leaf(node.Action(), node.Formula()), ctx.Err()
-	}
-	if w.folds(depth) {
-		leaves, err := node.Leaves(ctx)
+func (w writer) node(ctx context.Context, at *tree.Cursor) (*box, error) {
+	switch {
+	case at.IsLeaf():
+		return w.leaf(at.Action(), at.Formula()), nil
+	case w.folds(at.Depth):
+		at.Skip()
+		leaves, err := at.Leaves(ctx)
 		return newBox(folded, "… "+display.Count(leaves, "leaf", "leaves")), err
 	}
-	then, otherwise, err := node.Children()
-	if err != nil {
-		return nil, err
-	}
-	b := w.rule(node.Rule())
-	if b.then, err = w.subtree(ctx, then, depth+1); err != nil {
-		return nil, err
-	}
-	b.otherwise, err = w.subtree(ctx, otherwise, depth+1)
-	return b, err
+	return w.rule(at.Rule()), nil
 }
 
 // ink returns the colour of a box's outline and text, and of the arrow to it.

@@ -7,153 +7,158 @@ import (
 	"slices"
 
 	"eqtree/internal/display"
-	"eqtree/internal/exact"
 	"eqtree/internal/fault"
 	"eqtree/internal/pattern"
+	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
 	"eqtree/tree"
+	"eqtree/tree/internal/build"
 )
 
 // maxPrunedRules bounds the rules of a diagram with dead branches. Each costs
 // several calls of the solver, and nobody reads more.
 const maxPrunedRules = 2000
 
-// A replay repeats the construction of a tree unit by unit. A tree file does not
-// record dead branches, so it asks the solver about each.
-type replay struct {
+// An explainer draws the builder's events. A tree file does not record dead
+// branches, and the builder does not know why one is dead, so it asks the solver.
+type explainer struct {
 	writer
-	ctx   context.Context
-	err   error // once set, every branch counts as dead
-	net   *network.Network
-	spec  *invariants.Spec
-	forms *pattern.Exact
-	signs pattern.Signs
-	units pattern.Numbering
-	path  []*invariants.Formula
+	ctx     context.Context
+	err     error // once set, every branch counts as dead
+	net     *network.Network
+	spec    *invariants.Spec
+	forms   *pattern.Exact
+	signs   pattern.Signs
+	path    []*invariants.Formula // the sides taken at kept rules
+	waiting []branch              // the next event fills the last
 
 	rules, leaves int
 	folded        bool
 }
 
+// A branch is a live side of a rule.
+type branch struct {
+	box   **box
+	depth int
+	path  []*invariants.Formula
+	rule  treefile.Label
+	then  bool
+}
+
 // WithPruned is New for the tree as it is before its dead branches are dropped.
 func WithPruned(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*Diagram, error) {
+	var root *box
 	net := t.Network()
-	r := &replay{writer: newWriter(t, maxDepth, digits), ctx: ctx, net: net, spec: t.Spec(), forms: pattern.NewExact(net), units: pattern.Number(net)}
-	r.signs = pattern.New(r.units.Units())
-	root := r.unit(0, 0)
+	x := &explainer{
+		writer: newWriter(t, maxDepth, digits), ctx: ctx, net: net, spec: t.Spec(),
+		forms: pattern.NewExact(net), signs: pattern.New(pattern.Number(net).Units()), waiting: []branch{{box: &root}},
+	}
+	if err := build.Trace(ctx, net, t.Spec(), x.draw); err != nil {
+		return nil, err
+	}
 	remarks := []string{"Dashed branches are dead. A rule with a dead branch is dropped from the tree."}
-	if !r.folded && int64(r.leaves) != t.Leaves() {
-		remarks = append(remarks, "Pruning alone, shown here, leaves "+display.Count(r.leaves, "leaf", "leaves")+".")
+	if !x.folded && int64(x.leaves) != t.Leaves() {
+		remarks = append(remarks, "Pruning alone, shown here, leaves "+display.Count(x.leaves, "leaf", "leaves")+".")
 	}
-	return &Diagram{root, caption(t, remarks...)}, r.err
+	return &Diagram{root, caption(t, remarks...)}, x.err
 }
 
-func (r *replay) unit(unit, depth int) *box {
-	if unit == r.units.Units() {
-		return r.decision(0, 1, depth)
+// draw makes the box of an event, and reports whether it has branches.
+func (x *explainer) draw(e build.Event) bool {
+	at := x.waiting[len(x.waiting)-1]
+	x.waiting, x.path = x.waiting[:len(x.waiting)-1], slices.Clip(at.path)
+	if at.depth > 0 && at.rule.Kind == treefile.UnitRule {
+		x.signs.Set(at.rule.Index, at.then)
 	}
-	if layer, index := r.units.Locate(unit); r.net.Layers[layer].Slopes[index] == 1 {
-		return r.unit(unit+1, depth)
+	if e.IsLeaf() {
+		*at.box = x.end(e.Index)
+		return false
 	}
-	return r.split(r.forms.Unit(r.signs, unit), true, depth, func(active bool) *box {
-		r.signs.Set(unit, active)
-		return r.unit(unit+1, depth+1)
-	})
-}
-
-// decision ends a path: under argmax, by setting the best score so far against
-// each later one.
-func (r *replay) decision(best, next, depth int) *box {
-	if r.net.Final != network.Argmax || next == r.net.Outputs() {
-		return r.end(best)
+	if x.rules++; x.rules > maxPrunedRules && x.err == nil {
+		x.err = fault.NoAnswer(fmt.Errorf("--show-pruned is for small trees, and this one tests more than %d rules; add --max-depth 8, or build it on a smaller domain", maxPrunedRules))
 	}
-	return r.split(r.forms.Lead(r.signs, next, best), false, depth, func(wins bool) *box {
-		if wins {
-			return r.decision(next, next+1, depth+1)
-		}
-		return r.decision(best, next+1, depth+1)
-	})
+	if x.folds(at.depth) || x.err != nil {
+		x.folded, *at.box = true, newBox(folded, "…")
+		return false
+	}
+	*at.box = x.split(e, at.depth+1)
+	return true
 }
 
 // end returns a leaf, which assumptions on outputs may yet rule out.
-func (r *replay) end(action int) *box {
+func (x *explainer) end(action int) *box {
 	var forms [][]float64
 	var ties []*invariants.Formula
-	for i := range r.net.Outputs() {
-		form := r.forms.Output(r.signs, i)
-		ties = append(ties, invariants.Equal(invariants.Var(r.spec.Raw(i)), invariants.Affine(form.Rats())))
-		if r.net.Final != network.Argmax {
-			forms = append(forms, floats(form))
+	for i := range x.net.Outputs() {
+		form := x.forms.Output(x.signs, i)
+		ties = append(ties, invariants.Equal(invariants.Var(x.spec.Raw(i)), invariants.Affine(form.Rats())))
+		if x.net.Final != network.Argmax {
+			forms = append(forms, form.Floats())
 		}
 	}
-	if !r.reachable(invariants.And(ties...), r.spec.Assumptions) {
-		return newBox(dead, r.reason(invariants.And(ties...))...)
+	if !x.reachable(invariants.And(ties...), x.spec.Assumptions) {
+		return newBox(dead, x.reason(invariants.And(ties...))...)
 	}
-	r.leaves++
-	return r.leaf(action, forms)
+	x.leaves++
+	return x.leaf(action, forms)
 }
 
-// split draws the rule "form > 0". A continuous rule, that of a unit, needs no
-// branch of its own where the form is only ever zero, since both agree there.
-func (r *replay) split(form exact.Vector, continuous bool, depth int, below func(then bool) *box) *box {
-	if r.rules++; r.rules > maxPrunedRules && r.err == nil {
-		r.err = fault.NoAnswer(fmt.Errorf("--show-pruned is for small trees, and this one tests more than %d rules; add --max-depth 8, or build it on a smaller domain", maxPrunedRules))
-	}
-	if r.folds(depth) || r.err != nil {
-		r.folded = true
-		return newBox(folded, "…")
-	}
+// split draws a rule with its dead side, and leaves the live ones waiting.
+func (x *explainer) split(e build.Event, depth int) *box {
+	form := build.RuleForm(x.forms, e.Label, x.signs)
 	term, zero := invariants.Affine(form.Rats()), invariants.Constant(new(big.Rat))
 	then := invariants.Greater(term, zero)
 	otherwise := invariants.Not(then)
-	b := r.rule(floats(form))
+	b := x.rule(form.Floats())
+	live := func(side **box, then bool, condition ...*invariants.Formula) {
+		x.waiting = append(x.waiting, branch{side, depth, append(x.path, condition...), e.Label, then})
+	}
 	switch {
-	case !r.reachable(then, r.spec.Assumptions):
-		b.then, b.otherwise = newBox(dead, r.reason(then)...), below(false)
-	case !r.reachable(otherwise, r.spec.Assumptions):
-		b.then, b.otherwise = below(true), newBox(dead, r.reason(otherwise)...)
-	case continuous && !r.reachable(invariants.Greater(zero, term), r.spec.Assumptions):
-		reason := append(r.reason(invariants.Greater(zero, term)), "(but for ties, where both agree)")
-		b.then, b.otherwise = below(true), newBox(dead, reason...)
+	case !e.Dropped:
+		live(&b.otherwise, false, otherwise)
+		live(&b.then, true, then)
+	case !e.Then || !x.reachable(then, x.spec.Assumptions): // a unit settled further up may be zero all over this path
+		b.then = newBox(dead, x.reason(then)...)
+		live(&b.otherwise, false)
+	case x.reachable(otherwise, x.spec.Assumptions):
+		b.otherwise = newBox(dead, append(x.reason(invariants.Greater(zero, term)), "(but for ties, where both agree)")...)
+		live(&b.then, true)
 	default:
-		r.path = append(r.path, then)
-		b.then = below(true)
-		r.path[len(r.path)-1] = otherwise
-		b.otherwise = below(false)
-		r.path = r.path[:len(r.path)-1]
+		b.otherwise = newBox(dead, x.reason(otherwise)...)
+		live(&b.then, true)
 	}
 	return b
 }
 
 // reachable reports whether a condition can hold on the path under the assumptions.
-func (r *replay) reachable(condition *invariants.Formula, assumptions []invariants.Statement) bool {
-	formulas := append(slices.Clone(r.path), condition)
+func (x *explainer) reachable(condition *invariants.Formula, assumptions []invariants.Statement) bool {
+	formulas := append(slices.Clone(x.path), condition)
 	for _, a := range assumptions {
 		formulas = append(formulas, a.Formula)
 	}
 	var model *solver.Model
-	if r.err == nil {
-		model, r.err = solver.Solve(r.ctx, r.spec, formulas...)
+	if x.err == nil {
+		model, x.err = solver.Solve(x.ctx, x.spec, formulas...)
 	}
 	return model != nil
 }
 
 // reason says why a condition cannot hold. Of the invariants it names a set from
 // which none can be left out.
-func (r *replay) reason(condition *invariants.Formula) []string {
+func (x *explainer) reason(condition *invariants.Formula) []string {
 	constant := true
 	condition.Walk(func(f *invariants.Formula) { constant = constant && f.Op != invariants.OpPositive })
 	if constant {
 		return []string{"the rule is constant"}
 	}
-	needed := slices.Clone(r.spec.Assumptions)
-	if !r.reachable(condition, nil) {
+	needed := slices.Clone(x.spec.Assumptions)
+	if !x.reachable(condition, nil) {
 		needed = nil
 	}
 	for i := len(needed) - 1; i >= 0; i-- {
-		if fewer := slices.Delete(slices.Clone(needed), i, i+1); !r.reachable(condition, fewer) {
+		if fewer := slices.Delete(slices.Clone(needed), i, i+1); !x.reachable(condition, fewer) {
 			needed = fewer
 		}
 	}
@@ -165,12 +170,4 @@ func (r *replay) reason(condition *invariants.Formula) []string {
 		lines = append(lines, a.Text)
 	}
 	return lines
-}
-
-func floats(form exact.Vector) []float64 {
-	rounded := make([]float64, len(form.Num))
-	for i := range rounded {
-		rounded[i] = form.Float(i)
-	}
-	return rounded
 }

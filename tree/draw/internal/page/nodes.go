@@ -38,37 +38,34 @@ func (n *nodes) read(ctx context.Context, t *tree.Tree) error {
 		return fault.NoAnswer(fmt.Errorf("the tree has %s, and a page for this network holds %s; build a slice with --fix NAME=VALUE or --box and export that, or draw one with `eqtree plot`",
 			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves")))
 	}
-	root, err := t.Root()
-	if err != nil {
-		return err
-	}
 	n.Forms, n.ExactRules = make([]byte, 0, 8*perLeaf*int(t.Leaves())), []int{}
-	return n.add(ctx, root)
+	var path []int // indices of nodes
+	for at, err := range t.Walk(ctx) {
+		if err != nil {
+			return err
+		}
+		index := len(n.Links) / 4
+		if path = append(path[:at.Depth], index); at.Else {
+			binary.LittleEndian.PutUint32(n.Links[4*path[at.Depth-1]:], uint32(index))
+		}
+		n.add(index, at.Node)
+	}
+	return nil
 }
 
-func (n *nodes) add(ctx context.Context, node tree.Node) error {
-	index := len(n.Links) / 4
+func (n *nodes) add(index int, node tree.Node) {
 	n.Links = binary.LittleEndian.AppendUint32(n.Links, uint32(-1-max(node.Action(), 0)))
 	if node.IsLeaf() {
 		for _, form := range node.Formula() {
 			n.Forms = appendFloats(n.Forms, form)
 		}
-		return ctx.Err()
+		return
 	}
 	rule := node.Rule()
 	n.Forms = appendFloats(n.Forms, rule)
 	if isExact(rule, node) {
 		n.ExactRules = append(n.ExactRules, index)
 	}
-	then, otherwise, err := node.Children()
-	if err == nil {
-		err = n.add(ctx, then)
-	}
-	if err != nil {
-		return err
-	}
-	binary.LittleEndian.PutUint32(n.Links[4*index:], uint32(len(n.Links)/4))
-	return n.add(ctx, otherwise)
 }
 
 // isExact reports whether a rule is known not to be rounded. It pays for the exact

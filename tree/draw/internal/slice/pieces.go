@@ -31,28 +31,27 @@ func New(ctx context.Context, t *tree.Tree, circuit *gates.Circuit, window Windo
 	if err != nil {
 		return nil, err
 	}
-	root, err := t.Root()
-	if err != nil {
-		return nil, err
+	s, inputs := &Slice{Window: window, Inside: inside}, window.inputs()
+	waiting := [][]Shape{inside} // the last belong to the next node
+	for at, err := range t.Walk(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		shapes := waiting[len(waiting)-1]
+		switch waiting = waiting[:len(waiting)-1]; {
+		case len(shapes) == 0:
+			at.Skip()
+		case at.IsLeaf():
+			s.addLeaf(ctx, t.Network(), inputs, at.Node, shapes)
+		default:
+			thens, elses := cutAll(shapes, combineForm(at.Rule(), inputs))
+			waiting = append(waiting, elses, thens)
+		}
 	}
-	s := &Slice{Window: window, Inside: inside}
-	return s, s.descend(ctx, t.Network(), window.inputs(), root, inside)
+	return s, ctx.Err()
 }
 
-func (s *Slice) descend(ctx context.Context, net *network.Network, inputs []Line, node tree.Node, shapes []Shape) error {
-	if len(shapes) == 0 || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if node.IsLeaf() {
-		s.addLeaf(ctx, net, inputs, node, shapes)
-		return nil
-	}
-	then, otherwise, err := node.Children()
-	if err != nil {
-		return err
-	}
-	rule := combineForm(node.Rule(), inputs)
-	var thens, elses []Shape
+func cutAll(shapes []Shape, rule Line) (thens, elses []Shape) {
 	for _, shape := range shapes {
 		above, _, below := shape.Cut(rule.Side, true)
 		if above != nil {
@@ -62,10 +61,7 @@ func (s *Slice) descend(ctx context.Context, net *network.Network, inputs []Line
 			elses = append(elses, below)
 		}
 	}
-	if err := s.descend(ctx, net, inputs, then, thens); err != nil {
-		return err
-	}
-	return s.descend(ctx, net, inputs, otherwise, elses)
+	return thens, elses
 }
 
 func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line, leaf tree.Node, shapes []Shape) {

@@ -36,41 +36,36 @@ func tabulate(ctx context.Context, t *tree.Tree) (*tables, error) {
 		return nil, fault.NoAnswer(fmt.Errorf("the tree has %s, and source code can hold %s of this shape; build it on a smaller domain",
 			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves")))
 	}
-	root, err := t.Root()
-	if err == nil {
-		tab.root, err = tab.add(ctx, root)
+	var path []int // references
+	for at, err := range t.Walk(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		reference := tab.add(at.Node)
+		path = append(path[:at.Depth], reference)
+		if at.Else {
+			tab.children[path[at.Depth-1]][1] = reference
+		} else if at.Depth > 0 {
+			tab.children[path[at.Depth-1]][0] = reference
+		}
 	}
-	return tab, err
+	tab.root = path[0]
+	return tab, nil
 }
 
-func (t *tables) add(ctx context.Context, n tree.Node) (reference int, err error) {
+func (t *tables) add(n tree.Node) (reference int) {
 	if action := n.Action(); action >= 0 {
-		return -1 - action, nil
+		return -1 - action
 	}
 	if n.IsLeaf() {
 		forms := n.Formula()
 		for _, form := range forms {
 			t.leaves = append(t.leaves, form...)
 		}
-		return -len(t.leaves) / (t.stride * len(forms)), nil
+		return -len(t.leaves) / (t.stride * len(forms))
 	}
-	then, otherwise, err := n.Children()
-	if err != nil {
-		return 0, err
-	}
-	if err := ctx.Err(); err != nil {
-		return 0, err
-	}
-	reference = len(t.children)
 	t.rules, t.children = append(t.rules, shrink(n.Rule())...), append(t.children, [2]int{})
-	for side, child := range [...]tree.Node{then, otherwise} {
-		below, err := t.add(ctx, child)
-		if err != nil {
-			return 0, err
-		}
-		t.children[reference][side] = below
-	}
-	return reference, nil
+	return len(t.children) - 1
 }
 
 func (t *tables) rule(i int) []float64 { return t.rules[i*t.stride : (i+1)*t.stride] }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"eqtree/internal/display"
@@ -31,12 +32,8 @@ type writer struct {
 // domain. The reader adds a question and check-sat.
 func Write(ctx context.Context, out io.Writer, t *tree.Tree) error {
 	w := &writer{ctx, bufio.NewWriter(out), t.Spec(), t.Network(), newSymbols(t.Spec())}
-	root, err := t.Root()
-	if err != nil {
-		return err
-	}
 	w.introduce(t.Leaves())
-	if err := w.tree(root); err != nil {
+	if err := w.tree(t); err != nil {
 		return err
 	}
 	domain := w.spec.Domain()
@@ -79,48 +76,42 @@ func (w *writer) introduce(leaves int64) {
 	w.printf("\n(set-logic ALL)\n")
 }
 
-func (w *writer) tree(root tree.Node) error {
+func (w *writer) tree(t *tree.Tree) error {
 	if w.net.Final == network.Argmax {
 		w.printf("\n; The index of the action.\n(define-fun tree (%s) Int", parameters(w.inputs(), "Real"))
 	} else {
 		w.printf("\n; The raw output with the given index.\n(define-fun tree ((output Int) %s) Real", parameters(w.inputs(), "Real"))
 	}
-	err := w.subtree(root, 1)
-	w.printf(")\n")
-	return err
+	open := 0 // ite terms
+	for at, err := range t.Walk(w.ctx) {
+		if err != nil {
+			return err
+		}
+		w.out.WriteString(strings.Repeat(")", open-at.Depth) + "\n" + strings.Repeat(" ", min(at.Depth+1, maxIndent)))
+		if open = at.Depth; !at.IsLeaf() {
+			open++
+		}
+		if _, err := w.out.WriteString(w.node(at.Node)); err != nil {
+			return err
+		}
+	}
+	w.printf("%s)\n", strings.Repeat(")", open))
+	return nil
 }
 
-func (w *writer) subtree(n tree.Node, depth int) error {
-	if err := w.ctx.Err(); err != nil {
-		return err
+// node returns a leaf's term, or the start of a rule's.
+func (w *writer) node(n tree.Node) string {
+	switch {
+	case n.Action() >= 0:
+		return strconv.Itoa(n.Action())
+	case !n.IsLeaf():
+		return "(ite (> " + term(invariants.Affine(n.ExactRule()), w.variables) + " 0.0)"
 	}
-	if _, err := w.out.WriteString("\n" + strings.Repeat(" ", min(depth, maxIndent))); err != nil {
-		return err
+	var outputs []string
+	for _, form := range n.ExactFormula() {
+		outputs = append(outputs, term(invariants.Affine(form), w.variables))
 	}
-	if n.Action() >= 0 {
-		w.printf("%d", n.Action())
-		return nil
-	}
-	if n.IsLeaf() {
-		var outputs []string
-		for _, form := range n.ExactFormula() {
-			outputs = append(outputs, term(invariants.Affine(form), w.variables))
-		}
-		_, err := w.out.WriteString(byOutput(outputs))
-		return err
-	}
-	then, otherwise, err := n.Children()
-	if err != nil {
-		return err
-	}
-	w.printf("(ite (> %s 0.0)", term(invariants.Affine(n.ExactRule()), w.variables))
-	if err := w.subtree(then, depth+1); err != nil {
-		return err
-	}
-	if err := w.subtree(otherwise, depth+1); err != nil {
-		return err
-	}
-	return w.out.WriteByte(')')
+	return byOutput(outputs)
 }
 
 // network is for assumptions on outputs. The tree cannot stand in: outside the
