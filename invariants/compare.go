@@ -129,23 +129,14 @@ func (s *scope) relateAction(operator syntax.Operator, other side, direction int
 	return anyOf(allowed...)
 }
 
-// isChosen returns action == k. Ties go to the lowest index.
+// isChosen returns action == k.
 func (s *scope) isChosen(k int, at syntax.Place) *Formula {
 	if s.chosen == nil {
 		s.chosen = make([]*Formula, s.spec.Outputs)
 	}
 	if s.chosen[k] == nil {
 		s.spend(4*s.spec.Outputs, at)
-		var wins []*Formula
-		for j := range s.spec.Outputs {
-			own, other := Var(s.spec.Raw(k)), Var(s.spec.Raw(j))
-			if j < k {
-				wins = append(wins, Greater(own, other))
-			} else if j > k {
-				wins = append(wins, AtLeast(own, other))
-			}
-		}
-		s.chosen[k] = all(wins...)
+		s.chosen[k] = s.spec.Chooses(k)
 	}
 	return s.chosen[k]
 }

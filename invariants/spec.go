@@ -87,6 +87,20 @@ func (s *Spec) Raw(i int) int { return s.Inputs + i }
 // Output returns the index in Variables of output i after its final step.
 func (s *Spec) Output(i int) int { return s.Inputs + s.Outputs + i }
 
+// Chooses returns the condition that argmax picks this output. Ties go to the
+// lowest index.
+func (s *Spec) Chooses(action int) *Formula {
+	var wins []*Formula
+	for other := range s.Outputs {
+		if mine, theirs := Var(s.Raw(action)), Var(s.Raw(other)); other < action {
+			wins = append(wins, Greater(mine, theirs))
+		} else if other > action {
+			wins = append(wins, AtLeast(mine, theirs))
+		}
+	}
+	return all(wins...)
+}
+
 // Domain returns the conjunction of the assumptions. The integrality of
 // variables is not part of it.
 func (s *Spec) Domain() *Formula {

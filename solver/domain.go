@@ -1,12 +1,13 @@
 package solver
 
 import (
+	"context"
 	"math/big"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
+	"eqtree/internal/space"
 	"eqtree/invariants"
-	"eqtree/solver/internal/space"
 )
 
 // A Domain is a spec's assumptions, prepared for regions. It has coordinates of
@@ -28,7 +29,7 @@ func NewDomain(spec *invariants.Spec, conditions ...*invariants.Formula) *Domain
 	for i := range spec.Inputs {
 		options.Needed = append(options.Needed, invariants.Var(i))
 	}
-	d := &Domain{space: space.New(spec.Variables, append([]*invariants.Formula{spec.Domain()}, conditions...), options)}
+	d := &Domain{space: space.New(context.Background(), spec.Variables, append([]*invariants.Formula{spec.Domain()}, conditions...), options)}
 	if d.space.Empty {
 		return nil
 	}

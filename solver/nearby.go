@@ -3,8 +3,8 @@ package solver
 import (
 	"math/bits"
 
+	"eqtree/internal/pieces"
 	"eqtree/lp"
-	"eqtree/solver/internal/search"
 )
 
 // Deep in a tree, few of the domain's comparisons still cross the hull. Cutting
@@ -31,7 +31,7 @@ func (r *Region) updateTruths(l *level) {
 		}
 	}
 	missing, possible := o.Judge(l.known, r.free())
-	l.convex = possible && missing == search.Truths{}
+	l.convex = possible && missing == pieces.Truths{}
 }
 
 // free returns the comparisons that count as Booleans here.
@@ -50,10 +50,10 @@ func (r *Region) exploreNearby(promising, visit func(*lp.Cell) bool) bool {
 		return false
 	}
 	cuts, enough := 0, false
-	var explore func(known search.Truths)
-	explore = func(known search.Truths) {
+	var explore func(known pieces.Truths)
+	explore = func(known pieces.Truths) {
 		missing, possible := r.oracle.Judge(known, r.free())
-		if !possible || missing == (search.Truths{}) {
+		if !possible || missing == (pieces.Truths{}) {
 			enough = possible && visit(r.hull)
 			return
 		}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"eqtree/internal/linear"
+	"eqtree/internal/pieces"
 	"eqtree/lp"
-	"eqtree/solver/internal/search"
 )
 
 // These limits trade searches against pieces. They affect speed only.
@@ -23,7 +23,7 @@ type level struct {
 	stamp     int64 // tells this visit to the depth from earlier ones
 	searches  int64 // the region's count when the level was prepared
 	prepared  bool
-	known     search.Truths // comparisons that have one value on the whole hull
+	known     pieces.Truths // comparisons that have one value on the whole hull
 	hasPieces bool          // they are listed only when first needed
 	pieces    []member
 	complete  bool // the pieces cover the region, so no search is needed
@@ -172,7 +172,7 @@ func (r *Region) cover(limit int) bool {
 	return complete
 }
 
-func (r *Region) newPiece(found *search.Piece) *piece {
+func (r *Region) newPiece(found *pieces.Piece) *piece {
 	if found == nil {
 		return nil
 	}

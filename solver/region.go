@@ -6,8 +6,8 @@ import (
 	"math/bits"
 
 	"eqtree/internal/linear"
+	"eqtree/internal/pieces"
 	"eqtree/lp"
-	"eqtree/solver/internal/search"
 )
 
 // A Region is the part of a domain that lies on a path of rules, and is never
@@ -21,7 +21,7 @@ import (
 // that there is none.
 type Region struct {
 	// Counters tally the work so far.
-	Counters *search.Counters
+	Counters *pieces.Counters
 	// Refined counts the forms that had both signs on the hull but not here.
 	Refined int64
 
@@ -32,8 +32,8 @@ type Region struct {
 	form   lp.Form
 
 	// The rest serves domains that are not convex.
-	search   *search.Search
-	oracle   *search.Oracle // nil where it cannot serve
+	search   *pieces.Search
+	oracle   *pieces.Oracle // nil where it cannot serve
 	path     []linear.Row
 	levels   []level // level k has the first k rows of the path
 	skipped  int     // rows pushed since the hull came to lie inside the domain
@@ -44,16 +44,16 @@ type Region struct {
 // NewRegion returns the whole domain as a region, or nil if it is empty. Until
 // Bind, comparisons that mention outputs are free Booleans.
 func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
-	r := &Region{ctx: ctx, domain: d, kind: kind, Counters: new(search.Counters)}
+	r := &Region{ctx: ctx, domain: d, kind: kind, Counters: new(pieces.Counters)}
 	if r.hull = r.newCell(d.space.Lower, d.space.Upper, d.space.Rows); r.hull == nil {
 		return nil
 	}
 	if len(d.space.Rest) == 0 && len(d.space.Integers) == 0 {
 		return r
 	}
-	r.search = search.New(ctx, d.space, r.Counters)
+	r.search = pieces.New(ctx, d.space, r.Counters)
 	r.levels = []level{{prepared: true, hasPieces: true}}
-	if r.oracle = search.NewOracle(ctx, d.space, r.Counters); r.oracle != nil && r.oracle.Thin && d.space.Dim() > maxThinDim {
+	if r.oracle = r.search.NewOracle(); r.oracle != nil && r.oracle.Thin && d.space.Dim() > maxThinDim {
 		r.oracle = nil
 	}
 	if r.oracle == nil || r.oracle.Thin {
@@ -67,7 +67,7 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 
 // NewBoundingBox returns a convex region that is just the domain's bounding box.
 func (d *Domain) NewBoundingBox(ctx context.Context) *Region {
-	r := &Region{ctx: ctx, domain: d, kind: lp.Simplex, Counters: new(search.Counters)}
+	r := &Region{ctx: ctx, domain: d, kind: lp.Simplex, Counters: new(pieces.Counters)}
 	r.hull = r.newCell(d.space.Lower, d.space.Upper, nil)
 	return r
 }

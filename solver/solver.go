@@ -12,9 +12,9 @@ import (
 	"math/big"
 
 	"eqtree/internal/linear"
+	"eqtree/internal/pieces"
+	"eqtree/internal/space"
 	"eqtree/invariants"
-	"eqtree/solver/internal/search"
-	"eqtree/solver/internal/space"
 )
 
 // A Model gives a value to each of a spec's variables and Booleans.
@@ -32,10 +32,10 @@ type Optimum struct {
 
 // Solve returns a model of all the formulas, or nil if there is none.
 func Solve(ctx context.Context, spec *invariants.Spec, formulas ...*invariants.Formula) (*Model, error) {
-	s := space.New(spec.Variables, formulas, space.Options{})
+	s := space.New(ctx, spec.Variables, formulas, space.Options{})
 	var model *Model
 	if !s.Empty {
-		if piece := search.New(ctx, s, new(search.Counters)).Find(nil); piece != nil {
+		if piece := pieces.New(ctx, s, new(pieces.Counters)).Find(nil); piece != nil {
 			model = newModel(spec, s, piece, piece.Cell.Point())
 		}
 	}
@@ -48,17 +48,17 @@ func Solve(ctx context.Context, spec *invariants.Spec, formulas ...*invariants.F
 // Maximize returns the supremum of a term over the models of all the formulas, or
 // nil if there is no model.
 func Maximize(ctx context.Context, spec *invariants.Spec, objective invariants.Term, formulas ...*invariants.Formula) (*Optimum, error) {
-	s := space.New(spec.Variables, formulas, space.Options{Needed: []invariants.Term{objective}})
+	s := space.New(ctx, spec.Variables, formulas, space.Options{Needed: []invariants.Term{objective}})
 	if s.Empty {
 		return nil, ctx.Err()
 	}
-	pieces := search.New(ctx, s, new(search.Counters))
-	pieces.Objective = linear.FromExact(s.Form(objective))
+	search := pieces.New(ctx, s, new(pieces.Counters))
+	search.Objective = linear.FromExact(s.Form(objective))
 	var best *Optimum
 	// Each demand implies the one before, so all that was learned stays true.
 	var demand []linear.Row
-	for piece := pieces.Find(nil); piece != nil; piece = pieces.Find(demand) {
-		optimum := piece.Cell.Maximize(pieces.Objective)
+	for piece := search.Find(nil); piece != nil; piece = search.Find(demand) {
+		optimum := piece.Cell.Maximize(search.Objective)
 		best = &Optimum{optimum.Value, optimum.Attained, newModel(spec, s, piece, optimum.Point)}
 		if best.Value == nil || len(s.Rest) == 0 && len(s.Integers) == 0 {
 			break
@@ -72,7 +72,7 @@ func Maximize(ctx context.Context, spec *invariants.Spec, objective invariants.T
 	return best, nil
 }
 
-func newModel(spec *invariants.Spec, s *space.Space, piece *search.Piece, point []*big.Rat) *Model {
+func newModel(spec *invariants.Spec, s *space.Space, piece *pieces.Piece, point []*big.Rat) *Model {
 	model := &Model{Values: s.Values(point), Bools: make([]bool, len(spec.Bools))}
 	for _, index := range piece.Bools {
 		model.Bools[index] = true

@@ -120,16 +120,7 @@ func roundUp(r *big.Rat) float64 {
 
 func (s *session) actions() (examples []*Witness, err error) {
 	for action := range s.spec.Outputs {
-		var wins []*invariants.Formula
-		for other := range s.spec.Outputs {
-			mine, theirs := invariants.Var(s.spec.Raw(action)), invariants.Var(s.spec.Raw(other))
-			if other < action { // ties go to the lowest index
-				wins = append(wins, invariants.Greater(mine, theirs))
-			} else {
-				wins = append(wins, invariants.AtLeast(mine, theirs))
-			}
-		}
-		p := s.within(wins...)
+		p := s.within(s.spec.Chooses(action))
 		point, err := s.mustFind(p)
 		if point != nil {
 			point, _, err = s.sturdiest(p, search.Result{Point: point})

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/solver"
 )
@@ -14,11 +15,12 @@ import (
 func (p *Problem) Bounded(ctx context.Context) (*Problem, error) {
 	q := *p
 	q.Variables = slices.Clone(p.Variables)
-	conjuncts(literal{p.Formula, true}, map[literal]bool{}, func(t invariants.Term, holds bool) {
-		if len(t.Summands) == 1 {
-			q.Variables[t.Summands[0].Variable].narrow(root(t), holds == (t.Summands[0].Coefficient.Sign() > 0))
+	plain, _ := formula.Flatten(p.Formula)
+	for _, c := range plain {
+		if t := c.Term; len(t.Summands) == 1 {
+			q.Variables[t.Summands[0].Variable].narrow(root(t), c.Holds == (t.Summands[0].Coefficient.Sign() > 0))
 		}
-	})
+	}
 	mentioned := make([]bool, len(p.Variables))
 	mark := func(t invariants.Term) {
 		for _, s := range t.Summands {

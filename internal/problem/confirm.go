@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/internal/squash"
 	"eqtree/invariants"
 	"eqtree/solver"
@@ -31,11 +32,8 @@ func (p *Problem) confirmWith(ctx context.Context, values, raw []*big.Rat) (*Poi
 		}
 	}
 	e := p.Evaluate(point)
-	rest := rewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
-		if e.sign(e.expand(t)) > 0 {
-			return invariants.And()
-		}
-		return invariants.Or()
+	rest := formula.RewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
+		return formula.Truth(e.sign(e.expand(t)) > 0)
 	})
 	switch {
 	case e.unknown:
@@ -93,7 +91,7 @@ func (e *Evaluation) tanh(z *big.Rat) invariants.Term {
 }
 
 func (e *Evaluation) expand(t invariants.Term) invariants.Term {
-	return substitute(t, func(v int) invariants.Term { return e.values[v] })
+	return formula.SubstituteTerm(t, func(v int) invariants.Term { return e.values[v] })
 }
 
 // Enclose returns bounds on t's value, which are equal if it is rational.

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -14,14 +15,14 @@ import (
 // rounded to float32, both on the exact network and in float32 arithmetic. An
 // input that an equation pins, such as x == 0.1, is rounded only for the network.
 func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, error) {
-	equalities, values := p.Equalities(), slices.Clone(point.Values)
+	equalities, values := formula.Equalities(p.Formula), slices.Clone(point.Values)
 	single, rounded := make([]float32, p.Net.Inputs()), make([]*big.Rat, p.Net.Inputs())
 	for i := range single {
 		single[i], _ = values[i].Float32()
 		if rounded[i] = Rat(float64(single[i])); rounded[i] == nil {
 			return false, nil
 		}
-		if !equalities[Key(invariants.Var(i).Minus(invariants.Constant(values[i])))] {
+		if !equalities[formula.Key(invariants.Var(i).Minus(invariants.Constant(values[i])))] {
 			values[i] = rounded[i]
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -157,22 +158,21 @@ func (l *Lowering) maximum(terms []invariants.Term) invariants.Term {
 	return a.Plus(invariants.Var(len(l.base.Variables) - 1))
 }
 
+func (l *Lowering) meaning(variable int) invariants.Term { return l.meanings[variable] }
+
 // Term translates a term of the spec.
 func (l *Lowering) Term(t invariants.Term) invariants.Term {
-	return substitute(t, func(v int) invariants.Term { return l.meanings[v] })
+	return formula.SubstituteTerm(t, l.meaning)
 }
 
 // Problem asks for a point at which all the formulas of the spec are true.
 func (l *Lowering) Problem(formulas ...*invariants.Formula) *Problem {
 	p := l.base
-	p.Formula = rewrite(invariants.And(formulas...), func(f *invariants.Formula) *invariants.Formula {
-		switch {
-		case l.definitions[f]:
-			return invariants.And()
-		case f.Op == invariants.OpPositive:
-			return Positive(l.Term(f.Term))
+	p.Formula = formula.Substitute(formula.Rewrite(invariants.And(formulas...), func(f *invariants.Formula) *invariants.Formula {
+		if l.definitions[f] {
+			return formula.Truth(true)
 		}
 		return nil
-	})
+	}), l.meaning)
 	return &p
 }

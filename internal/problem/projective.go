@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/internal/squash"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -36,8 +37,8 @@ func (p *Problem) Projective() *Problem {
 		}
 		q.Variables = append(q.Variables, variable)
 	}
-	formula := invariants.And(p.Formula, p.TanhFacts(p.Live()))
-	q.Formula = rewriteAtoms(formula, func(term invariants.Term) *invariants.Formula { return Positive(scale(term)) })
+	known := invariants.And(p.Formula, p.TanhFacts(p.Live()))
+	q.Formula = formula.RewriteAtoms(known, func(term invariants.Term) *invariants.Formula { return Positive(scale(term)) })
 	return q.With(Positive(t))
 }
 

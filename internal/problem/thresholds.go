@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/internal/squash"
 	"eqtree/invariants"
 )
@@ -29,12 +30,12 @@ func (p *Problem) WithoutSimpleTanh() *Problem {
 		}
 		return thresholds[key].Times(big.NewRat(int64(c.Sign()), 1))
 	}
-	q.Formula = rewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
+	q.Formula = formula.RewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
 		if slices.ContainsFunc(t.Summands, func(s invariants.Summand) bool { return p.Variables[s.Variable].Kind != Tanh }) {
 			return nil
 		}
-		t = Normalized(t)
-		arguments := substitute(invariants.Term{Summands: t.Summands, Constant: new(big.Rat)}, func(v int) invariants.Term { return p.Variables[v].Of })
+		t = formula.Normalized(t)
+		arguments := formula.SubstituteTerm(invariants.Term{Summands: t.Summands, Constant: new(big.Rat)}, func(v int) invariants.Term { return p.Variables[v].Of })
 		switch s := t.Summands; {
 		case len(s) == 1 && t.Constant.Num().CmpAbs(t.Constant.Denom()) >= 0: // |tanh| < 1
 			return Positive(invariants.Constant(t.Constant))

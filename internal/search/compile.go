@@ -5,8 +5,9 @@ import (
 	"math/big"
 
 	"eqtree/internal/bounds"
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
-	"eqtree/internal/logic"
+	"eqtree/internal/formula"
 	"eqtree/internal/problem"
 	"eqtree/invariants"
 )
@@ -24,9 +25,9 @@ type program struct {
 	tanhs        int // how many of them are tanh
 	firstNarrow  int // from this unit on, no layer is wider than a clip of the outputs
 	circuit      bounds.Circuit
-	logic        *logic.Circuit
-	limits       []limit
-	conditions   []int // the logic node of each condition of the circuit
+	booleans
+	limits     []limit
+	conditions []int // the logic node of each condition of the circuit
 }
 
 // A limit is an atom over one free variable, sign·x > threshold. It needs no row:
@@ -107,21 +108,25 @@ func (g *program) addDerived() {
 }
 
 func (g *program) addAtoms() {
-	g.logic = logic.Compile(g.Formula, problem.Key)
-	equalities := g.Equalities()
+	g.logic = circuit.New()
+	g.goal = g.logic.Add(g.Formula, g.logic.Atom)
+	equalities := formula.Equalities(g.Formula)
 	var rows []bounds.Row
 	var soft []bool
-	for _, atom := range g.logic.Atoms {
-		t := problem.Normalized(atom.Term)
+	for node := range g.logic.Nodes {
+		if !g.logic.Nodes[node].IsAtom() {
+			continue
+		}
+		t := formula.Normalized(g.logic.Nodes[node].Formula.Term)
 		if len(t.Summands) == 1 && g.Variables[t.Summands[0].Variable].Kind == problem.Free {
-			g.limits = append(g.limits, g.newLimit(atom.Node, t))
+			g.limits = append(g.limits, g.newLimit(node, t))
 			continue
 		}
 		if size := new(big.Rat).Abs(t.Constant); size.Cmp(problem.Rat(farthest)) > 0 {
 			t = t.Times(size.Inv(size)) // y < 1e308 must not overflow
 		}
-		g.conditions, rows = append(g.conditions, atom.Node), append(rows, g.row(t))
-		soft = append(soft, g.Depends(t, problem.Raw) && !equalities[problem.Key(t)])
+		g.conditions, rows = append(g.conditions, node), append(rows, g.row(t))
+		soft = append(soft, g.Depends(t, problem.Raw) && !equalities[formula.Key(t)])
 	}
 	g.circuit.Finish(rows, soft)
 }

@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"eqtree/internal/bounds"
-	"eqtree/internal/logic"
+	"eqtree/internal/circuit"
 )
 
 // A node is the set of points in a box that meet some assumed sides and literals.
 // Sibling nodes share their boundary, so no point is lost between them.
 type node struct {
 	bounds.Node
-	truth     logic.Assignment
+	truth     circuit.Assignment
 	decisions *decision
 	promise   float64 // from 0 to 1: the higher, the likelier a solution
 	depth     int
@@ -28,7 +28,7 @@ type node struct {
 
 // A decision is a literal that a branch assumed, and those before it.
 type decision struct {
-	literal logic.Literal
+	literal circuit.Literal
 	count   int
 	earlier *decision
 }
@@ -41,7 +41,7 @@ func (d *decision) length() int {
 }
 
 func (g *program) root(box bounds.Box) *node {
-	return &node{Node: bounds.Node{Box: box.Clone(), Sides: g.circuit.Sides()}, truth: g.logic.Start(), promise: 1, open: math.MaxInt, tiedAt: math.MaxInt}
+	return &node{Node: bounds.Node{Box: box.Clone(), Sides: g.circuit.Sides()}, truth: g.logic.Start(g.goal), promise: 1, open: math.MaxInt, tiedAt: math.MaxInt}
 }
 
 // fork makes n into its own first child, and returns the second. They share
@@ -57,28 +57,29 @@ func (n *node) clone() *node {
 	return &twin
 }
 
-func (n *node) decide(l logic.Literal) {
+func (n *node) decide(l circuit.Literal) {
 	n.truth[l], n.decisions = true, &decision{l, n.decisions.length() + 1, n.decisions}
 }
 
 // propagate makes the node's box, sides and literals agree, and reports false if
 // they leave nothing.
-func (g *program) propagate(n *node) bool {
+func (w *worker) propagate(n *node) bool {
+	g := w.program
 	sides := n.Sides[len(g.circuit.Units):]
 	for k, side := range sides {
 		if side != bounds.Open {
-			n.truth[logic.LiteralOf(g.conditions[k], side.Passes())] = true
+			n.truth[circuit.LiteralOf(g.conditions[k], side.Passes())] = true
 		}
 	}
 	for again := true; again; {
-		if !g.logic.Propagate(n.truth) || !g.cutBox(n) {
+		if !w.propagator.Propagate(n.truth) || !g.cutBox(n) {
 			return false
 		}
 		again = g.decideLimits(n)
 	}
 	for k, side := range sides {
 		if atom := g.conditions[k]; side == bounds.Open && n.truth.Known(atom) {
-			sides[k] = assumed(n.truth[logic.LiteralOf(atom, true)])
+			sides[k] = assumed(n.truth[circuit.LiteralOf(atom, true)])
 		}
 	}
 	return true
@@ -96,7 +97,7 @@ func assumed(above bool) bounds.Side {
 func (g *program) cutBox(n *node) bool {
 	lower, upper := n.Box.Lower, n.Box.Upper
 	for _, l := range g.limits {
-		switch holds, i := n.truth[logic.LiteralOf(l.node, true)], l.input; {
+		switch holds, i := n.truth[circuit.LiteralOf(l.node, true)], l.input; {
 		case !n.truth.Known(l.node):
 		case holds && l.sign > 0:
 			lower[i] = max(lower[i], l.least)
@@ -125,7 +126,7 @@ func (g *program) decideLimits(n *node) (changed bool) {
 	for _, l := range g.limits {
 		a, b := l.sign*n.Box.Lower[l.input], l.sign*n.Box.Upper[l.input]
 		if holds := a > l.threshold; holds == (b > l.threshold) {
-			literal := logic.LiteralOf(l.node, holds)
+			literal := circuit.LiteralOf(l.node, holds)
 			changed, n.truth[literal] = changed || !n.truth[literal], true
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"strconv"
 
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
-	"eqtree/internal/logic"
 	"eqtree/internal/problem"
 	"eqtree/invariants"
 	"eqtree/solver"
@@ -29,7 +29,7 @@ func (w *worker) pursue(n *node, tie bool) (first, second *node, done bool) {
 	}
 	if open {
 		// The solver learns from conflicts, which this search does not.
-		if n.decisions.length()%decisionsPerSolve == decisionsPerSolve-1 && w.impossible(n) {
+		if n.decisions.length()%decisionsPerSolve == decisionsPerSolve-1 && w.refuted(n) {
 			return nil, nil, true
 		}
 		second = n.fork()
@@ -51,11 +51,11 @@ func (w *worker) pursue(n *node, tie bool) (first, second *node, done bool) {
 	return nil, nil, w.finished() || w.impossible(n)
 }
 
-func (w *worker) chooseLiteral(n *node) (literal logic.Literal, open, missed bool) {
+func (w *worker) chooseLiteral(n *node) (literal circuit.Literal, open, missed bool) {
 	w.scores = n.truth.NewScores(w.scores)
 	score := func(atom int, value, tolerance float64) {
 		if !n.truth.Known(atom) {
-			w.scores[logic.LiteralOf(atom, true)], w.scores[logic.LiteralOf(atom, false)] = value+tolerance, tolerance-value
+			w.scores[circuit.LiteralOf(atom, true)], w.scores[circuit.LiteralOf(atom, false)] = value+tolerance, tolerance-value
 		}
 	}
 	w.bounder.Measure(w.point, func(id int, value, tolerance float64) {
@@ -66,7 +66,7 @@ func (w *worker) chooseLiteral(n *node) (literal logic.Literal, open, missed boo
 	for _, l := range w.limits {
 		score(l.node, l.sign*w.point[l.input]-l.threshold, 0)
 	}
-	return w.logic.Choose(n.truth, w.scores)
+	return w.propagator.Choose(n.truth, w.scores)
 }
 
 // tryNear tries w.point, and if that is roomy, first short decimals that lie well

@@ -35,6 +35,7 @@ type confirmer func(ctx context.Context, values []*big.Rat) (*problem.Point, err
 type task struct {
 	node    *node
 	seed    uint64
+	memory  *memory
 	samples int // if positive, the task only samples the node, this many batches
 
 	left      []*node
@@ -50,6 +51,7 @@ type schedule struct {
 	waiting   frontier
 	arenas    []*node
 	seed      uint64
+	memories  [tasksPerRound]memory
 	nextScout int64 // the work after which the arenas are sampled again
 }
 
@@ -68,7 +70,7 @@ func (s *schedule) next(work int64) (tasks []task) {
 	}
 	for i := range tasks {
 		s.seed++
-		tasks[i].seed = s.seed
+		tasks[i].seed, tasks[i].memory = s.seed, &s.memories[i]
 	}
 	return tasks
 }
@@ -123,6 +125,7 @@ func (g *program) round(ctx context.Context, tasks []task, workers []*worker, co
 			workers[turn.Worker] = newWorker(ctx, g, confirm)
 		}
 		t := &tasks[turn.Index]
+		defer t.memory.trim(g, turn.Index)
 		workers[turn.Worker].do(t, work, func() bool { return turn.Superseded() || ctx.Err() != nil })
 		return t.found == nil && t.err == nil
 	})

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"eqtree/internal/bounds"
-	"eqtree/internal/logic"
+	"eqtree/internal/circuit"
 )
 
 const (
@@ -42,13 +42,15 @@ type worker struct {
 	record  float64 // the best score in this task
 
 	point, trial, gains []float64
-	scores              logic.Scores
+	scores              circuit.Scores
+	propagator          *circuit.Propagator
 }
 
 func newWorker(ctx context.Context, g *program, confirm confirmer) *worker {
 	n := len(g.free)
 	w := &worker{program: g, ctx: ctx, confirm: confirm, point: make([]float64, n), trial: make([]float64, n), gains: make([]float64, n)}
 	w.bounder, w.rng = bounds.NewBounder(&g.circuit, func() bool { return w.stopped() }), rand.New(&w.source)
+	w.propagator = g.logic.NewPropagator()
 	return w
 }
 

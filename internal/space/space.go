@@ -3,10 +3,12 @@
 package space
 
 import (
+	"context"
 	"math/big"
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/internal/linear"
 	"eqtree/invariants"
 )
@@ -52,18 +54,18 @@ type Options struct {
 	Declared bool
 }
 
-// New prepares the conjunction of the formulas.
-func New(variables []invariants.Variable, formulas []*invariants.Formula, options Options) *Space {
+// New prepares the conjunction of the formulas. The space is Empty if ctx ends first.
+func New(ctx context.Context, variables []invariants.Variable, formulas []*invariants.Formula, options Options) *Space {
 	s := &Space{options: options, variables: variables, definitions: map[int]invariants.Term{}, axes: map[int]axis{}}
-	literals, rest := flatten(formulas)
+	plain, rest := formula.Flatten(formulas...)
 	terms := slices.Clone(options.Needed)
 	invariants.And(rest...).Walk(func(f *invariants.Formula) {
 		if f.Op == invariants.OpPositive {
 			terms, s.RestDefers = append(terms, f.Term), s.RestDefers || s.defers(f.Term)
 		}
 	})
-	for _, l := range literals {
-		terms = append(terms, l.term)
+	for _, c := range plain {
+		terms = append(terms, c.Term)
 	}
 	used := make([]bool, len(variables))
 	for _, t := range terms {
@@ -71,7 +73,7 @@ func New(variables []invariants.Variable, formulas []*invariants.Formula, option
 			used[summand.Variable] = true
 		}
 	}
-	intervals, ok := s.presolve(append(literals, s.declaredRanges(used)...))
+	intervals, ok := s.presolve(ctx, append(plain, s.declaredRanges(used)...))
 	if s.Rest, s.Empty = rest, !ok; ok {
 		s.placeAxes(used, intervals)
 		s.placeBounds(intervals)
@@ -79,19 +81,19 @@ func New(variables []invariants.Variable, formulas []*invariants.Formula, option
 	return s
 }
 
-func (s *Space) declaredRanges(used []bool) (literals []literal) {
+func (s *Space) declaredRanges(used []bool) (plain []formula.Comparison) {
 	for v, variable := range s.variables {
 		if !used[v] || s.isDeferred(v) || !variable.Integer && !s.options.Declared {
 			continue
 		}
 		if variable.Lower != nil {
-			literals = append(literals, literal{invariants.Constant(variable.Lower).Minus(invariants.Var(v)), false})
+			plain = append(plain, formula.Comparison{Term: invariants.Constant(variable.Lower).Minus(invariants.Var(v))})
 		}
 		if variable.Upper != nil {
-			literals = append(literals, literal{invariants.Var(v).Minus(invariants.Constant(variable.Upper)), false})
+			plain = append(plain, formula.Comparison{Term: invariants.Var(v).Minus(invariants.Constant(variable.Upper))})
 		}
 	}
-	return literals
+	return plain
 }
 
 func (s *Space) isDeferred(v int) bool { return s.options.DeferFrom <= v && v < s.options.DeferTo }
@@ -183,6 +185,12 @@ func (s *Space) Side(b Bound) (coordinate int, value *big.Rat) {
 	}
 	value = new(big.Rat).Sub(b.Value, a.center)
 	return a.coordinate, value.Quo(value, a.scale)
+}
+
+// Limit is Side for a weak bound on one variable.
+func (s *Space) Limit(variable int, end *big.Rat, upper bool) (coordinate int, value *big.Rat) {
+	direction := Direction{Term: invariants.Var(variable), Integer: s.variables[variable].Integer}
+	return s.Side(Bound{direction, end, upper, false}.tightened())
 }
 
 // Form returns a term as a form over the coordinates, leaving out any deferred

@@ -1,22 +1,21 @@
-package search
+package pieces
 
 import (
 	"math"
 	"math/big"
 	"slices"
 
-	"github.com/go-air/gini/z"
-
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
+	"eqtree/internal/space"
 	"eqtree/lp"
-	"eqtree/solver/internal/space"
 )
 
 // A constraint is one truth value of a comparison.
 type constraint struct {
 	bound    space.Bound
-	lit      z.Lit
+	lit      circuit.Literal
 	not      *constraint
 	deferred bool
 	template *space.Template // it and the row are made when first needed
@@ -28,7 +27,7 @@ type constraint struct {
 	seen       int
 }
 
-func newConstraint(s *space.Space, b space.Bound, lit z.Lit) *constraint {
+func newConstraint(s *space.Space, b space.Bound, lit circuit.Literal) *constraint {
 	c := &constraint{bound: b, lit: lit, deferred: s.Defers(b)}
 	c.coordinate, c.limit = s.Side(b)
 	return c
@@ -49,17 +48,19 @@ func (s *Search) rowOf(c *constraint) linear.Row { return c.rowGiven(s.space, s.
 // A box is a closed range for each coordinate.
 type box struct{ lower, upper []*big.Rat }
 
-// narrowed returns the box with one more bound, or false if that empties it.
-func (b box) narrowed(coordinate int, limit *big.Rat, upper bool) (box, bool) {
+func (s *Search) whole() box { return box{s.space.Lower, s.space.Upper} }
+
+func (b box) clone() box { return box{slices.Clone(b.lower), slices.Clone(b.upper)} }
+
+// narrow adds a bound to the box, and reports false if that empties it.
+func (b box) narrow(coordinate int, limit *big.Rat, upper bool) bool {
 	low, high := b.lower[coordinate], b.upper[coordinate]
 	if upper && (high == nil || limit.Cmp(high) < 0) {
-		b.upper = slices.Clone(b.upper)
 		b.upper[coordinate], high = limit, limit
 	} else if !upper && (low == nil || limit.Cmp(low) > 0) {
-		b.lower = slices.Clone(b.lower)
 		b.lower[coordinate], low = limit, limit
 	}
-	return b, low == nil || high == nil || low.Cmp(high) <= 0
+	return low == nil || high == nil || low.Cmp(high) <= 0
 }
 
 // A step is a row with its origin: a constraint, or the scope of a path's row, or
@@ -89,10 +90,13 @@ func (s *Search) steps(cube []*constraint, path []linear.Row) (steps []step, sid
 	return steps, sides
 }
 
-func (s *Search) boxOf(sides []*constraint) (b box, ok bool) {
-	b = box{s.space.Lower, s.space.Upper}
+// narrowed returns the box within the sides, or false if they leave nothing.
+func (b box) narrowed(sides []*constraint) (box, bool) {
+	if len(sides) > 0 {
+		b = b.clone()
+	}
 	for _, c := range sides {
-		if b, ok = b.narrowed(c.coordinate, c.limit, c.bound.Upper); !ok {
+		if !b.narrow(c.coordinate, c.limit, c.bound.Upper) {
 			return b, false
 		}
 	}
@@ -114,16 +118,22 @@ func (s *Search) realize(b box, steps []step) (cell *lp.Cell, conflict []step) {
 	return cell, nil
 }
 
-// neededSides drops the sides without which the steps still leave nothing.
-func (s *Search) neededSides(sides []*constraint, steps []step) []*constraint {
-	for i := len(sides) - 1; i >= 0; i-- {
-		others := slices.Concat(sides[:i], sides[i+1:])
-		if b, ok := s.boxOf(others); ok {
-			if cell, _ := s.realize(b, steps); cell != nil {
-				continue
-			}
+// meets reports whether some point of a box meets the sides and the steps.
+func (s *Search) meets(b box, sides []*constraint, steps []step) bool {
+	b, ok := b.narrowed(sides)
+	if !ok {
+		return false
+	}
+	cell, _ := s.realize(b, steps)
+	return cell != nil
+}
+
+// neededSides drops the sides without which the steps still leave nothing of a box.
+func (s *Search) neededSides(b box, sides []*constraint, steps []step) []*constraint {
+	for i := len(sides) - 1; i >= 0 && s.ctx.Err() == nil; i-- {
+		if others := slices.Concat(sides[:i], sides[i+1:]); !s.meets(b, others, steps) {
+			sides = others
 		}
-		sides = others
 	}
 	return sides
 }
@@ -182,11 +192,11 @@ func (s *Search) divide(b box, coordinate int, cell *lp.Cell) (parts []box) {
 	guess = slices.MinFunc([]*big.Rat{guess, b.upper[coordinate]}, (*big.Rat).Cmp)
 	guess = slices.MaxFunc([]*big.Rat{guess, b.lower[coordinate]}, (*big.Rat).Cmp)
 	for _, offset := range [...]int64{-1, 1} {
-		if part, ok := b.narrowed(coordinate, new(big.Rat).Add(guess, big.NewRat(offset, 1)), offset < 0); ok {
+		if part := b.clone(); part.narrow(coordinate, new(big.Rat).Add(guess, big.NewRat(offset, 1)), offset < 0) {
 			parts = append(parts, part)
 		}
 	}
-	b, _ = b.narrowed(coordinate, guess, true)
-	b, _ = b.narrowed(coordinate, guess, false)
+	b = b.clone()
+	b.lower[coordinate], b.upper[coordinate] = guess, guess
 	return append(parts, b)
 }

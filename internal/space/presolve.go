@@ -1,67 +1,33 @@
 package space
 
 import (
+	"context"
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 )
-
-// A literal is term > 0, or its negation.
-type literal struct {
-	term  invariants.Term
-	holds bool
-}
-
-// flatten splits a conjunction into its plain comparisons and the rest.
-func flatten(formulas []*invariants.Formula) (literals []literal, rest []*invariants.Formula) {
-	type signed struct {
-		formula *invariants.Formula
-		holds   bool
-	}
-	seen := map[signed]bool{}
-	var visit func(f *invariants.Formula, holds bool)
-	visit = func(f *invariants.Formula, holds bool) {
-		if seen[signed{f, holds}] {
-			return
-		}
-		seen[signed{f, holds}] = true
-		junction := f.Op == invariants.OpAnd || f.Op == invariants.OpOr
-		switch {
-		case f.Op == invariants.OpPositive:
-			literals = append(literals, literal{f.Term, holds})
-		case f.Op == invariants.OpNot:
-			visit(f.Args[0], !holds)
-		case junction && (len(f.Args) == 1 || holds == (f.Op == invariants.OpAnd)):
-			for _, arg := range f.Args {
-				visit(arg, holds)
-			}
-		case holds:
-			rest = append(rest, f)
-		default:
-			rest = append(rest, invariants.Not(f))
-		}
-	}
-	visit(invariants.And(formulas...), true)
-	return literals, rest
-}
 
 // An interval is the tightest bounds of one direction.
 type interval struct{ lower, upper *Bound }
 
-// intervals merges parallel literals. It reports false if they contradict.
-func (s *Space) intervals(literals []literal) ([]*interval, bool) {
+// intervals merges parallel comparisons. It reports false if they contradict.
+func (s *Space) intervals(ctx context.Context, plain []formula.Comparison) ([]*interval, bool) {
 	var all []*interval
 	byKey := map[string]*interval{}
-	for _, l := range literals {
-		b, constant, truth := s.Compare(l.term)
+	for _, c := range plain {
+		if ctx.Err() != nil {
+			return nil, false
+		}
+		b, constant, truth := s.Compare(c.Term)
 		if constant {
-			if truth != l.holds {
+			if truth != c.Holds {
 				return nil, false
 			}
 			continue
 		}
-		if !l.holds {
+		if !c.Holds {
 			b = b.Not()
 		}
 		in := byKey[b.Key]
@@ -85,17 +51,17 @@ func (s *Space) intervals(literals []literal) ([]*interval, bool) {
 
 // presolve eliminates a variable for each equality, so that what is left has an
 // interior in which floats can work. It returns the remaining bounds.
-func (s *Space) presolve(literals []literal) ([]*interval, bool) {
+func (s *Space) presolve(ctx context.Context, plain []formula.Comparison) ([]*interval, bool) {
 	for {
-		all, ok := s.intervals(literals)
+		all, ok := s.intervals(ctx, plain)
 		progress := false
 		for _, in := range all {
-			if in.lower != nil && in.upper != nil && in.lower.Value.Cmp(in.upper.Value) == 0 && !s.defers(in.lower.Term) {
+			if ctx.Err() == nil && in.lower != nil && in.upper != nil && in.lower.Value.Cmp(in.upper.Value) == 0 && !s.defers(in.lower.Term) {
 				progress = s.eliminate(in.lower.slack()) || progress
 			}
 		}
 		if !progress {
-			return all, ok
+			return all, ok && ctx.Err() == nil
 		}
 	}
 }

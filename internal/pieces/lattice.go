@@ -1,4 +1,4 @@
-package search
+package pieces
 
 import (
 	"math"
@@ -184,7 +184,7 @@ func (d *dive) culprit(f *linear.Form, estimate []float64) int {
 }
 
 func (d *dive) boxOf(low, high []float64) box {
-	b := box{slices.Clone(d.box.lower), slices.Clone(d.box.upper)}
+	b := d.box.clone()
 	for _, c := range d.space.Integers {
 		b.lower[c], b.upper[c] = new(big.Rat).SetInt64(int64(low[c])), new(big.Rat).SetInt64(int64(high[c]))
 	}

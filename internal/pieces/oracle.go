@@ -1,17 +1,14 @@
-package search
+package pieces
 
 import (
 	"context"
-	"maps"
 	"math/bits"
 	"slices"
 
-	"github.com/go-air/gini/z"
-
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
 	"eqtree/lp"
-	"eqtree/solver/internal/space"
 )
 
 // maxRemembered bounds the lists that an oracle scans. It affects speed only.
@@ -46,28 +43,25 @@ type Oracle struct {
 	cubes, conflicts []Truths
 }
 
-// NewOracle returns nil for a space with integers or over 64 comparisons.
-func NewOracle(ctx context.Context, s *space.Space, counters *Counters) *Oracle {
-	if len(s.Integers) > 0 {
+// NewOracle returns nil for a space with integers or over 64 comparisons. It has a
+// gini of its own, since the search's learns what holds only on a path.
+func (s *Search) NewOracle() *Oracle {
+	if len(s.space.Integers) > 0 || len(s.skeleton.lower) > 64 {
 		return nil
 	}
-	o := &Oracle{ctx: ctx, skeleton: newSkeleton(s), counters: counters}
-	for _, key := range slices.Sorted(maps.Keys(o.skeleton.lower)) {
-		for i, c := range o.skeleton.lower[key] {
-			o.Thin = o.Thin || i > 0 && c.bound.Value.Cmp(o.skeleton.lower[key][i-1].bound.Value) == 0
-			o.comparisons = append(o.comparisons, c)
-		}
+	o := &Oracle{ctx: s.ctx, skeleton: skeletonOf(s.ctx, s.space), counters: s.counters}
+	o.comparisons = o.skeleton.lower
+	for i := 1; i < len(o.comparisons); i++ {
+		a, b := o.comparisons[i-1].bound, o.comparisons[i].bound
+		o.Thin = o.Thin || a.Key == b.Key && a.Value.Cmp(b.Value) == 0
 	}
-	if len(o.comparisons) > 64 {
-		return nil
-	}
-	o.Forms = linear.Forms{Width: s.Dim() + 1, Source: o}
+	o.Forms = linear.Forms{Width: s.space.Dim() + 1, Source: o}
 	o.Forms.Resize(len(o.comparisons))
 	for i, c := range o.comparisons {
 		if c.deferred {
 			o.Deferred |= 1 << i
 		} else {
-			o.Forms.Set(i, c.rowGiven(s, nil).Form)
+			o.Forms.Set(i, c.rowGiven(s.space, nil).Form)
 		}
 	}
 	return o
@@ -133,15 +127,14 @@ func remember(list []Truths, t Truths) []Truths {
 }
 
 // with adds a literal to the truths, if it is a comparison's.
-func (o *Oracle) with(t Truths, lit z.Lit) Truths {
-	if i := slices.IndexFunc(o.comparisons, func(c *constraint) bool { return c.lit.Var() == lit.Var() }); i >= 0 {
+func (o *Oracle) with(t Truths, lit circuit.Literal) Truths {
+	if i := slices.IndexFunc(o.comparisons, func(c *constraint) bool { return c.lit.Node() == lit.Node() }); i >= 0 {
 		return t.With(i, lit == o.comparisons[i].lit)
 	}
 	return t
 }
 
-func (o *Oracle) solve(known Truths) bool {
-	var assumptions []z.Lit
+func (o *Oracle) literals(known Truths) (assumptions []circuit.Literal) {
 	for i, c := range o.comparisons {
 		if known.True>>i&1 != 0 {
 			assumptions = append(assumptions, c.lit)
@@ -149,8 +142,12 @@ func (o *Oracle) solve(known Truths) bool {
 			assumptions = append(assumptions, c.lit.Not())
 		}
 	}
+	return assumptions
+}
+
+func (o *Oracle) solve(known Truths) bool {
 	o.counters.SATCalls++
-	return o.skeleton.sat.Solve(o.ctx, assumptions...)
+	return o.skeleton.sat.Solve(o.ctx, o.literals(known)...)
 }
 
 // core returns the part of some impossible truths that gini blames, once gini has
@@ -159,10 +156,10 @@ func (o *Oracle) core(known Truths) (core Truths) {
 	if o.ctx.Err() != nil {
 		return known
 	}
-	for _, lit := range o.skeleton.sat.Why() {
+	for _, lit := range o.skeleton.sat.Blamed(o.literals(known)) {
 		core = o.with(core, lit)
 	}
-	if core = (Truths{core.True & known.True, core.False & known.False}); o.solve(core) {
+	if o.solve(core) {
 		return known
 	}
 	return core

@@ -1,7 +1,7 @@
-// Package search finds convex pieces of a domain that is not convex: gini
+// Package pieces finds convex pieces of a domain that is not convex: gini
 // proposes which comparisons hold, lp and branch and bound test the proposal, and
 // gini learns from each failure. The formula is never expanded.
-package search
+package pieces
 
 import (
 	"context"
@@ -9,11 +9,10 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/go-air/gini/z"
-
+	"eqtree/internal/circuit"
 	"eqtree/internal/linear"
+	"eqtree/internal/space"
 	"eqtree/lp"
-	"eqtree/solver/internal/space"
 )
 
 // untilFirst is the work limit of a search that stops at its first piece.
@@ -39,6 +38,10 @@ type Search struct {
 
 	deferred      []*lp.Form
 	deferredScope int
+
+	// A session sets these for each call. What rests on within goes into scope 1.
+	within  *box
+	assumed []circuit.Literal
 }
 
 // A Piece is a convex part of the domain.
@@ -56,7 +59,7 @@ type Piece struct {
 func New(ctx context.Context, s *space.Space, counters *Counters) *Search {
 	search := &Search{ctx: ctx, space: s, counters: counters}
 	if len(s.Rest) > 0 {
-		search.skeleton = newSkeleton(s)
+		search.skeleton = skeletonOf(ctx, s)
 	}
 	return search
 }
@@ -65,11 +68,9 @@ func New(ctx context.Context, s *space.Space, counters *Counters) *Search {
 // Until then, and after Forget, comparisons that mention them are free Booleans.
 func (s *Search) Bind(forms []*lp.Form, depth int) {
 	s.deferred, s.deferredScope = forms, depth+1
-	for _, constraints := range s.skeleton.lower {
-		for _, c := range constraints {
-			if c.deferred {
-				c.row, c.not.row = linear.Row{}, linear.Row{}
-			}
+	for _, c := range s.skeleton.lower {
+		if c.deferred {
+			c.row, c.not.row = linear.Row{}, linear.Row{}
 		}
 	}
 }
@@ -113,17 +114,11 @@ func (s *Search) enumerate(path []linear.Row, workLimit int, visit func(*Piece) 
 	}
 	for s.work <= workLimit {
 		s.counters.SATCalls++
-		if !s.skeleton.sat.Solve(s.ctx) {
+		if !s.skeleton.sat.Solve(s.ctx, s.assumed...) {
 			return true
 		}
-		cube := slices.DeleteFunc(s.skeleton.cube(), func(c *constraint) bool { return c.deferred && s.deferred == nil })
-		var bools []int
-		for index, lit := range s.skeleton.bools {
-			if s.skeleton.sat.Value(lit) {
-				bools = append(bools, index)
-			}
-		}
-		if !s.examine(cube, bools, path, workLimit, visit) {
+		cube := slices.DeleteFunc(s.skeleton.cube(s.assumed...), func(c *constraint) bool { return c.deferred && s.deferred == nil })
+		if !s.examine(cube, s.skeleton.trueBooleans(), path, workLimit, visit) {
 			break
 		}
 	}
@@ -134,14 +129,21 @@ func (s *Search) enumerate(path []linear.Row, workLimit int, visit func(*Piece) 
 // from proposing the cube again.
 func (s *Search) examine(cube []*constraint, bools []int, path []linear.Row, workLimit int, visit func(*Piece) bool) bool {
 	steps, sides := s.steps(cube, path)
-	b, ok := s.boxOf(sides)
+	start, scope := s.whole(), 0
+	if s.within != nil {
+		start, scope = *s.within, 1
+	}
+	b, ok := start.narrowed(sides)
 	var cell *lp.Cell
 	var conflict []step
 	if ok {
 		cell, conflict = s.realize(b, steps)
 	}
 	if cell == nil {
-		s.learn(conflict, s.neededSides(sides, conflict), 0)
+		if s.within != nil && !s.meets(s.whole(), sides, conflict) {
+			start, scope = s.whole(), 0
+		}
+		s.learn(conflict, s.neededSides(start, sides, conflict), scope)
 		return true
 	}
 	visited := false
@@ -159,7 +161,7 @@ func (s *Search) examine(cube []*constraint, bools []int, path []linear.Row, wor
 	if done && visited {
 		s.learn(nil, cube, len(path)+1)
 	} else if done {
-		s.learn(conflict, sides, 0)
+		s.learn(conflict, sides, scope)
 	}
 	return done
 }
@@ -176,7 +178,7 @@ func (s *Search) learn(steps []step, constraints []*constraint, scope int) {
 			constraints = append(constraints, st.constraint)
 		}
 	}
-	clause := make([]z.Lit, len(constraints))
+	clause := make([]circuit.Literal, len(constraints))
 	for i, c := range constraints {
 		if clause[i] = c.lit.Not(); c.deferred {
 			scope = max(scope, s.deferredScope)

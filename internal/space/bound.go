@@ -81,6 +81,23 @@ func (b Bound) Compare(c Bound) int {
 	return -1
 }
 
+// Order sorts bounds of one side by direction, and then as Compare does.
+func (b Bound) Order(c Bound) int {
+	if b.Key != c.Key {
+		return strings.Compare(b.Key, c.Key)
+	}
+	return b.Compare(c)
+}
+
+// A BoundKey is the same for two bounds just if they are equal.
+type BoundKey struct {
+	direction, value string
+	upper, strict    bool
+}
+
+// Identity returns the bound's key.
+func (b Bound) Identity() BoundKey { return BoundKey{b.Key, b.Value.RatString(), b.Upper, b.Strict} }
+
 // slack returns the term that the bound requires to be positive, or not negative.
 func (b Bound) slack() invariants.Term {
 	if b.Upper {

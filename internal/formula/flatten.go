@@ -1,0 +1,87 @@
+package formula
+
+import (
+	"slices"
+
+	"eqtree/invariants"
+)
+
+// A Comparison is Term > 0 if it Holds, and else Term ≤ 0.
+type Comparison struct {
+	Term  invariants.Term
+	Holds bool
+}
+
+// Flatten splits a conjunction into its plain comparisons and the rest.
+func Flatten(formulas ...*invariants.Formula) (plain []Comparison, rest []*invariants.Formula) {
+	f := flattener{seen: map[signed]bool{}}
+	for _, g := range formulas {
+		f.add(g, true)
+	}
+	return f.plain, f.rest
+}
+
+type signed struct {
+	formula *invariants.Formula
+	holds   bool
+}
+
+type flattener struct {
+	seen  map[signed]bool
+	plain []Comparison
+	rest  []*invariants.Formula
+}
+
+func (f *flattener) add(g *invariants.Formula, holds bool) {
+	for g.Op == invariants.OpNot {
+		g, holds = g.Args[0], !holds
+	}
+	if f.seen[signed{g, holds}] {
+		return
+	}
+	f.seen[signed{g, holds}] = true
+	switch {
+	case g.Op == invariants.OpPositive:
+		f.plain = append(f.plain, Comparison{g.Term, holds})
+	case isJunction(g) && (len(g.Args) == 1 || holds == (g.Op == invariants.OpAnd)):
+		for _, arg := range g.Args {
+			f.add(arg, holds)
+		}
+	case holds:
+		f.rest = append(f.rest, g)
+	default:
+		f.rest = append(f.rest, invariants.Not(g))
+	}
+}
+
+func isJunction(f *invariants.Formula) bool {
+	return f.Op == invariants.OpAnd || f.Op == invariants.OpOr
+}
+
+// Equalities returns the Keys of the comparisons of f that are one half of an
+// equation. No point can satisfy those with room to spare.
+func Equalities(f *invariants.Formula) map[string]bool {
+	var junctions []*invariants.Formula
+	f.Walk(func(g *invariants.Formula) {
+		if isJunction(g) && len(g.Args) > 1 {
+			junctions = append(junctions, g)
+		}
+	})
+	equalities, parts := map[string]bool{}, flattener{seen: map[signed]bool{}}
+	for _, g := range slices.Backward(junctions) { // the outermost first
+		parts.plain, parts.rest = parts.plain[:0], parts.rest[:0]
+		parts.add(g, g.Op == invariants.OpAnd)
+		weak := map[string]bool{}
+		for _, c := range parts.plain {
+			if c.Holds {
+				continue
+			}
+			t := Normalized(c.Term)
+			own, opposite := key(t, 1), key(t, -1)
+			if weak[own] = true; weak[opposite] {
+				equalities[own], equalities[opposite] = true, true
+			}
+		}
+	}
+	return equalities
+}

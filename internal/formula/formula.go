@@ -1,0 +1,95 @@
+// Package formula takes the formulas of package invariants apart and rewrites them.
+//
+// Formulas share their parts, so each function here visits a node once, and a
+// rewritten formula shares with the original whatever did not change.
+package formula
+
+import (
+	"math/big"
+	"slices"
+
+	"eqtree/invariants"
+)
+
+// Truth returns the formula that is always true, or never.
+func Truth(holds bool) *invariants.Formula {
+	if holds {
+		return always
+	}
+	return never
+}
+
+var always, never = invariants.And(), invariants.Or()
+
+// Mentions reports whether f mentions a variable from first up to, but not
+// including, end.
+func Mentions(f *invariants.Formula, first, end int) (found bool) {
+	f.Walk(func(g *invariants.Formula) {
+		for _, s := range g.Term.Summands {
+			found = found || first <= s.Variable && s.Variable < end
+		}
+	})
+	return found
+}
+
+// MentionsOutputs reports whether f mentions an output, raw or after its final step.
+func MentionsOutputs(spec *invariants.Spec, f *invariants.Formula) bool {
+	return Mentions(f, spec.Raw(0), spec.Output(spec.Outputs))
+}
+
+// Rewrite replaces each node of f for which replace returns a formula.
+func Rewrite(f *invariants.Formula, replace func(*invariants.Formula) *invariants.Formula) *invariants.Formula {
+	changed := map[*invariants.Formula]*invariants.Formula{}
+	result := func(g *invariants.Formula) *invariants.Formula {
+		if h := changed[g]; h != nil {
+			return h
+		}
+		return g
+	}
+	f.Walk(func(g *invariants.Formula) {
+		h := replace(g)
+		if h == nil {
+			h = WithArgs(g, result)
+		}
+		if h != g {
+			changed[g] = h
+		}
+	})
+	return result(f)
+}
+
+// RewriteAtoms replaces each comparison t > 0 for which replace returns a formula.
+func RewriteAtoms(f *invariants.Formula, replace func(t invariants.Term) *invariants.Formula) *invariants.Formula {
+	return Rewrite(f, func(g *invariants.Formula) *invariants.Formula {
+		if g.Op != invariants.OpPositive {
+			return nil
+		}
+		return replace(g.Term)
+	})
+}
+
+// Substitute returns f with each variable replaced by its meaning.
+func Substitute(f *invariants.Formula, meaning func(variable int) invariants.Term) *invariants.Formula {
+	zero := invariants.Constant(new(big.Rat))
+	return RewriteAtoms(f, func(t invariants.Term) *invariants.Formula {
+		if keeps(t, meaning) {
+			return nil
+		}
+		return invariants.Greater(SubstituteTerm(t, meaning), zero)
+	})
+}
+
+// WithArgs returns f with each argument replaced.
+func WithArgs(f *invariants.Formula, replace func(*invariants.Formula) *invariants.Formula) *invariants.Formula {
+	g := f
+	for i, arg := range f.Args {
+		if arg = replace(arg); arg == f.Args[i] {
+			continue
+		}
+		if g == f {
+			g = &invariants.Formula{Op: f.Op, N: f.N, Args: slices.Clone(f.Args)}
+		}
+		g.Args[i] = arg
+	}
+	return g
+}
