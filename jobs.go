@@ -1,6 +1,7 @@
 package eqtree
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -23,13 +24,22 @@ func (p *Policy) Validate(ctx context.Context) error {
 	return err
 }
 
+// RequireDomain refuses a model whose own bounds cannot be used, if it was given
+// no domain either. Every job that speaks of the whole domain does so too.
+func (p *Policy) RequireDomain() error {
+	if p.model.NoDomain == "" || len(p.spec.Assumptions) > 0 {
+		return nil
+	}
+	return fmt.Errorf("%s has no domain: %s, or bound the normalised ones with --box", p.path, p.model.NoDomain)
+}
+
 // Build writes the tree of a model to the file at path, as [tree.Build] does.
 // Without options.Warn, its warnings go where Load's do.
 func (p *Policy) Build(ctx context.Context, path string, options tree.BuildOptions) (*tree.Summary, error) {
 	if p.tree != nil {
 		return nil, notAModel(p.path)
 	}
-	if err := atomicfile.CheckApart(path, p.files); err != nil {
+	if err := cmp.Or(p.RequireDomain(), atomicfile.CheckApart(path, p.files)); err != nil {
 		return nil, err
 	}
 	if options.Warn == nil {
@@ -42,6 +52,9 @@ func (p *Policy) Build(ctx context.Context, path string, options tree.BuildOptio
 // still open are unknown, which is no error. A tree is refused for a VNN-LIB query
 // whose input set it does not cover.
 func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Report, error) {
+	if err := p.RequireDomain(); err != nil {
+		return nil, err
+	}
 	if err := p.guardDomain(ctx, p.spec.VNNLIB); err != nil && ctx.Err() == nil {
 		return nil, err
 	}
@@ -70,7 +83,7 @@ type ReachOptions struct {
 // Reach finds the exact range of each output, and the actions that some input
 // leads to. If ctx ends first, what was finished may come with its error.
 func (p *Policy) Reach(ctx context.Context, options ReachOptions) (*verify.Reachable, error) {
-	if err := p.guardDomain(ctx, false); err != nil {
+	if err := cmp.Or(p.RequireDomain(), p.guardDomain(ctx, false)); err != nil {
 		return nil, err
 	}
 	return verify.Reach(ctx, p.model.Network, p.spec, options.Options, options.Of...)
@@ -79,6 +92,9 @@ func (p *Policy) Reach(ctx context.Context, options ReachOptions) (*verify.Reach
 // Regions lists the regions of a model, or the leaves of a tree, as they are found.
 // An error ends the list. The policy's own tree takes the place of options.Tree.
 func (p *Policy) Regions(ctx context.Context, options verify.RegionOptions) iter.Seq2[*verify.Region, error] {
+	if err := p.RequireDomain(); err != nil {
+		return func(yield func(*verify.Region, error) bool) { yield(nil, err) }
+	}
 	options.Tree = p.tree
 	return verify.Regions(ctx, p.model.Network, p.spec, options)
 }

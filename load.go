@@ -54,6 +54,7 @@ func New(ctx context.Context, net *network.Network, options Options) (*Policy, e
 // the caller, since it may outlive a call that timed out.
 type loader struct {
 	Options
+	ctx     context.Context     // ends when the call is given up
 	files   []invariants.Source // without Data, unless they are Specs
 	assumed []string
 }
@@ -64,8 +65,10 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 		*loader
 		policy *Policy
 	}
+	reading, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
 	done, err := stream.Call(ctx, func() (outcome, error) {
-		l := &loader{Options: options}
+		l := &loader{Options: options, ctx: reading}
 		policy, err := read(l)
 		return outcome{l, policy}, err
 	})
@@ -112,7 +115,7 @@ func (l *loader) readModel(path string) (*network.Model, error) {
 	if treefile.IsTree(start) {
 		return nil, notAModel(path)
 	}
-	model, err := modelfile.Read(path, l.Read)
+	model, err := modelfile.ReadContext(l.ctx, path, l.Read)
 	if err != nil && invariants.Recognize(start) {
 		return nil, fmt.Errorf("%s holds invariants, not a model; name the model or tree first", path)
 	} else if err != nil {
@@ -134,6 +137,9 @@ func (l *loader) modelPolicy(path string, model *network.Model) (*Policy, error)
 		return nil, err
 	}
 	spec, err := l.parse(model, "", sources)
+	if err != nil && len(model.Outputs) > 1 && len(l.Read.Outputs) == 0 {
+		model, spec, err = l.overAllOutputs(path, model, sources, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -143,6 +149,21 @@ func (l *loader) modelPolicy(path string, model *network.Model) (*Policy, error)
 		}
 	}
 	return &Policy{path: path, model: model, spec: spec}, nil
+}
+
+// overAllOutputs reads a graph again with all its outputs, for a VNN-LIB file that
+// declares exactly those. Otherwise it returns the misfit with the first output.
+func (l *loader) overAllOutputs(path string, first *network.Model, sources []invariants.Source, misfit error) (*network.Model, *invariants.Spec, error) {
+	if len(sources) == 0 || !stream.IsRegular(path) {
+		return nil, nil, misfit
+	}
+	l.Read.Outputs, l.assumed = first.Outputs, nil
+	if model, err := l.readModel(path); err == nil {
+		if spec, err := l.parse(model, "", sources); err == nil && spec.VNNLIB {
+			return model, spec, nil
+		}
+	}
+	return nil, nil, fmt.Errorf("%w\nThe network is the first of the graph's %d outputs; --outputs chooses others", misfit, len(first.Outputs))
 }
 
 // chooseByArgmax makes argmax the final step. Tanh, sigmoid and softmax keep the

@@ -7,10 +7,15 @@ type Model struct {
 	// Lower and Upper are the model's own input bounds, infinite where it has
 	// none, or nil.
 	Lower, Upper []float64
-	Understood   []string // how the file was read, and any rounding that took
-	Assumed      []string // defaults that stand in for what the file omits
-	Unused       []string // tensors that play no part in the network
-	Files        []string // every file that was read
+	// NoDomain, if set, says why the model's own bounds cannot be used. Whatever
+	// needs a domain must then get one from the user.
+	NoDomain   string
+	Understood []string // how the file was read, and any rounding that took
+	Assumed    []string // defaults that stand in for what the file omits
+	Unused     []string // tensors that play no part in the network
+	Files      []string // every file that was read
+	// Outputs names all outputs of an ONNX graph, chosen or not.
+	Outputs []string
 }
 
 // ReadOptions supply what a model file leaves out. Each field is the
@@ -22,4 +27,6 @@ type ReadOptions struct {
 	Prefix        string
 	Layers        []string
 	Normalize     string // the path of a vecnormalize.pkl
+	// Outputs are those of an ONNX graph to join, by name or index.
+	Outputs []string
 }

@@ -4,7 +4,9 @@ package modelfile
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,25 +22,33 @@ import (
 // format is recognised by content, then by ending, and the file may be gzipped.
 // An error starts with the path.
 func Read(path string, options network.ReadOptions) (*network.Model, error) {
-	model, err := read(path, options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	return ReadContext(context.Background(), path, options)
+}
+
+// ReadContext is Read, which gives up with the context's error once that has ended.
+func ReadContext(ctx context.Context, path string, options network.ReadOptions) (*network.Model, error) {
+	model, err := read(ctx, path, options)
+	if err != nil { // a reader that was cut short may blame the file
+		return nil, fmt.Errorf("%s: %w", path, cmp.Or(ctx.Err(), err))
 	}
 	return model, nil
 }
 
-func read(path string, options network.ReadOptions) (*network.Model, error) {
-	data, err := load(path)
+func read(ctx context.Context, path string, options network.ReadOptions) (*network.Model, error) {
+	data, err := load(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	model, err := decode(path, data, options)
+	model, err := decode(ctx, path, data, options)
 	if err != nil {
 		return nil, err
+	}
+	if len(options.Outputs) > 0 && model.Outputs == nil {
+		return nil, errors.New("--outputs chooses among the outputs of an ONNX graph, and this file has none to choose from; leave the flag out")
 	}
 	model.Files = slices.Insert(model.Files, 0, path)
 	if options.Normalize != "" {
-		if err := normalize(model, options.Normalize); err != nil {
+		if err := normalize(ctx, model, options.Normalize); err != nil {
 			return nil, err
 		}
 	}
@@ -49,8 +59,8 @@ func read(path string, options network.ReadOptions) (*network.Model, error) {
 }
 
 // load returns the file's content, unpacked if it is gzipped.
-func load(path string) ([]byte, error) {
-	data, err := limit.ReadFile(path)
+func load(ctx context.Context, path string) ([]byte, error) {
+	data, err := limit.ReadFile(ctx, path)
 	if err != nil {
 		return nil, fault.WithoutPath(err) // the caller names the file
 	}
@@ -59,7 +69,7 @@ func load(path string) ([]byte, error) {
 	}
 	stream, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {
-		data, err = limit.ReadAll(stream)
+		data, err = limit.ReadAll(ctx, stream)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot unpack the gzip file: %w", explainDamage(err))
@@ -71,12 +81,12 @@ func load(path string) ([]byte, error) {
 var errUnknownFormat = errors.New("this is not a model file that eqtree knows; " +
 	"give an ONNX, PyTorch, safetensors, Stable-Baselines3, .npz or .nnet file")
 
-func decode(path string, data []byte, options network.ReadOptions) (*network.Model, error) {
+func decode(ctx context.Context, path string, data []byte, options network.ReadOptions) (*network.Model, error) {
 	if err := refuseBySignature(data); err != nil {
 		return nil, err
 	}
 	// The formats that hold weights have long signatures, so they go first.
-	if model, err := readWeights(data, options); !errors.Is(err, errUnknownFormat) {
+	if model, err := readWeights(ctx, data, options); !errors.Is(err, errUnknownFormat) {
 		return model, err
 	}
 	isONNX, isNNet := onnx.Recognize(data), nnet.Recognize(data)
@@ -93,7 +103,7 @@ func decode(path string, data []byte, options network.ReadOptions) (*network.Mod
 		return nil, err
 	}
 	if isNNet {
-		return nnet.Read(data)
+		return nnet.Read(ctx, data)
 	}
-	return onnx.Read(data, path, network.Final(options.Final))
+	return onnx.Read(ctx, data, path, options)
 }

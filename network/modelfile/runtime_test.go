@@ -26,7 +26,7 @@ func loadRuntimeCases(t testing.TB) (cases []runtimeCase) {
 		t.Fatalf("nothing matches %s: %v", *runtimeCases, err)
 	}
 	for _, path := range paths {
-		data, err := load(path)
+		data, err := load(t.Context(), path)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,7 +44,7 @@ func loadRuntimeCases(t testing.TB) (cases []runtimeCase) {
 func TestAgainstRuntime(t *testing.T) {
 	for _, c := range loadRuntimeCases(t) {
 		t.Run(c.Name, func(t *testing.T) {
-			model, err := decode("model", c.Model, network.ReadOptions{})
+			model, err := decode(t.Context(), "model", c.Model, network.ReadOptions{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -61,7 +61,7 @@ func FuzzONNX(f *testing.F) {
 	}
 	path := filepath.Join(f.TempDir(), "model.onnx")
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if model, err := onnx.Read(data, path, ""); err == nil {
+		if model, err := onnx.Read(t.Context(), data, path, network.ReadOptions{}); err == nil {
 			if err := model.Network.Validate(); err != nil {
 				t.Error(err)
 			}

@@ -1,6 +1,7 @@
 package modelfile
 
 import (
+	"context"
 	"fmt"
 
 	"eqtree/network"
@@ -11,7 +12,7 @@ import (
 
 // readWeights reads the formats that hold named tensors and no graph. It
 // returns errUnknownFormat for any other file.
-func readWeights(data []byte, options network.ReadOptions) (*network.Model, error) {
+func readWeights(ctx context.Context, data []byte, options network.ReadOptions) (*network.Model, error) {
 	if !checkpoint.Recognize(data) {
 		return nil, errUnknownFormat
 	}
@@ -21,21 +22,21 @@ func readWeights(data []byte, options network.ReadOptions) (*network.Model, erro
 			return nil, err
 		}
 		if sb3.IsArchive(members) {
-			return sb3.Read(members, options)
+			return sb3.Read(ctx, members, options)
 		}
 	}
-	file, err := checkpoint.Read(data)
+	file, err := checkpoint.Read(ctx, data)
 	if err != nil {
 		return nil, err
 	}
-	return weights.Read(file, options)
+	return weights.Read(ctx, file, options)
 }
 
 // normalize puts the VecNormalize statistics at path before the model.
-func normalize(model *network.Model, path string) error {
-	data, err := load(path)
+func normalize(ctx context.Context, model *network.Model, path string) error {
+	data, err := load(ctx, path)
 	if err == nil {
-		err = sb3.Normalize(model, data)
+		err = sb3.Normalize(ctx, model, data)
 	}
 	if err != nil {
 		return fmt.Errorf("--normalize %s: %w", path, err)

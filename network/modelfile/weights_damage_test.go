@@ -52,7 +52,7 @@ func unzipped(t testing.TB, name string) map[string][]byte {
 	}
 	members := map[string][]byte{}
 	for _, name := range a.Names {
-		if members[name], err = a.Read(name); err != nil {
+		if members[name], err = a.Read(t.Context(), name); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -106,7 +106,7 @@ func TestUnreadableWeightFilesAreNamed(t *testing.T) {
 		"64 deep":            []byte(nested),
 		"values":             []byte(doubling),
 	} {
-		_, err := readWeights(data, network.ReadOptions{})
+		_, err := readWeights(t.Context(), data, network.ReadOptions{})
 		requireRefusal(t, err, words)
 	}
 }
@@ -122,7 +122,7 @@ func TestMemoryIgnoresDeclaredLengths(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := readWeights(data, network.ReadOptions{})
+		_, err := readWeights(t.Context(), data, network.ReadOptions{})
 		runtime.ReadMemStats(&after)
 		if allocated := after.TotalAlloc - before.TotalAlloc; err == nil || allocated > 16<<20 {
 			t.Errorf("%.20q: allocated %d bytes, with the error %v", data, allocated, err)
@@ -134,7 +134,7 @@ func TestTruncatedWeightFilesAreRefused(t *testing.T) {
 	for _, name := range []string{"weights/zip.pt", "weights/views.pt", "weights/dumped.pkl", "weights/plain.safetensors", "weights/rows.npz", "agents/dqn.zip"} {
 		data := fixture(t, name)
 		for length := range data {
-			if _, err := readWeights(data[:length], network.ReadOptions{}); err == nil {
+			if _, err := readWeights(t.Context(), data[:length], network.ReadOptions{}); err == nil {
 				t.Fatalf("%s was read from its first %d bytes", name, length)
 			}
 		}
@@ -149,7 +149,7 @@ func TestOddStateDictsAreRefused(t *testing.T) {
 		"U\x01a}U\x06weight" + tensor + "sU\x01b}U\x01c" + dropout + "s",
 		"U\x03a.x}U\x06weight" + tensor + "sU\x03a.y}U\x06weight" + tensor + "s",
 	} {
-		_, err := readWeights([]byte("\x80\x02}("+items+"u."), network.ReadOptions{})
+		_, err := readWeights(t.Context(), []byte("\x80\x02}("+items+"u."), network.ReadOptions{})
 		if err == nil || strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%q: got %v, want a refusal of its layers", items, err)
 		}
@@ -160,7 +160,7 @@ func TestOddStateDictsAreRefused(t *testing.T) {
 
 // requireValidOrRefused is what must hold of any bytes.
 func requireValidOrRefused(t *testing.T, data []byte, options network.ReadOptions) {
-	model, err := readWeights(data, options)
+	model, err := readWeights(t.Context(), data, options)
 	if err != nil {
 		return
 	}
@@ -243,8 +243,8 @@ func FuzzAgentPickle(f *testing.F) {
 			requireValidOrRefused(t, zipped(t, changed), network.ReadOptions{})
 			return
 		}
-		model, err := readWeights(whole, network.ReadOptions{})
-		if err == nil && sb3.Normalize(model, pickle) == nil {
+		model, err := readWeights(t.Context(), whole, network.ReadOptions{})
+		if err == nil && sb3.Normalize(t.Context(), model, pickle) == nil {
 			err = model.Network.Validate()
 		}
 		if err != nil {

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -64,7 +65,7 @@ func (a *Archive) Folder(base string) (folder string, ok bool) {
 }
 
 // Read returns a member's content, which must not be changed.
-func (a *Archive) Read(name string) ([]byte, error) {
+func (a *Archive) Read(ctx context.Context, name string) ([]byte, error) {
 	if data, ok := a.cache[name]; ok {
 		return data, nil
 	}
@@ -81,7 +82,7 @@ func (a *Archive) Read(name string) ([]byte, error) {
 	stream, err := file.Open()
 	if err == nil {
 		defer stream.Close()
-		data, err = limit.ReadAll(stream)
+		data, err = limit.ReadAll(ctx, stream)
 	}
 	// PyTorch can be told to write 0 in place of each checksum.
 	if err != nil && (!errors.Is(err, zip.ErrChecksum) || file.CRC32 != 0) {

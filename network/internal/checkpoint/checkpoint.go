@@ -4,6 +4,7 @@
 package checkpoint
 
 import (
+	"context"
 	"errors"
 
 	"eqtree/network/internal/weights"
@@ -15,27 +16,27 @@ func Recognize(data []byte) bool {
 }
 
 // Read returns the content of a file.
-func Read(data []byte) (weights.File, error) {
+func Read(ctx context.Context, data []byte) (weights.File, error) {
 	switch {
 	case IsZip(data):
-		return readZip(data)
+		return readZip(ctx, data)
 	case isSafetensors(data): // before pickles, as a header's length can look like one
 		return readSafetensors(data)
 	case isNPY(data):
 		return weights.File{}, errors.New("this .npy file holds one array; save all layers together with numpy.savez")
 	}
-	return readPickle(data)
+	return readPickle(ctx, data)
 }
 
-func readZip(data []byte) (weights.File, error) {
+func readZip(ctx context.Context, data []byte) (weights.File, error) {
 	a, err := OpenArchive(data)
 	switch {
 	case err != nil:
 		return weights.File{}, err
 	case isTorchArchive(a):
-		return readTorchArchive(a)
+		return readTorchArchive(ctx, a)
 	case isNPZ(a):
-		return readNPZ(a)
+		return readNPZ(ctx, a)
 	}
 	return weights.File{}, errors.New("this zip file is not one PyTorch model, Stable-Baselines3 agent or .npz file; unpack it and name the model inside")
 }

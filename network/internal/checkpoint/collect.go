@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,7 @@ const (
 
 // A collector walks a pickled value and names its tensors and modules.
 type collector struct {
+	ctx    context.Context
 	stores *storages
 	root   *weights.Node
 	open   []any // the containers around the current value
@@ -48,11 +50,11 @@ func (l *location) make() (*weights.Node, error) {
 	return l.node, nil
 }
 
-func collect(value any, stores *storages) (weights.File, error) {
+func collect(ctx context.Context, value any, stores *storages) (weights.File, error) {
 	if err := refuseForeign(value); err != nil {
 		return weights.File{}, err
 	}
-	c := &collector{stores: stores, root: weights.NewRoot()}
+	c := &collector{ctx: ctx, stores: stores, root: weights.NewRoot()}
 	file := weights.File{Root: c.root, Format: "PyTorch state dict"}
 	err := c.visitContainer(value, &location{node: c.root})
 	if c.root.Below(func(n *weights.Node) bool { return n.Module != nil && n.At("weight") != nil }) != nil {
@@ -79,11 +81,11 @@ func (c *collector) spend(visits int) error {
 	if c.visits += visits; c.visits > maxVisits || len(c.open) > limit.Depth {
 		return fmt.Errorf("its containers pass the limit of %d values, %d deep; save the network's weights alone", maxVisits, limit.Depth)
 	}
-	return nil
+	return c.ctx.Err()
 }
 
 func (c *collector) visit(value any, parent *location, name string) error {
-	if tensor := c.stores.tensor(value); tensor != nil {
+	if tensor := c.stores.tensor(c.ctx, value); tensor != nil {
 		node, err := parent.make()
 		if err != nil {
 			return err
@@ -199,7 +201,7 @@ func (c *collector) visitModule(module *unpickle.Object, at *location) error {
 			}
 			items = append(items, members...)
 		default:
-			if c.stores.tensor(attribute.Value) != nil || functionName(attribute.Value) != "" {
+			if c.stores.tensor(c.ctx, attribute.Value) != nil || functionName(attribute.Value) != "" {
 				items = append(items, attribute)
 			}
 		}

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -25,14 +26,14 @@ const npySignature = "\x93NUMPY"
 func isNPY(data []byte) bool { return bytes.HasPrefix(data, []byte(npySignature)) }
 
 // readNPZ returns the arrays of an .npz file.
-func readNPZ(a *Archive) (weights.File, error) {
+func readNPZ(ctx context.Context, a *Archive) (weights.File, error) {
 	file := weights.File{Root: weights.NewRoot(), Format: "NumPy arrays"}
 	for _, member := range a.Names {
 		name, ok := strings.CutSuffix(member, ".npy")
 		if !ok {
 			continue
 		}
-		data, err := a.Read(member)
+		data, err := a.Read(ctx, member)
 		if err != nil {
 			return file, err
 		}

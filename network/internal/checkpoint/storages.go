@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"strings"
 
 	"eqtree/network/internal/tensor"
@@ -47,7 +48,7 @@ func parseReference(id any) (reference, bool) {
 
 // tensor returns a pickled tensor, parameter or NumPy array, and nil for any
 // other value. One that cannot be read has no Type.
-func (s *storages) tensor(value any) *weights.Tensor {
+func (s *storages) tensor(ctx context.Context, value any) *weights.Tensor {
 	object, ok := value.(*unpickle.Object)
 	if !ok || !strings.HasPrefix(string(object.Class), "torch.") || !strings.HasPrefix(object.Class.Name(), "_rebuild_") {
 		return Array(value)
@@ -65,18 +66,18 @@ func (s *storages) tensor(value any) *weights.Tensor {
 	if len(args) < 4 {
 		return &weights.Tensor{}
 	}
-	return s.view(args, name == "_rebuild_tensor" || name == "_rebuild_tensor_v2")
+	return s.view(ctx, args, name == "_rebuild_tensor" || name == "_rebuild_tensor_v2")
 }
 
 // view reads (storage, offset, shape, strides, requires_grad, hooks, flags).
-func (s *storages) view(args []any, plain bool) *weights.Tensor {
+func (s *storages) view(ctx context.Context, args []any, plain bool) *weights.Tensor {
 	const flagsAt = 6 // such as a pending negation
 	offset, hasOffset := args[1].(int)
 	shape, hasShape := unpickle.Ints(args[2])
 	strides, hasStrides := unpickle.Ints(args[3])
 	view := &weights.Tensor{}
 	if plain && hasOffset && offset >= 0 && hasShape && hasStrides && len(strides) == len(shape) && (len(args) <= flagsAt || args[flagsAt] == nil) {
-		*view = *s.storage(args[0])
+		*view = *s.storage(ctx, args[0])
 		view.Strides, view.Offset = strides, offset
 	}
 	view.Shape = shape
@@ -84,7 +85,7 @@ func (s *storages) view(args []any, plain bool) *weights.Tensor {
 }
 
 // storage returns a tensor that has the storage's type and bytes, and no shape.
-func (s *storages) storage(value any) *weights.Tensor {
+func (s *storages) storage(ctx context.Context, value any) *weights.Tensor {
 	object, ok := value.(*unpickle.Object)
 	if !ok || len(object.Args) != 1 {
 		return &weights.Tensor{}
@@ -94,7 +95,7 @@ func (s *storages) storage(value any) *weights.Tensor {
 			s.embedded = map[*unpickle.Object]*weights.Tensor{}
 		}
 		if s.embedded[object] == nil {
-			s.embedded[object] = embeddedStorage(object.Args[0])
+			s.embedded[object] = embeddedStorage(ctx, object.Args[0])
 		}
 		return s.embedded[object]
 	}
@@ -111,9 +112,9 @@ func (s *storages) referenced(value any) *weights.Tensor {
 }
 
 // embeddedStorage reads a storage as pickle.dump writes it: a whole legacy file.
-func embeddedStorage(file any) *weights.Tensor {
+func embeddedStorage(ctx context.Context, file any) *weights.Tensor {
 	data, _ := unpickle.Bytes(file)
-	value, stores, err := loadLegacy(data)
+	value, stores, err := loadLegacy(ctx, data)
 	if err != nil {
 		return &weights.Tensor{}
 	}

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -28,7 +29,7 @@ func isTorchArchive(a *Archive) bool {
 }
 
 // readTorchArchive returns the tensors of a file in the zip format.
-func readTorchArchive(a *Archive) (weights.File, error) {
+func readTorchArchive(ctx context.Context, a *Archive) (weights.File, error) {
 	folder, ok := a.Folder("data.pkl")
 	if _, exported := a.Folder("archive_format"); exported || !ok {
 		return weights.File{}, errors.New("this is a program from torch.export, whose graph is not read; " +
@@ -38,23 +39,23 @@ func readTorchArchive(a *Archive) (weights.File, error) {
 		return weights.File{}, errors.New("this is a TorchScript file, whose code is not read; " +
 			`export it to ONNX, with the PyTorch that wrote it: torch.onnx.export(torch.jit.load("model.pt"), example_input, "model.onnx", dynamo=False)`)
 	}
-	data, err := a.Read(folder + "data.pkl")
+	data, err := a.Read(ctx, folder+"data.pkl")
 	if err != nil {
 		return weights.File{}, err
 	}
-	loaded, err := unpickle.Load(data)
+	loaded, err := unpickle.Load(ctx, data)
 	if err != nil {
 		return weights.File{}, err
 	}
-	stores := &storages{read: func(key string) ([]byte, error) { return a.Read(folder + "data/" + key) }}
+	stores := &storages{read: func(key string) ([]byte, error) { return a.Read(ctx, folder+"data/"+key) }}
 	if a.Has(folder + "byteorder") {
-		order, err := a.Read(folder + "byteorder")
+		order, err := a.Read(ctx, folder+"byteorder")
 		if err != nil {
 			return weights.File{}, err
 		}
 		stores.bigEndian = string(order) == "big"
 	}
-	return collect(loaded.Value, stores)
+	return collect(ctx, loaded.Value, stores)
 }
 
 // legacyMagic is the number that the legacy format's first pickle holds.
@@ -65,19 +66,19 @@ func isLegacy(data []byte) bool {
 	return bytes.Contains(data[:min(len(data), longestStart+len(legacyMagic))], []byte(legacyMagic))
 }
 
-func readPickle(data []byte) (weights.File, error) {
+func readPickle(ctx context.Context, data []byte) (weights.File, error) {
 	if isLegacy(data) {
-		value, stores, err := loadLegacy(data)
+		value, stores, err := loadLegacy(ctx, data)
 		if err != nil {
 			return weights.File{}, err
 		}
-		return collect(value, stores)
+		return collect(ctx, value, stores)
 	}
-	loaded, err := unpickle.Load(data)
+	loaded, err := unpickle.Load(ctx, data)
 	if err != nil {
 		return weights.File{}, err
 	}
-	return collect(loaded.Value, &storages{read: func(string) ([]byte, error) { return nil, errDamagedStorage }})
+	return collect(ctx, loaded.Value, &storages{read: func(string) ([]byte, error) { return nil, errDamagedStorage }})
 }
 
 var errDamagedStorage = errors.New("its tensors' data are cut short or damaged; copy or save the file again")
@@ -85,12 +86,12 @@ var errDamagedStorage = errors.New("its tensors' data are cut short or damaged; 
 // loadLegacy reads five pickles (a magic number, a version, facts about the
 // machine, the value, the storages' keys) and then each storage, as a count of
 // elements and their little-endian bytes.
-func loadLegacy(data []byte) (any, *storages, error) {
+func loadLegacy(ctx context.Context, data []byte) (any, *storages, error) {
 	const valueAt, keysAt = 3, 4
 	var pickles [keysAt + 1]any
 	var references []any
 	for i := range pickles {
-		loaded, err := unpickle.Load(data)
+		loaded, err := unpickle.Load(ctx, data)
 		if err != nil {
 			return nil, nil, err
 		}

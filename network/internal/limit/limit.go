@@ -5,6 +5,7 @@ package limit
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ const (
 )
 
 // ReadFile returns the content of a file or pipe of at most FileSize bytes.
-func ReadFile(path string) ([]byte, error) {
+func ReadFile(ctx context.Context, path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, tooLarge
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(file, FileSize+1)); err != nil {
+	if _, err := buffer.ReadFrom(io.LimitReader(Reader(ctx, file), FileSize+1)); err != nil {
 		return nil, err
 	}
 	if buffer.Len() > FileSize {
@@ -56,10 +57,26 @@ func ReadFile(path string) ([]byte, error) {
 
 // ReadAll drains a decompressor, up to Decompressed bytes. Memory grows with
 // what arrives, not with what a header promises.
-func ReadAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, Decompressed+1))
+func ReadAll(ctx context.Context, r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(Reader(ctx, r), Decompressed+1))
 	if len(data) > Decompressed {
 		return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB; save the policy network alone", Decompressed>>20)
 	}
 	return data, err
+}
+
+// Reader returns a reader that fails once the context has ended.
+func Reader(ctx context.Context, r io.Reader) io.Reader { return watched{ctx, r} }
+
+type watched struct {
+	ctx    context.Context
+	source io.Reader
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	const longestRead = 1 << 20
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.source.Read(p[:min(len(p), longestRead)])
 }

@@ -19,6 +19,10 @@ func (s *scanner) widths() ([]int, error) {
 		return nil, s.errorf("expected the numbers of layers, inputs and outputs, and the largest width")
 	}
 	widths, err := s.counts("the layers' widths")
+	// Some converters count the output twice. If there is such a layer, its weights are left over and refused.
+	if last := sizes[0]; len(widths) == last+2 && widths[last] == widths[last+1] {
+		widths, s.extraWidth = widths[:last+1], true
+	}
 	if err == nil && (len(widths) != sizes[0]+1 || len(sizes) > 1 && (widths[0] != sizes[1] || widths[sizes[0]] != sizes[2])) {
 		err = s.errorf("the widths do not fit the shape on the line before, %v", sizes)
 	}

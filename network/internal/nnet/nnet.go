@@ -12,6 +12,8 @@
 package nnet
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -27,7 +29,7 @@ func Recognize(data []byte) bool {
 }
 
 // Read returns the model in data.
-func Read(data []byte) (*network.Model, error) {
+func Read(ctx context.Context, data []byte) (*network.Model, error) {
 	s := newScanner(data)
 	widths, err := s.widths()
 	if err != nil {
@@ -44,7 +46,7 @@ func Read(data []byte) (*network.Model, error) {
 		if k > 0 {
 			x = g.Unit(x, 0)
 		}
-		weights, bias, err := s.layer(k+1, len(x), width)
+		weights, bias, err := s.layer(ctx, k+1, len(x), width)
 		if err != nil {
 			return nil, err
 		}
@@ -64,6 +66,9 @@ func Read(data []byte) (*network.Model, error) {
 	if h.flagged {
 		model.Assumed = []string{"the header's symmetry flag is set, and is ignored as the format prescribes"}
 	}
+	if s.extraWidth {
+		model.Assumed = append(model.Assumed, "the header lists the outputs' width twice, for a layer that its count and the weights lack")
+	}
 	if g.Rounded() {
 		model.Understood = append(model.Understood, expr.RoundingNote)
 	}
@@ -79,7 +84,7 @@ func constants(numbers []float64) []*expr.Value {
 }
 
 // layer reads rows of weights, then biases on one line each or all on one.
-func (s *scanner) layer(number, in, out int) (weights, bias []float64, err error) {
+func (s *scanner) layer(ctx context.Context, number, in, out int) (weights, bias []float64, err error) {
 	what := fmt.Sprintf("the weights of layer %d", number)
 	for len(bias) < out {
 		inWeights := len(weights) < in*out
@@ -88,8 +93,8 @@ func (s *scanner) layer(number, in, out int) (weights, bias []float64, err error
 		}
 		row, err := s.row(what)
 		switch s.weights += len(row); {
-		case err != nil:
-			return nil, nil, err
+		case err != nil || ctx.Err() != nil:
+			return nil, nil, cmp.Or(err, ctx.Err())
 		case slices.ContainsFunc(row, isInfinite):
 			return nil, nil, s.errorf("one of %s is infinite", what)
 		case s.weights > expr.MaxWeights:

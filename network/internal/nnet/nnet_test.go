@@ -38,7 +38,7 @@ func TestDialects(t *testing.T) {
 		"spaces":           strings.ReplaceAll(plain, ",", " "),
 		"biases in a row":  strings.Replace(plain, "0,\n-1,", "0,-1,", 1),
 	} {
-		model, err := Read([]byte(text))
+		model, err := Read(t.Context(), []byte(text))
 		if err != nil || !Recognize([]byte(text)) {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -55,7 +55,7 @@ func TestDialects(t *testing.T) {
 
 func TestOneInputWithAndWithoutFlag(t *testing.T) {
 	for _, flag := range []string{"", "0,\n"} {
-		model, err := Read([]byte("1,1,1,1,\n1,1,\n" + flag + "-3.4028235e38,\n2,\n0,0,\n1,1,\n3,\n1,\n"))
+		model, err := Read(t.Context(), []byte("1,1,1,1,\n1,1,\n"+flag+"-3.4028235e38,\n2,\n0,0,\n1,1,\n3,\n1,\n"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -67,7 +67,7 @@ func TestOneInputWithAndWithoutFlag(t *testing.T) {
 
 func TestPlaceholdersMeanNoNormalisation(t *testing.T) {
 	for lines, want := range map[string]float64{"0\n0\n0\n0\n": 1 + 3*50, "-10\n10\n0\n1\n": 1 + 3*10} {
-		model, err := Read([]byte("1\n2, 1\n0\n" + lines + "3, 4\n1\n"))
+		model, err := Read(t.Context(), []byte("1\n2, 1\n0\n"+lines+"3, 4\n1\n"))
 		if err != nil || model.Network.Raw([]float64{50, 0})[0] != want {
 			t.Errorf("%q: got %+v, %v", lines, model, err)
 		}
@@ -86,7 +86,7 @@ func TestRefusals(t *testing.T) {
 		{"1,1,\n", "1,1,1,\n", "line 9: 3 numbers do not fit"},
 		{"0.5,\n", "0.5,\n7,\n", "line 15: there are more numbers"},
 	} {
-		if _, err := Read([]byte(strings.Replace(plain, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := Read(t.Context(), []byte(strings.Replace(plain, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %q", err, c[2])
 		}
 	}
@@ -94,7 +94,7 @@ func TestRefusals(t *testing.T) {
 
 func TestEveryTruncationIsRefused(t *testing.T) {
 	for length := range len(plain) - len(",\n") {
-		if _, err := Read([]byte(plain[:length])); err == nil {
+		if _, err := Read(t.Context(), []byte(plain[:length])); err == nil {
 			t.Errorf("the first %d bytes were accepted", length)
 		}
 	}
@@ -103,8 +103,22 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(plain))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if model, err := Read(data); err == nil && (model.Network.Validate() != nil || len(model.Lower) != model.Network.Inputs()) {
+		if model, err := Read(t.Context(), data); err == nil && (model.Network.Validate() != nil || len(model.Lower) != model.Network.Inputs()) {
 			t.Errorf("invalid model %+v", model)
 		}
 	})
+}
+
+func TestExtraWidth(t *testing.T) {
+	const header = "1,2,1,2\n2,1,1\n0\n0\n0\n0\n0\n"
+	model, err := Read(t.Context(), []byte(header+"3, 4\n1\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if y := model.Network.Raw([]float64{1, -2}); y[0] != -4 || len(model.Assumed) != 1 {
+		t.Errorf("got %v and %q", y, model.Assumed)
+	}
+	if _, err := Read(t.Context(), []byte(header+"3, 4\n1\n5\n6\n")); err == nil {
+		t.Error("the weights of an uncounted layer were dropped")
+	}
 }

@@ -12,11 +12,12 @@ import (
 
 // A scanner reads the lines of numbers in a file.
 type scanner struct {
-	rest    []byte
-	line    int
-	commas  bool // the last line read ended in a comma
-	cut     bool // the file ended in it without one, although the line before had one
-	weights int  // read so far
+	rest       []byte
+	line       int
+	commas     bool // the last line read ended in a comma
+	cut        bool // the file ended in it without one, although the line before had one
+	extraWidth bool // the header repeats the last width
+	weights    int  // read so far
 }
 
 func newScanner(data []byte) *scanner {

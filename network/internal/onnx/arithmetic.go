@@ -21,6 +21,9 @@ func (c *call) arithmetic() *value {
 	case "Sub":
 		return c.subtract(a, b)
 	case "Mul":
+		if y := c.masked(a, b); y != nil {
+			return y
+		}
 		return c.multiply(a, b)
 	default:
 		return c.divide(a, b)
@@ -105,7 +108,9 @@ func (c *call) affine(x *value, scale, offset []float64) *value {
 	if len(x.finals) > 0 {
 		return c.rescaled(x, scale, offset)
 	}
-	return c.result(x, x.shape, c.graph.Affine(x.variables, scale, offset))
+	y := c.result(x, x.shape, c.graph.Affine(x.variables, scale, offset))
+	y.line = &line{x, scale, offset}
+	return y
 }
 
 func (c *call) batchNormalization() *value {

@@ -92,10 +92,13 @@ func (c *call) cast() *value {
 	switch {
 	case x.isConstant():
 		y = *c.mapped(x, target.Convert)
+		c.history.comparison = x.comparison() // 0 and 1 are the same in every type
 	case x.isAction():
 		y = *c.relabelled(x, target.Convert)
 	case !target.IsFloat() && target != x.element && (x.element.IsFloat() || target != tensor.Int64):
 		c.refuse("a cast to %v jumps, which only a final ArgMax may; export the network without it", target)
+	case (target == tensor.Float16 || target == tensor.BFloat16) && target != x.element:
+		c.history.narrowed = target
 	}
 	y.element = target
 	return &y
@@ -170,8 +173,9 @@ func (c *call) constantRelation() *value {
 	if c.node.op == "Pow" && y.isConstant() && y.rank() <= x.rank() && y.count() == 1 && y.numbers[0] == 1 {
 		return x
 	}
-	if y := c.standIn(); y != nil {
-		return y
+	if result := c.standIn(); result != nil {
+		c.history.comparison = c.compared(x, y)
+		return result
 	}
 	switch c.node.op {
 	case "Pow":

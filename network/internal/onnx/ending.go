@@ -22,10 +22,10 @@ func (e ending) hasStepOf(other ending) bool {
 }
 
 // ending returns one sample of an output that holds a batch of them.
-func (p *pass) ending(sample, batch int, next network.Final) ending {
-	y := p.output.block(sample, p.output.count()/batch)
+func (v *value) ending(sample, batch int, next network.Final) ending {
+	y := v.block(sample, v.count()/batch)
 	if y.isConstant() {
-		refuse("the first output, %q, does not depend on the input; export the network with the action as its first output", y.name)
+		refuse("the output %q does not depend on the input; choose the action with --outputs, or export it as the first output", y.name)
 	}
 	if len(y.finals) == 0 {
 		return ending{raw: y.variables, kind: network.None}

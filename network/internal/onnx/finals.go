@@ -132,11 +132,21 @@ func raws(finals []final) []*expr.Value {
 }
 
 func (c *call) logSumExp(x *value, shape []int, lanes [][]int) *value {
+	if !slices.ContainsFunc(lanes, func(lane []int) bool { return !isDistribution(gather(x.finals, lane)) }) {
+		return &value{shape: shape, element: x.element, numbers: make([]float64, len(lanes))}
+	}
 	y, operands := c.newFinals(x, shape), c.operands(x)
 	for i, lane := range lanes {
 		y.finals[i] = final{step: &step{kind: logSumExp, origin: c.node, scores: gather(operands, lane)}, scale: 1}
 	}
 	return y
+}
+
+// isDistribution reports whether a lane is the whole of one LogSoftmax, so that
+// normalising it again, as MaskablePPO does, subtracts 0.
+func isDistribution(lane []final) bool {
+	return (&value{finals: lane}).allFinals(func(f final) bool { return f.isPlain(logSoftmax) && f.step == lane[0].step }) &&
+		sameMembers(raws(lane), lane[0].scores)
 }
 
 // minusLogSumExp recognises z − ReduceLogSumExp(z), and returns nil for all else.

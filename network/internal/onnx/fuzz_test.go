@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"eqtree/internal/testkit"
+	"eqtree/network"
 )
 
 // Mutated bytes rarely get past the wire format, so these tests build valid
@@ -90,7 +91,7 @@ func senselessGraph(c choices) []byte {
 
 // readSenseless reports whether the graph was accepted. It must not panic.
 func readSenseless(t *testing.T, recipe []byte) bool {
-	model, err := Read(senselessGraph(recipe), "model.onnx", "")
+	model, err := Read(t.Context(), senselessGraph(recipe), "model.onnx", network.ReadOptions{})
 	if err == nil && model.Network.Validate() != nil {
 		t.Fatalf("%q: %v", recipe, model.Network.Validate())
 	}

@@ -1,6 +1,11 @@
 package onnx
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"eqtree/network/internal/tensor"
+)
 
 // A history says what a value's elements were computed from. Shape and Size
 // start a new one, since they read no elements.
@@ -8,8 +13,10 @@ type history struct {
 	op          string // empty where nothing depends on the input
 	initializer *stored
 	earlier     []*history
-	rounded     bool  // some arithmetic on constants was inexact
-	refusal     error // the elements are stand-ins, and this is why
+	rounded     bool        // some arithmetic on constants was inexact
+	refusal     error       // the elements are stand-ins, and this is why
+	narrowed    tensor.Type // some activation was cast down to this type
+	comparison  *comparison // what the stand-ins stand for, if a Where can use it
 }
 
 func (h *history) follow(v *value) {
@@ -18,6 +25,7 @@ func (h *history) follow(v *value) {
 	}
 	h.earlier = append(h.earlier, v.history)
 	h.rounded = h.rounded || v.history.rounded
+	h.narrowed = cmp.Or(h.narrowed, v.history.narrowed)
 	if h.refusal == nil {
 		h.refusal = v.history.refusal
 	}

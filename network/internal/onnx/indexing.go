@@ -97,7 +97,13 @@ func (c *call) scatter() *value {
 
 func (c *call) where() *value {
 	shape := c.commonShape(c.input(0).shape, c.input(1).shape, c.input(2).shape)
+	if y := c.selected(c.input(0), c.input(1), c.input(2)); y != nil {
+		return y
+	}
 	condition := c.constant(c.broadcast(c.input(0), shape), "condition")
+	if !slices.Contains(condition, 0) { // such as a mask that allows every action
+		return c.broadcast(c.input(1), shape)
+	}
 	index := sequence(len(condition))
 	for i, holds := range condition {
 		if holds == 0 {

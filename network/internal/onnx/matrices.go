@@ -10,6 +10,11 @@ import (
 func (c *call) gemm() *value {
 	c.ignore("broadcast")
 	a, b := c.input(0), c.input(1)
+	// MATLAB leaves out the Flatten after its image input, as Caffe2 allowed. With
+	// one sample along one axis, no order of flattening gives another row.
+	if a.rank() > 2 && a.shape[0] == 1 && slices.Max(a.shape) == a.count() {
+		a = c.reshaped(a, []int{1, a.count()})
+	}
 	if a.rank() != 2 || b.rank() != 2 {
 		c.refuse("the shapes %v and %v are not both matrices", a.shape, b.shape)
 	}

@@ -1,9 +1,10 @@
-// Package onnx reads an ONNX model by running its first output's nodes on
+// Package onnx reads an ONNX model by running the chosen outputs' nodes on
 // symbols: every tensor is a constant, a piecewise-linear function of the inputs,
 // or past a final step. Shapes are always concrete, with a batch of one.
 package onnx
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -22,9 +23,8 @@ func Recognize(data []byte) bool {
 }
 
 // Read returns the model in data, which came from the file at path. The caller
-// will apply the final step next, if that is not empty; it can make a LogSoftmax
-// needless.
-func Read(data []byte, path string, next network.Final) (result *network.Model, err error) {
+// will apply the options' final step next; it can make a LogSoftmax needless.
+func Read(ctx context.Context, data []byte, path string, options network.ReadOptions) (result *network.Model, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -34,12 +34,13 @@ func Read(data []byte, path string, next network.Final) (result *network.Model, 
 			panic(cause)
 		}
 	}()
-	m := new(decoder).model(data)
-	p := newPass(m, filepath.Dir(path), 1)
+	m, next := (&decoder{ctx: ctx}).model(data), network.Final(options.Final)
+	outputs := m.graph.chooseOutputs(options.Outputs)
+	p := newPass(ctx, m, filepath.Dir(path), outputs, 1)
 	if batch := p.fixedBatch(next); batch > 1 {
-		p = newPass(m, filepath.Dir(path), batch)
+		p = newPass(ctx, m, filepath.Dir(path), outputs, batch)
 	}
-	end := p.ending(0, p.batch, next)
+	end := p.output.ending(0, p.batch, next)
 	net, err := p.graph.Network(end.raw)
 	if err != nil {
 		return nil, err
@@ -47,19 +48,24 @@ func Read(data []byte, path string, next network.Final) (result *network.Model, 
 	net.Final, net.Scale, net.Offset = end.kind, end.scale, end.offset
 	result = &network.Model{Network: net, Format: "ONNX", Files: p.files}
 	p.describe(result, end)
+	result.Outputs = m.graph.outputNames()
+	if len(result.Outputs) > 1 && len(options.Outputs) == 0 {
+		result.Assumed = slices.Insert(result.Assumed, 0, fmt.Sprintf("the network is the first of the file's %d outputs, %q", len(result.Outputs), outputs[0]))
+	}
 	return result, nil
 }
 
-// A pass is one evaluation of the model's first output.
+// A pass is one evaluation of the chosen outputs.
 type pass struct {
 	*scope
 	inputs []declaration // those that become the network's, with every size known
 	batch  int           // the samples in each of them, which all get the network's inputs
-	output *value
+	parts  []*value      // the chosen outputs
+	output *value        // those joined, sample by sample
 }
 
-func newPass(m *model, folder string, batch int) *pass {
-	r := &reader{model: m, folder: folder, operators: operators()}
+func newPass(ctx context.Context, m *model, folder string, outputs []string, batch int) *pass {
+	r := &reader{ctx: ctx, model: m, folder: folder, operators: operators()}
 	p := &pass{scope: r.newScope(m.graph, 0), batch: batch}
 	total := 0
 	for _, input := range m.graph.inputs {
@@ -89,8 +95,12 @@ func newPass(m *model, folder string, batch int) *pass {
 		}
 		x = x[count/batch:]
 	}
-	p.output = p.lookup(m.graph.outputs[0].name)
-	p.output.history.requireReal()
+	for _, name := range outputs {
+		part := p.lookup(name)
+		part.history.requireReal()
+		p.parts = append(p.parts, part)
+	}
+	p.output = p.join(batch)
 	return p
 }
 
@@ -113,10 +123,11 @@ func (p *pass) concrete(input declaration) []int {
 // one function to each slice along it, as a model traced with several samples
 // does. Otherwise it returns 1.
 func (p *pass) fixedBatch(next network.Final) int {
-	if len(p.inputs) == 0 || p.output.rank() == 0 || p.output.shape[0] < 2 || p.output.isConstant() {
+	batch := p.leadingSize()
+	if len(p.inputs) == 0 || batch < 2 || p.output.isConstant() {
 		return 1
 	}
-	batch := p.output.shape[0]
+	output := p.join(batch)
 	var places []expr.Place
 	position := 0
 	for _, input := range p.inputs {
@@ -129,10 +140,10 @@ func (p *pass) fixedBatch(next network.Final) int {
 		}
 		position += each
 	}
-	first := p.ending(0, batch, next)
+	first := output.ending(0, batch, next)
 	samples := [][]*expr.Value{first.raw}
 	for i := 1; i < batch; i++ {
-		end := p.ending(i, batch, next)
+		end := output.ending(i, batch, next)
 		if !end.hasStepOf(first) {
 			return 1
 		}
@@ -165,22 +176,31 @@ func (p *pass) describe(result *network.Model, end ending) {
 		}
 		first += product(input.shape) / p.batch
 	}
-	ops, used := p.output.history.sources()
-	understand("output %q of shape %v is computed by %s", p.output.name, p.output.shape, strings.Join(ops, ", "))
+	first = 0
+	for _, part := range p.parts {
+		ops, _ := part.history.sources()
+		place := ""
+		if len(p.parts) > 1 {
+			place = fmt.Sprintf(" starts at y%d and", first)
+		}
+		understand("output %q of shape %v%s is computed by %s", part.name, part.shape, place, strings.Join(ops, ", "))
+		first += part.count() / p.batch
+	}
+	_, used := p.output.history.sources()
 	if p.graph.Rounded() {
 		understand(expr.RoundingNote)
 	}
 	if p.output.history.rounded {
 		understand("arithmetic among the file's constants was rounded")
 	}
-	if len(g.outputs) > 1 {
-		assume("the network is the first of the file's %d outputs, %q", len(g.outputs), p.output.name)
-	}
 	if p.batch > 1 {
 		assume("the leading size %d is a batch, since every sample meets the same function", p.batch)
 	}
 	for _, name := range p.opened {
 		assume("the sizes that input %q leaves open are 1", name)
+	}
+	if narrow := p.output.history.narrowed; narrow != 0 {
+		assume("the casts to %v round nothing; the file's own arithmetic is coarser than float32's, and its results can differ by as much", narrow)
 	}
 	if end.labels != "" {
 		assume("an action is an index from 0, which the file goes on to turn into %s", end.labels)

@@ -23,7 +23,7 @@ var (
 
 func mustRead(t *testing.T, data []byte) *network.Model {
 	t.Helper()
-	model, err := Read(data, "model.onnx", "")
+	model, err := Read(t.Context(), data, "model.onnx", network.ReadOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,9 +147,9 @@ func TestLabelsAreReported(t *testing.T) {
 
 func TestLogSoftmaxNeedsAFinalStep(t *testing.T) {
 	data := file(17, row, ops("y = LogSoftmax x"))
-	_, err := Read(data, "", network.Tanh)
+	_, err := Read(t.Context(), data, "", network.ReadOptions{Final: "tanh"})
 	requireError(t, err, "--final argmax")
-	model, err := Read(data, "", network.Argmax)
+	model, err := Read(t.Context(), data, "", network.ReadOptions{Final: "argmax"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -212,7 +212,7 @@ func TestRefusals(t *testing.T) {
 		"past the limit":              file(17, row, longs("huge", 1<<20, 1<<20, 2), ops("y = Expand x huge")),
 		"nest deeper":                 recursive,
 	} {
-		_, err := Read(data, "", "")
+		_, err := Read(t.Context(), data, "", network.ReadOptions{})
 		requireError(t, err, want)
 	}
 }
@@ -221,7 +221,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	data := file(17, row, ops("y = Gemm x w b"))
 	mustRead(t, data)
 	for length := range len(data) {
-		_, err := Read(data[:length], "", "")
+		_, err := Read(t.Context(), data[:length], "", network.ReadOptions{})
 		requireError(t, err, "truncated")
 	}
 }
@@ -240,7 +240,7 @@ func TestExternalData(t *testing.T) {
 	read := func(location string) (*network.Model, error) {
 		entry := func(key, text string) []byte { return nested(13, texts(1, key), texts(2, text)) }
 		weights := nested(5, texts(8, "w"), varints(1, 2), varints(2, 1), varints(14, 1), entry("location", location), entry("offset", "4"))
-		return Read(file(17, input("x", 2), weights, ops("y = Mul x w")), filepath.Join(folder, "model.onnx"), "")
+		return Read(t.Context(), file(17, input("x", 2), weights, ops("y = Mul x w")), filepath.Join(folder, "model.onnx"), network.ReadOptions{})
 	}
 	model, err := read("w.data")
 	if err != nil || !slices.Equal(model.Files, []string{filepath.Join(folder, "w.data")}) {

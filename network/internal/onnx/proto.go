@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"context"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"eqtree/network/internal/limit"
@@ -81,9 +82,13 @@ type stored struct {
 // which takes far more memory than the two bytes that can declare it.
 const maxEntries = 1 << 20
 
-type decoder struct{ entries, depth int }
+type decoder struct {
+	ctx            context.Context
+	entries, depth int
+}
 
 func (d *decoder) count() {
+	requireTime(d.ctx)
 	if d.entries++; d.entries > maxEntries {
 		refuse("the graph passes the limit of %d nodes, names and attribute values; export the policy network alone", maxEntries)
 	}

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"context"
 	"slices"
 
 	"eqtree/internal/expr"
@@ -9,6 +10,7 @@ import (
 
 // A reader is the state of one pass over the model.
 type reader struct {
+	ctx       context.Context
 	model     *model
 	operators map[operatorName]operator
 	opened    []string // inputs that left a size open besides the batch
@@ -28,7 +30,15 @@ const (
 	maxChain = 10_000
 )
 
+// requireTime ends the reading once the context has ended.
+func requireTime(ctx context.Context) {
+	if err := ctx.Err(); err != nil {
+		panic(refusal{err})
+	}
+}
+
 func (r *reader) spend(work int) {
+	requireTime(r.ctx)
 	if r.spent += work; r.spent > maxWork {
 		refuse("the graph computes more than the limit of %d numbers; export the policy network alone, with a batch of 1", maxWork)
 	}

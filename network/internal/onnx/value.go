@@ -19,6 +19,7 @@ type value struct {
 	variables []*expr.Value
 	finals    []final
 	texts     []string // class labels, for which numbers holds zeros
+	line      *line    // how the variables follow from another value, if element by element
 	history   *history
 }
 

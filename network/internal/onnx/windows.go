@@ -48,7 +48,12 @@ func (c *call) slides(space, kernel []int, roundUp bool) []slide {
 		switch mode {
 		case "NOTSET", "VALID":
 		case "SAME_UPPER", "SAME_LOWER":
-			total := max((size-1)/s.stride*s.stride+reach-size, 0)
+			total := (size-1)/s.stride*s.stride + reach - size
+			// Where the windows need less than the input, some runtimes crop it and others start at its edge.
+			if total < -1 {
+				c.refuse("runtimes disagree on auto_pad %s where the stride %d is so much larger than the kernel; give explicit pads", mode, s.stride)
+			}
+			total = max(total, 0)
 			if s.before, s.after = total/2, total-total/2; mode == "SAME_LOWER" {
 				s.before, s.after = s.after, s.before
 			}

@@ -2,6 +2,7 @@ package sb3
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func standardJSON(text []byte) []byte {
 }
 
 // pickled returns an attribute that was pickled, or nil.
-func (d data) pickled(name string) (any, error) {
+func (d data) pickled(ctx context.Context, name string) (any, error) {
 	var attribute struct {
 		Pickle []byte `json:":serialized:"`
 	}
@@ -59,7 +60,7 @@ func (d data) pickled(name string) (any, error) {
 	err := json.Unmarshal(d[name], &attribute)
 	var loaded unpickle.Pickle
 	if err == nil && attribute.Pickle != nil {
-		loaded, err = unpickle.Load(attribute.Pickle)
+		loaded, err = unpickle.Load(ctx, attribute.Pickle)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -102,8 +103,8 @@ func knownArguments() []string {
 }
 
 // arguments returns the policy_kwargs.
-func (d data) arguments() (map[string]any, error) {
-	pickled, err := d.pickled("policy_kwargs")
+func (d data) arguments(ctx context.Context) (map[string]any, error) {
+	pickled, err := d.pickled(ctx, "policy_kwargs")
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package sb3
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -17,11 +18,11 @@ var errNotStatistics = errors.New("this is not what VecNormalize.save writes; gi
 
 // Normalize puts clip((x − mean)/sqrt(var + epsilon), ±clip_obs) before the
 // model, from a pickled VecNormalize.
-func Normalize(model *network.Model, data []byte) error {
+func Normalize(ctx context.Context, model *network.Model, data []byte) error {
 	if !checkpoint.IsPickle(data) {
 		return errNotStatistics
 	}
-	loaded, err := unpickle.Load(data)
+	loaded, err := unpickle.Load(ctx, data)
 	if err != nil {
 		return err
 	}
@@ -56,8 +57,15 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 		return varianceErr
 	case !hasClip || !hasEpsilon:
 		return errNotStatistics
+	case len(mean) != len(variance):
+		return errNotStatistics
 	case clip >= math.MaxFloat32:
 		clip = math.Inf(1)
+	}
+	frames, shape := net.Inputs()/len(mean), checkpoint.Array(statistics.Attribute("mean")).Shape
+	if frames > 1 {
+		model.Assumed = append(model.Assumed, fmt.Sprintf("the inputs are %d frames of %d observations, stacked by VecFrameStack, and each frame has the same statistics", frames, len(mean)))
+		mean, variance = stacked(mean, shape, frames), stacked(variance, shape, frames)
 	}
 	graph, x := expr.New(net.Inputs())
 	x = graph.Clip(graph.Normalize(x, mean, variance, epsilon, nil, nil), []float64{-clip}, []float64{clip})
@@ -67,15 +75,36 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 	}
 	net.Layers = whole.Layers
 	// Any bounds that the model had were those of its own, normalised, inputs.
+	own := slices.Concat(model.Lower, model.Upper)
 	model.Lower, model.Upper = nil, nil
-	if raw, err := parseSpace(wrapper.Attribute("observation_space")); err == nil && len(raw.low) == net.Inputs() && len(raw.shape) < 3 {
-		model.Lower, model.Upper = raw.low, raw.high
+	if raw, err := parseSpace(wrapper.Attribute("observation_space")); err == nil && len(raw.low)*frames == net.Inputs() && len(raw.shape) < 3 {
+		model.Lower, model.Upper = stacked(raw.low, raw.shape, frames), stacked(raw.high, raw.shape, frames)
+		// VecFrameStack repeats the bounds, though not in the order of the frames.
+		sorted := func(bounds []float64) []float64 { return slices.Sorted(slices.Values(bounds)) }
+		if frames > 1 && own != nil && !slices.Equal(sorted(own), sorted(slices.Concat(model.Lower, model.Upper))) {
+			return errOtherAgent(len(raw.low), net.Inputs())
+		}
 	}
 	model.Understood = append(model.Understood, fmt.Sprintf("the inputs are raw observations, which VecNormalize standardises and clips to ±%v", clip))
 	if graph.Rounded() && !slices.Contains(model.Understood, expr.RoundingNote) {
 		model.Understood = append(model.Understood, expr.RoundingNote)
 	}
 	return nil
+}
+
+func errOtherAgent(observations, inputs int) error {
+	return fmt.Errorf("it normalises %d observations, but the model has %d inputs; give the file that was saved with this agent", observations, inputs)
+}
+
+// stacked repeats one frame's numbers as VecFrameStack does: along the last axis.
+func stacked(frame []float64, shape []int, frames int) (all []float64) {
+	if frames == 1 || len(shape) == 0 {
+		return slices.Repeat(frame, frames)
+	}
+	for row := range slices.Chunk(frame, shape[len(shape)-1]) {
+		all = append(all, slices.Repeat(row, frames)...)
+	}
+	return all
 }
 
 func statistic(statistics *unpickle.Object, name string, inputs int) ([]float64, error) {
@@ -87,8 +116,8 @@ func statistic(statistics *unpickle.Object, name string, inputs int) ([]float64,
 	if err != nil {
 		return nil, fmt.Errorf("obs_rms.%s: %w", name, err)
 	}
-	if len(values) != inputs {
-		return nil, fmt.Errorf("it normalises %d observations, but the model has %d inputs; give the file that was saved with this agent", len(values), inputs)
+	if len(values) == 0 || inputs%len(values) != 0 {
+		return nil, errOtherAgent(len(values), inputs)
 	}
 	return values, tensor.RequireFinite("obs_rms."+name, values)
 }

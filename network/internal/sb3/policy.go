@@ -1,6 +1,7 @@
 package sb3
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -28,8 +29,8 @@ type policy struct {
 }
 
 // policyOf recognises the libraries' own MlpPolicy classes.
-func (d data) policyOf() (policy, error) {
-	pickled, err := d.pickled("policy_class")
+func (d data) policyOf(ctx context.Context) (policy, error) {
+	pickled, err := d.pickled(ctx, "policy_class")
 	if err != nil {
 		return policy{}, err
 	}

@@ -1,6 +1,7 @@
 package sb3
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -17,12 +18,12 @@ import (
 const defaultClipMean = 2.0
 
 // predict returns the network from observation to action.
-func (g *agent) predict() (*network.Model, error) {
+func (g *agent) predict(ctx context.Context) (*network.Model, error) {
 	if g.actions.class != "Box" && g.actions.class != "Discrete" {
 		return nil, fmt.Errorf("its action space is a %s, and a leaf holds one action or a Box's numbers; train with a Discrete space of all combinations, "+
 			"or export the scores of one choice to ONNX and pass --final argmax", g.actions.class)
 	}
-	g.chain = weights.NewChain(g.observations.size)
+	g.chain = weights.NewChain(ctx, g.observations.size)
 	squashes, err := g.applyLayers()
 	if err == nil {
 		err = g.chain.Err()
@@ -69,7 +70,16 @@ func (g *agent) applyLayers() (squashes bool, err error) {
 	case gaussianActor:
 		return true, errors.Join(g.hidden("actor.latent_pi"), g.mean())
 	}
-	return isTruthy(squashOutput) || !given && g.class == "ARSPolicy", g.perceptron("action_net")
+	squashes = isTruthy(squashOutput) || !given && g.class == "ARSPolicy"
+	if g.tensors.At("action_net.weight") != nil { // before release 1.7, a linear policy was a bare Linear
+		return false, g.dense("action_net")
+	}
+	// Those releases also kept the Tanh where they did not scale it.
+	last := strconv.Itoa(2*g.countLayers("action_net") - 1)
+	if !squashes && g.actions.class == "Box" && g.tensors.At("action_net."+last) != nil {
+		return false, errors.New("its policy ends in a Tanh although squash_output is off; " + exportAdvice)
+	}
+	return squashes, g.perceptron("action_net")
 }
 
 func (g *agent) dense(path string) error {

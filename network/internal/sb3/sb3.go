@@ -3,6 +3,7 @@
 package sb3
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -34,7 +35,7 @@ type agent struct {
 }
 
 // Read returns the agent's policy, with its observation space as its bounds.
-func Read(a *checkpoint.Archive, options network.ReadOptions) (*network.Model, error) {
+func Read(ctx context.Context, a *checkpoint.Archive, options network.ReadOptions) (*network.Model, error) {
 	folder, ok := a.Folder("policy.pth")
 	if !ok {
 		return nil, errors.New("this agent is from Stable-Baselines 2, on TensorFlow; save its actor's matrices and biases from model.get_parameters() with numpy.savez")
@@ -42,7 +43,7 @@ func Read(a *checkpoint.Archive, options network.ReadOptions) (*network.Model, e
 	if options.Activation != "" || options.Prefix != "" || len(options.Layers) > 0 {
 		return nil, errors.New("a Stable-Baselines3 zip records its layers and activation; leave out --activation, --prefix and --layers")
 	}
-	agent, err := readData(a, folder)
+	agent, err := readData(ctx, a, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +51,10 @@ func Read(a *checkpoint.Archive, options network.ReadOptions) (*network.Model, e
 	if err != nil {
 		return nil, err
 	}
-	if agent.tensors, err = readTensors(a, folder); err != nil {
+	if agent.tensors, err = readTensors(ctx, a, folder); err != nil {
 		return nil, fmt.Errorf("policy.pth: %w", err)
 	}
-	model, err := agent.predict()
+	model, err := agent.predict(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +63,8 @@ func Read(a *checkpoint.Archive, options network.ReadOptions) (*network.Model, e
 	return model, requireIrrelevant(model.Unused)
 }
 
-func readData(a *checkpoint.Archive, folder string) (*agent, error) {
-	text, err := a.Read(folder + "data")
+func readData(ctx context.Context, a *checkpoint.Archive, folder string) (*agent, error) {
+	text, err := a.Read(ctx, folder+"data")
 	if err != nil {
 		return nil, err
 	}
@@ -71,27 +72,27 @@ func readData(a *checkpoint.Archive, folder string) (*agent, error) {
 	if g.data, err = parseData(text); err != nil {
 		return nil, err
 	}
-	if g.policy, err = g.data.policyOf(); err != nil {
+	if g.policy, err = g.data.policyOf(ctx); err != nil {
 		return nil, err
 	}
-	if g.arguments, err = g.data.arguments(); err != nil {
+	if g.arguments, err = g.data.arguments(ctx); err != nil {
 		return nil, err
 	}
-	if g.observations, err = g.data.space("observation_space"); err != nil {
+	if g.observations, err = g.data.space(ctx, "observation_space"); err != nil {
 		return nil, err
 	}
-	if g.actions, err = g.data.space("action_space"); err != nil {
+	if g.actions, err = g.data.space(ctx, "action_space"); err != nil {
 		return nil, err
 	}
 	return g, requireFlattenExtractor(g.arguments)
 }
 
-func readTensors(a *checkpoint.Archive, folder string) (*weights.Node, error) {
-	data, err := a.Read(folder + "policy.pth")
+func readTensors(ctx context.Context, a *checkpoint.Archive, folder string) (*weights.Node, error) {
+	data, err := a.Read(ctx, folder+"policy.pth")
 	if err != nil {
 		return nil, err
 	}
-	file, err := checkpoint.Read(data)
+	file, err := checkpoint.Read(ctx, data)
 	return file.Root, err
 }
 
@@ -111,7 +112,9 @@ func requireIrrelevant(unused []string) error {
 }
 
 func (g *agent) describe(model *network.Model, normalized bool) {
-	model.Understood = append(model.Understood, "the function is predict(deterministic=True), and the observation space bounds the inputs")
+	const function = "the function is predict(deterministic=True)"
+	first := len(model.Understood)
+	model.Understood = append(model.Understood, function+", and the observation space bounds the inputs")
 	if len(g.observations.shape) > 1 {
 		model.Understood = append(model.Understood, fmt.Sprintf("observations of shape %v are flattened row by row", g.observations.shape))
 	}
@@ -126,8 +129,11 @@ func (g *agent) describe(model *network.Model, normalized bool) {
 	switch {
 	case normalized:
 	case sawNormalization:
-		model.Assumed = append(model.Assumed, "the agent was trained under VecNormalize, so these inputs are normalised ones, to which the observation space's bounds do not belong; "+
-			"for raw observations, pass --normalize vecnormalize.pkl")
+		model.Lower, model.Upper = nil, nil
+		model.NoDomain = "the agent was trained under VecNormalize, so these inputs are normalised ones, to which the observation space's bounds do not belong; " +
+			"for raw observations, pass --normalize vecnormalize.pkl"
+		model.Understood[first] = function
+		model.Assumed = append(model.Assumed, model.NoDomain)
 	default:
 		model.Assumed = append(model.Assumed, "observations reach the policy as they are; if it was trained under VecNormalize, pass --normalize")
 	}

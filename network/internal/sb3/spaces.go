@@ -1,6 +1,7 @@
 package sb3
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -23,8 +24,8 @@ type space struct {
 	start     float64
 }
 
-func (d data) space(name string) (space, error) {
-	pickled, err := d.pickled(name)
+func (d data) space(ctx context.Context, name string) (space, error) {
+	pickled, err := d.pickled(ctx, name)
 	if err != nil {
 		return space{}, err
 	}

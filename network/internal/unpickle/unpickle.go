@@ -4,11 +4,15 @@ package unpickle
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/nlpodyssey/gopickle/pickle"
+
+	"eqtree/network/internal/limit"
 )
 
 // A Class is a global, such as a class or a function, by its dotted name.
@@ -73,7 +77,7 @@ type Pickle struct {
 }
 
 // Load reads the pickle that data starts with.
-func Load(data []byte) (p Pickle, err error) {
+func Load(ctx context.Context, data []byte) (p Pickle, err error) {
 	length, err := measure(data)
 	if err != nil {
 		return Pickle{}, err
@@ -81,10 +85,10 @@ func Load(data []byte) (p Pickle, err error) {
 	// gopickle panics on some malformed input, and its errors dump whole values.
 	defer func() {
 		if recover() != nil || err != nil {
-			p, err = Pickle{}, errMalformed
+			p, err = Pickle{}, cmp.Or(ctx.Err(), errMalformed)
 		}
 	}()
-	unpickler := pickle.NewUnpickler(bytes.NewReader(data[:length]))
+	unpickler := pickle.NewUnpickler(limit.Reader(ctx, bytes.NewReader(data[:length])))
 	unpickler.FindClass = func(module, name string) (any, error) {
 		if len(module)+len(name) > maxName {
 			return nil, errMalformed
@@ -109,6 +113,6 @@ var (
 	errTruncated = errors.New("its pickle is cut short; copy or save the file again")
 )
 
-func errTooMany(limit int, what string) error {
-	return fmt.Errorf("its pickle holds more than %d %s; save the network's weights alone", limit, what)
+func errTooMany(most int, what string) error {
+	return fmt.Errorf("its pickle holds more than %d %s; save the network's weights alone", most, what)
 }

@@ -13,7 +13,7 @@ func (r *reader) build(format string, items []item, activation Activation) (*net
 	if err != nil {
 		return nil, err
 	}
-	chain := NewChain(firstDense(items).in)
+	chain := NewChain(r.ctx, firstDense(items).in)
 	for _, it := range items {
 		switch it.kind {
 		case dense:

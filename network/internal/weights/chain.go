@@ -2,6 +2,7 @@ package weights
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -21,6 +22,7 @@ const ExportAdvice = `export it to ONNX: torch.onnx.export(model.eval(), example
 // A Chain applies PyTorch's layers one after another. Its first failure sticks,
 // and Model returns it.
 type Chain struct {
+	ctx    context.Context
 	graph  *expr.Graph
 	x      []*expr.Value
 	steps  []string
@@ -29,8 +31,8 @@ type Chain struct {
 }
 
 // NewChain returns a chain that starts at so many inputs.
-func NewChain(inputs int) *Chain {
-	c := &Chain{}
+func NewChain(ctx context.Context, inputs int) *Chain {
+	c := &Chain{ctx: ctx}
 	if inputs < 1 || inputs > limit.Width {
 		c.fail("the first layer's shape has %d inputs; it needs 1 to %d", inputs, limit.Width)
 		inputs = 1
@@ -43,7 +45,7 @@ func NewChain(inputs int) *Chain {
 func (c *Chain) Width() int { return len(c.x) }
 
 // Err returns the chain's first failure.
-func (c *Chain) Err() error { return cmp.Or(c.err, c.graph.Err()) }
+func (c *Chain) Err() error { return cmp.Or(c.ctx.Err(), c.err, c.graph.Err()) }
 
 func (c *Chain) fail(format string, args ...any) {
 	if c.err == nil {

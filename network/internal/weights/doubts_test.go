@@ -33,7 +33,7 @@ func TestEachScalingTensorNeedsItsOwnFlag(t *testing.T) {
 		add("fc.weight", 3, 1, 1)
 		add("action_scale", c.scale, 1)
 		add("action_bias", c.bias, 1)
-		_, err := Read(File{Root: root}, c.options)
+		_, err := Read(t.Context(), File{Root: root}, c.options)
 		if (err == nil) != (c.missing == "") || err != nil && !strings.Contains(err.Error(), c.missing) {
 			t.Errorf("%+v: got %v", c, err)
 		}

@@ -42,6 +42,9 @@ func firstDense(items []item) item {
 
 // flatten returns what a module runs, in order.
 func (r *reader) flatten(node *Node) ([]item, error) {
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
 	if node.Module != nil {
 		return r.flattenPickled(node)
 	}

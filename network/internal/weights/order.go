@@ -102,7 +102,7 @@ func (r *reader) orders(blocks []*block, width int, precedes func(a, b *block) b
 			found = append(found, slices.Clone(order))
 		}
 		for i, b := range rest {
-			if r.searchSteps++; len(found) == maxOrders || r.searchSteps > maxSearchSteps {
+			if r.searchSteps++; len(found) == maxOrders || r.searchSteps > maxSearchSteps || r.ctx.Err() != nil {
 				return
 			}
 			if feeds(order, b) && (len(order) > 0 || width == 0 || b.in == width) &&
@@ -112,7 +112,7 @@ func (r *reader) orders(blocks []*block, width int, precedes func(a, b *block) b
 		}
 	}
 	extend(nil, blocks)
-	if r.searchSteps > maxSearchSteps {
+	if r.searchSteps > maxSearchSteps || r.ctx.Err() != nil {
 		return nil
 	}
 	return found

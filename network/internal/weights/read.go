@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -26,6 +27,7 @@ var errNoLayers = errors.New("it holds no Linear layer; save model.state_dict(),
 const defaultEpsilon = 1e-5
 
 type reader struct {
+	ctx         context.Context
 	options     network.ReadOptions
 	root        *Node
 	prefix      *Node // the module that --prefix names, or the root
@@ -49,7 +51,7 @@ func (r *reader) relative(node *Node) string {
 }
 
 // Read returns the network in the file that the options pick.
-func Read(file File, options network.ReadOptions) (*network.Model, error) {
+func Read(ctx context.Context, file File, options network.ReadOptions) (*network.Model, error) {
 	activation, err := parseActivation(options.Activation)
 	if err != nil {
 		return nil, err
@@ -60,7 +62,7 @@ func Read(file File, options network.ReadOptions) (*network.Model, error) {
 			return nil, err
 		}
 	}
-	r := &reader{options: options, root: root, prefix: root, keepsOrder: !file.Sorted && root.Below(hasBiasFirst) == nil}
+	r := &reader{ctx: ctx, options: options, root: root, prefix: root, keepsOrder: !file.Sorted && root.Below(hasBiasFirst) == nil}
 	items, err := r.choose()
 	if doubt := (ambiguity{}); errors.As(err, &doubt) {
 		return nil, r.withChoices(doubt)
