@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"eqtree/internal/atomicfile"
-	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/solver"
 	"eqtree/tree"
 	"eqtree/verify"
@@ -128,7 +128,7 @@ func (p *Policy) Evaluate(ctx context.Context, points ...[]float64) ([]tree.Answ
 		}
 	}
 	if outside > 0 {
-		p.warn(display.Outside(p.spec, outside, len(points), ""))
+		p.warn(notation.Outside(p.spec, outside, len(points), ""))
 	}
 	return answers, nil
 }

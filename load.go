@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
@@ -85,7 +85,7 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 		return nil, err
 	}
 	for _, note := range done.assumed {
-		options.warn(display.Assumed + note)
+		options.warn(notation.Assumed + note)
 	}
 	done.policy.files, done.policy.assumed, done.policy.warn = paths, done.assumed, options.warn
 	return done.policy, nil

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/invariants/internal/syntax"
 )
@@ -32,9 +33,9 @@ func (o *Options) validate() error {
 	case o.Inputs < 1 || o.Outputs < 1:
 		return errors.New("invariants need a network with inputs and outputs")
 	case !fits(o.Lower, o.Inputs) || !fits(o.Upper, o.Inputs):
-		return fmt.Errorf("the model's own bounds are not one number for each of its %s", count(o.Inputs, "input"))
+		return fmt.Errorf("the model's own bounds are not one number for each of its %s", display.Size(o.Inputs, "input"))
 	case !fits(o.Scale, o.Outputs) || !fits(o.Offset, o.Outputs) || slices.ContainsFunc(slices.Concat(o.Scale, o.Offset), isInfinite):
-		return fmt.Errorf("the scale and offset are not one number for each of the %s", count(o.Outputs, "output"))
+		return fmt.Errorf("the scale and offset are not one number for each of the %s", display.Size(o.Outputs, "output"))
 	}
 	return nil
 }
@@ -157,7 +158,7 @@ func (s *scope) applyBox() {
 	}
 	box := syntax.Box(flagFile("--box", s.options.Box))
 	if n := s.spec.Inputs; len(box) != n {
-		box[min(n, len(box)-1)].At.Failf("%s for a model with %s; give one LO:HI for each input, and -inf:inf for no bounds", count(len(box), "range"), count(n, "input"))
+		box[min(n, len(box)-1)].At.Failf("%s for a model with %s; give one LO:HI for each input, and -inf:inf for no bounds", display.Size(len(box), "range"), display.Size(n, "input"))
 	}
 	for v, interval := range box {
 		s.restrict(v, s.constantSpan(interval), interval.At, FromSource)
@@ -229,10 +230,3 @@ func (s *Spec) ParseCondition(name, text string) (statement Statement, err error
 }
 
 var errNotParsed = errors.New("only a Spec from Parse has names")
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

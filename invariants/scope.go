@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"eqtree/internal/display"
 	"eqtree/invariants/internal/syntax"
 )
 
@@ -133,7 +134,7 @@ func (s *scope) lookup(e *syntax.Expr) *symbol {
 		return sym
 	case isPositional(e.Text):
 		e.At.Failf("there is no %s: the model has %s and %s, counted from x0 and y0",
-			syntax.Quote(e.Text), count(s.spec.Inputs, "input"), count(s.spec.Outputs, "output"))
+			syntax.Quote(e.Text), display.Size(s.spec.Inputs, "input"), display.Size(s.spec.Outputs, "output"))
 	case slices.Contains(s.spec.Actions, e.Text):
 		e.At.Failf("%[1]s is an action: write action == %[1]s", e.Text)
 	case strings.EqualFold(e.Text, "action"):
@@ -188,7 +189,7 @@ func (s *scope) declareInOrder(list []syntax.Statement, first, n int) {
 	for i, statement := range list {
 		name, sym := statement.Names[0], s.numbers[first+i%n].symbol
 		if i >= n && s.find(name.Text) != sym {
-			name.At.Failf("%s would be %s number %d, but the model has %s", syntax.Quote(name.Text), sym.word, i+1, count(n, sym.word))
+			name.At.Failf("%s would be %s number %d, but the model has %s", syntax.Quote(name.Text), sym.word, i+1, display.Size(n, sym.word))
 		}
 		s.rename(sym, name)
 		s.describe(sym.index, statement)
@@ -196,7 +197,7 @@ func (s *scope) declareInOrder(list []syntax.Statement, first, n int) {
 	if len(list)%n != 0 {
 		last := list[len(list)-1]
 		last.At.Failf("only %d of the model's %s are declared; declare all of them, in the model's order, or none",
-			len(list)%n, count(n, last.Word))
+			len(list)%n, display.Size(n, last.Word))
 	}
 }
 
@@ -304,7 +305,7 @@ func (s *scope) letValue(sym *symbol, use syntax.Place) value {
 func (s *scope) declareActions(statement syntax.Statement) {
 	names := statement.Names
 	if n := s.spec.Outputs; len(names) != n {
-		names[min(n, len(names)-1)].At.Failf("%s for a model with %s; name one action for each output", count(len(names), "action"), count(n, "output"))
+		names[min(n, len(names)-1)].At.Failf("%s for a model with %s; name one action for each output", display.Size(len(names), "action"), display.Size(n, "output"))
 	}
 	seen := map[string]bool{}
 	for k, name := range names {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"eqtree/internal/display"
 	"eqtree/invariants/internal/syntax"
 )
 
@@ -99,14 +100,14 @@ func (s *scope) summary() string {
 	if bounded == 0 && len(conditions) == 0 {
 		return "all inputs, unbounded"
 	}
-	counted := fmt.Sprintf("ranges for %d of %s", bounded, count(s.spec.Inputs, "input"))
+	counted := fmt.Sprintf("ranges for %d of %s", bounded, display.Size(s.spec.Inputs, "input"))
 	if unbounded == 0 {
-		counted = "ranges for all " + count(bounded, "input")
+		counted = "ranges for all " + display.Size(bounded, "input")
 	}
 	if len(conditions) == 0 {
 		return listOr(ranges, ", ", counted)
 	}
-	assuming := listOr(conditions, "; ", count(len(conditions), "condition"))
+	assuming := listOr(conditions, "; ", display.Size(len(conditions), "condition"))
 	if bounded == 0 && len(ranges) == unbounded {
 		return "all inputs that satisfy " + assuming
 	}

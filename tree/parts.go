@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"eqtree/internal/atomicfile"
-	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -234,7 +234,7 @@ func partBuilder(ctx context.Context, part *build.Part, options BuildOptions) (*
 		return nil, err
 	}
 	for _, note := range header.Assumed { // whoever builds or joins the parts has not seen the model read
-		b.options.Warn(display.Assumed + note)
+		b.options.Warn(notation.Assumed + note)
 	}
 	return b, nil
 }

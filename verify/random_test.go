@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
@@ -209,7 +210,7 @@ func TestSquashedRangesHoldAndAreTight(t *testing.T) {
 				t.Fatalf("seed %d: %v is outside %+v", seed, v, r)
 			}
 		}
-		if v := value(nearest(r.Max.At.Inputs[0]), nearest(r.Max.At.Inputs[1])); r.Max.Value-v > 1e-8 {
+		if v := value(exact.Finite(r.Max.At.Inputs[0]), exact.Finite(r.Max.At.Inputs[1])); r.Max.Value-v > 1e-8 {
 			t.Errorf("seed %d: the maximum %v is far from its witness's %v", seed, r.Max.Value, v)
 		}
 		for bound, want := range map[float64]Verdict{r.Max.Value + 1e-7: Holds, r.Max.Value - 1e-7: Violated} {

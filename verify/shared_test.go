@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -43,7 +44,7 @@ func TestPublishedSACAgents(t *testing.T) {
 		for range 5000 {
 			x := make([]float64, net.Inputs())
 			for i, v := range spec.Variables[:len(x)] {
-				x[i] = nearest(v.Lower) + min(max(1.4*rng.Float64()-0.2, 0), 1)*(nearest(v.Upper)-nearest(v.Lower))
+				x[i] = exact.Finite(v.Lower) + min(max(1.4*rng.Float64()-0.2, 0), 1)*(exact.Finite(v.Upper)-exact.Finite(v.Lower))
 			}
 			y := net.Raw(x)
 			net.Finish(y)

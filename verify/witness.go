@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/problem"
@@ -33,7 +32,7 @@ func (s *session) witness(point *problem.Point) *Witness {
 	w := &Witness{Inputs: point.Values[:spec.Inputs:spec.Inputs], Action: -1, Bools: map[string]bool{}, Vars: map[string]*big.Rat{}}
 	raw := point.Values[spec.Raw(0):spec.Output(0)]
 	for _, y := range raw {
-		w.Outputs = append(w.Outputs, nearest(y))
+		w.Outputs = append(w.Outputs, exact.Finite(y))
 	}
 	s.net.Finish(w.Outputs)
 	for i, y := range w.Outputs {
@@ -51,12 +50,6 @@ func (s *session) witness(point *problem.Point) *Witness {
 		}
 	}
 	return w
-}
-
-// nearest returns the finite float that is nearest to r.
-func nearest(r *big.Rat) float64 {
-	f, _ := r.Float64()
-	return min(max(f, -math.MaxFloat64), math.MaxFloat64)
 }
 
 // sturdiest returns a solution of p that survives rounding to float32 if it can
@@ -98,7 +91,7 @@ func shorten(ctx context.Context, p *problem.Problem, point *problem.Point) (*pr
 		values, changed := slices.Clone(point.Values), false
 		for v, variable := range p.Variables {
 			if variable.Kind == problem.Free && !variable.Integer {
-				rounded, _ := strconv.ParseFloat(strconv.FormatFloat(nearest(values[v]), 'e', digits-1, 64), 64)
+				rounded := exact.Significant(exact.Finite(values[v]), digits)
 				values[v] = exact.Shortest(min(max(rounded, -math.MaxFloat64), math.MaxFloat64))
 				changed = changed || values[v].Cmp(point.Values[v]) != 0
 			}
@@ -124,14 +117,14 @@ func roundingScale(p *problem.Problem, t invariants.Term, point *problem.Point) 
 		size := 1.0
 		switch variable := p.Variables[s.Variable]; {
 		case variable.Kind == problem.Raw:
-			size = max(math.Abs(nearest(point.Values[s.Variable])), smallestOutput)
+			size = max(math.Abs(exact.Finite(point.Values[s.Variable])), smallestOutput)
 		case variable.Kind != problem.Free:
 		case variable.Integer || s.Variable >= p.Net.Inputs():
 			size = 0
 		default:
-			size = math.Abs(nearest(point.Values[s.Variable]))
+			size = math.Abs(exact.Finite(point.Values[s.Variable]))
 		}
-		scale += math.Abs(nearest(s.Coefficient)) * size
+		scale += math.Abs(exact.Finite(s.Coefficient)) * size
 	}
 	return min(scale, math.MaxFloat64)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/notation"
 	"eqtree/tree"
 	"eqtree/verify/check"
 )
@@ -117,8 +117,7 @@ func newCheckReport(result *check.Result, withModel bool, elapsed time.Duration)
 // checkNumbers returns the nearest finite floats, and the exact texts.
 func checkNumbers(values []*big.Rat) (floats []float64, texts []string) {
 	for _, r := range values {
-		f, _ := r.Float64()
-		floats, texts = append(floats, max(-math.MaxFloat64, min(f, math.MaxFloat64))), append(texts, exact.String(r))
+		floats, texts = append(floats, exact.Finite(r)), append(texts, exact.String(r))
 	}
 	return floats, texts
 }
@@ -157,11 +156,11 @@ func checkPrint(in *invocation, t *tree.Tree, result *check.Result, modelPath st
 			display.Count(result.RoundedCertificates+result.ExactCertificates, "certificate", "certificates"), result.ExactCertificates))
 		in.field("time", fmt.Sprintf("%.3f s", seconds))
 	} else if f.Input != nil {
-		checkPrintFailure(in, display.New(result.Spec, t.Network()), f)
+		checkPrintFailure(in, notation.New(result.Spec, t.Network()), f)
 	}
 }
 
-func checkPrintFailure(in *invocation, book *display.Book, f *check.Failure) {
+func checkPrintFailure(in *invocation, book *notation.Book, f *check.Failure) {
 	where := "the root"
 	if len(f.Path) > 0 {
 		where = "reached by " + strings.Join(checkPath(f.Path), ", ")

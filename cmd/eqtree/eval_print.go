@@ -8,6 +8,7 @@ import (
 
 	"eqtree"
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/internal/points"
 )
 
@@ -21,11 +22,11 @@ type evalPrinter interface {
 type evalFormat struct {
 	in   *invocation
 	src  *eqtree.Policy
-	book *display.Book
+	book *notation.Book
 }
 
 func newEvalPrinter(in *invocation, src *eqtree.Policy, explain bool) evalPrinter {
-	format := evalFormat{in, src, display.New(src.Spec(), src.Model().Network)}
+	format := evalFormat{in, src, notation.New(src.Spec(), src.Model().Network)}
 	switch {
 	case in.json:
 		return evalJSON{format, explain}
@@ -108,7 +109,7 @@ func (f evalText) point(p *evalPoint, _ int) error {
 
 func (f evalText) end(_ int, stopped error) {
 	if stopped == nil {
-		fmt.Fprintf(f.in.stdout, "\n%s\n", display.Rounded)
+		fmt.Fprintf(f.in.stdout, "\n%s\n", notation.Rounded)
 	}
 }
 
@@ -146,7 +147,7 @@ func (f evalJSON) begin() error {
 		Outputs []string `json:"outputs"`
 		Actions []string `json:"actions,omitempty"`
 		Domain  string   `json:"domain"`
-	}{display.InputNames(spec), display.OutputNames(spec), spec.Actions, spec.Text}); err != nil {
+	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text}); err != nil {
 		return err
 	}
 	_, err := f.in.stdout.WriteString(`,"points":[`)

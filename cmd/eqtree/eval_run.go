@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"eqtree"
-	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/internal/parallel"
 	"eqtree/internal/points"
 	"eqtree/invariants"
@@ -143,7 +143,7 @@ func (r *evalRun) finish(readErr error) error {
 	}
 	r.in.stdout.Flush() // the warning comes last; conclude reports a failure
 	if r.outside > 0 && err == nil {
-		r.in.warn(display.Outside(r.src.Spec(), r.outside, r.answered, r.firstOutside))
+		r.in.warn(notation.Outside(r.src.Spec(), r.outside, r.answered, r.firstOutside))
 	}
 	return err
 }

@@ -10,6 +10,8 @@ import (
 
 	"eqtree"
 	"eqtree/internal/display"
+	"eqtree/internal/exact"
+	"eqtree/internal/notation"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -91,7 +93,7 @@ func describeSource(src *eqtree.Policy) *infoResult {
 	net, spec := src.Model().Network, src.Spec()
 	r := &infoResult{
 		Kind: "model", Format: src.Model().Format, Widths: []int{net.Inputs()}, Final: net.Final, Scale: net.Scale, Offset: net.Offset,
-		Inputs: display.InputNames(spec), Outputs: display.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
+		Inputs: notation.InputNames(spec), Outputs: notation.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
 		Understood: orEmpty(src.Model().Understood), Unused: orEmpty(src.Model().Unused),
 	}
 	for _, l := range net.Layers {
@@ -123,7 +125,7 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	if r.Actions != nil {
 		in.field("actions", abridge(r.Actions))
 	}
-	in.field("domain", display.Domain(src.Spec())...)
+	in.field("domain", notation.Domain(src.Spec())...)
 	if r.Asserts > 0 {
 		in.field("asserts", fmt.Sprintf("%d, for `eqtree verify`", r.Asserts))
 	}
@@ -140,8 +142,7 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 func describeEstimate(leaves float64) []string {
 	size := fmt.Sprintf("about %.1e leaves", leaves)
 	if leaves < 1e12 {
-		twoDigits, _ := strconv.ParseFloat(strconv.FormatFloat(leaves, 'e', 1, 64), 64)
-		size = "about " + display.Count(int64(twoDigits), "leaf", "leaves")
+		size = "about " + display.Count(int64(exact.Significant(leaves, 2)), "leaf", "leaves")
 	} else if leaves == math.MaxFloat64 {
 		size = "over 1e308 leaves"
 	}

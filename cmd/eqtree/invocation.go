@@ -15,6 +15,7 @@ import (
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 )
 
 // An invocation is one run of one command.
@@ -64,7 +65,7 @@ func (in *invocation) close() {
 
 // warn prints a warning on stderr. What was assumed is printed once, and kept for the JSON.
 func (in *invocation) warn(message string) {
-	switch note, assumed := strings.CutPrefix(message, display.Assumed); {
+	switch note, assumed := strings.CutPrefix(message, notation.Assumed); {
 	case !assumed:
 		fmt.Fprintln(in.stderr, "warning:", display.CleanLines(message))
 	case !slices.Contains(in.assumed, note):

@@ -14,6 +14,7 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 	"eqtree/tree"
@@ -198,7 +199,7 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 		Min  float64 `json:"min"`
 		Max  float64 `json:"max"`
 	}
-	names := display.InputNames(spec)
+	names := notation.InputNames(spec)
 	var axes []axis
 	var ranges, values []string
 	for _, i := range plotted.Axes {

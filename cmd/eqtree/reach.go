@@ -9,6 +9,7 @@ import (
 
 	"eqtree"
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/verify"
 )
@@ -101,7 +102,7 @@ func reachEnd(end verify.End) (value *float64, inputs []float64, texts []string)
 func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachable, seconds float64) {
 	where := func(w *verify.Witness) string {
 		inputs, _ := checkNumbers(w.Inputs)
-		text := display.Values(display.InputNames(spec), inputs)
+		text := display.Values(notation.InputNames(spec), inputs)
 		if given := verifyGiven(w); given != "" {
 			text += "; with " + given
 		}

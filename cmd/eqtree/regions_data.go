@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/verify"
 )
@@ -18,7 +18,7 @@ import (
 // regionsJSON streams one object, with a line for each region.
 type regionsJSON struct {
 	*regionsRun
-	book *display.Book
+	book *notation.Book
 }
 
 type regionsEntry struct {
@@ -80,7 +80,7 @@ func regionsHolds(match *verify.Match) string {
 
 func (p *regionsJSON) begin() error {
 	spec, net := p.src.Spec(), p.src.Model().Network
-	p.book = display.New(spec, net)
+	p.book = notation.New(spec, net)
 	err := p.in.beginJSON(struct {
 		Inputs  []string  `json:"inputs"`
 		Outputs []string  `json:"outputs"`
@@ -90,7 +90,7 @@ func (p *regionsJSON) begin() error {
 		Final   string    `json:"final"`
 		Scale   []float64 `json:"scale,omitempty"`
 		Offset  []float64 `json:"offset,omitempty"`
-	}{display.InputNames(spec), display.OutputNames(spec), spec.Actions, spec.Text, p.condition(), string(net.Final), net.Scale, net.Offset})
+	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text, p.condition(), string(net.Final), net.Scale, net.Offset})
 	if err == nil {
 		p.in.stdout.WriteString(`,"regions":[`)
 	}
@@ -156,7 +156,7 @@ func (p *regionsJSON) write(before string, object any, after string) error {
 // regionsCSV writes a row for each region, and for each leaf that is unreachable.
 type regionsCSV struct {
 	*regionsRun
-	book    *display.Book
+	book    *notation.Book
 	out     *csv.Writer
 	columns int
 }
@@ -177,7 +177,7 @@ func (p *regionsCSV) begin() error {
 			}
 		}
 	}
-	inputs := display.InputNames(p.src.Spec())
+	inputs := notation.InputNames(p.src.Spec())
 	add(p.rangeNames(), ".min", ".max")
 	add(inputs, "")
 	add(inputs, ".min", ".max")

@@ -8,17 +8,18 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/notation"
 	"eqtree/network"
 	"eqtree/verify"
 )
 
 type regionsText struct {
 	*regionsRun
-	book *display.Book
+	book *notation.Book
 }
 
-func (run *regionsRun) newBook() *display.Book {
-	book := display.New(run.src.Spec(), run.src.Model().Network)
+func (run *regionsRun) newBook() *notation.Book {
+	book := notation.New(run.src.Spec(), run.src.Model().Network)
 	if book.Digits = run.digits; run.digits == 0 {
 		book.Digits = display.MaxDigits
 	}
@@ -27,7 +28,7 @@ func (run *regionsRun) newBook() *display.Book {
 
 // rangeNames returns what each of a region's ranges is about.
 func (run *regionsRun) rangeNames() (names []string) {
-	for _, name := range display.OutputNames(run.src.Spec()) {
+	for _, name := range notation.OutputNames(run.src.Spec()) {
 		switch run.src.Model().Network.Final {
 		case network.Argmax:
 		case network.Softmax:
@@ -113,7 +114,7 @@ func regionsSpans(spans []regionsSpan) []string {
 	return []string{display.Count(count, "leaf", "leaves") + ": " + strings.Join(texts, ", ")}
 }
 
-func regionsRules(book *display.Book, r *verify.Region) (lines []string) {
+func regionsRules(book *notation.Book, r *verify.Region) (lines []string) {
 	for _, rule := range r.Rules {
 		lines = append(lines, book.Side(rule.Form, rule.Then))
 	}
@@ -148,19 +149,13 @@ func regionsIntervals(names []string, intervals []verify.Interval) (texts []stri
 
 // regionsNumber writes r exactly, as a decimal or else a fraction, and nil as infinite.
 func regionsNumber(r *big.Rat, infinite string) string {
-	const zeros = "00000000" // this many give way to an exponent
 	if r == nil {
 		return infinite
 	}
-	text := exact.String(r)
-	whole, fraction, _ := strings.Cut(text, ".")
-	if sign, small := strings.CutSuffix(whole, "0"); small && (sign == "" || sign == "-") && strings.HasPrefix(fraction, zeros) {
-		digits := strings.TrimLeft(fraction, "0")
-		return fmt.Sprintf("%s%se-%d", sign, strings.TrimSuffix(digits[:1]+"."+digits[1:], "."), len(fraction)-len(digits)+1)
+	// Unlike the invariant language, regions puts no point in a whole number: 15e8.
+	if r.IsInt() && strings.HasSuffix(r.RatString(), "00000000") {
+		digits := strings.TrimRight(r.RatString(), "0")
+		return fmt.Sprintf("%se%d", digits, len(r.RatString())-len(digits))
 	}
-	if r.IsInt() && strings.HasSuffix(text, zeros) {
-		digits := strings.TrimRight(text, "0")
-		return fmt.Sprintf("%se%d", digits, len(text)-len(digits))
-	}
-	return text
+	return exact.Compact(r)
 }

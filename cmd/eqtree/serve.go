@@ -18,8 +18,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 )
 
@@ -72,7 +72,7 @@ func runServe(in *invocation) error {
 		return err
 	}
 	run := newEvalRun(in, src, false)
-	run.printer = servePrinter{evalJSON{evalFormat{in, src, display.New(src.Spec(), src.Model().Network)}, true}, run}
+	run.printer = servePrinter{evalJSON{evalFormat{in, src, notation.New(src.Spec(), src.Model().Network)}, true}, run}
 	bounds := float32Bounds(run.inputs())
 	requests := bufio.NewReaderSize(in.stdin, 1<<16)
 	for {

@@ -16,6 +16,7 @@ import (
 	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/verify"
@@ -184,7 +185,7 @@ func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seco
 		if r.Fragile {
 			in.field("note", "the counterexample is exact, but none was found that survives rounding to float32")
 			if competition {
-				in.field("  input", display.ExactValues(display.InputNames(spec), r.Counterexample.Inputs))
+				in.field("  input", display.ExactValues(notation.InputNames(spec), r.Counterexample.Inputs))
 			}
 		}
 		if r.Reason != nil {
@@ -211,11 +212,11 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	if w == nil {
 		return
 	}
-	in.field("  input", display.ExactValues(display.InputNames(src.Spec()), w.Inputs))
+	in.field("  input", display.ExactValues(notation.InputNames(src.Spec()), w.Inputs))
 	if given := verifyGiven(w); given != "" {
 		in.field("  with", given)
 	}
-	in.field("  output", display.Values(display.OutputNames(src.Spec()), w.Outputs))
+	in.field("  output", display.Values(notation.OutputNames(src.Spec()), w.Outputs))
 	if net := src.Model().Network; net.Final == network.Argmax {
 		in.field("  action", src.Spec().Actions[w.Action])
 	}

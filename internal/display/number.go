@@ -3,7 +3,11 @@ package display
 import (
 	"bytes"
 	"math"
+	"math/big"
 	"strconv"
+	"strings"
+
+	"eqtree/internal/exact"
 )
 
 const (
@@ -19,6 +23,7 @@ const (
 func Number(v float64, digits int) string {
 	var buffer [32]byte
 	for ; digits < MaxDigits && !math.IsInf(v, 0) && !math.IsNaN(v); digits++ {
+		// This is exact.Significant with the digits kept, whose last two are tested.
 		text := strconv.AppendFloat(buffer[:0], v, 'e', digits-1, 64)
 		rounded, err := strconv.ParseFloat(string(text), 64)
 		if err == nil && (rounded == v || !bytes.Contains(text, []byte("00e"))) {
@@ -45,4 +50,22 @@ func AppendFloat(out []byte, v float64) []byte {
 		return strconv.AppendFloat(out, v, 'e', -1, 64)
 	}
 	return strconv.AppendFloat(out, v, 'f', -1, 64)
+}
+
+// Values writes names with their values in full: "position = -0.5, velocity = 0".
+func Values(names []string, values []float64) string {
+	parts := make([]string, len(values))
+	for i, v := range values {
+		parts[i] = names[i] + " = " + Float(v)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// ExactValues writes each name with its exact value.
+func ExactValues(names []string, values []*big.Rat) string {
+	parts := make([]string, len(names))
+	for i, name := range names {
+		parts[i] = name + " = " + exact.String(values[i])
+	}
+	return strings.Join(parts, ", ")
 }

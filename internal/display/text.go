@@ -1,3 +1,4 @@
+// Package display writes numbers, counts and users' text for a person to read.
 package display
 
 import (
@@ -14,6 +15,17 @@ func Clean(text string) string { return escape(text, "") }
 
 // CleanLines is Clean for text that may keep its line feeds and tabs.
 func CleanLines(text string) string { return escape(text, "\n\t") }
+
+// LongestQuote is the most characters of the user's text that a message repeats.
+const LongestQuote = 60
+
+// Quote returns the user's text as it goes into a message.
+func Quote(text string) string {
+	if runes := []rune(text); len(runes) > LongestQuote {
+		text = string(runes[:LongestQuote]) + "..."
+	}
+	return strconv.Quote(text)
+}
 
 func escape(text, kept string) string {
 	var b strings.Builder
@@ -32,12 +44,19 @@ func escape(text, kept string) string {
 	return b.String()
 }
 
-// Count writes a number with its noun: "1 leaf", "451,805 leaves".
+// Count writes a tally with its noun: "1 leaf", "451,805 leaves".
 func Count[N int | int64](n N, one, many string) string {
+	return Grouped(strconv.FormatInt(int64(n), 10)) + " " + noun(n, one, many)
+}
+
+// Size is Count for a dimension, which is written as in a shape: "1024 inputs".
+func Size(n int, one string) string { return strconv.Itoa(n) + " " + noun(n, one, one+"s") }
+
+func noun[N int | int64](n N, one, many string) string {
 	if n == 1 {
-		return "1 " + one
+		return one
 	}
-	return Grouped(strconv.FormatInt(int64(n), 10)) + " " + many
+	return many
 }
 
 // Grouped puts commas between the thousands of a string of digits.
@@ -54,7 +73,7 @@ func Nearest(typed string, candidates []string) (nearest string) {
 	least := min(len(typed)/3+1, len(typed)-1) + 1
 	for _, candidate := range candidates {
 		lower := strings.ToLower(candidate)
-		d := editDistance(typed, lower)
+		d := Distance([]rune(typed), []rune(lower))
 		if d > 1 && min(len(typed), len(lower)) >= 3 && (strings.HasPrefix(lower, typed) || strings.HasPrefix(typed, lower)) {
 			d = 1
 		}
@@ -65,8 +84,8 @@ func Nearest(typed string, candidates []string) (nearest string) {
 	return nearest
 }
 
-// editDistance counts insertions, deletions, changes and swaps of neighbours.
-func editDistance(a, b string) int {
+// Distance counts insertions, deletions, changes and swaps of neighbours.
+func Distance(a, b []rune) int {
 	var older, previous []int
 	for i := 0; i <= len(a); i++ {
 		row := make([]int, len(b)+1)

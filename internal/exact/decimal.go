@@ -65,3 +65,25 @@ func String(r *big.Rat) string {
 	}
 	return r.RatString()
 }
+
+// Compact is String, but with an exponent in place of more than eight zeros.
+func Compact(r *big.Rat) string {
+	const mostZeros = 8
+	text := String(r)
+	whole, fraction, _ := strings.Cut(unsigned(text), ".")
+	significant := strings.TrimLeft(whole+fraction, "0")
+	digits := strings.TrimRight(significant, "0")
+	if len(whole+fraction)-len(digits) <= mostZeros || strings.Contains(text, "/") {
+		return text
+	}
+	sign := text[:len(text)-len(unsigned(text))]
+	return sign + strings.TrimSuffix(digits[:1]+"."+digits[1:], ".") + "e" + strconv.Itoa(len(significant)-len(fraction)-1)
+}
+
+// Significant returns the float64 nearest to v rounded to that many significant
+// digits, or an infinity where that overflows.
+func Significant(v float64, digits int) float64 {
+	var buffer [32]byte
+	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], v, 'e', digits-1, 64)), 64)
+	return rounded
+}

@@ -60,3 +60,25 @@ func TestDyadicSumsAreExact(t *testing.T) {
 		}
 	}
 }
+
+func TestCompactWritesManyZerosAsAnExponent(t *testing.T) {
+	for text, want := range map[string]string{
+		"0": "0", "-0.5": "-0.5", "1e8": "100000000", "-15e9": "-1.5e10", "1e-8": "0.00000001", "-12e-10": "-1.2e-9",
+		"1/3000000000": "1/3000000000", "1.0000000001": "1.0000000001",
+	} {
+		r, _ := new(big.Rat).SetString(text)
+		if got := Compact(r); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestARuleIsScaledOnlyOutsideTheRangeOfFloats(t *testing.T) {
+	huge := new(big.Rat).SetInt(new(big.Int).Lsh(big.NewInt(1), 2000))
+	if got := NewVector([]*big.Rat{big.NewRat(3, 2), nil}).Rule(); got[0] != 1.5 || got[1] != 0 {
+		t.Errorf("got %v", got)
+	}
+	if got := NewVector([]*big.Rat{huge, new(big.Rat).Mul(huge, big.NewRat(-3, 1))}).Rule(); got[0] != 0.5 || got[1] != -1.5 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -19,6 +19,12 @@ func Quotient(a, b *big.Int) float64 {
 	return f
 }
 
+// Finite returns the finite float64 nearest to r.
+func Finite(r *big.Rat) float64 {
+	f, _ := r.Float64()
+	return min(max(f, -math.MaxFloat64), math.MaxFloat64)
+}
+
 // Down returns the largest float64 that is at most r.
 func Down(r *big.Rat) float64 {
 	f, isExact := r.Float64()
@@ -33,3 +39,43 @@ func Up(r *big.Rat) float64 { return 0 - Down(new(big.Rat).Neg(r)) }
 
 // Floor returns the largest integer that is at most r.
 func Floor(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
+
+// Floats returns all entries rounded to the nearest float64, with no negative zero.
+func (f Vector) Floats() []float64 {
+	floats := make([]float64, len(f.Num))
+	for i := range floats {
+		floats[i] = f.Float(i) + 0
+	}
+	return floats
+}
+
+// Rule is Floats for the form of a rule "f > 0". Where an entry would overflow or
+// lose precision, it rounds a positive multiple of f, which means the same.
+func (f Vector) Rule() []float64 {
+	floats := f.Floats()
+	for i, v := range floats {
+		if size := math.Abs(v); f.Num[i].Sign() != 0 && (size < 0x1p-1022 || size > math.MaxFloat64) {
+			// Centre the entries on 1, as far as the largest allows.
+			const largestExponent = 1000
+			shortest, longest := f.Bits()
+			return f.Scaled(max((longest+shortest)/2, longest-largestExponent))
+		}
+	}
+	return floats
+}
+
+// Bits returns the lengths of the shortest and the longest numerator that is not 0.
+func (f Vector) Bits() (shortest, longest int) {
+	shortest = math.MaxInt
+	for i := range f.Num {
+		if bits := f.Num[i].BitLen(); bits > 0 {
+			shortest, longest = min(shortest, bits), max(longest, bits)
+		}
+	}
+	return shortest, longest
+}
+
+// Scaled returns the Floats of the numerators over 2^bits.
+func (f Vector) Scaled(bits int) []float64 {
+	return Vector{f.Num, new(big.Int).Lsh(big.NewInt(1), uint(bits))}.Floats()
+}

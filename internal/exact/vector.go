@@ -46,15 +46,6 @@ func (f Vector) Rats() []*big.Rat {
 // Float returns entry i rounded to the nearest float64.
 func (f Vector) Float(i int) float64 { return Quotient(&f.Num[i], f.Den) }
 
-// Floats returns all entries rounded to the nearest float64, with no negative zero.
-func (f Vector) Floats() []float64 {
-	floats := make([]float64, len(f.Num))
-	for i := range floats {
-		floats[i] = f.Float(i) + 0
-	}
-	return floats
-}
-
 // Neg returns -f.
 func (f Vector) Neg() Vector {
 	g := Vector{Num: make([]big.Int, len(f.Num)), Den: f.Den}

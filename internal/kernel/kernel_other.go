@@ -9,3 +9,6 @@ func accumulateAVX2([]float64, []float64, int, []float64, []int32, []float64) {}
 func signsAVX2([]float64, int, []float64, []int32, *Margin, *Masks) bool { return false }
 
 func addScaledAVX2([]float64, float64, []float64) {}
+
+// AddToBalls is only for a CPU that is Accelerated.
+func AddToBalls([]Balls, []float64, *Ball) { panic("kernel: no vector instructions") }

@@ -1,5 +1,5 @@
 // Package linear holds what cells and their users share: forms with error
-// bounds, singly and in batches, rows, boxes and counters.
+// bounds, singly and in batches, rows, boxes, small systems and counters.
 package linear
 
 import (

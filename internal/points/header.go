@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"eqtree/internal/display"
 	"eqtree/invariants"
 )
 
@@ -71,9 +72,9 @@ func (m *matcher) match(names []string) (columns []int, found int, err error) {
 			continue
 		}
 		if other, shared := taken[own[0]]; shared {
-			doubt = fmt.Errorf("%s may mean %s or %s", quote(names[own[0]]), m.inputs[other].Name, name)
+			doubt = fmt.Errorf("%s may mean %s or %s", display.Quote(names[own[0]]), m.inputs[other].Name, name)
 		} else if len(own) > 1 {
-			doubt = fmt.Errorf("both %s (column %d) and %s (column %d) may mean %s", quote(names[own[0]]), own[0]+1, quote(names[own[1]]), own[1]+1, name)
+			doubt = fmt.Errorf("both %s (column %d) and %s (column %d) may mean %s", display.Quote(names[own[0]]), own[0]+1, display.Quote(names[own[1]]), own[1]+1, name)
 		}
 		taken[own[0]], columns = i, append(columns, own[0])
 	}

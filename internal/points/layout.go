@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"eqtree/internal/display"
 )
 
 // maxPreamble is how many lines of text may come before the first point.
@@ -213,13 +215,13 @@ func (s *survey) damagedPoint(n int) error {
 		cells := splitLine(s.lines[n-1], separator)
 		bad := slices.IndexFunc(cells, func(cell string) bool { return !isNumber(cell) })
 		if len(cells) == len(s.inputs) && bad >= 0 && slices.ContainsFunc(cells, isNumber) {
-			return fmt.Errorf("%s:%d: %s (column %d) is %s, %w", s.name, n, s.inputs[bad].Name, bad+1, quote(cells[bad]), errNotNumber)
+			return fmt.Errorf("%s:%d: %s (column %d) is %s, %w", s.name, n, s.inputs[bad].Name, bad+1, display.Quote(cells[bad]), errNotNumber)
 		}
 	}
 	return nil
 }
 
-func (s *survey) quoteLine(n int) string { return quote(clean(s.lines[n-1])) }
+func (s *survey) quoteLine(n int) string { return display.Quote(clean(s.lines[n-1])) }
 
 func (s *survey) isTitle(line string) bool {
 	cells := splitLine(line, s.layout.separator)

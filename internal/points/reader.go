@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"eqtree/internal/display"
 	"eqtree/invariants"
 )
 
@@ -87,7 +88,7 @@ func (r *Reader) Next() (*Row, error) {
 			continue
 		}
 		if underHeader && errors.Is(err, errNotNumber) && !slices.ContainsFunc(cells, isNumber) {
-			err = fmt.Errorf("%s holds no number; if it is a row of units or a second header, remove it", quote(strings.Join(cells, string(r.separator))))
+			err = fmt.Errorf("%s holds no number; if it is a row of units or a second header, remove it", display.Quote(strings.Join(cells, string(r.separator))))
 		}
 		return nil, fmt.Errorf("%s:%d: %w", r.name, rec.line, err)
 	}
@@ -137,7 +138,7 @@ func (r *Reader) parse(rec record, filled int) error {
 			err = r.adoptMark(typed, r.row.texts[i+1:])
 		}
 		if err != nil {
-			return fmt.Errorf("%s (column %d) is %s, %w", r.inputs[i].Name, r.columns[i]+1, quote(typed), err)
+			return fmt.Errorf("%s (column %d) is %s, %w", r.inputs[i].Name, r.columns[i]+1, display.Quote(typed), err)
 		}
 		r.row.Values[i], r.row.texts[i] = value, text
 	}
@@ -150,12 +151,12 @@ func (r *Reader) errWidth(filled int) error {
 		cure = "; decimal commas need semicolons between the cells"
 	}
 	if r.header != nil {
-		return fmt.Errorf("this row has %s, but the header has %d%s", count(filled, "value"), r.width, cure)
+		return fmt.Errorf("this row has %s, but the header has %d%s", display.Size(filled, "value"), r.width, cure)
 	}
 	if filled > r.width {
 		cure = "; to leave out other columns, add a header that names the inputs" + cure
 	}
-	return fmt.Errorf("this row has %s, but the model has %s (%s)%s", count(filled, "value"), count(r.width, "input"), listNames(r.inputs), cure)
+	return fmt.Errorf("this row has %s, but the model has %s (%s)%s", display.Size(filled, "value"), display.Size(r.width, "input"), listNames(r.inputs), cure)
 }
 
 // adoptMark takes a number's mark for the file's decimal mark, unless it may

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/invariants"
 )
@@ -44,7 +44,7 @@ func ParseAt(text string, inputs []invariants.Variable) (*Row, error) {
 	cells := splitAt(text)
 	if len(cells) != len(inputs) {
 		return nil, fmt.Errorf("--at has %s, but the model has %s (%s); separate them with commas, and write decimals with a point",
-			count(len(cells), "value"), count(len(inputs), "input"), listNames(inputs))
+			display.Size(len(cells), "value"), display.Size(len(inputs), "input"), listNames(inputs))
 	}
 	columns := inOrder(len(inputs))
 	if strings.Contains(text, "=") {
@@ -62,7 +62,7 @@ func ParseAt(text string, inputs []invariants.Variable) (*Row, error) {
 	for i, column := range columns {
 		var err error
 		if row.Values[i], row.texts[i], err = parseAtValue(cells[column]); err != nil {
-			return nil, fmt.Errorf("--at: %s is %s, %w", inputs[i].Name, quote(cells[column]), err)
+			return nil, fmt.Errorf("--at: %s is %s, %w", inputs[i].Name, display.Quote(cells[column]), err)
 		}
 	}
 	return &row, nil
@@ -121,22 +121,6 @@ func inOrder(n int) []int {
 		columns[i] = i
 	}
 	return columns
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// quote returns the user's text as it goes into a message.
-func quote(text string) string {
-	const longest = 60
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + "..."
-	}
-	return strconv.Quote(text)
 }
 
 func listNames(inputs []invariants.Variable) string {

@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 	"math/big"
-	"strconv"
 
 	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
@@ -103,7 +102,7 @@ func shortestIn(lower, upper float64) float64 {
 		return 0
 	}
 	for digits := range 16 {
-		x, _ := strconv.ParseFloat(strconv.FormatFloat(lower/2+upper/2, 'e', digits, 64), 64)
+		x := exact.Significant(lower/2+upper/2, digits+1)
 		if lower <= x && x <= upper {
 			return x
 		}

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"eqtree/internal/fault"
+	"eqtree/internal/style"
 	"eqtree/internal/testkit"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw"
-	"eqtree/tree/draw/internal/style"
 )
 
 func (b *browser) show(t *testing.T, built *tree.Tree, title string) {

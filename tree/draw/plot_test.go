@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"testing"
 
+	"eqtree/internal/style"
 	"eqtree/internal/testkit"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 )
 
 func TestRegionsAgreeWithEval(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -58,7 +59,7 @@ func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
 		Offset  []float64     `json:"offset,omitempty"`
 		Leaves  int64         `json:"leaves"`
 		Depth   int           `json:"depth"`
-	}{display.InputNames(spec), display.OutputNames(spec), spec.Actions, spec.Text, net.Final, net.Scale, net.Offset, t.Leaves(), t.Depth()}); err != nil {
+	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text, net.Final, net.Scale, net.Offset, t.Leaves(), t.Depth()}); err != nil {
 		return err
 	}
 	if len(metadata) > 0 && (json.Compact(&given, metadata) != nil || given.Bytes()[0] != '{') {

@@ -10,19 +10,20 @@ import (
 	"strings"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/tree"
 )
 
 // Text writes the tree as nested if/else in the user's names, with rounded
 // numbers. It reads MaxDepth and Digits.
 func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
-	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: display.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, above: map[string]int{}}
+	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: notation.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, above: map[string]int{}}
 	if options.Digits > 0 {
 		p.book.Digits = options.Digits
 	}
-	fmt.Fprintf(p.out, "# %s, depth %d. %s\n", display.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), display.Rounded)
+	fmt.Fprintf(p.out, "# %s, depth %d. %s\n", display.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), notation.Rounded)
 	label := "Domain:"
-	for _, line := range display.Domain(t.Spec()) {
+	for _, line := range notation.Domain(t.Spec()) {
 		fmt.Fprintf(p.out, "# %-7s %s\n", label, line)
 		label = ""
 	}
@@ -40,7 +41,7 @@ func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 type textPrinter struct {
 	ctx      context.Context
 	out      *bufio.Writer
-	book     *display.Book
+	book     *notation.Book
 	maxDepth int
 	path     []string       // the boundaries of the rules above, as they were printed
 	above    map[string]int // how often each is on the path

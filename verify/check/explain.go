@@ -12,7 +12,7 @@ import (
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/verify/check/internal/domain"
+	"eqtree/verify/check/internal/cases"
 )
 
 // A trial runs a tree and a network on single points in exact arithmetic, so that
@@ -25,7 +25,7 @@ type trial struct {
 }
 
 // explain describes the leaf in which the proof found a witness.
-func explain(ctx context.Context, file *treefile.File, spec *invariants.Spec, witness *domain.Witness) (*Failure, error) {
+func explain(ctx context.Context, file *treefile.File, spec *invariants.Spec, witness *cases.Witness) (*Failure, error) {
 	failure, err := trial{file, spec, file.Network, pattern.NewExact(file.Network)}.around(ctx, witness)
 	if failure == nil && err == nil {
 		err = fault.NoAnswer(errors.New("the checker could not confirm the differing input that it found; please report this as a bug"))
@@ -35,7 +35,7 @@ func explain(ctx context.Context, file *treefile.File, spec *invariants.Spec, wi
 
 // around returns the failure at the witness, if there is one, moved to the
 // shortest decimals nearby that fail in the same leaf.
-func (t trial) around(ctx context.Context, witness *domain.Witness) (*Failure, error) {
+func (t trial) around(ctx context.Context, witness *cases.Witness) (*Failure, error) {
 	failure, skipped, err := t.at(witness.Values, witness.Bools)
 	if failure == nil {
 		return nil, err
@@ -143,7 +143,7 @@ func compareModel(ctx context.Context, file *treefile.File, spec *invariants.Spe
 		return nil, nil
 	}
 	if model.Inputs() == held.Inputs() && model.Outputs() == held.Outputs() && model.Final == held.Final {
-		d := domain.New(spec)
+		d := cases.New(spec)
 		if witness, _ := d.NewSearch(ctx).Find(d.Hull, nil); witness != nil {
 			failure, err := trial{file, spec, model, pattern.NewExact(held)}.around(ctx, witness)
 			if failure != nil {

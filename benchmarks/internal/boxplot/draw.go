@@ -1,33 +1,28 @@
 package boxplot
 
 import (
-	"bytes"
-	"fmt"
 	"image/color"
 	"io"
 	"math"
 	"strings"
 
-	"codeberg.org/go-fonts/liberation/liberationsansregular"
-	"golang.org/x/image/font/opentype"
+	"eqtree/internal/style"
+
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// Lengths are in points. The figure is as wide as the text of a journal's page.
+// Lengths are in points.
 const (
-	figureWidth = 468
+	figureWidth = style.FigureWidth
 	left, right = 72, 404 // of the axis
 	rowHeight   = 18
 	header      = 28
 	footer      = 44
-	dotsPerInch = 220
 )
 
-// A sheet is a canvas of gonum/plot. The package plot itself is left out: it
-// parses twelve fonts whenever the program starts.
+// A sheet is a canvas with a font and an axis. style.NewCanvas says why gonum's own
+// box plot is not used.
 type sheet struct {
 	vg.Canvas
 	face font.Face
@@ -36,30 +31,18 @@ type sheet struct {
 
 // Draw writes the plot as PNG or SVG.
 func (p *Plot) Draw(w io.Writer, svg bool) error {
-	parsed, err := opentype.Parse(liberationsansregular.TTF)
+	face, err := style.Font()
 	if err != nil {
-		return fmt.Errorf("the built-in font is damaged: %w", err)
+		return err
 	}
 	height := vg.Length(header + footer)
 	for _, group := range p.Groups {
 		height += vg.Length(rowHeight * (1 + len(group.Boxes)))
 	}
-	var canvas vg.CanvasWriterTo = vgsvg.New(figureWidth, height)
-	if !svg {
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(figureWidth, height), vgimg.UseDPI(dotsPerInch))}
-	}
-	s := &sheet{canvas, font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans"}, Face: parsed}, p.axis()}
+	canvas, encode := style.NewCanvas(svg, height)
+	s := &sheet{canvas, face, p.axis()}
 	s.draw(p, height)
-	var file bytes.Buffer
-	if _, err := canvas.WriteTo(&file); err != nil {
-		return err
-	}
-	data := file.Bytes()
-	if svg { // few viewers have the one font that vgsvg names
-		data = bytes.ReplaceAll(data, []byte(`"font-family:Liberation Sans`), []byte(`"font-family:Liberation Sans,Arial,Helvetica,sans-serif`))
-	}
-	_, err = w.Write(data)
-	return err
+	return encode(w)
 }
 
 func (s *sheet) draw(p *Plot, height vg.Length) {

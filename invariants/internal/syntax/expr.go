@@ -147,21 +147,8 @@ func (e *Expr) writeList(b *strings.Builder, open, shut string) {
 // Numeral writes r exactly, as a decimal or else a fraction. It reports whether
 // the text is within the limits on numbers, and so can be read back.
 func Numeral(r *big.Rat) (text string, ok bool) {
-	const mostZeros = 8 // more are easier to read as an exponent
-	text = exact.String(new(big.Rat).Abs(r))
-	if strings.Contains(text, "/") {
-		return r.RatString(), len(text) <= exact.MaxDigits
-	}
-	whole, fraction, _ := strings.Cut(text, ".")
-	significant := strings.TrimLeft(whole+fraction, "0")
-	digits := strings.TrimRight(significant, "0")
-	exponent := len(significant) - len(fraction) - 1
-	if len(whole+fraction)-len(digits) > mostZeros {
-		text = strings.TrimSuffix(digits[:1]+"."+digits[1:], ".") + "e" + strconv.Itoa(exponent)
-	}
-	ok = len(text) <= exact.MaxDigits && max(exponent, -exponent) <= exact.MaxExponent
-	if r.Sign() < 0 {
-		text = "-" + text
-	}
-	return text, ok
+	text = exact.Compact(r)
+	_, power, _ := strings.Cut(text, "e")
+	exponent, _ := strconv.Atoi(power) // 0 without one
+	return text, len(strings.TrimPrefix(text, "-")) <= exact.MaxDigits && max(exponent, -exponent) <= exact.MaxExponent
 }

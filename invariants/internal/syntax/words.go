@@ -2,8 +2,9 @@ package syntax
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+
+	"eqtree/internal/display"
 )
 
 // statementWords start a statement.
@@ -19,16 +20,8 @@ var reservedWords = []string{
 
 var functions = []string{"abs", "min", "max", "raw", "exactly", "atmost", "atleast"}
 
-// longestQuote is the most characters of the user's text that a message repeats.
-const longestQuote = 60
-
 // Quote returns the user's text as it goes into a message.
-func Quote(text string) string {
-	if runes := []rune(text); len(runes) > longestQuote {
-		text = string(runes[:longestQuote]) + "..."
-	}
-	return strconv.Quote(text)
-}
+func Quote(text string) string { return display.Quote(text) }
 
 // Suggest returns a hint that names the known word nearest to word, if any is
 // near, and otherwise lists the first few.
@@ -38,10 +31,10 @@ func Suggest(word string, known []string) string {
 	best, least := "", len(typed)/2+1
 	for _, k := range known {
 		candidate := []rune(strings.ToLower(k))
-		if max(len(typed), len(candidate)) > longestQuote {
+		if max(len(typed), len(candidate)) > display.LongestQuote {
 			continue
 		}
-		d := distance(typed, candidate)
+		d := display.Distance(typed, candidate)
 		if len(typed) > 2 && strings.HasPrefix(string(candidate), string(typed)) {
 			d = min(d, 1)
 		}
@@ -58,23 +51,4 @@ func Suggest(word string, known []string) string {
 		return ""
 	}
 	return "; known: " + strings.Join(known, ", ")
-}
-
-// distance is the Levenshtein distance.
-func distance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

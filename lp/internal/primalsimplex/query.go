@@ -6,7 +6,6 @@ import (
 
 	"eqtree/internal/kernel"
 	"eqtree/internal/linear"
-	"eqtree/lp/internal/enclose"
 )
 
 // A Verdict is a proven answer, or Unknown.
@@ -32,7 +31,7 @@ type Scratch struct {
 
 	point, inward, multipliers []float64
 	residual                   linear.Form
-	system                     enclose.System
+	system                     linear.System
 }
 
 // NewScratch returns working space for cells inside the box.

@@ -17,7 +17,6 @@ import (
 
 	"eqtree/internal/kernel"
 	"eqtree/internal/linear"
-	"eqtree/lp/internal/enclose"
 )
 
 // The fields of a vertex record, which follow its coordinates.
@@ -38,7 +37,7 @@ type Pool struct {
 	box      *linear.Box
 	counters *linear.Counters
 
-	system       enclose.System
+	system       linear.System
 	solution     []float64
 	form         linear.Form
 	above, below []end

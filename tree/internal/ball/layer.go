@@ -1,9 +1,12 @@
 package ball
 
-import "eqtree/network"
+import (
+	"eqtree/internal/kernel"
+	"eqtree/network"
+)
 
 const (
-	lanes = 4
+	lanes = kernel.Lanes
 	// maxCopiedWeights bounds the memory of a layer's copy by columns.
 	maxCopiedWeights = 1 << 20
 )
@@ -17,16 +20,13 @@ type Layer struct {
 	live  []int // the inputs that are not 0
 
 	vectors bool
-	columns []float64 // each padded to whole groups of rows; made on first use
-	sums    []group
+	columns []float64      // each padded to whole groups of rows; made on first use
+	sums    []kernel.Balls // unsettled
 }
-
-// A group is the unsettled balls of neighbouring rows.
-type group struct{ hi, lo, radius [lanes]float64 }
 
 // NewLayer returns a Layer for weights that are moderate.
 func NewLayer(dense *network.Layer) *Layer {
-	return &Layer{dense: dense, vectors: accelerated && len(dense.Weights) <= maxCopiedWeights}
+	return &Layer{dense: dense, vectors: kernel.Accelerated() && len(dense.Weights) <= maxCopiedWeights}
 }
 
 // Feed sets the settled inputs, which must not change while Row is used.
@@ -45,16 +45,16 @@ func (l *Layer) Feed(x []Ball) {
 	}
 	clear(l.sums)
 	for i, bias := range l.dense.Bias {
-		l.sums[i/lanes].hi[i%lanes] = bias
+		l.sums[i/lanes].Hi[i%lanes] = bias
 	}
 	height := lanes * len(l.sums)
 	for _, j := range l.live {
-		addColumn(l.sums, l.columns[j*height:][:height], &x[j])
+		kernel.AddToBalls(l.sums, l.columns[j*height:][:height], (*kernel.Ball)(&x[j]))
 	}
 }
 
 func (l *Layer) copyColumns() {
-	l.sums = make([]group, (l.dense.Out+lanes-1)/lanes)
+	l.sums = make([]kernel.Balls, (l.dense.Out+lanes-1)/lanes)
 	height := lanes * len(l.sums)
 	l.columns = make([]float64, l.dense.In*height)
 	for i := range l.dense.Out {
@@ -70,7 +70,7 @@ func (l *Layer) Row(i int) Ball {
 		return Dot(l.dense.Row(i), l.x, l.live, l.dense.Bias[i])
 	}
 	g, lane := &l.sums[i/lanes], i%lanes
-	b := Ball{g.hi[lane], g.lo[lane], g.radius[lane]}
+	b := Ball{g.Hi[lane], g.Lo[lane], g.Radius[lane]}
 	b.Settle()
 	return b
 }

@@ -8,9 +8,6 @@
 package derive
 
 import (
-	"math"
-	"math/big"
-
 	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
@@ -33,7 +30,7 @@ func New(net *network.Network) *Deriver { return &Deriver{net: net} }
 func (d *Deriver) Rule(label treefile.Label, signs pattern.Signs) []float64 {
 	form := make([]float64, d.net.Inputs()+1)
 	if !d.round(form, func(c *cache) []ball.Ball { return c.rule(label, signs) }) {
-		roundRule(form, d.ExactRule(label, signs))
+		form = d.ExactRule(label, signs).Rule()
 	}
 	return form
 }
@@ -45,7 +42,7 @@ func (d *Deriver) Formula(signs pattern.Signs) [][]float64 {
 	for i := range forms {
 		forms[i] = entries[i*size : (i+1)*size : (i+1)*size]
 		if !d.round(forms[i], func(c *cache) []ball.Ball { return c.output(signs, i) }) {
-			roundForm(forms[i], d.ExactOutput(signs, i))
+			forms[i] = d.ExactOutput(signs, i).Floats()
 		}
 	}
 	return forms
@@ -102,32 +99,4 @@ func (d *Deriver) round(form []float64, derive func(*cache) []ball.Ball) bool {
 		}
 		d.cache.forget()
 	}
-}
-
-// roundForm reports whether every entry kept its full precision.
-func roundForm(form []float64, f exact.Vector) (inRange bool) {
-	inRange = true
-	for i := range form {
-		form[i] = f.Float(i) + 0
-		if size := math.Abs(form[i]); f.Num[i].Sign() != 0 && (size < 0x1p-1022 || size > math.MaxFloat64) {
-			inRange = false
-		}
-	}
-	return inRange
-}
-
-func roundRule(form []float64, f exact.Vector) {
-	if roundForm(form, f) {
-		return
-	}
-	longest, shortest := 0, math.MaxInt
-	for i := range f.Num {
-		if bits := f.Num[i].BitLen(); bits > 0 {
-			longest, shortest = max(longest, bits), min(shortest, bits)
-		}
-	}
-	// Centre the entries on 1, as far as the largest allows.
-	const largestExponent = 1000
-	shift := max((longest+shortest)/2, longest-largestExponent)
-	roundForm(form, exact.Vector{Num: f.Num, Den: new(big.Int).Lsh(big.NewInt(1), uint(shift))})
 }

@@ -172,7 +172,7 @@ func inUnitCube(walls []wall, free []int, origin, widths []*big.Rat) (rows [][]f
 			}
 		}
 		if least.Sign() < 0 && largest.Sign() > 0 {
-			rows = append(rows, roundForm(exact.Vector{Num: append(slices.Clip(terms), *constant), Den: largest}))
+			rows = append(rows, exact.Vector{Num: append(slices.Clip(terms), *constant), Den: largest}.Floats())
 		}
 	}
 	return rows

@@ -128,23 +128,12 @@ func finish(net *network.Network, i int, raw Interval, digits int) Interval {
 	return Interval{ends[0], ends[1]}
 }
 
-func roundForm(f exact.Vector) []float64 {
-	floats := make([]float64, len(f.Num))
-	for i := range floats {
-		floats[i] = f.Float(i) + 0 // no negative zero
-	}
-	return floats
-}
-
 // roundRule scales a rule whose largest coefficient is near the limits of float64.
+// The list's JSON has this scale, where a tree's nodes have that of Vector.Rule.
 func roundRule(f exact.Vector) []float64 {
 	const safeExponent = 900
-	longest := 0
-	for i := range f.Num {
-		longest = max(longest, f.Num[i].BitLen())
+	if _, longest := f.Bits(); max(longest-f.Den.BitLen(), f.Den.BitLen()-longest) > safeExponent {
+		return f.Scaled(longest)
 	}
-	if exponent := longest - f.Den.BitLen(); max(exponent, -exponent) > safeExponent {
-		f.Den = new(big.Int).Lsh(big.NewInt(1), uint(longest))
-	}
-	return roundForm(f)
+	return f.Floats()
 }

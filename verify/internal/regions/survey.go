@@ -78,7 +78,7 @@ func (s *surveyor) describe(r *Region, whole part, m *measures) {
 		r.Bounds = append(r.Bounds, outward(bound, s.Digits))
 	}
 	for i, raw := range m.ranges {
-		r.Formula = append(r.Formula, roundForm(whole.outputs[i]))
+		r.Formula = append(r.Formula, whole.outputs[i].Floats())
 		r.Ranges = append(r.Ranges, outward(finish(s.net, i, raw, s.Digits), s.Digits))
 	}
 	for _, p := range m.pieces {

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"eqtree/tree/draw/internal/style"
+	"eqtree/internal/style"
 )
 
 // maxTickWidth is where an action's name is cut short on an axis or in a legend.

@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"eqtree/internal/style"
 	"eqtree/network"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 )
 
 // A Chart is what one figure shows. Its slice has at least one piece.

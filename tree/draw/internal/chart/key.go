@@ -6,8 +6,8 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"eqtree/internal/display"
+	"eqtree/internal/style"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 )
 
 const (

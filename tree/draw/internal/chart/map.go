@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"eqtree/internal/style"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 )
 
 // thinMargin is the share of the window that is added around it, so that dots

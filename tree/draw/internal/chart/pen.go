@@ -1,23 +1,19 @@
 package chart
 
 import (
-	"bytes"
 	"image/color"
 	"io"
 	"math"
 
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
-	"eqtree/tree/draw/internal/style"
+	"eqtree/internal/style"
 )
 
-// Lengths are in points. A figure is as wide as the text of a journal's page.
+// Lengths are in points.
 const (
-	figureWidth = 468
-	dotsPerInch = 220
+	figureWidth = style.FigureWidth
 	smallText   = 9
 	normalText  = 11
 )
@@ -29,8 +25,7 @@ const (
 	hatchGray = 185
 )
 
-// A pen draws on one of gonum/plot's canvases. The package plot itself is left
-// out: it parses twelve fonts whenever the program starts.
+// A pen draws on a canvas.
 type pen struct {
 	vg.Canvas
 	face font.Face
@@ -38,25 +33,12 @@ type pen struct {
 
 // newPen returns a white canvas, and the function that encodes it.
 func newPen(svg bool, height vg.Length, face font.Face) (*pen, func(io.Writer) error) {
-	if !svg {
-		canvas := vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(figureWidth, height), vgimg.UseDPI(dotsPerInch))}
-		return &pen{canvas, face}, func(w io.Writer) error {
-			_, err := canvas.WriteTo(w)
-			return err
-		}
-	}
-	canvas := vgsvg.New(figureWidth, height)
+	canvas, encode := style.NewCanvas(svg, height)
 	p := &pen{canvas, face}
-	p.fill(color.White, vg.Rectangle{Max: vg.Point{X: figureWidth, Y: height}}.Path())
-	return p, func(w io.Writer) error {
-		var text bytes.Buffer
-		if _, err := canvas.WriteTo(&text); err != nil {
-			return err
-		}
-		// Few viewers have the one font that vgsvg names. Users' quotes are escaped, and cannot match.
-		_, err := w.Write(bytes.ReplaceAll(text.Bytes(), []byte(`"font-family:Liberation Sans`), []byte(`"font-family:`+style.FontFamilies)))
-		return err
+	if svg {
+		p.fill(color.White, vg.Rectangle{Max: vg.Point{X: figureWidth, Y: height}}.Path())
 	}
+	return p, encode
 }
 
 func (p *pen) fill(c color.Color, path vg.Path) {

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"eqtree/internal/style"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 )
 
 // boxHeight is that of the box around a surface, as a share of its width.

@@ -5,9 +5,9 @@ import (
 	"image/color"
 	"math"
 
+	"eqtree/internal/style"
 	"eqtree/network"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 )
 
 const (

@@ -7,8 +7,9 @@ import (
 	"strconv"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
+	"eqtree/internal/style"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/style"
 )
 
 // lineLength is where the text in a box wraps, in characters.
@@ -38,12 +39,12 @@ type Diagram struct {
 
 // A writer fills boxes with a tree's words.
 type writer struct {
-	book     *display.Book
+	book     *notation.Book
 	maxDepth int // zero folds nothing
 }
 
 func newWriter(t *tree.Tree, maxDepth, digits int) writer {
-	w := writer{display.New(t.Spec(), t.Network()), maxDepth}
+	w := writer{notation.New(t.Spec(), t.Network()), maxDepth}
 	if digits > 0 {
 		w.book.Digits = digits
 	}
@@ -79,7 +80,7 @@ func (w writer) leaf(action int, forms [][]float64) *box {
 // caption states the size and the domain.
 func caption(t *tree.Tree, remarks ...string) (lines []string) {
 	const width = 100
-	size := display.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + display.Rounded
+	size := display.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + notation.Rounded
 	for _, text := range append([]string{size, "Domain: " + t.Spec().Summary}, remarks...) {
 		lines = append(lines, style.Wrap(style.Plain(text), width)...)
 	}

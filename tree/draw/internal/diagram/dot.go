@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"eqtree/tree/draw/internal/style"
+	"eqtree/internal/style"
 )
 
 // WriteDOT writes the diagram for Graphviz.

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/plot/font"
 
-	"eqtree/tree/draw/internal/style"
+	"eqtree/internal/style"
 )
 
 // Lengths are in pixels.

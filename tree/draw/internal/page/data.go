@@ -3,7 +3,6 @@ package page
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -11,11 +10,12 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/notation"
+	"eqtree/internal/style"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/draw/internal/style"
 	"eqtree/tree/internal/gates"
 )
 
@@ -102,9 +102,9 @@ func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 	d.Notes = each(f.Caveats(append(f.Others(), f.Axes...)), display.Clean)
 	for i, shown := range f.Inputs {
 		v := spec.Variables[i]
-		d.Inputs = append(d.Inputs, input{display.Clean(v.Name), display.Clean(v.Label), shown.Lower, shown.Upper, nearest(shown.Value), v.Integer, each(shown.Stops, nearest)})
+		d.Inputs = append(d.Inputs, input{display.Clean(v.Name), display.Clean(v.Label), shown.Lower, shown.Upper, exact.Finite(shown.Value), v.Integer, each(shown.Stops, exact.Finite)})
 	}
-	d.Outputs, d.Actions = each(display.OutputNames(spec), display.Clean), each(spec.Actions, display.Clean)
+	d.Outputs, d.Actions = each(notation.OutputNames(spec), display.Clean), each(spec.Actions, display.Clean)
 	if net.Scale == nil {
 		d.Scale, d.Offset = slices.Repeat([]float64{1}, spec.Outputs), make([]float64, spec.Outputs)
 	}
@@ -113,12 +113,6 @@ func newData(ctx context.Context, t *tree.Tree) (*data, error) {
 	})
 	d.Colors = colors(len(spec.Actions))
 	return d, nil
-}
-
-// nearest rounds to a number that JSON can hold.
-func nearest(r *big.Rat) float64 {
-	value, _ := r.Float64()
-	return min(max(value, -math.MaxFloat64), math.MaxFloat64)
 }
 
 func newCircuit(spec *invariants.Spec, c *gates.Circuit) circuit {
@@ -131,7 +125,7 @@ func newTerm(t invariants.Term) term {
 	whole := exact.NewVector(entries)
 	return term{
 		Variables:   each(t.Summands, func(s invariants.Summand) int { return s.Variable }),
-		Form:        each(entries, nearest),
+		Form:        each(entries, exact.Finite),
 		Exact:       each(whole.Num, func(n big.Int) string { return n.String() }),
 		Denominator: whole.Den.String(),
 	}
@@ -175,5 +169,5 @@ func figures(t *tree.Tree) [][2]string {
 	for _, text := range t.Assumed() {
 		rows = append(rows, [2]string{"Assumed", display.Clean(text)})
 	}
-	return append(rows, [2]string{"Precision", display.Rounded})
+	return append(rows, [2]string{"Precision", notation.Rounded})
 }

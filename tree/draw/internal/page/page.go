@@ -14,8 +14,8 @@ import (
 	"regexp"
 	"strings"
 
+	"eqtree/internal/style"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/style"
 )
 
 //go:embed assets

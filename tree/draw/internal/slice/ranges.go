@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/style"
 	"eqtree/network"
-	"eqtree/tree/draw/internal/style"
 )
 
 const (

@@ -13,6 +13,7 @@ import (
 	"text/template"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/export/internal/member"
@@ -78,14 +79,14 @@ func describe(t *tree.Tree, tab *tables, language Language, name string) *progra
 	spec, net := t.Spec(), t.Network()
 	p := &program{
 		Name: name, Inputs: net.Inputs(), Outputs: net.Outputs(), Net: net, Argmax: net.Final == network.Argmax,
-		Groups:  []group{language.group("input", display.InputNames(spec))},
+		Groups:  []group{language.group("input", notation.InputNames(spec))},
 		Summary: display.Count(t.Leaves(), "leaf", "leaves"),
 		Rules:   len(tab.children), Root: tab.root, Margin: tab.margin(),
 	}
 	if p.Argmax {
 		p.Groups = append(p.Groups, language.group("action", spec.Actions))
 	} else {
-		p.Groups = append(p.Groups, language.group("output", display.OutputNames(spec)))
+		p.Groups = append(p.Groups, language.group("output", notation.OutputNames(spec)))
 	}
 	for line := range strings.Lines(spec.Text) {
 		p.DomainLines = append(p.DomainLines, strings.TrimSuffix(line, "\n"))

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
@@ -62,7 +63,7 @@ func (w *writer) introduce(leaves int64) {
 	w.printf(";\n; Append your own assertions and (check-sat).\n")
 	if final := w.net.Final; final != network.None && final != network.Argmax {
 		w.printf(";\n; The final %s is NOT applied, since it is not linear. The network's outputs are:\n", final)
-		for i, name := range display.OutputNames(w.spec) {
+		for i, name := range notation.OutputNames(w.spec) {
 			output := fmt.Sprintf("%s(%s)", final, w.variables[w.spec.Raw(i)])
 			if final == network.Softmax {
 				output = fmt.Sprintf("softmax(raw)[%d]", i)

@@ -79,6 +79,7 @@ func apply(operator, neutral string, args []string) string {
 }
 
 // number writes r as a short decimal where it is one, and else as a fraction.
+// SMT-LIB has no exponent, no sign and no whole Real, so exact.String will not do.
 func number(r *big.Rat) string {
 	const mostPlaces = 12
 	if r.Sign() < 0 {

@@ -10,14 +10,14 @@ import (
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/network"
+	"eqtree/verify/check/internal/cases"
 	"eqtree/verify/check/internal/cell"
-	"eqtree/verify/check/internal/domain"
 )
 
 // A model is a network, arranged for deriving its forms over a domain's columns.
 type model struct {
 	*network.Network
-	domain *domain.Domain
+	domain *cases.Domain
 	first  pattern.Numbering
 	fanOut [][]float64     // each layer's weights, transposed
 	masks  []pattern.Signs // for each layer, the units whose signs shape its forms
@@ -35,7 +35,7 @@ type layer struct {
 	previous *layer
 }
 
-func newModel(net *network.Network, d *domain.Domain) *model {
+func newModel(net *network.Network, d *cases.Domain) *model {
 	m := &model{Network: net, domain: d, first: pattern.Number(net)}
 	m.whole = sync.OnceValue(func() []wholeLayer { return wholeLayers(net) })
 	mask := pattern.New(m.first.Units())

@@ -8,8 +8,8 @@ import (
 	"eqtree/internal/pattern"
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
+	"eqtree/verify/check/internal/cases"
 	"eqtree/verify/check/internal/cell"
-	"eqtree/verify/check/internal/domain"
 )
 
 // covered reports whether the form's radius covers its error. One that has
@@ -43,7 +43,7 @@ func TestRadiiCoverRoundingUnderflowAndOverflow(t *testing.T) {
 				}
 			}
 		}
-		d, signs := domain.New(spec), pattern.Signs{rng.Uint64()}
+		d, signs := cases.New(spec), pattern.Signs{rng.Uint64()}
 		last := newModel(net, d).top.under(signs, 3)
 		forms := []*cell.Affine{last.lead(1, 0), last.forms[0].Minus(&last.forms[1])}
 		if !forms[0].Exact().Equal(d.Rewrite(pattern.NewExact(net).Lead(signs, 1, 0))) {

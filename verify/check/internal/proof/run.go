@@ -11,8 +11,8 @@ import (
 	"eqtree/internal/fault"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
+	"eqtree/verify/check/internal/cases"
 	"eqtree/verify/check/internal/cell"
-	"eqtree/verify/check/internal/domain"
 )
 
 // worthSharing is how many undecided units make a part of the proof outweigh the
@@ -30,7 +30,7 @@ type Outcome struct {
 	Tally
 	// Witness is a point where the tree is wrong, in the first leaf that has one,
 	// or nil if the tree is the network.
-	Witness *domain.Witness
+	Witness *cases.Witness
 	// Inhabited is false if the domain has no point at all.
 	Inhabited bool
 }
@@ -63,7 +63,7 @@ type run struct {
 func Run(ctx context.Context, file *treefile.File, spec *invariants.Spec, workers int, progress func(regions int64)) (Outcome, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r := &run{model: newModel(file.Network, domain.New(spec)), nodes: file.Nodes, tasks: make(chan *task, workers-1), progress: progress}
+	r := &run{model: newModel(file.Network, cases.New(spec)), nodes: file.Nodes, tasks: make(chan *task, workers-1), progress: progress}
 	r.failedAt.Store(math.MaxInt64)
 	var running sync.WaitGroup
 	for range workers {
@@ -136,7 +136,7 @@ func (w *walker) share(ref treefile.Ref, s *state) bool {
 func (r *run) hasFailedBefore(ref treefile.Ref) bool { return r.failedAt.Load() <= ref.Start }
 
 // fail records that the leaf at ref could not be proved.
-func (w *walker) fail(ref treefile.Ref, witness *domain.Witness) error {
+func (w *walker) fail(ref treefile.Ref, witness *cases.Witness) error {
 	if witness == nil {
 		if err := w.ctx.Err(); err != nil {
 			return err

@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"eqtree/internal/treefile"
+	"eqtree/verify/check/internal/cases"
 	"eqtree/verify/check/internal/cell"
-	"eqtree/verify/check/internal/domain"
 )
 
 // A step is a rule on the path, with the side that was taken.
@@ -34,7 +34,7 @@ type walker struct {
 	*run
 	ctx     context.Context
 	cell    *cell.Cell
-	search  *domain.Search
+	search  *cases.Search
 	path    []step
 	spare   []*state
 	regions int64

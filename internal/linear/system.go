@@ -1,11 +1,8 @@
-// Package enclose solves small square systems with a proven error bound.
-package enclose
+package linear
 
 import (
 	"math"
 	"slices"
-
-	"eqtree/internal/linear"
 )
 
 // A System is n equations Σⱼ a[j]·x[j] + a[n] = 0 whose exact coefficients are
@@ -59,8 +56,8 @@ func (s *System) Solve(x []float64) float64 {
 			magnitude += math.Abs(a * x[j])
 			slopes += math.Abs(a)
 		}
-		residuals[k] = math.Abs(sum) + magnitude*linear.Rounding(n) + s.radii[k]*norm + linear.Tiny
-		blurs[k] = slopes*linear.Rounding(n) + s.radii[k] + linear.Tiny
+		residuals[k] = math.Abs(sum) + magnitude*Rounding(n) + s.radii[k]*norm + Tiny
+		blurs[k] = slopes*Rounding(n) + s.radii[k] + Tiny
 	}
 	var step, contraction float64
 	for i := range n {
@@ -79,7 +76,7 @@ func (s *System) Solve(x []float64) float64 {
 		}
 		step, contraction = max(step, rowStep), max(contraction, rowContraction)
 	}
-	if bound := step/(1-contraction)*linear.Inflate + linear.Tiny; contraction < 0.5 && bound >= 0 {
+	if bound := step/(1-contraction)*Inflate + Tiny; contraction < 0.5 && bound >= 0 {
 		return bound
 	}
 	return math.Inf(1)

@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// func addColumn(sums []group, column []float64, x *Ball)
-TEXT ·addColumn(SB), NOSPLIT, $0-56
+// func AddToBalls(sums []Balls, column []float64, x *Ball)
+TEXT ·AddToBalls(SB), NOSPLIT, $0-56
 	MOVQ         sums_base+0(FP), DI
 	MOVQ         sums_len+8(FP), CX
 	MOVQ         column_base+24(FP), SI

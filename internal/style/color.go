@@ -1,4 +1,4 @@
-// Package style holds what all pictures share: colours, the font and the
+// Package style holds what all pictures share: the canvas, colours, the font and the
 // treatment of text.
 package style
 

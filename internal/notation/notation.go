@@ -1,11 +1,13 @@
-// Package display puts rules, formulas and domains into words for a person, in
+// Package notation puts rules, formulas and domains into words for a person, in
 // the user's names. Its numbers are rounded, and whoever shows them says so.
-package display
+package notation
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
+	"eqtree/internal/display"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -30,7 +32,7 @@ type Book struct {
 
 // New returns the book for a network under a spec.
 func New(spec *invariants.Spec, net *network.Network) *Book {
-	b := &Book{Digits: DefaultDigits, net: net}
+	b := &Book{Digits: display.DefaultDigits, net: net}
 	for _, v := range spec.Variables[:spec.Inputs] {
 		width, extent := 1.0, 1.0
 		if v.Lower != nil && v.Upper != nil {
@@ -40,13 +42,13 @@ func New(spec *invariants.Spec, net *network.Network) *Book {
 				width, extent = upper-lower, max(math.Abs(lower), math.Abs(upper))
 			}
 		}
-		b.Inputs, b.width, b.extent = append(b.Inputs, Clean(v.Name)), append(b.width, width), append(b.extent, extent)
+		b.Inputs, b.width, b.extent = append(b.Inputs, display.Clean(v.Name)), append(b.width, width), append(b.extent, extent)
 	}
 	for _, name := range OutputNames(spec) {
-		b.Outputs = append(b.Outputs, Clean(name))
+		b.Outputs = append(b.Outputs, display.Clean(name))
 	}
 	for _, name := range spec.Actions {
-		b.Actions = append(b.Actions, Clean(name))
+		b.Actions = append(b.Actions, display.Clean(name))
 	}
 	return b
 }
@@ -117,7 +119,7 @@ func (b *Book) digitsFor(form []float64) int {
 		change += float64(math.Abs(form[i]) * width)
 	}
 	digits := b.Digits
-	for ; digits < MaxDigits && size > 10*change; digits++ {
+	for ; digits < display.MaxDigits && size > 10*change; digits++ {
 		change *= 10
 	}
 	return digits
@@ -141,11 +143,11 @@ func (b *Book) sum(form []float64, digits int) string {
 		}
 		switch size := math.Abs(c); {
 		case i == len(b.Inputs):
-			text.WriteString(Number(size, digits))
+			text.WriteString(display.Number(size, digits))
 		case size == 1:
 			text.WriteString(b.Inputs[i])
 		default:
-			text.WriteString(Number(size, digits) + "*" + b.Inputs[i])
+			text.WriteString(display.Number(size, digits) + "*" + b.Inputs[i])
 		}
 	}
 	if text.Len() == 0 {
@@ -190,7 +192,7 @@ func (b *Book) scaled(value string, first, end int) string {
 func (b *Book) list(values []float64) string {
 	texts := make([]string, len(values))
 	for i, v := range values {
-		texts[i] = Number(v, b.Digits)
+		texts[i] = display.Number(v, b.Digits)
 	}
 	return "(" + strings.Join(texts, ", ") + ")"
 }
@@ -211,20 +213,27 @@ func (b *Book) Leaf(action int, forms [][]float64) []string {
 func Domain(spec *invariants.Spec) (lines []string) {
 	for line := range strings.Lines(spec.Text) {
 		if !strings.HasPrefix(line, "output ") && !strings.HasPrefix(line, "action ") {
-			lines = append(lines, Clean(strings.TrimSuffix(line, "\n")))
+			lines = append(lines, display.Clean(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	if len(spec.Assumptions) == 0 {
-		return []string{Clean(spec.Summary)}
+		return []string{display.Clean(spec.Summary)}
 	}
 	return lines
 }
 
-// Values writes names with their values in full: "position = -0.5, velocity = 0".
-func Values(names []string, values []float64) string {
-	parts := make([]string, len(values))
-	for i, v := range values {
-		parts[i] = names[i] + " = " + Float(v)
+// Assumed starts a message that tells of a default which stood in.
+const Assumed = "assumed: "
+
+// Outside is the warning about points outside the domain. First, if it is not
+// empty, is the place of the first of them.
+func Outside(spec *invariants.Spec, outside, points int, first string) string {
+	text := "the point lies outside the domain"
+	if points > 1 {
+		text = fmt.Sprintf("%s outside the domain, of %s", display.Count(outside, "point lies", "points lie"), display.Count(points, "point", "points"))
+		if first != "" {
+			text += " (the first at " + first + ")"
+		}
 	}
-	return strings.Join(parts, ", ")
+	return text + "; the network answers there, and nothing is proved of it. The domain is " + spec.Summary
 }

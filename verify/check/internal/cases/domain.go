@@ -1,6 +1,6 @@
-// Package domain turns assumptions into rows and a circuit, and proves by case
+// Package cases turns assumptions into rows and a circuit, and proves by case
 // splits that a convex shape holds no point of the domain.
-package domain
+package cases
 
 import (
 	"math/big"

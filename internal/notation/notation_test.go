@@ -1,0 +1,62 @@
+package notation
+
+import (
+	"slices"
+	"testing"
+
+	"eqtree/invariants"
+	"eqtree/network"
+)
+
+func book(t *testing.T, net *network.Network, text string) *Book {
+	t.Helper()
+	spec, err := invariants.Parse(invariants.Options{Inputs: 2, Outputs: 2, Final: string(net.Final), Scale: net.Scale, Offset: net.Offset}, invariants.Source{Name: "a.inv", Data: []byte(text)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return New(spec, net)
+}
+
+const car = "input position in [-1.2, 0.6]\ninput velocity in [-0.07, 0.07]\noutput a\noutput b\n"
+
+func TestRulesAreSolvedForTheInputThatMattersMost(t *testing.T) {
+	b := book(t, &network.Network{}, car)
+	for _, c := range []struct {
+		form            []float64
+		then, otherwise string
+	}{
+		{[]float64{-3, 250, -1}, "velocity > 0.012*position + 0.004", "velocity <= 0.012*position + 0.004"},
+		{[]float64{-3, 3, 0}, "position < velocity", "position >= velocity"},
+		{[]float64{0, 3, 1}, "velocity > -0.33333", "velocity <= -0.33333"},
+		{[]float64{2, 0, 0}, "position > 0", "position <= 0"},
+		{[]float64{0, 0, -1}, "-1 > 0", "-1 <= 0"},
+		{[]float64{1e-200, 0, 1e200}, "1e-200*position + 1e+200 > 0", "1e-200*position + 1e+200 <= 0"},
+	} {
+		if then, otherwise := b.Rule(c.form), b.Side(c.form, false); then != c.then || otherwise != c.otherwise {
+			t.Errorf("%v reads %q and %q", c.form, then, otherwise)
+		}
+	}
+}
+
+func TestANarrowDomainGetsMoreDigits(t *testing.T) {
+	b := book(t, &network.Network{}, "input p in [1234.5678, 1234.5679]\ninput q in [0, 1]")
+	if got, want := b.Rule([]float64{1, 0, -1234.56781234567}), "p > 1234.56781235"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFormulasShowTheFinalStep(t *testing.T) {
+	forms := [][]float64{{0.5, -1, 0}, {0, 0, 0}}
+	for _, c := range []struct {
+		net  network.Network
+		want []string
+	}{
+		{network.Network{Final: network.None}, []string{"a = 0.5*position - velocity", "b = 0"}},
+		{network.Network{Final: network.Tanh, Scale: []float64{2, 1}, Offset: []float64{0, -3}}, []string{"a = 2*tanh(0.5*position - velocity)", "b = tanh(0) - 3"}},
+		{network.Network{Final: network.Softmax}, []string{"raw(a) = 0.5*position - velocity", "raw(b) = 0", "a, b = softmax(raw(a), raw(b))"}},
+	} {
+		if got := book(t, &c.net, car).Formula(forms); !slices.Equal(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
