@@ -10,13 +10,16 @@ import (
 	"math"
 	"math/big"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
+	"eqtree/tree/prune"
 )
 
 // A Case is a network on a domain.
@@ -48,6 +51,9 @@ type Options struct {
 	Timeout    time.Duration    // for each run; default none
 	// Progress, if set, is told of each run before it starts.
 	Progress func(next Run)
+	// Pruners are strategies of your own, which run after the Strategies. Each runs
+	// on one worker and without compression, and its solver's work is not counted.
+	Pruners []prune.Strategy
 }
 
 // The values of Run.Status.
@@ -118,42 +124,69 @@ func (c *comparison) compare(experiment string, cases []Case) error {
 	if c.Runs < 0 || c.Timeout < 0 {
 		return errors.New("the number of runs and the time-out must be positive")
 	}
+	contenders, err := c.contenders()
+	if err != nil {
+		return err
+	}
 	for _, subject := range cases {
-		if err := c.compareOn(experiment, subject); err != nil {
+		if err := c.compareOn(experiment, subject, contenders); err != nil {
 			return fmt.Errorf("%s: %w", subject.Name, err)
 		}
 	}
 	return nil
 }
 
-// compareOn lets the strategies take turns, so that a drift in the machine's speed hits all alike.
-func (c *comparison) compareOn(experiment string, subject Case) error {
-	const defaultRuns = 5
+// A contender is a strategy with its settings.
+type contender struct {
+	name    tree.Strategy
+	options tree.BuildOptions
+}
+
+func (c *comparison) contenders() (all []contender, err error) {
+	builtIn := []tree.Strategy{tree.None, tree.After, tree.Interval, tree.Simplex, tree.Vertex, tree.Auto}
 	strategies := c.Strategies
 	if len(strategies) == 0 {
-		strategies = []tree.Strategy{tree.None, tree.After, tree.Interval, tree.Simplex, tree.Vertex, tree.Auto}
+		strategies = builtIn
 	}
+	for _, s := range strategies {
+		all = append(all, contender{s, tree.BuildOptions{Strategy: s, Compress: cmp.Or(c.Compress, tree.Prune), Workers: cmp.Or(c.Workers, 1), MaxLeaves: c.MaxLeaves}})
+	}
+	taken := append(builtIn, "")
+	for _, pruner := range c.Pruners {
+		name := tree.Strategy(display.Clean(pruner.Name()))
+		if slices.Contains(taken, name) {
+			return nil, fmt.Errorf("each strategy needs a name of its own, and %q is not one", name)
+		}
+		taken = append(taken, name)
+		all = append(all, contender{name, tree.BuildOptions{Pruner: pruner, Compress: tree.Prune, Workers: 1, MaxLeaves: c.MaxLeaves}})
+	}
+	return all, nil
+}
+
+// compareOn lets the strategies take turns, so that a drift in the machine's speed hits all alike.
+func (c *comparison) compareOn(experiment string, subject Case, contenders []contender) error {
+	const defaultRuns = 5
 	stopped := map[tree.Strategy]bool{}
 	for round := range cmp.Or(c.Runs, defaultRuns) {
-		for _, strategy := range strategies {
-			if stopped[strategy] {
+		for _, next := range contenders {
+			if stopped[next.name] {
 				continue
 			}
 			run := Run{
 				Experiment: experiment, Model: subject.Name, Invariants: subject.Invariants, Domain: subject.Spec.Summary,
-				Strategy: strategy, Compress: cmp.Or(c.Compress, tree.Prune), Workers: cmp.Or(c.Workers, 1), Run: round + 1,
+				Strategy: next.name, Compress: next.options.Compress, Workers: next.options.Workers, Run: round + 1,
 			}
-			if err := c.measure(subject, &run); err != nil {
+			if err := c.measure(subject, next.options, &run); err != nil {
 				return err
 			}
-			c.runs, stopped[strategy] = append(c.runs, run), run.Counts == nil
+			c.runs, stopped[next.name] = append(c.runs, run), run.Counts == nil
 		}
 	}
 	return nil
 }
 
 // measure builds a tree, encodes it and drops it, so that no disk is timed.
-func (c *comparison) measure(subject Case, run *Run) error {
+func (c *comparison) measure(subject Case, options tree.BuildOptions, run *Run) error {
 	if c.Progress != nil {
 		c.Progress(*run)
 	}
@@ -164,8 +197,7 @@ func (c *comparison) measure(subject Case, run *Run) error {
 		defer cancel()
 	}
 	start := time.Now()
-	summary, err := tree.Build(ctx, subject.Model, subject.Spec, os.DevNull,
-		tree.BuildOptions{Strategy: run.Strategy, Compress: run.Compress, Workers: run.Workers, MaxLeaves: c.MaxLeaves})
+	summary, err := tree.Build(ctx, subject.Model, subject.Spec, os.DevNull, options)
 	run.Seconds = time.Since(start).Seconds()
 	run.PeakHeapBytes = heap.stop()
 	switch {

@@ -21,7 +21,7 @@ func WriteCSV(w io.Writer, runs []Run) error {
 	fmt.Fprintf(&text, "%s,%s\n", runColumns, countsColumns)
 	for _, r := range runs {
 		fmt.Fprintf(&text, "%s,%s,%t,%s,%s,%s,%d,%d,%s,%s,%s,%d,", r.Experiment, points.Field(r.Model), r.Invariants, points.Field(r.Domain),
-			r.Strategy, r.Compress, r.Workers, r.Run, r.Status, points.Field(r.Note), display.Float(r.Seconds), r.PeakHeapBytes)
+			points.Field(string(r.Strategy)), r.Compress, r.Workers, r.Run, r.Status, points.Field(r.Note), display.Float(r.Seconds), r.PeakHeapBytes)
 		if r.Counts == nil {
 			fmt.Fprintln(&text, strings.Repeat(",", strings.Count(countsColumns, ",")))
 			continue

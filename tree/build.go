@@ -9,6 +9,7 @@ import (
 	"io"
 	"math/big"
 	"os"
+	"slices"
 
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/fault"
@@ -74,6 +75,9 @@ func newBuilder(ctx context.Context, model *network.Model, spec *invariants.Spec
 		return nil, errors.New("the invariants were parsed for another network, or for another final step")
 	}
 	b := &builder{options: options, header: treefile.Header{Network: net, Domain: spec.Text, Assumed: model.Assumed}, spec: spec}
+	if options.Pruner != nil {
+		b.header.Assumed = append(slices.Clip(model.Assumed), fmt.Sprintf("the strategy %s pruned only dead branches; `eqtree check` decides whether the tree is right", options.Pruner.Name()))
+	}
 	if method.Pruning != build.During { // its walk would not notice an empty domain at once
 		if err := solver.RequireSatisfiable(ctx, spec); err != nil {
 			return nil, err
@@ -97,7 +101,7 @@ func (b *builder) openLedger(path string) (*build.Ledger, error) {
 	if err := atomicfile.CheckTarget(path); err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || b.options.Pruner != nil {
 		return build.NewLedger(), nil
 	}
 	path += partialEnding
@@ -188,7 +192,7 @@ func (b *builder) explain(ctx context.Context, err error, regions int64) error {
 	case errors.Is(err, build.ErrEmpty):
 		return build.Explain(ctx, b.header.Network, b.spec, regions)
 	case errors.Is(err, build.ErrTooMany):
-		return b.tooLarge("the network has more regions on this domain")
+		return b.tooLarge("more regions on this domain")
 	}
 	return err
 }

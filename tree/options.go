@@ -2,12 +2,14 @@ package tree
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/big"
 	"runtime"
 
 	"eqtree/lp"
 	"eqtree/tree/internal/build"
+	"eqtree/tree/prune"
 )
 
 // A Strategy is a way to find dead branches. All give the same function, and all
@@ -51,6 +53,10 @@ type BuildOptions struct {
 	Progress func(regions int64, estimate float64)
 	// Warn, if set, is told what a user should know while a build goes on.
 	Warn func(message string)
+	// Pruner, if set, finds the dead branches in place of a Strategy. It runs on one
+	// worker, and cannot be resumed or split. Its tree is not compressed, and lists
+	// the pruner's soundness among what was assumed.
+	Pruner prune.Strategy
 }
 
 // A Summary describes a finished build.
@@ -78,6 +84,12 @@ type Stage struct {
 // settle fills in the defaults, and returns the builder's method.
 func (o *BuildOptions) settle() (method build.Method, err error) {
 	const maxWorkers = 1024 // each has its own solver, and more would only wait
+	if o.Pruner != nil {
+		if o.Strategy != "" || o.Resume || o.Workers > 1 {
+			return method, errors.New("a Pruner takes the place of the Strategy, runs on one worker and cannot be resumed; leave those options unset")
+		}
+		method.Pruning, method.Pruner, o.Workers = build.Foreign, o.Pruner, cmp.Or(o.Workers, 1)
+	}
 	o.Strategy, o.Compress = cmp.Or(o.Strategy, Auto), cmp.Or(o.Compress, Merge)
 	o.Workers, o.MaxLeaves = min(cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), maxWorkers), cmp.Or(o.MaxLeaves, DefaultMaxLeaves)
 	if o.Warn == nil {
@@ -103,7 +115,7 @@ func (o *BuildOptions) settle() (method build.Method, err error) {
 		return method, fmt.Errorf("there is no compression %q; use prune, merge or best", o.Compress)
 	case o.Workers < 0 || o.MaxLeaves < 0:
 		return method, fmt.Errorf("the number of workers and the limit on leaves must be positive, not %d", min(int64(o.Workers), o.MaxLeaves))
-	case o.Strategy == Interval || o.Strategy == None:
+	case o.Strategy == Interval || o.Strategy == None || o.Pruner != nil:
 		o.Compress = Prune
 	}
 	method.Merge = o.Compress != Prune

@@ -24,12 +24,17 @@ import (
 // MaxParts is the most parts that Split makes: Join keeps them all open.
 const MaxParts = 4096
 
+var errSplitPruner = errors.New("a build with a Pruner cannot be split into parts; use a built-in strategy")
+
 // Split divides a build into parts of about equal work, and writes them to a folder
 // as part-1.eqp and so on. Each holds all that BuildPart needs. Of the options,
 // Strategy and Compress go into the parts.
 func Split(ctx context.Context, model *network.Model, spec *invariants.Spec, parts int, folder string, options BuildOptions) (paths []string, err error) {
 	if parts < 1 || parts > MaxParts {
 		return nil, fmt.Errorf("the number of parts must be from 1 to %d, not %d", MaxParts, parts)
+	}
+	if options.Pruner != nil {
+		return nil, errSplitPruner
 	}
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file; name a folder for the parts", folder)
@@ -220,6 +225,9 @@ func partError(path string, err error) error {
 }
 
 func partBuilder(ctx context.Context, part *build.Part, options BuildOptions) (*builder, error) {
+	if options.Pruner != nil {
+		return nil, errSplitPruner
+	}
 	header, err := treefile.DecodeHeader(part.Header)
 	if err != nil {
 		return nil, build.ErrDamagedPart

@@ -39,9 +39,17 @@ func EstimateLeaves(ctx context.Context, model *network.Model, spec *invariants.
 	return estimate.Regions, b.explain(ctx, err, 0)
 }
 
-func (b *builder) tooLarge(what string) error {
+// tooLarge blames the network only where the strategy keeps no dead branch.
+func (b *builder) tooLarge(regions string) error {
+	cause, cure := "the network has", "raise that, "+smallerDomain
+	switch {
+	case b.options.Pruner != nil:
+		cause = "the strategy " + b.options.Pruner.Name() + " keeps"
+	case b.options.Strategy == Interval:
+		cause, cure = "--strategy interval keeps dead branches, so it visits", "use --strategy auto, which visits only those that the network has"
+	}
 	limit := display.Grouped(strconv.FormatInt(b.options.MaxLeaves, 10))
-	return fault.NoAnswer(fmt.Errorf("%s than --max-leaves %s allows; raise that, %s", what, limit, smallerDomain))
+	return fault.NoAnswer(fmt.Errorf("%s %s than --max-leaves %s allows; %s", cause, regions, limit, cure))
 }
 
 // refuseFullTree stops a strategy that is bound to pass the limit.
@@ -76,7 +84,7 @@ func newWatch(ctx context.Context, b *builder) *watch {
 
 func (w *watch) progress(regions int64) error {
 	options := &w.builder.options
-	if !w.estimated && w.builder.share == "" && time.Since(w.start) > estimateAfter {
+	if !w.estimated && w.builder.share == "" && options.Pruner == nil && time.Since(w.start) > estimateAfter {
 		w.estimated = true
 		if err := w.judge(); err != nil {
 			return err
@@ -97,7 +105,7 @@ func (w *watch) judge() error {
 	if !(estimate.Low > farPast*float64(b.options.MaxLeaves)) {
 		return nil
 	}
-	what := fmt.Sprintf("the network has about %.1e regions on this domain, far more", estimate.Regions)
+	what := fmt.Sprintf("about %.1e regions on this domain, far more", estimate.Regions)
 	if b.options.Compress == Prune {
 		return b.tooLarge(what)
 	}

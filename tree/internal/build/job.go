@@ -20,6 +20,7 @@ import (
 	"eqtree/lp"
 	"eqtree/network"
 	"eqtree/solver"
+	"eqtree/tree/prune"
 )
 
 // Pruning is how dead branches are found.
@@ -31,6 +32,7 @@ const (
 	After                   // by the solver, in the full tree
 	Interval                // by the domain's bounding box alone
 	None
+	Foreign // by Method.Pruner
 )
 
 // Method says which tree to build, and how.
@@ -38,6 +40,9 @@ type Method struct {
 	Pruning Pruning
 	Cells   lp.Kind
 	Merge   bool
+	// Pruner may answer a question differently the second time, so no path of its
+	// tree may be walked twice: it gets one worker, and no scout or journal.
+	Pruner prune.Strategy
 }
 
 // ErrEmpty means that no input satisfies the assumptions.
@@ -72,7 +77,15 @@ func NewJob(net *network.Network, spec *invariants.Spec, method Method) (*Job, e
 	if j.domain = solver.NewDomain(spec, spareInputs(net, spec)...); j.domain == nil {
 		return nil, ErrEmpty
 	}
-	width := j.domain.Width()
+	width, input := j.domain.Width(), j.domain.Input
+	if j.Pruning == Foreign {
+		width = net.Inputs() + 1
+		input = func(i int) exact.Vector {
+			form := exact.Vector{Num: make([]big.Int, width), Den: big.NewInt(1)}
+			form.Num[i].SetInt64(1)
+			return form
+		}
+	}
 	for _, l := range net.Layers {
 		kinked, leaky := pattern.New(l.Out), pattern.New(l.Out)
 		for i, slope := range l.Slopes {
@@ -85,7 +98,7 @@ func NewJob(net *network.Network, spec *invariants.Spec, method Method) (*Job, e
 	inputs.Resize(net.Inputs())
 	var terms linear.Terms
 	for i := range net.Inputs() {
-		inputs.Set(i, linear.FromExact(j.domain.Input(i)))
+		inputs.Set(i, linear.FromExact(input(i)))
 		terms.Push(j.layers[0].affine, &inputs, i, 1)
 	}
 	terms.AddTo(&j.start, j.layers[0].affine.Bias(), j.layers[0].affine, 0)
@@ -111,6 +124,9 @@ func (j *Job) newRegion(ctx context.Context) *solver.Region {
 	}
 	return j.domain.NewBoundingBox(ctx)
 }
+
+// Domain returns the domain in whose coordinates the job's tree is built.
+func (j *Job) Domain() *solver.Domain { return j.domain }
 
 // FullLeaves returns the number of leaves without any pruning.
 func FullLeaves(net *network.Network) *big.Int {

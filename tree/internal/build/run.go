@@ -78,6 +78,9 @@ func (j *Job) Run(ctx context.Context, ledger *Ledger, prefixes []string, option
 
 	var work Work
 	for _, w := range r.walkers {
+		if w.region == nil {
+			continue
+		}
 		c := w.region.Counters
 		work = Work{work.Programs + c.Programs, work.Pivots + c.Pivots, work.SATCalls + c.SATCalls, work.Exact + c.Exact}
 	}
@@ -157,6 +160,9 @@ func (r *run) newWorker() *worker {
 	w := &worker{walker: r.job.newWalker(r.ctx), run: r, checkpoint: time.Now()}
 	if w.walker == nil {
 		r.fail(ErrEmpty)
+		return nil
+	}
+	if r.job.Pruning == Foreign && !w.startForeign(r.ctx, r.fail) {
 		return nil
 	}
 	if r.full != nil {

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"eqtree/internal/linear"
 	"eqtree/internal/treefile"
 )
 
@@ -39,10 +40,14 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 		w.full.seek(position, then)
 		if w.exact() {
 			w.region.Enter(&f.rule, then)
+		} else if w.foreign != nil {
+			w.foreign.Push(w.foreign.constraint(label, linear.Side(&f.rule, then)))
 		}
 		side(then, child)
 		if w.exact() {
 			w.region.Pop()
+		} else if w.foreign != nil {
+			w.foreign.Pop()
 		}
 		if f.shared && child.state != elsewhere && !w.stopped {
 			w.share(w.path, child, w.out)

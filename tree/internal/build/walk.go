@@ -24,12 +24,13 @@ import (
 type walker struct {
 	*Job
 	joiner
-	region *solver.Region
-	signs  pattern.Signs
-	terms  linear.Terms
-	frames []*frame
-	height int  // frames in use
-	tracks bool // whether the last hidden layer's terms are needed
+	region  *solver.Region // nil under Foreign
+	foreign *foreignPath   // nil otherwise
+	signs   pattern.Signs
+	terms   linear.Terms
+	frames  []*frame
+	height  int  // frames in use
+	tracks  bool // whether the last hidden layer's terms are needed
 
 	entries []int64 // per layer, how often it has been entered
 	derived []derivedForm
@@ -79,9 +80,11 @@ type derivedForm struct {
 
 // newWalker returns nil if the domain is empty or the context has ended.
 func (j *Job) newWalker(ctx context.Context) *walker {
-	region := j.newRegion(ctx)
-	if region == nil {
-		return nil
+	var region *solver.Region
+	if j.Pruning != Foreign {
+		if region = j.newRegion(ctx); region == nil {
+			return nil
+		}
 	}
 	return &walker{
 		Job: j, joiner: j.newJoiner(), region: region, signs: pattern.New(j.first.Units()),
@@ -162,7 +165,18 @@ func (w *walker) signsOf(forms *linear.Forms, word int, wanted uint64) (positive
 	if w.Pruning == None || wanted == 0 {
 		return wanted, wanted
 	}
+	if w.foreign != nil {
+		return w.foreign.signsOf(forms, word, wanted)
+	}
 	return w.region.SignsOf(forms, word, wanted)
+}
+
+// admits reports whether one side of the rule with this label may be live.
+func (w *walker) admits(label treefile.Label, rule *lp.Form, then bool) bool {
+	if w.foreign != nil {
+		return w.foreign.admits(label, linear.Side(rule, then))
+	}
+	return w.Pruning == None || w.region.Admits(linear.Side(rule, then))
 }
 
 // feeds reports whether anything reads the layer after k.
@@ -271,8 +285,9 @@ func (w *walker) contest(scores *linear.Forms, champion, challenger int, result 
 	f := w.pushFrame()
 	for ; challenger < scores.Len; challenger++ {
 		scores.Difference(challenger, champion, w.first.Units()+(challenger+1)*scores.Len+champion, &f.rule)
-		wins := w.Pruning == None || w.region.Admits(linear.Side(&f.rule, true))
-		if w.Pruning == None || wins && w.region.Admits(linear.Side(&f.rule, false)) {
+		label := treefile.Label{Kind: treefile.ScoreRule, Index: challenger, Other: champion}
+		wins := w.admits(label, &f.rule, true)
+		if wins && w.admits(label, &f.rule, false) {
 			break
 		}
 		w.pending.Pruned++
@@ -316,6 +331,8 @@ func (w *walker) reach(result *subtree) {
 
 func (w *walker) takeTally() Tally {
 	tally := w.pending
-	tally.Boolean, w.region.Refined, w.pending = w.region.Refined, 0, Tally{}
+	if w.pending = (Tally{}); w.region != nil {
+		tally.Boolean, w.region.Refined = w.region.Refined, 0
+	}
 	return tally
 }

@@ -1,0 +1,3 @@
+module example.com/pruning
+
+go 1.25.0
