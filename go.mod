@@ -5,6 +5,7 @@ go 1.25.0
 require (
 	codeberg.org/go-fonts/liberation v0.5.0
 	github.com/go-air/gini v1.0.4
+	github.com/gofrs/flock v0.13.0
 	github.com/nlpodyssey/gopickle v0.3.0
 	github.com/spf13/pflag v1.0.10
 	golang.org/x/image v0.30.0

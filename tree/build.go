@@ -25,16 +25,22 @@ import (
 //
 // A build that lasts over a second keeps its work in path + ".partial". That file
 // is removed on success, and is otherwise what BuildOptions.Resume continues from.
+// While one build writes to a path, any other is refused.
 func Build(ctx context.Context, model *network.Model, spec *invariants.Spec, path string, options BuildOptions) (*Summary, error) {
+	unlock, err := claim(path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	b, err := newBuilder(ctx, model, spec, options)
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := b.openLedger(path)
+	ledger, err := b.openLedger(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	summary, err := b.complete(ctx, ledger, func(fill func(io.Writer) error) error { return atomicfile.Write(path, fill) })
+	summary, err := b.complete(ctx, ledger, toFile(ctx, path))
 	return summary, b.closeLedger(ledger, path, err)
 }
 
@@ -86,7 +92,7 @@ func newBuilder(ctx context.Context, model *network.Model, spec *invariants.Spec
 	if err := b.refuseFullTree(); err != nil {
 		return nil, err
 	}
-	b.job, err = build.NewJob(net, spec, method)
+	b.job, err = build.NewJob(ctx, net, spec, method)
 	return b, b.explain(ctx, err, 0)
 }
 
@@ -97,11 +103,22 @@ const (
 	workFormat = "eqtree-work-1"
 )
 
-func (b *builder) openLedger(path string) (*build.Ledger, error) {
-	if err := atomicfile.CheckTarget(path); err != nil {
-		return nil, err
+// claim makes this build the one writer of an output and of its journal.
+func claim(path string, options BuildOptions) (unlock func(), err error) {
+	if err := atomicfile.CheckTarget(path); err != nil || atomicfile.InPlace(path) {
+		return func() {}, err
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || b.options.Pruner != nil {
+	if unlock, err = atomicfile.Lock(path); !errors.Is(err, errors.ErrUnsupported) {
+		return unlock, err
+	}
+	if options.Warn != nil {
+		options.Warn(fmt.Sprintf("the file system of %s has no locks; see to it that no other eqtree writes there", path))
+	}
+	return func() {}, nil
+}
+
+func (b *builder) openLedger(ctx context.Context, path string) (*build.Ledger, error) {
+	if atomicfile.InPlace(path) || b.options.Pruner != nil {
 		return build.NewLedger(), nil
 	}
 	path += partialEnding
@@ -109,7 +126,7 @@ func (b *builder) openLedger(path string) (*build.Ledger, error) {
 	_, err := os.Stat(path)
 	switch found := err == nil; {
 	case found && b.options.Resume:
-		if err := ledger.Resume(b.job); errors.Is(err, build.ErrOtherJob) {
+		if err := ledger.Resume(ctx, b.job); errors.Is(err, build.ErrOtherJob) {
 			return nil, fmt.Errorf("%s is from another model, domain or --compress, or another release; repeat the first command, or drop --resume to start again", path)
 		} else if err != nil {
 			return nil, fault.NoAnswer(fmt.Errorf("cannot resume from %s: %w", path, err))
@@ -143,6 +160,10 @@ func (b *builder) identity() []byte {
 // A sink takes a file from the function that fills it.
 type sink func(fill func(io.Writer) error) error
 
+func toFile(ctx context.Context, path string) sink {
+	return func(fill func(io.Writer) error) error { return atomicfile.Write(ctx, path, fill) }
+}
+
 // complete builds what the ledger lacks, and writes the tree.
 func (b *builder) complete(ctx context.Context, ledger *build.Ledger, write sink) (*Summary, error) {
 	work, err := b.run(ctx, ledger, []string{""})
@@ -154,7 +175,7 @@ func (b *builder) complete(ctx context.Context, ledger *build.Ledger, write sink
 
 // write assembles and writes the tree of a complete ledger.
 func (b *builder) write(ctx context.Context, ledger *build.Ledger, work build.Work, write sink) (*Summary, error) {
-	nodes, err := b.job.Assemble(ledger)
+	nodes, err := b.job.Assemble(ctx, ledger)
 	if err != nil {
 		return nil, b.explain(ctx, err, ledger.Regions())
 	}

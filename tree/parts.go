@@ -50,6 +50,11 @@ func Split(ctx context.Context, model *network.Model, spec *invariants.Spec, par
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, fault.NoAnswer(err)
 	}
+	unlock, err := claim(filepath.Join(folder, "part-1.eqp"), options) // every split writes that one
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	part := build.Part{
 		Format: workFormat, Split: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(b.identity(), "%s %q", b.options.Compress, plan))),
 		Parts: parts, Strategy: string(b.options.Strategy), Compress: string(b.options.Compress), Header: b.header.Encode(),
@@ -57,7 +62,7 @@ func Split(ctx context.Context, model *network.Model, spec *invariants.Spec, par
 	for i, prefixes := range plan {
 		part.Number, part.Prefixes = i+1, prefixes
 		paths = append(paths, filepath.Join(folder, fmt.Sprintf("part-%d.eqp", part.Number)))
-		if err := atomicfile.Write(paths[i], func(w io.Writer) error { return part.Write(w, build.NewLedger()) }); err != nil {
+		if err := atomicfile.Write(ctx, paths[i], func(w io.Writer) error { return part.Write(ctx, w, build.NewLedger()) }); err != nil {
 			return nil, err
 		}
 		if err := ctx.Err(); err != nil {
@@ -88,21 +93,26 @@ func BuildPart(ctx context.Context, partPath, path string, options BuildOptions)
 	if part.Built {
 		return nil, fmt.Errorf("%s is built already; give it to `eqtree join`", partPath)
 	}
+	unlock, err := claim(path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	b, err := partBuilder(ctx, part, options)
 	if err == nil {
-		err = part.ReadInto(build.NewLedger(), b.job)
+		err = part.ReadInto(ctx, build.NewLedger(), b.job)
 	}
 	if err != nil {
 		return nil, partError(partPath, err)
 	}
 	b.share = fmt.Sprint(part.Split, part.Number)
-	ledger, err := b.openLedger(path)
+	ledger, err := b.openLedger(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	if _, err = b.run(ctx, ledger, part.Prefixes); err == nil {
 		part.Built = true
-		err = atomicfile.Write(path, func(w io.Writer) error { return part.Write(w, ledger) })
+		err = atomicfile.Write(ctx, path, func(w io.Writer) error { return part.Write(ctx, w, ledger) })
 	}
 	if err := b.closeLedger(ledger, path, err); err != nil {
 		return nil, err
@@ -113,9 +123,11 @@ func BuildPart(ctx context.Context, partPath, path string, options BuildOptions)
 // Join writes the tree of a split's built parts, given in any order: the same
 // bytes that Build would have written.
 func Join(ctx context.Context, builtPaths []string, path string, options BuildOptions) (*Summary, error) {
-	if err := atomicfile.CheckTarget(path); err != nil {
+	unlock, err := claim(path, options)
+	if err != nil {
 		return nil, err
 	}
+	defer unlock()
 	j := joining{options: options, ledger: build.NewLedger(), seen: map[int]string{}}
 	for _, builtPath := range builtPaths {
 		part, file, err := openPart(builtPath)
@@ -131,7 +143,7 @@ func Join(ctx context.Context, builtPaths []string, path string, options BuildOp
 	if err := errors.Join(append(j.faults, j.missing())...); err != nil {
 		return nil, err
 	}
-	return j.builder.write(ctx, j.ledger, build.Work{}, func(fill func(io.Writer) error) error { return atomicfile.Write(path, fill) })
+	return j.builder.write(ctx, j.ledger, build.Work{}, toFile(ctx, path))
 }
 
 // A joining collects built parts, and all that is wrong with them.
@@ -162,7 +174,7 @@ func (j *joining) add(ctx context.Context, path string, part *build.Part) (err e
 		return fmt.Errorf("%s repeats part %d, which %s holds; name each part once", path, part.Number, earlier)
 	}
 	j.seen[part.Number] = path
-	return partError(path, part.ReadInto(j.ledger, j.builder.job))
+	return partError(path, part.ReadInto(ctx, j.ledger, j.builder.job))
 }
 
 func (j *joining) missing() error {

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/display"
-	"eqtree/internal/fault"
 	"eqtree/internal/points"
 	"eqtree/internal/stream"
 	"eqtree/invariants"
@@ -140,45 +136,16 @@ func (r *evalRun) addTyped(texts []string) error {
 }
 
 func (r *evalRun) addFile(path string) error {
-	from := r.in.stdin
-	if r.name = "stdin"; path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return fault.Unreadable(path, err)
-		}
-		defer file.Close()
-		from, r.name = file, path
-		r.in.noteInput(path, nil)
+	feed, err := r.in.openPoints(path)
+	if err != nil {
+		return err
 	}
 	// Answering before each wait serves a program that sends one point at a time.
-	feed := &feed{ctx: r.in.ctx, from: from, beforeWait: r.answerPending}
-	reader, err := points.NewReader(r.name, feed, r.inputs())
-	if err != nil {
-		return feed.explain(err)
-	}
-	for _, note := range reader.Notes() {
-		r.in.warn(note)
-	}
-	size := fileSize(from)
-	for {
-		row, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return feed.explain(err)
-		}
+	r.name, feed.beforeWait = feed.name, r.answerPending
+	size := stream.Size(feed.from)
+	return feed.each(r.inputs(), r.in.warn, func(row *points.Row) {
 		if r.add(row); len(r.pending) == 1 && !r.in.stdoutIsTerminal {
 			r.in.stderr.progress(float64(feed.read)/float64(size), display.Count(r.answered, "point", "points"))
 		}
-	}
-}
-
-// fileSize returns the size of an ordinary file, and -1 for any other stream.
-func fileSize(from io.Reader) int64 {
-	if file, ok := from.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.Size()
-		}
-	}
-	return -1
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/display"
+	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/tree"
 	"eqtree/tree/export"
@@ -105,7 +106,7 @@ func runExport(in *invocation, format exportFormat, output string) error {
 	}
 	t := src.Tree()
 	// Damage must show before half of an export has gone to stdout.
-	if err := t.ConfirmChecksums(); err != nil {
+	if err := stream.Do(in.ctx, t.ConfirmChecksums); err != nil {
 		return err
 	}
 	if output == "-" {

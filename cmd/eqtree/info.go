@@ -12,6 +12,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/notation"
+	"eqtree/internal/stream"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -73,7 +74,7 @@ func runInfo(in *invocation, estimate bool) error {
 	}
 	result := describeSource(src)
 	if t := src.Tree(); t != nil {
-		if err := t.ConfirmChecksums(); err != nil {
+		if err := stream.Do(in.ctx, t.ConfirmChecksums); err != nil {
 			return err
 		}
 		result.Kind, result.infoTree = "tree", &infoTree{t.Leaves(), 2*t.Leaves() - 1, t.Depth(), t.FormatVersion()}

@@ -16,6 +16,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
+	"eqtree/internal/stream"
 )
 
 // An invocation is one run of one command.
@@ -28,6 +29,9 @@ type invocation struct {
 	// a command need not check each write.
 	stdout *bufio.Writer
 	stderr *console
+	// hurry stops stdout and stderr from waiting for a reader that has stalled.
+	hurry     context.CancelFunc
+	rawStdout io.Writer // which always waits
 	// stdoutIsTerminal tells a command that streams that a progress bar would mix with its results.
 	stdoutIsTerminal bool
 
@@ -47,11 +51,21 @@ type invocation struct {
 }
 
 func newInvocation(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *invocation {
+	in := &invocation{stdin: stdin, rawStdout: stdout, stderr: newConsole(stderr), stdoutIsTerminal: isTerminal(stdout)}
+	patience, hurry := context.WithCancel(ctx)
 	ctx, cancel := context.WithCancel(ctx)
-	in := &invocation{ctx: ctx, stdin: stdin, stderr: newConsole(stderr), stdoutIsTerminal: isTerminal(stdout)}
-	in.stdout = bufio.NewWriterSize(cancellingWriter{stdout, cancel}, 1<<16)
-	in.onClose(cancel)
+	in.hurry = hurry
+	in.narrow(ctx, cancel)
+	in.stdout = bufio.NewWriterSize(cancellingWriter{stream.NewWriter(patience, stdout), cancel}, 1<<16)
+	in.stderr.out = stream.NewWriter(patience, stderr)
 	return in
+}
+
+// narrow replaces the command's context by one that may end sooner.
+func (in *invocation) narrow(ctx context.Context, cancel context.CancelFunc) {
+	in.ctx = ctx
+	in.onClose(cancel)
+	context.AfterFunc(ctx, in.hurry)
 }
 
 // onClose has f run when the command is over.
@@ -106,7 +120,7 @@ func (in *invocation) writeOutput(path string, fill func(io.Writer) error) error
 	if err := in.checkOutput(path); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, fill)
+	return atomicfile.Write(in.ctx, path, fill)
 }
 
 // A cancellingWriter stops the command once its results can no longer be delivered.

@@ -91,9 +91,7 @@ func (in *invocation) execute(name string, args []string) (err error) {
 		return in.usageError("an argument is missing")
 	}
 	if in.timeout > 0 {
-		var cancel context.CancelFunc
-		in.ctx, cancel = context.WithTimeout(in.ctx, in.timeout)
-		in.onClose(cancel)
+		in.narrow(context.WithTimeout(in.ctx, in.timeout))
 	}
 	return action(in)
 }
@@ -120,6 +118,8 @@ func (in *invocation) conclude(err error) int {
 		message = fmt.Sprintf("cannot write the result: %v", fault.WithoutPath(writeErr))
 		if errors.Is(writeErr, syscall.EPIPE) {
 			message = "" // the reader, such as head, has all that it wants
+		} else if errors.Is(writeErr, context.Canceled) {
+			message = in.describeStop(in.ctx.Err()) + "; the result is cut short, as its reader had stalled"
 		}
 		if code != exitFailed {
 			code = exitNoAnswer

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/display"
-	"eqtree/internal/fault"
 	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/invariants"
@@ -158,33 +156,11 @@ func plotIndex(flag, name, letter string, variables []invariants.Variable) (int,
 }
 
 func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]float64, err error) {
-	name, file := "stdin", in.stdin
-	if path != "-" {
-		opened, err := os.Open(path)
-		if err != nil {
-			return nil, fault.Unreadable(path, err)
-		}
-		defer opened.Close()
-		name, file = path, opened
-		in.noteInput(path, nil)
+	feed, err := in.openPoints(path)
+	if err == nil {
+		err = feed.each(spec.Variables[:spec.Inputs], in.warn, func(row *points.Row) { all = append(all, slices.Clone(row.Values)) })
 	}
-	reader, err := points.NewReader(name, file, spec.Variables[:spec.Inputs])
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range reader.Notes() {
-		in.warn(note)
-	}
-	for in.ctx.Err() == nil {
-		row, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return all, nil
-		} else if err != nil {
-			return nil, err
-		}
-		all = append(all, slices.Clone(row.Values))
-	}
-	return nil, in.ctx.Err()
+	return all, err
 }
 
 func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.Plotted) error {

@@ -177,13 +177,23 @@ func (p *regionsCSV) begin() error {
 			}
 		}
 	}
+	// An input keeps its name, so that eval finds the point, and a column of ours gives way.
 	inputs := notation.InputNames(p.src.Spec())
+	own := func(columns ...string) []string {
+		for i, column := range columns {
+			if slices.ContainsFunc(inputs, func(input string) bool { return strings.EqualFold(input, column) }) {
+				columns[i] = "region." + column
+			}
+		}
+		return columns
+	}
+	header = own(header...)
 	add(p.rangeNames(), ".min", ".max")
 	add(inputs, "")
 	add(inputs, ".min", ".max")
 	add(inputs, ".inner_min", ".inner_max")
 	if p.where != nil {
-		header = append(header, "where")
+		header = append(header, own("where")...)
 		add(inputs, ".example")
 	}
 	p.columns = len(header)

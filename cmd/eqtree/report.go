@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -80,10 +81,11 @@ func (in *invocation) beginJSON(head any) error {
 
 // envelope returns the members that every JSON result has.
 func (in *invocation) envelope() ([]byte, error) {
-	for i := range in.files {
-		if err := in.files[i].digest(); err != nil {
-			return nil, fault.NoAnswer(fmt.Errorf("cannot read %s: %w", in.files[i].Path, fault.WithoutPath(err)))
-		}
+	files, err := stream.Call(in.ctx, func() ([]inputFile, error) { return withDigests(in.files) })
+	if err != nil && errors.Is(err, in.ctx.Err()) {
+		files = in.files // the result matters more than the digest of a huge file
+	} else if err != nil {
+		return nil, err
 	}
 	return jsonMembers(struct {
 		Schema  int         `json:"schema"`
@@ -91,7 +93,17 @@ func (in *invocation) envelope() ([]byte, error) {
 		Command string      `json:"command"`
 		Files   []inputFile `json:"files"`
 		Assumed []string    `json:"assumed"`
-	}{schema, version, in.command.name, orEmpty(in.files), orEmpty(in.assumed)})
+	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed)})
+}
+
+func withDigests(files []inputFile) ([]inputFile, error) {
+	files = slices.Clone(files)
+	for i := range files {
+		if err := files[i].digest(); err != nil {
+			return nil, fault.NoAnswer(fmt.Errorf("cannot read %s: %w", files[i].Path, fault.WithoutPath(err)))
+		}
+	}
+	return files, nil
 }
 
 func (f *inputFile) digest() error {

@@ -45,12 +45,12 @@ func runAttached(in *invocation) error {
 	const anyBar = 200 // columns; the parent cuts the bar to its own width
 	in.stderr.out, in.stderr.columns = framer{in.stderr.out}, anyBar
 	ctx, interrupt := context.WithCancel(in.ctx)
-	in.onClose(interrupt)
+	in.narrow(ctx, interrupt)
 	go func() {
 		_, _ = io.Copy(io.Discard, in.stdin) // an error also means that the parent is gone
 		interrupt()
 	}()
-	in.ctx, in.sections = ctx, nil
+	in.sections = nil
 	return in.dispatch(in.args)
 }
 
@@ -67,6 +67,7 @@ type serveRequest struct {
 
 func runServe(in *invocation) error {
 	in.stderr.out = framer{in.stderr.out}
+	in.stdout.Reset(in.rawStdout) // the parent is waiting, and a goroutine for each reply would delay it
 	src, err := in.loadTree(in.args[0])
 	if err != nil {
 		return err

@@ -1,8 +1,10 @@
-// Package atomicfile writes files that appear whole or not at all.
+// Package atomicfile writes files that appear whole or not at all, and keeps a
+// second writer away from them.
 package atomicfile
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -10,25 +12,26 @@ import (
 	"path/filepath"
 
 	"eqtree/internal/fault"
+	"eqtree/internal/stream"
 )
 
 // Write puts what fill writes at path. If anything fails, an older file of that
-// name stays untouched. A device or pipe, such as /dev/stdout, is written in
-// place, and a symbolic link is followed.
-func Write(path string, fill func(io.Writer) error) error {
+// name stays untouched. A symbolic link is followed. The context matters only to a
+// path that is written [InPlace], whose reader may stall.
+func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	if err := CheckTarget(path); err != nil {
 		return err
 	}
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return writeTo(path, path, os.O_WRONLY, fill)
+	if InPlace(path) {
+		return writeInPlace(ctx, path, fill)
 	}
+	old, _ := os.Stat(path)
 	target := path
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		target = resolved
 	}
 	temporary := filepath.Join(filepath.Dir(target), fmt.Sprintf(".eqtree-%016x.tmp", rand.Uint64()))
-	err = writeTo(path, temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fill)
+	err := writeNew(path, temporary, fill)
 	if err == nil && old != nil {
 		err = fault.Unwritable(path, os.Chmod(temporary, old.Mode().Perm()))
 	}
@@ -65,24 +68,67 @@ func CheckApart(path string, inputs []string) error {
 	return nil
 }
 
-func writeTo(path, name string, flags int, fill func(io.Writer) error) error {
-	file, err := os.OpenFile(name, flags, 0o666)
+// InPlace reports whether path is a device, a pipe or an open descriptor such as
+// /dev/stdout. It must then be written as it is, even where it leads to a file.
+func InPlace(path string) bool {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return true
+	}
+	_, number := descriptorOf(path)
+	return number != ""
+}
+
+// descriptorOf follows links until they lead into a folder of open descriptors.
+// It returns that folder and the name in it, or nothing.
+func descriptorOf(path string) (folder, number string) {
+	const maxLinks = 40 // as in Linux
+	for range maxLinks {
+		folder, _ := filepath.EvalSymlinks(filepath.Dir(path))
+		if ofProcess, _ := filepath.Match("/proc/*/fd", folder); ofProcess || folder == "/dev/fd" {
+			return folder, filepath.Base(path)
+		}
+		var err error
+		if path, err = os.Readlink(path); err != nil {
+			break
+		} else if !filepath.IsAbs(path) {
+			path = filepath.Join(folder, path)
+		}
+	}
+	return "", ""
+}
+
+func writeInPlace(ctx context.Context, path string, fill func(io.Writer) error) error {
+	file, err := stream.Call(ctx, func() (*os.File, error) { return openInPlace(path) }) // a pipe waits for its reader
 	if err != nil {
 		return fault.Unwritable(path, err)
 	}
 	defer file.Close()
-	buffer := bufio.NewWriterSize(file, 1<<16)
-	err = fill(buffer)
+	if err := buffered(path, stream.NewWriter(ctx, file), fill); err != nil {
+		return err
+	}
+	return fault.Unwritable(path, file.Close())
+}
+
+func writeNew(path, name string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return fault.Unwritable(path, err)
+	}
+	defer file.Close()
+	if err := buffered(path, file, fill); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return fault.Unwritable(path, err)
+	}
+	return fault.Unwritable(path, file.Close())
+}
+
+func buffered(path string, out io.Writer, fill func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(out, 1<<16)
+	err := fill(buffer)
 	if flushErr := buffer.Flush(); flushErr != nil { // also repeats any earlier write error
 		return fault.Unwritable(path, flushErr)
 	}
-	if err != nil {
-		return err
-	}
-	if flags&os.O_CREATE != 0 {
-		if err := file.Sync(); err != nil {
-			return fault.Unwritable(path, err)
-		}
-	}
-	return fault.Unwritable(path, file.Close())
+	return err
 }

@@ -15,7 +15,7 @@ func TestFileAppearsWholeOrNotAtAll(t *testing.T) {
 		text, want string
 		err        error
 	}{{"first", "first", nil}, {"half", "first", broken}, {"second", "second", nil}} {
-		err := Write(path, func(w io.Writer) error {
+		err := Write(t.Context(), path, func(w io.Writer) error {
 			_, err := io.WriteString(w, c.text)
 			return errors.Join(err, c.err)
 		})

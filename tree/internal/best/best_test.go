@@ -34,13 +34,13 @@ func newSubject(t testing.TB, net *network.Network, domain string) *subject {
 	options := invariants.Options{Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final)}
 	spec, err := invariants.Parse(options, invariants.Source{Name: "a.inv", Data: []byte(domain)})
 	must(t, err)
-	job, err := build.NewJob(net, spec, build.Method{Merge: true})
+	job, err := build.NewJob(context.Background(), net, spec, build.Method{Merge: true})
 	ledger, nodes := build.NewLedger(), new(build.Tree)
 	if err == nil {
 		_, err = job.Run(t.Context(), ledger, []string{""}, build.Options{Workers: 1, MaxRegions: 1 << 30, Progress: func(int64) error { return nil }})
 	}
 	if err == nil {
-		nodes, err = job.Assemble(ledger)
+		nodes, err = job.Assemble(context.Background(), ledger)
 	}
 	if errors.Is(err, build.ErrEmpty) {
 		return nil

@@ -23,7 +23,7 @@ func (j *Job) buildFull(ctx context.Context, options Options) (*fullTree, error)
 	if _, err := unpruned.Run(ctx, ledger, []string{""}, Options{Workers: options.Workers, MaxRegions: options.MaxRegions}); err != nil {
 		return nil, err
 	}
-	tree, err := unpruned.Assemble(ledger)
+	tree, err := unpruned.Assemble(ctx, ledger)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"context"
 	"fmt"
 	"math/big"
 	"math/bits"
@@ -18,19 +17,18 @@ import (
 // job's coordinates are then the network's inputs.
 type foreignPath struct {
 	prune.Path
-	ctx  context.Context
 	w    *walker
 	fail func(error)
 }
 
-func (w *walker) startForeign(ctx context.Context, fail func(error)) bool {
-	p := &foreignPath{ctx: ctx, w: w}
+func (w *walker) startForeign(fail func(error)) bool {
+	p := &foreignPath{w: w}
 	p.fail = func(err error) {
 		fail(fmt.Errorf("the strategy %s: %w", w.Pruner.Name(), err))
 		w.attention.Store(true)
 	}
 	var err error
-	if p.Path, err = w.Pruner.Start(ctx, w.spec); err != nil {
+	if p.Path, err = w.Pruner.Start(w.ctx, w.spec); err != nil {
 		p.fail(err)
 	}
 	w.foreign = p
@@ -55,7 +53,7 @@ func (p *foreignPath) signsOf(forms *linear.Forms, word int, wanted uint64) (pos
 }
 
 func (p *foreignPath) admits(label treefile.Label, row linear.Row) bool {
-	if p.ctx.Err() != nil {
+	if p.w.ctx.Err() != nil {
 		return true
 	}
 	excluded, err := p.Excludes(p.constraint(label, row))
@@ -72,7 +70,7 @@ func (p *foreignPath) constraint(label treefile.Label, row linear.Row) prune.Con
 		floats[i] *= sign
 	}
 	return prune.Constraint{Floats: floats, Radius: row.Form.Radius, Strict: row.Strict, Exact: sync.OnceValue(func() []*big.Rat {
-		form := ruleForm(p.w.deriver(), label, signs)
+		form := RuleForm(p.w.deriver(), label, signs)
 		if sign < 0 {
 			form = form.Neg()
 		}

@@ -29,7 +29,7 @@ func TestInterruptsLeaveOnlyTrueEntries(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		j, err := NewJob(net, spec, Method{Cells: lp.Kind(seed / 4 % 2), Merge: true})
+		j, err := NewJob(context.Background(), net, spec, Method{Cells: lp.Kind(seed / 4 % 2), Merge: true})
 		if err != nil {
 			t.Fatal(err)
 		}

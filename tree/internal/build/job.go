@@ -15,6 +15,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
 	"eqtree/internal/pattern"
+	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/lp"
@@ -70,7 +71,11 @@ type layer struct {
 }
 
 // NewJob prepares a build. It returns ErrEmpty where that is plain to see.
-func NewJob(net *network.Network, spec *invariants.Spec, method Method) (*Job, error) {
+func NewJob(ctx context.Context, net *network.Network, spec *invariants.Spec, method Method) (*Job, error) {
+	return stream.Call(ctx, func() (*Job, error) { return newJob(net, spec, method) }) // its eliminations take cubic time
+}
+
+func newJob(net *network.Network, spec *invariants.Spec, method Method) (*Job, error) {
 	j := &Job{Method: method, net: net, spec: spec, first: pattern.Number(net)}
 	j.Merge = j.Merge && j.exact()
 	j.encoder = treefile.NewEncoder(j.first)

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"context"
 	"math"
 
 	"eqtree/internal/linear"
@@ -83,13 +84,15 @@ func (w *walker) probeAll(outputs *linear.Forms) (p probe) {
 }
 
 // A joiner puts rules on top of subtrees, and collapses what is equal.
+// Once its context has ended, its results must be thrown away.
 type joiner struct {
+	ctx    context.Context
 	job    *Job
 	forms  *pattern.Exact
 	output lp.Form
 }
 
-func (j *Job) newJoiner() joiner { return joiner{job: j} }
+func (j *Job) newJoiner(ctx context.Context) joiner { return joiner{ctx: ctx, job: j} }
 
 func (j *joiner) deriver() *pattern.Exact {
 	if j.forms == nil {
@@ -146,7 +149,7 @@ func (j *joiner) equal(data []byte, a, b *subtree) bool {
 func (j *joiner) equalNodes(nodes *treefile.Nodes, a, b treefile.Ref) bool {
 	x, errX := nodes.Node(a)
 	y, errY := nodes.Node(b)
-	if errX != nil || errY != nil || x.IsLeaf() != y.IsLeaf() || !j.equalLabels(x.Label, a.Signs, y.Label, b.Signs) {
+	if j.ctx.Err() != nil || errX != nil || errY != nil || x.IsLeaf() != y.IsLeaf() || !j.equalLabels(x.Label, a.Signs, y.Label, b.Signs) {
 		return false
 	}
 	return x.IsLeaf() || j.equalNodes(nodes, x.Then, y.Then) && j.equalNodes(nodes, x.Else, y.Else)

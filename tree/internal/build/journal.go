@@ -1,6 +1,7 @@
 package build
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 // A journal is a ledger's file: a record that names the job, then one record per
 // entry. Any prefix of it is a valid state of the build, so it survives a kill or
 // a full disk. It is made at the first checkpoint, so short builds have none.
+// It must have one writer, which the caller sees to.
 type journal struct {
 	path string
 	job  func() []byte
@@ -34,7 +36,7 @@ func NewJournaledLedger(path string, job func() []byte) *Ledger {
 }
 
 // Resume loads what the ledger's file holds, if there is one, and drops a torn end.
-func (l *Ledger) Resume(j *Job) error {
+func (l *Ledger) Resume(ctx context.Context, j *Job) error {
 	file, err := os.OpenFile(l.journal.path, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -52,7 +54,10 @@ func (l *Ledger) Resume(j *Job) error {
 	}
 	end := records.offset
 	for body, err := records.next(); err == nil && records.addEntry(body, j, l) == nil; body, err = records.next() {
-		end = records.offset
+		if end = records.offset; ctx.Err() != nil {
+			file.Close()
+			return ctx.Err()
+		}
 	}
 	l.journal.file, l.journal.size = file, end
 	return fault.NoAnswer(file.Truncate(end))
@@ -66,8 +71,7 @@ func (l *Ledger) persist() error {
 	if j == nil || j.file != nil || j.err != nil {
 		return nil
 	}
-	// A new file keeps this build apart from any other that has the old one open.
-	os.Remove(j.path)
+	os.Remove(j.path) // not truncated, as it may be a link to another file
 	file, err := os.OpenFile(j.path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return j.failed(err)

@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -84,10 +85,10 @@ type Tree struct {
 
 // Assemble joins the pieces of a complete ledger, exactly as one walker would
 // have. It returns ErrEmpty if nothing is left.
-func (j *Job) Assemble(l *Ledger) (*Tree, error) {
-	a := assembler{joiner: j.newJoiner(), ledger: l}
+func (j *Job) Assemble(ctx context.Context, l *Ledger) (*Tree, error) {
+	a := assembler{joiner: j.newJoiner(ctx), ledger: l}
 	root, err := a.assemble("")
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	if root.state == empty {
@@ -125,7 +126,7 @@ func (a *assembler) assemble(path string) (*subtree, error) {
 	}
 	if a.mayCollapse(then, otherwise) {
 		var both bytes.Buffer
-		if err := (&Tree{pieces: a.pieces[start:]}).WriteNodes(context.Background(), &both); err != nil {
+		if err := (&Tree{pieces: a.pieces[start:]}).WriteNodes(a.ctx, &both); err != nil {
 			return nil, err
 		}
 		if a.equal(both.Bytes(), then, otherwise) {

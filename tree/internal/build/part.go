@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -32,12 +33,15 @@ type Part struct {
 }
 
 // Write writes the part, and the ledger of a built one.
-func (p *Part) Write(out io.Writer, l *Ledger) error {
+func (p *Part) Write(ctx context.Context, out io.Writer, l *Ledger) error {
 	description, _ := json.Marshal(p) // strings and integers always encode
 	if _, err := out.Write(appendRecord(appendRecord([]byte(PartMagic), description), p.Header)); err != nil {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(l.entries)) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		e := l.entries[path]
 		data, err := io.ReadAll(e.reader())
 		if err == nil {
@@ -67,8 +71,8 @@ func ReadPart(file io.ReaderAt) (*Part, error) {
 }
 
 // ReadInto reads the rest of the file, which must stay open while the ledger is used.
-func (p *Part) ReadInto(l *Ledger, j *Job) error {
-	for {
+func (p *Part) ReadInto(ctx context.Context, l *Ledger, j *Job) error {
+	for ctx.Err() == nil {
 		body, err := p.records.next()
 		switch {
 		case err == nil && len(body) == 0 && (!p.Built || len(l.Missing(p.Prefixes)) == 0):
@@ -77,4 +81,5 @@ func (p *Part) ReadInto(l *Ledger, j *Job) error {
 			return ErrDamagedPart
 		}
 	}
+	return ctx.Err()
 }

@@ -26,7 +26,7 @@ func builtLedger(t testing.TB) (*Job, *Ledger) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	j, err := NewJob(net, spec, Method{Merge: true})
+	j, err := NewJob(context.Background(), net, spec, Method{Merge: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func complete(t testing.TB, j *Job, l *Ledger, prefixes []string) {
 }
 
 func nodesOf(j *Job, l *Ledger) ([]byte, error) {
-	tree, err := j.Assemble(l)
+	tree, err := j.Assemble(context.Background(), l)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func resumed(t *testing.T, j *Job, path string, file []byte) (*Ledger, error) {
 		t.Fatal(err)
 	}
 	l := journalAt(path)
-	return l, l.Resume(j)
+	return l, l.Resume(context.Background(), j)
 }
 
 func TestTornJournalResumesToTheSameNodes(t *testing.T) {
@@ -136,7 +136,7 @@ func FuzzJournal(f *testing.F) {
 func FuzzPart(f *testing.F) {
 	j, l := builtLedger(f)
 	var file bytes.Buffer
-	if err := (&Part{Number: 1, Parts: 1, Prefixes: halves, Built: true, Header: []byte("header")}).Write(&file, l); err != nil {
+	if err := (&Part{Number: 1, Parts: 1, Prefixes: halves, Built: true, Header: []byte("header")}).Write(context.Background(), &file, l); err != nil {
 		f.Fatal(err)
 	}
 	f.Add(file.Bytes()[len(PartMagic):], false)
@@ -144,10 +144,10 @@ func FuzzPart(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, seal bool) {
 		l := NewLedger()
 		part, err := ReadPart(bytes.NewReader(append([]byte(PartMagic), recordsOf(data, seal)...)))
-		if err != nil || part.ReadInto(l, j) != nil {
+		if err != nil || part.ReadInto(context.Background(), l, j) != nil {
 			return
 		}
-		if err := part.Write(io.Discard, l); err != nil {
+		if err := part.Write(context.Background(), io.Discard, l); err != nil {
 			t.Fatalf("a part that was read cannot be written: %v", err)
 		}
 		if len(l.Missing([]string{""})) == 0 {
@@ -158,7 +158,7 @@ func FuzzPart(f *testing.F) {
 
 // requireAssembles checks that a complete ledger gives the bytes that its root describes.
 func requireAssembles(t *testing.T, j *Job, l *Ledger) {
-	tree, err := j.Assemble(l)
+	tree, err := j.Assemble(context.Background(), l)
 	if err != nil {
 		return
 	}

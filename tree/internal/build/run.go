@@ -162,7 +162,7 @@ func (r *run) newWorker() *worker {
 		r.fail(ErrEmpty)
 		return nil
 	}
-	if r.job.Pruning == Foreign && !w.startForeign(r.ctx, r.fail) {
+	if r.job.Pruning == Foreign && !w.startForeign(r.fail) {
 		return nil
 	}
 	if r.full != nil {

@@ -35,7 +35,7 @@ type Step struct {
 // Path returns the rules that the pruned tree asks of a point of the domain, and
 // the activation pattern of its leaf, without building the rest of the tree.
 func Path(ctx context.Context, net *network.Network, spec *invariants.Spec, point []*big.Rat) ([]Step, pattern.Signs, error) {
-	j, err := NewJob(net, spec, Method{})
+	j, err := NewJob(ctx, net, spec, Method{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,7 +76,7 @@ func Explain(ctx context.Context, net *network.Network, spec *invariants.Spec, r
 }
 
 func mayReachLeaf(ctx context.Context, net *network.Network, spec *invariants.Spec, budget int64) bool {
-	j, err := NewJob(net, spec, Method{})
+	j, err := NewJob(ctx, net, spec, Method{})
 	if err != nil {
 		return false
 	}

@@ -19,7 +19,7 @@ type Event struct {
 // kept or dropped. What lies below a rule is left out if report returns false.
 // Assumptions on outputs are not applied, so they may yet rule out a leaf.
 func Trace(ctx context.Context, net *network.Network, spec *invariants.Spec, report func(Event) bool) error {
-	j, err := NewJob(net, spec, Method{})
+	j, err := NewJob(ctx, net, spec, Method{})
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type Visitor interface {
 // Visit goes through the pruned tree depth first, then before else, and keeps none
 // of it. An empty domain has no leaves.
 func Visit(ctx context.Context, net *network.Network, spec *invariants.Spec, v Visitor) error {
-	j, err := NewJob(net, spec, Method{})
+	j, err := NewJob(ctx, net, spec, Method{})
 	if err != nil {
 		return ctx.Err()
 	}

@@ -87,7 +87,7 @@ func (j *Job) newWalker(ctx context.Context) *walker {
 		}
 	}
 	return &walker{
-		Job: j, joiner: j.newJoiner(), region: region, signs: pattern.New(j.first.Units()),
+		Job: j, joiner: j.newJoiner(ctx), region: region, signs: pattern.New(j.first.Units()),
 		tracks: j.needsOutputs(), entries: make([]int64, len(j.layers)),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -64,7 +65,7 @@ func judge(ctx context.Context, net *network.Network, domain, path string, optio
 	if err != nil || result.Failure == nil {
 		return err
 	}
-	return fmt.Errorf("the tree differs from the network at %s", display.ExactValues(display.InputNames(spec), result.Failure.Input))
+	return fmt.Errorf("the tree differs from the network at %s", display.ExactValues(notation.InputNames(spec), result.Failure.Input))
 }
 
 // An audited strategy fails on its first wrong answer.
@@ -101,7 +102,7 @@ func (p *auditedPath) Excludes(c prune.Constraint) (bool, error) {
 		return err == nil, err
 	}
 	return false, fmt.Errorf("below %s, it excludes the constraint %v (strict: %t), and so the input %s",
-		display.Count(len(p.stack)-1, "rule", "rules"), c.Floats, c.Strict, display.ExactValues(display.InputNames(p.domain), point.Values))
+		display.Count(len(p.stack)-1, "rule", "rules"), c.Floats, c.Strict, display.ExactValues(notation.InputNames(p.domain), point.Values))
 }
 
 func formulaOf(c prune.Constraint) *invariants.Formula {
