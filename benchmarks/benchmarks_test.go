@@ -15,14 +15,13 @@ import (
 	"testing"
 	"time"
 
-	"eqtree/benchmarks/internal/subjects"
 	"eqtree/internal/testkit"
 	"eqtree/tree"
 )
 
 func randomCase(t *testing.T, inputs, width int) Case {
 	t.Helper()
-	name, model, spec, err := subjects.Random(inputs, width)
+	name, model, spec, err := randomSubject(inputs, width)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"eqtree/benchmarks/internal/subjects"
 	"eqtree/tree"
 )
 
@@ -26,7 +25,7 @@ func Paper(ctx context.Context, options Options) ([]Run, error) {
 
 func (c *comparison) paper() error {
 	const paperRuns, growthRuns = 30, 5
-	model, spec, err := subjects.Actor()
+	model, spec, err := paperActor()
 	if err != nil {
 		return err
 	}
@@ -57,7 +56,7 @@ func (c *comparison) paper() error {
 }
 
 func (c *comparison) compareRandom(experiment string, inputs, width int) error {
-	name, model, spec, err := subjects.Random(inputs, width)
+	name, model, spec, err := randomSubject(inputs, width)
 	if err != nil {
 		return err
 	}

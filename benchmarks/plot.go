@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 
-	"eqtree/benchmarks/internal/boxplot"
 	"eqtree/internal/display"
 )
 
@@ -12,18 +11,18 @@ import (
 // as PNG or SVG. It leaves out the random networks of Paper.
 func WritePlot(w io.Writer, runs []Run, svg bool) error { return plotOf(runs).Draw(w, svg) }
 
-func plotOf(runs []Run) *boxplot.Plot {
+func plotOf(runs []Run) *boxPlot {
 	runs = ofExperiment(runs, strategiesExperiment)
-	plot, models := &boxplot.Plot{Title: "Build time"}, groupBy(runs, modelOf)
+	plot, models := &boxPlot{Title: "Build time"}, groupBy(runs, modelOf)
 	if len(models) == 1 {
 		plot.Title += " of " + display.Clean(runs[0].Model)
 	} else {
 		plot.Title += fmt.Sprintf(" of %d models", len(models))
 	}
 	for _, side := range groupBy(runs, invariantsOf) {
-		group := boxplot.Group{Name: invariantsOf(side[0])}
+		group := boxGroup{Name: invariantsOf(side[0])}
 		for _, series := range groupBy(side, strategyOf) {
-			group.Boxes = append(group.Boxes, boxplot.Box{Name: strategyOf(series[0]), Seconds: column(series, secondsOf), Note: describeStops(series)})
+			group.Boxes = append(group.Boxes, timeBox{Name: strategyOf(series[0]), Seconds: column(series, secondsOf), Note: describeStops(series)})
 		}
 		plot.Groups = append(plot.Groups, group)
 	}

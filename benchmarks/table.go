@@ -10,7 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"eqtree/benchmarks/internal/boxplot"
 	"eqtree/internal/display"
 )
 
@@ -74,17 +73,17 @@ func cells(series []Run) []string {
 		return []string{"0", "-", "-", series[0].Status, "-", "-", "-", "-", "-", "-"}
 	}
 	median := func(value func(Run) int64) float64 {
-		return boxplot.Quantile(column(series, func(r Run) float64 { return float64(value(r)) }), 0.5)
+		return quantile(column(series, func(r Run) float64 { return float64(value(r)) }), 0.5)
 	}
 	count := func(value func(Run) int64) string {
 		return display.Grouped(strconv.FormatFloat(math.Round(median(value)), 'f', 0, 64))
 	}
 	spread := "-"
 	if len(seconds) > 1 {
-		spread = boxplot.Time(boxplot.Quantile(seconds, 0.75) - boxplot.Quantile(seconds, 0.25))
+		spread = duration(quantile(seconds, 0.75) - quantile(seconds, 0.25))
 	}
 	return []string{
-		strconv.Itoa(len(seconds)), count(func(r Run) int64 { return r.Nodes }), medianRatio(series), boxplot.Time(boxplot.Quantile(seconds, 0.5)), spread,
+		strconv.Itoa(len(seconds)), count(func(r Run) int64 { return r.Nodes }), medianRatio(series), duration(quantile(seconds, 0.5)), spread,
 		count(func(r Run) int64 { return r.LPCalls }), count(func(r Run) int64 { return r.Pivots }),
 		count(func(r Run) int64 { return r.SATCalls }), count(func(r Run) int64 { return r.ExactFallbacks }),
 		byteSize(median(func(r Run) int64 { return r.PeakHeapBytes })),

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"eqtree/tree/internal/build"
-	"eqtree/tree/internal/derive"
 )
 
 // An Explanation is an answer with its reasons. Outside the domain there are none.
@@ -49,7 +48,7 @@ func (e *Evaluator) buildPath(ctx context.Context, why *Explanation) error {
 	if err != nil {
 		return err
 	}
-	forms := derive.New(e.net)
+	forms := newDeriver(e.net)
 	for _, step := range steps {
 		why.Steps = append(why.Steps, Step{forms.Rule(step.Label, signs), step.Then})
 	}

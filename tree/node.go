@@ -6,7 +6,6 @@ import (
 
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
-	"eqtree/tree/internal/derive"
 )
 
 // A Node is a rule or a leaf. Affine forms have one coefficient per input, and
@@ -23,13 +22,13 @@ type Node struct {
 // A reader is what the nodes from one call of Root share.
 type reader struct {
 	tree   *Tree
-	forms  *derive.Deriver
+	forms  *deriver
 	leaves map[int64]int64 // of large subtrees, by their place in the file
 }
 
 // Root returns the tree's first node.
 func (t *Tree) Root() (Node, error) {
-	return (&reader{t, derive.New(t.Network()), map[int64]int64{}}).at(t.file.Root)
+	return (&reader{t, newDeriver(t.Network()), map[int64]int64{}}).at(t.file.Root)
 }
 
 func (r *reader) at(ref treefile.Ref) (Node, error) {

@@ -13,7 +13,6 @@ import (
 	"eqtree/network"
 	"eqtree/solver"
 	"eqtree/tree"
-	"eqtree/tree/draw/internal/chart"
 	"eqtree/tree/draw/internal/slice"
 )
 
@@ -107,7 +106,7 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view 
 	if len(s.Pieces) == 0 {
 		return nil, emptySlice(view)
 	}
-	c := &chart.Chart{
+	c := &chart{
 		Network: t.Network(), View: view, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
 		Surface: o.Surface && len(view.Axes) == 2, Azimuth: o.Azimuth, Elevation: o.Elevation,
 	}
@@ -119,7 +118,7 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view 
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
 	}
-	return plotted, c.Write(ctx, w, o.SVG)
+	return plotted, c.encode(ctx, w, o.SVG)
 }
 
 // where words the values of the inputs off the axes, if there are any.

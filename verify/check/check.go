@@ -14,7 +14,6 @@ import (
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/verify/check/internal/proof"
 )
 
 // ErrEmptyDomain is the error for assumptions that no input satisfies.
@@ -92,7 +91,7 @@ func Tree(ctx context.Context, in io.ReaderAt, size int64, options Options) (*Re
 	if options.Workers < 1 {
 		options.Workers = runtime.GOMAXPROCS(0)
 	}
-	outcome, err := proof.Run(ctx, file, result.Spec, options.Workers, options.Progress)
+	outcome, err := prove(ctx, file, result.Spec, options.Workers, options.Progress)
 	if err != nil {
 		return nil, err
 	}

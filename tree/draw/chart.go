@@ -1,0 +1,198 @@
+package draw
+
+import (
+	"context"
+	"image/color"
+	"io"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+
+	"eqtree/internal/style"
+	"eqtree/network"
+	"eqtree/tree/draw/internal/slice"
+)
+
+// A chart is what one figure shows: a slice of a tree as a map, a curve or a surface.
+// Its slice has at least one piece.
+type chart struct {
+	Network *network.Network
+	View    *slice.View
+	Slice   *slice.Slice
+	Output  int
+	Points  []slice.Vertex // in the window
+	Title   string
+	Notes   []string
+	// Surface draws the output over two axes, from these angles in degrees.
+	Surface            bool
+	Azimuth, Elevation float64
+}
+
+// A figure is a chart while it is drawn.
+type figure struct {
+	*chart
+	*pen
+	ctx     context.Context
+	shading *shading
+	area    vg.Rectangle // between the title and the key
+}
+
+const (
+	figureBorder = 8
+	lineHeight   = 13
+	// Lines and points of the domain are drawn this wide.
+	thinWidth = 4
+	dotRadius = 6
+)
+
+// encode draws the chart as PNG or SVG.
+func (c *chart) encode(ctx context.Context, w io.Writer, svg bool) error {
+	face, err := style.Font()
+	if err != nil {
+		return err
+	}
+	shading, err := newShading(c)
+	if err != nil {
+		return err
+	}
+	var notes []string
+	for _, note := range c.Notes {
+		notes = append(notes, style.Wrap(style.Plain(note), 100)...)
+	}
+	f := &figure{chart: c, pen: &pen{face: face}, ctx: ctx, shading: shading}
+	key := f.key()
+	bottom := vg.Length(figureBorder + lineHeight*(len(notes)+len(key)))
+	f.area = vg.Rectangle{Min: vg.Point{X: figureBorder, Y: bottom + 4}, Max: vg.Point{X: figureWidth - figureBorder, Y: bottom + f.height()}}
+	top := f.area.Max.Y + figureBorder
+	if c.Title != "" {
+		top += 18
+	}
+	var encode func(io.Writer) error
+	f.pen, encode = newPen(svg, top, face)
+	if c.Title != "" {
+		f.write(vg.Point{X: figureWidth / 2, Y: top - 13}, label{text: f.fitted(c.Title, 13, f.area.Size().X), size: 13, align: 0.5})
+	}
+	f.drawKey(key, bottom-lineHeight/2)
+	for i, note := range notes {
+		f.write(vg.Point{X: figureWidth / 2, Y: figureBorder + lineHeight*(vg.Length(len(notes)-i)-0.6)}, label{text: note, size: smallText, align: 0.5, gray: faintGray})
+	}
+	if c.Surface {
+		f.drawSurface()
+	} else {
+		f.drawMap()
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return encode(w)
+}
+
+func (f *figure) height() vg.Length {
+	switch {
+	case len(f.Slice.Axes) == 2:
+		return 310
+	case f.shading.actions != nil:
+		return 100
+	}
+	return 250
+}
+
+// inputScale returns the scale of the first or second axis.
+func (f *figure) inputScale(k int) scale {
+	axis := f.Slice.Axes[k]
+	v := f.View.Spec.Variables[axis.Input]
+	s := scale{name: v.Name, lower: axis.Lower, upper: axis.Upper}
+	if v.Label != "" {
+		s.name += " (" + v.Label + ")"
+	}
+	for _, stop := range f.View.Inputs[axis.Input].Stops {
+		value, _ := stop.Float64()
+		s.stops = append(s.stops, value)
+	}
+	return s
+}
+
+// excludes reports whether any visible part of the window is outside the domain.
+func (f *figure) excludes() bool {
+	area := 0.0
+	for _, shape := range f.Slice.Inside {
+		area += shape.Area()
+	}
+	return area < 1-1e-5
+}
+
+func (f *figure) hasThin() bool { return slices.ContainsFunc(f.Slice.Inside, slice.Shape.Thin) }
+
+// borderInk returns how the borders of regions are drawn: fainter as they get
+// many, so that the colours still show.
+func (f *figure) borderInk() (color.Color, vg.Length) {
+	crowding := math.Pow(max(float64(f.Slice.Leaves), 60)/60, 0.17)
+	return color.NRGBA{A: uint8(200 / crowding)}, vg.Length(0.5 / crowding)
+}
+
+// A projection places a vertex of the window on the canvas.
+type projection func(slice.Vertex) vg.Point
+
+func (project projection) all(shape slice.Shape) []vg.Point {
+	points := make([]vg.Point, len(shape))
+	for i, p := range shape {
+		points[i] = project(p)
+	}
+	return points
+}
+
+// outline returns a path around a shape, widened to be seen if it is thin.
+func (project projection) outline(shape slice.Shape) vg.Path {
+	points := project.all(shape)
+	if len(points) == 1 {
+		return disc(points[0], dotRadius)
+	}
+	if len(points) == 2 {
+		along := points[1].Sub(points[0])
+		sin, cos := math.Sincos(math.Atan2(float64(along.Y), float64(along.X)))
+		aside := vg.Point{X: vg.Length(-sin), Y: vg.Length(cos)}.Scale(thinWidth / 2)
+		return polygon(points[0].Sub(aside), points[1].Sub(aside), points[1].Add(aside), points[0].Add(aside))
+	}
+	return polygon(points...)
+}
+
+// borders returns the edges of a shape that lie on rules. Neighbours run along
+// an edge in opposite directions, so taking one direction draws each once; its
+// slant keeps level and upright edges from being ties.
+func (project projection) borders(shape slice.Shape) (path vg.Path) {
+	for i, p := range shape {
+		q := shape[(i+1)%len(shape)]
+		if p.Border && !shape.Thin() && q.U-p.U > (p.V-q.V)/math.Pi {
+			path = append(path, polyline(project(p), project(q))...)
+		}
+	}
+	return path
+}
+
+// hatch draws diagonal lines across the window.
+func (p *pen) hatch(project projection, lines int) {
+	var path vg.Path
+	for i := 1 - lines; i < lines; i++ {
+		shift := float64(i) / float64(lines)
+		from, to := slice.Vertex{U: max(shift, 0), V: max(-shift, 0)}, slice.Vertex{U: min(1+shift, 1), V: min(1-shift, 1)}
+		path = append(path, polyline(project(from), project(to))...)
+	}
+	p.stroke(style.Gray(hatchGray), 0.5, append(path, project.outline(slice.Square(0))...))
+}
+
+func (f *figure) markPoints(place projection) {
+	for _, point := range f.Points {
+		if f.ctx.Err() != nil {
+			return
+		}
+		f.mark(place(point))
+	}
+}
+
+// mark draws a recorded point so that it shows on any colour. Many are drawn smaller.
+func (f *figure) mark(at vg.Point) {
+	radius := vg.Length(max(0.6, 1.7/math.Pow(max(float64(len(f.Points)), 300)/300, 0.25)))
+	f.fill(color.Black, disc(at, 1.4*radius))
+	f.fill(color.White, disc(at, radius))
+}

@@ -1,0 +1,99 @@
+package draw
+
+import (
+	"strconv"
+
+	"gonum.org/v1/plot/vg"
+
+	"eqtree/internal/display"
+	"eqtree/internal/style"
+	"eqtree/tree/draw/internal/slice"
+)
+
+const (
+	symbolSize = 9
+	entryGap   = 14
+)
+
+// A keyEntry is a symbol and what it means.
+type keyEntry struct {
+	text   string
+	symbol func(box vg.Rectangle)
+}
+
+func (f *figure) entryWidth(e keyEntry) vg.Length {
+	return symbolSize + 4 + f.sized(smallText).Width(e.text) + entryGap
+}
+
+// within projects the window onto a rectangle.
+func within(box vg.Rectangle) projection {
+	return func(p slice.Vertex) vg.Point {
+		return box.Min.Add(vg.Point{X: vg.Length(p.U) * box.Size().X, Y: vg.Length(p.V) * box.Size().Y})
+	}
+}
+
+// key returns the entries, in rows that fit the figure.
+func (f *figure) key() (rows [][]keyEntry) {
+	var entries []keyEntry
+	occurs := map[int]bool{}
+	for _, piece := range f.Slice.Pieces {
+		occurs[piece.Action] = true
+	}
+	for action, name := range f.shading.actions {
+		if name == strconv.Itoa(action) {
+			name = "action " + name
+		}
+		if occurs[action] {
+			entries = append(entries, keyEntry{f.fitted(name, smallText, 2*maxTickWidth), func(box vg.Rectangle) {
+				f.fill(style.Action(action, len(f.shading.actions)), box.Path())
+				f.stroke(style.Gray(faintGray), 0.4, box.Path())
+			}})
+		}
+	}
+	if f.excludes() {
+		entries = append(entries, keyEntry{"excluded by the invariants", func(box vg.Rectangle) { f.hatch(within(box), 3) }})
+	}
+	if len(f.Points) > 0 {
+		entries = append(entries, keyEntry{display.Count(len(f.Points), "recorded point", "recorded points"), func(box vg.Rectangle) {
+			f.mark(within(box)(slice.Vertex{U: 0.5, V: 0.5}))
+		}})
+	}
+	used := vg.Length(figureWidth)
+	for _, e := range entries {
+		if used += f.entryWidth(e); used > figureWidth {
+			rows, used = append(rows, nil), f.entryWidth(e)
+		}
+		rows[len(rows)-1] = append(rows[len(rows)-1], e)
+	}
+	return rows
+}
+
+func (f *figure) drawKey(rows [][]keyEntry, y vg.Length) {
+	for _, row := range rows {
+		x := vg.Length(figureWidth+entryGap) / 2
+		for _, e := range row {
+			x -= f.entryWidth(e) / 2
+		}
+		for _, e := range row {
+			e.symbol(vg.Rectangle{Min: vg.Point{X: x, Y: y - symbolSize/2}, Max: vg.Point{X: x + symbolSize, Y: y + symbolSize/2}})
+			f.write(vg.Point{X: x + symbolSize + 4, Y: y}, label{text: e.text, size: smallText})
+			x += f.entryWidth(e)
+		}
+		y -= lineHeight
+	}
+}
+
+// colorBar draws the output's scale at the right of a box, and returns the rest.
+func (f *figure) colorBar(box vg.Rectangle) vg.Rectangle {
+	const width, gap = 10, 10
+	bar := box
+	bar.Max.X -= f.tickWidth(f.shading.scale) + 20
+	bar.Min.X = bar.Max.X - width
+	place := within(bar)
+	for band := range bandCount {
+		f.fill(bandColor(band), vg.Rectangle{Min: place(slice.Vertex{V: float64(band) / bandCount}), Max: bar.Max}.Path())
+	}
+	f.axis(f.shading.scale, place(slice.Vertex{U: 1}), bar.Max, bar.Min)
+	box.Max.X = bar.Min.X - gap
+	return box
+}

@@ -1,0 +1,132 @@
+package draw
+
+import (
+	"errors"
+	"image/color"
+	"math"
+
+	"eqtree/internal/style"
+	"eqtree/network"
+	"eqtree/tree/draw/internal/slice"
+)
+
+const (
+	// bandCount is how many colours show the range of an output.
+	bandCount = 96
+	// gridSize is how many tiles across make a curved output look smooth.
+	gridSize = 40
+)
+
+// A shading tells what is shown of a piece: its action, or one output. An output is
+// a monotone function of a height, which is affine but for softmax, so that the
+// border between two colours is straight within a piece.
+type shading struct {
+	scale
+	net    *network.Network
+	output int
+	levels []float64 // the heights at which the colour changes, ascending
+}
+
+func newShading(c *chart) (*shading, error) {
+	v := &shading{net: c.Network, output: c.Output}
+	if actions := c.View.Spec.Actions; actions != nil {
+		v.scale = scale{name: "action", lower: -0.4, upper: float64(len(actions)) - 0.6, actions: actions}
+		return v, nil
+	}
+	v.scale = scale{name: c.View.Spec.Variables[c.View.Spec.Output(c.Output)].Name, lower: math.Inf(1), upper: math.Inf(-1)}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, piece := range c.Slice.Pieces {
+		v.tiles(piece.Shape, v.net.Final == network.Softmax, func(tile slice.Shape) {
+			for _, p := range tile {
+				height := v.height(piece, p)
+				low, high = min(low, height), max(high, height)
+			}
+		})
+	}
+	v.lower, v.upper = min(v.finish(low), v.finish(high)), max(v.finish(low), v.finish(high))
+	if math.IsInf(high-low, 0) || math.IsNaN(high-low) || math.IsInf(v.upper-v.lower, 0) {
+		return nil, errors.New("the output is too large to draw; narrow the slice with --box")
+	}
+	if size := math.Abs(v.lower); v.upper-v.lower <= max(1e-12*size, 1e-300) {
+		v.lower, v.upper = v.lower-max(size/10, 0.5), v.upper+max(size/10, 0.5)
+		return v, nil
+	}
+	for band := 1.0; band < bandCount; band++ {
+		v.levels = append(v.levels, v.heightOf(v.finish(low)+(v.finish(high)-v.finish(low))*band/bandCount, low, high))
+	}
+	return v, nil
+}
+
+// heightOf inverts finish by bisection.
+func (v *shading) heightOf(value, low, high float64) float64 {
+	rising := v.finish(high) > v.finish(low)
+	for range 80 {
+		if middle := low + (high-low)/2; v.finish(middle) < value == rising {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+func (v *shading) height(piece slice.Piece, p slice.Vertex) float64 {
+	if v.actions != nil {
+		return float64(piece.Action)
+	}
+	height := piece.Outputs[v.output].At(p)
+	if v.net.Final != network.Softmax {
+		return height
+	}
+	sum := 0.0
+	for _, other := range piece.Outputs {
+		sum += math.Exp(other.At(p) - height)
+	}
+	return 1 / sum
+}
+
+func (v *shading) finish(height float64) float64 {
+	one := network.Network{Final: v.net.Final}
+	if one.Final == network.Softmax {
+		one.Final = network.None
+	}
+	if v.net.Scale != nil {
+		one.Scale, one.Offset = v.net.Scale[v.output:v.output+1], v.net.Offset[v.output:v.output+1]
+	}
+	value := [1]float64{height}
+	one.Finish(value[:])
+	return value[0]
+}
+
+// at returns where a piece's value at p lies on the scale, from 0 to 1.
+func (v *shading) at(piece slice.Piece, p slice.Vertex) float64 {
+	return v.share(v.finish(v.height(piece, p)))
+}
+
+// tiles cuts a shape along the grid, or leaves it whole.
+func (v *shading) tiles(shape slice.Shape, cut bool, visit func(slice.Shape)) {
+	if !cut {
+		visit(shape)
+		return
+	}
+	var grid [gridSize - 1]float64
+	for i := range grid {
+		grid[i] = float64(i+1) / gridSize
+	}
+	shape.Tiles(grid[:], visit)
+}
+
+// facets cuts a piece into parts of one colour, and if asked into small ones.
+func (v *shading) facets(piece slice.Piece, small bool, visit func(slice.Shape, color.NRGBA)) {
+	v.tiles(piece.Shape, small || v.net.Final == network.Softmax, func(tile slice.Shape) {
+		if v.actions != nil {
+			visit(tile, style.Action(piece.Action, len(v.actions)))
+			return
+		}
+		tile.Bands(func(p slice.Vertex) float64 { return v.height(piece, p) }, v.levels, func(part slice.Shape, _ int) {
+			visit(part, bandColor(int(bandCount*v.at(piece, part.Center()))))
+		})
+	})
+}
+
+func bandColor(band int) color.NRGBA { return style.Scale(float64(band) / (bandCount - 1)) }

@@ -1,0 +1,173 @@
+package draw
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"eqtree/internal/display"
+	"eqtree/internal/exact"
+	"eqtree/internal/notation"
+	"eqtree/internal/style"
+	"eqtree/invariants"
+	"eqtree/network"
+	"eqtree/tree"
+	"eqtree/tree/draw/internal/slice"
+	"eqtree/tree/internal/gates"
+)
+
+// pageData is what the page's scripts read; assets/data.js describes it. Bytes become
+// base64, and hold little-endian numbers. No list is nil.
+type pageData struct {
+	Inputs      []pageInput   `json:"inputs"`
+	Axes        []int         `json:"axes"`
+	Outputs     []string      `json:"outputs"`
+	Actions     []string      `json:"actions"`
+	Final       network.Final `json:"final"`
+	Scale       []float64     `json:"scale"`
+	Offset      []float64     `json:"offset"`
+	Layers      []pageLayer   `json:"layers"`
+	Domain      pageCircuit   `json:"domain"`
+	DrawnDomain pageCircuit   `json:"drawnDomain"`
+	pageNodes
+	Colors     []string    `json:"colors"`
+	Notes      []string    `json:"notes"`
+	Invariants string      `json:"invariants"`
+	Figures    [][2]string `json:"figures"`
+}
+
+type pageInput struct {
+	Name    string    `json:"name"`
+	Label   string    `json:"label"`
+	Lower   float64   `json:"lower"`
+	Upper   float64   `json:"upper"`
+	Value   float64   `json:"value"`
+	Integer bool      `json:"integer"`
+	Stops   []float64 `json:"stops"`
+}
+
+type pageLayer struct {
+	Weights []byte `json:"weights"`
+	Bias    []byte `json:"bias"`
+	Slopes  []byte `json:"slopes"`
+}
+
+type pageCircuit struct {
+	Maxima  []pageMaximum `json:"maxima"`
+	Planes  []pageTerm    `json:"planes"`
+	Gates   []gates.Gate  `json:"gates"`
+	Root    gates.Literal `json:"root"`
+	Partial bool          `json:"partial"`
+}
+
+type pageMaximum struct {
+	Variable int        `json:"variable"`
+	Terms    []pageTerm `json:"terms"`
+}
+
+type pageTerm struct {
+	Variables   []int     `json:"variables"`
+	Form        []float64 `json:"form"`
+	Exact       []string  `json:"exact"`
+	Denominator string    `json:"denominator"`
+}
+
+// each maps a list, and never returns nil.
+func each[A, B any](list []A, f func(A) B) []B {
+	mapped := make([]B, len(list))
+	for i, a := range list {
+		mapped[i] = f(a)
+	}
+	return mapped
+}
+
+func newPageData(ctx context.Context, t *tree.Tree) (*pageData, error) {
+	spec, net := t.Spec(), t.Network()
+	d := &pageData{Final: net.Final, Scale: net.Scale, Offset: net.Offset, Invariants: display.CleanLines(spec.Text), Figures: pageFigures(t)}
+	if err := d.read(ctx, t); err != nil {
+		return nil, err
+	}
+	f, err := slice.ChooseView(ctx, spec, net, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	forPoints, err := slice.Project(ctx, spec, true)
+	if err != nil {
+		return nil, err
+	}
+	d.Axes, d.Domain, d.DrawnDomain = f.Axes, newPageCircuit(spec, forPoints), newPageCircuit(spec, f.Domain)
+	d.Notes = each(f.Caveats(append(f.Others(), f.Axes...)), display.Clean)
+	for i, shown := range f.Inputs {
+		v := spec.Variables[i]
+		d.Inputs = append(d.Inputs, pageInput{display.Clean(v.Name), display.Clean(v.Label), shown.Lower, shown.Upper, exact.Finite(shown.Value), v.Integer, each(shown.Stops, exact.Finite)})
+	}
+	d.Outputs, d.Actions = each(notation.OutputNames(spec), display.Clean), each(spec.Actions, display.Clean)
+	if net.Scale == nil {
+		d.Scale, d.Offset = slices.Repeat([]float64{1}, spec.Outputs), make([]float64, spec.Outputs)
+	}
+	d.Layers = each(net.Layers, func(l network.Layer) pageLayer {
+		return pageLayer{appendFloats([]byte{}, l.Weights), appendFloats([]byte{}, l.Bias), appendFloats([]byte{}, l.Slopes)}
+	})
+	d.Colors = pageColors(len(spec.Actions))
+	return d, nil
+}
+
+func newPageCircuit(spec *invariants.Spec, c *gates.Circuit) pageCircuit {
+	maxima := each(c.Maxima, func(v int) pageMaximum { return pageMaximum{v, each(spec.Variables[v].Maximum, newPageTerm)} })
+	return pageCircuit{maxima, each(c.Planes, newPageTerm), append([]gates.Gate{}, c.Gates...), c.Root, c.Partial}
+}
+
+func newPageTerm(t invariants.Term) pageTerm {
+	entries := append(each(t.Summands, func(s invariants.Summand) *big.Rat { return s.Coefficient }), t.Constant)
+	whole := exact.NewVector(entries)
+	return pageTerm{
+		Variables:   each(t.Summands, func(s invariants.Summand) int { return s.Variable }),
+		Form:        each(entries, exact.Finite),
+		Exact:       each(whole.Num, func(n big.Int) string { return n.String() }),
+		Denominator: whole.Den.String(),
+	}
+}
+
+func pageColors(actions int) (hex []string) {
+	const steps = 128
+	for action := range actions {
+		hex = append(hex, style.Hex(style.Action(action, actions)))
+	}
+	for step := 0; actions == 0 && step < steps; step++ {
+		hex = append(hex, style.Hex(style.Scale(float64(step)/(steps-1))))
+	}
+	return hex
+}
+
+func pageFigures(t *tree.Tree) [][2]string {
+	net := t.Network()
+	widths, units := []string{strconv.Itoa(net.Inputs())}, 0
+	for _, l := range net.Layers {
+		widths = append(widths, strconv.Itoa(l.Out))
+		units += len(slices.DeleteFunc(slices.Clone(l.Slopes), func(slope float64) bool { return slope == 1 }))
+	}
+	levels := units + 1
+	if net.Final == network.Argmax {
+		levels += net.Outputs() - 1
+	}
+	full := fmt.Sprintf("2^%d − 1", levels)
+	count := func(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
+	if levels <= 40 {
+		full = count(1<<levels - 1)
+	}
+	rows := [][2]string{
+		{"Leaves", count(t.Leaves())},
+		{"Nodes", count(2*t.Leaves() - 1)},
+		{"Unpruned", full + " nodes"},
+		{"Depth", strconv.Itoa(t.Depth())},
+		{"Network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), display.Count(units, "unit that switches", "units that switch"))},
+		{"Final step", string(net.Final)},
+	}
+	for _, text := range t.Assumed() {
+		rows = append(rows, [2]string{"Assumed", display.Clean(text)})
+	}
+	return append(rows, [2]string{"Precision", notation.Rounded})
+}

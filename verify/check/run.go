@@ -1,0 +1,153 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"eqtree/internal/fault"
+	"eqtree/internal/treefile"
+	"eqtree/invariants"
+	"eqtree/verify/check/internal/cases"
+	"eqtree/verify/check/internal/cell"
+)
+
+// worthSharing is how many undecided units make a part of the proof outweigh the
+// cost of handing it to another goroutine.
+const worthSharing = 10
+
+// A tally counts the work of a proof.
+type tally struct {
+	Regions        int64 // on which a leaf was compared with the network
+	Rounded, Exact int64 // certificates, by the arithmetic that confirmed them
+}
+
+// An outcome is the end of a proof.
+type outcome struct {
+	tally
+	// Witness is a point where the tree is wrong, in the first leaf that has one,
+	// or nil if the tree is the network.
+	Witness *cases.Witness
+	// Inhabited is false if the domain has no point at all.
+	Inhabited bool
+}
+
+// A task is a part of the proof that waits for a goroutine.
+type task struct {
+	ref   treefile.Ref
+	shape cell.Shape
+	path  []step
+	state state
+}
+
+// A run is what the walkers share.
+type run struct {
+	model     *model
+	nodes     *treefile.Nodes
+	tasks     chan *task
+	open      sync.WaitGroup // tasks not yet done
+	inhabited atomic.Bool
+	failedAt  atomic.Int64 // where the first leaf known to be wrong starts
+	done      atomic.Int64 // regions, roughly
+	progress  func(regions int64)
+
+	mutex   sync.Mutex
+	outcome outcome
+}
+
+// prove proves or refutes that the file's tree is its network on the domain of
+// spec. Progress may be nil.
+func prove(ctx context.Context, file *treefile.File, spec *invariants.Spec, workers int, progress func(regions int64)) (outcome, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	r := &run{model: newModel(file.Network, cases.New(spec)), nodes: file.Nodes, tasks: make(chan *task, workers-1), progress: progress}
+	r.failedAt.Store(math.MaxInt64)
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() { r.work(ctx, cancel) })
+	}
+	root := &task{ref: file.Root, shape: r.model.domain.Hull, state: state{signs: slices.Clone(r.model.top.signs)}}
+	root.state.enter(r.model.top)
+	r.open.Add(1)
+	r.tasks <- root
+	r.open.Wait()
+	close(r.tasks)
+	running.Wait()
+	r.outcome.Inhabited = r.inhabited.Load()
+	if r.outcome.Witness != nil { // it stands even if the rest was cut short
+		return r.outcome, nil
+	}
+	return r.outcome, context.Cause(ctx)
+}
+
+func (r *run) work(ctx context.Context, abort context.CancelCauseFunc) {
+	w := &walker{run: r, ctx: ctx, cell: cell.New(ctx, r.model.domain.Columns), search: r.model.domain.NewSearch(ctx)}
+	w.audit = audit{firstAudit, rarestAudit}
+	for t := range r.tasks {
+		w.cell.Load(t.shape)
+		w.path = t.path
+		if err := w.descend(t.ref, &t.state); err != nil {
+			abort(err)
+		}
+		r.open.Done()
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.outcome.Regions += w.regions
+	r.outcome.Rounded += w.cell.Rounded + w.search.Cell.Rounded
+	r.outcome.Exact += w.cell.Exact + w.search.Cell.Exact
+}
+
+// countRegion publishes progress in batches, to keep the cores apart.
+func (w *walker) countRegion() {
+	const batch = 256
+	if w.regions++; w.regions%batch == 0 && w.progress != nil {
+		w.progress(w.done.Add(batch))
+	}
+}
+
+// share queues the subtree at ref on the current cell, if that helps, and reports
+// whether it did.
+func (w *walker) share(ref treefile.Ref, s *state) bool {
+	if len(w.tasks) == cap(w.tasks) || s.layer.isLast() {
+		return false
+	}
+	if later := w.model.first.Units() - w.model.first[s.layer.index+1]; len(s.pending)+later/16 < worthSharing {
+		return false
+	}
+	t := &task{ref: ref, shape: w.cell.Shape(), path: slices.Clone(w.path)}
+	t.shape.Rows = slices.Clone(t.shape.Rows)
+	t.state.set(s)
+	w.open.Add(1)
+	select {
+	case w.tasks <- t:
+		return true
+	default:
+		w.open.Done()
+		return false
+	}
+}
+
+// hasFailedBefore reports whether a leaf that comes no later than the subtree's
+// first is known to be wrong. Which leaf is reported thus owes nothing to timing.
+func (r *run) hasFailedBefore(ref treefile.Ref) bool { return r.failedAt.Load() <= ref.Start }
+
+// fail records that the leaf at ref could not be proved.
+func (w *walker) fail(ref treefile.Ref, witness *cases.Witness) error {
+	if witness == nil {
+		if err := w.ctx.Err(); err != nil {
+			return err
+		}
+		return fault.NoAnswer(errors.New("the checker found neither a proof nor a differing input; please report this as a bug"))
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if !w.hasFailedBefore(ref) {
+		w.failedAt.Store(ref.Start)
+		w.outcome.Witness = witness
+	}
+	return nil
+}
