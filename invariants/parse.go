@@ -62,8 +62,11 @@ func Parse(options Options, sources ...Source) (spec *Spec, err error) {
 			return nil, err
 		}
 		if syntax.IsVNNLIB(f) {
-			s.spec.VNNLIB = true
-			units = append(units, unit{syntax.VNNLIB(f, options.Inputs, options.Outputs), FromVNNLIB})
+			statements, tensors := syntax.VNNLIB(f, options.Inputs, options.Outputs)
+			s.spec.VNNLIB, units = true, append(units, unit{statements, FromVNNLIB})
+			for _, t := range tensors {
+				s.spec.Tensors = append(s.spec.Tensors, Tensor(t))
+			}
 		} else {
 			units = append(units, unit{statements: syntax.Statements(f)})
 		}

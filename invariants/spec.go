@@ -58,6 +58,14 @@ const (
 	FromVNNLIB               // a VNN-LIB file
 )
 
+// A Tensor is a run of inputs or outputs under one name, in row-major order.
+type Tensor struct {
+	Name, Type  string // as declared, such as X and float32
+	Shape       []int
+	Output      bool
+	First, Size int // among the inputs, or the outputs
+}
+
 // A Spec is the joint meaning of some invariant sources for one network.
 type Spec struct {
 	Inputs, Outputs int
@@ -77,6 +85,8 @@ type Spec struct {
 	Summary string
 	// VNNLIB reports that a VNN-LIB source gave an assert.
 	VNNLIB bool
+	// Tensors are those that a VNN-LIB 2.0 source declared, in its order.
+	Tensors []Tensor
 
 	scope *scope
 }

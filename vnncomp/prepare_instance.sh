@@ -1,6 +1,6 @@
 #!/bin/sh
 # There is nothing to prepare. This fails where eqtree cannot read the network,
-# such as one with hidden tanh units, so that the competition skips it.
+# so that the competition skips it.
 set -eu
 if [ $# -ne 4 ] || [ "$1" != v1 ]; then
 	echo "usage: $0 v1 CATEGORY ONNX VNNLIB" >&2

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math/big"
 	"slices"
@@ -46,28 +46,25 @@ unsat means that it cannot be reached, and sat comes with a witness.`,
 
 func runVerify(in *invocation, resultPath string, wantsResult bool) error {
 	started := time.Now()
+	if resultPath == "-" && in.json {
+		return in.usageError("--json and --result - would share stdout; give --result a file")
+	}
 	src, err := in.load(in.args)
+	if wantsResult && errors.Is(err, context.DeadlineExceeded) {
+		return cmp.Or(in.writeTimeout(resultPath), err)
+	}
+	if wantsResult && err == nil {
+		err = in.checkOutput(resultPath)
+	}
 	if err != nil {
 		return err
-	}
-	if wantsResult {
-		if resultPath == "-" && in.json {
-			return in.usageError("--json and --result - would share stdout; give --result a file")
-		}
-		if err := in.checkOutput(resultPath); err != nil {
-			return err
-		}
 	}
 	report, err := src.Verify(in.ctx, verifyOptions(in))
 	if err != nil {
 		return err
 	}
 	if wantsResult && !errors.Is(in.ctx.Err(), context.Canceled) {
-		err := in.writeOutput(resultPath, func(w io.Writer) error {
-			_, err := io.WriteString(w, verifyCompetitionText(report))
-			return err
-		})
-		if err != nil {
+		if err := in.writeResult(resultPath, src.Spec(), report); err != nil {
 			return err
 		}
 	}
@@ -147,36 +144,11 @@ func verifyReason(r verify.Result) string {
 	return r.Reason.Error()
 }
 
-// verifyCompetitionText writes the verdict and the first counterexample as
-// VNN-COMP reads them.
-func verifyCompetitionText(report *verify.Report) string {
-	word := "unsat\n"
-	for _, r := range report.Results {
-		switch w := r.Counterexample; {
-		case w != nil:
-			var pairs []string
-			inputs, _ := checkNumbers(w.Inputs)
-			for i, x := range inputs {
-				pairs = append(pairs, fmt.Sprintf("(X_%d %s)", i, exact.String(exact.Shortest(x))))
-			}
-			for i, y := range w.Outputs {
-				pairs = append(pairs, fmt.Sprintf("(Y_%d %s)", i, exact.String(exact.Shortest(y))))
-			}
-			return "sat\n(" + strings.Join(pairs, "\n ") + ")\n"
-		case errors.Is(r.Reason, context.DeadlineExceeded):
-			word = "timeout\n"
-		case r.Verdict == verify.Unknown:
-			word = "unknown\n"
-		}
-	}
-	return word
-}
-
 func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seconds float64) {
 	spec := src.Spec()
 	competition := spec.VNNLIB && len(report.Results) == 1
 	if competition {
-		in.stdout.WriteString(verifyCompetitionText(report))
+		in.stdout.WriteString(competitionText(spec, report.Results))
 	}
 	for i, r := range report.Results {
 		if !competition {

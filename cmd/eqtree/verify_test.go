@@ -73,6 +73,50 @@ func TestVerifyVNNLIB(t *testing.T) {
 	}
 }
 
+func TestResultFileListsTheTensorsOfVNNLIB2(t *testing.T) {
+	query := writeFile(t, "query.vnnlib", `(vnnlib-version <2.0>)
+(declare-network n (declare-input A float32 [1, 1]) (declare-input B int32 []) (declare-output Y real [1]))
+(assert (== A[0,0] 0.25)) (assert (<= 1 B 1)) (assert (> Y[0] 0.5))`)
+	result := filepath.Join(t.TempDir(), "result.txt")
+	xor := testkit.Root("examples", "xor", "xor.onnx")
+	out := cli(t, "verify", xor, query, "--result", result).want(1)
+	want := "sat\nA float32 [1,1]\n0.25\nB int32 []\n1\nY real [1]\n0.75\n"
+	if written, _ := os.ReadFile(result); string(written) != want || !strings.HasPrefix(out.stdout, want) {
+		t.Errorf("wrote %q and printed %q, want %q", written, out.stdout, want)
+	}
+}
+
+func TestResultFileClaimsOnlyWhatSurvivesFloat32(t *testing.T) {
+	query, result := verifyQuery(t, "-1.2", "(and (>= Y_0 0.3) (<= Y_0 0.3))"), filepath.Join(t.TempDir(), "result.txt")
+	out := cli(t, "verify", verifyCar, query, "--result", result).want(1, "--result says unknown")
+	if written, _ := os.ReadFile(result); string(written) != "unknown\n" || !strings.HasPrefix(out.stdout, "sat\n") {
+		t.Errorf("wrote %q and printed %q", written, out.stdout)
+	}
+	cli(t, "verify", verifyCar, query, "--result", result, "--assert", "x0 < 0").want(1)
+	if written, _ := os.ReadFile(result); !strings.HasPrefix(string(written), "sat\n((X_0 0") {
+		t.Errorf("wrote %q, although the second assert has a witness that survives", written)
+	}
+}
+
+func TestResultFileAfterATimeOutWhileLoading(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("skipped: needs /dev/fd")
+	}
+	idle, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer idle.Close()
+	defer writer.Close()
+	model, query := fmt.Sprint("/dev/fd/", idle.Fd()), verifyQuery(t, "-1.2", "(> Y_0 0.4)")
+	result := filepath.Join(t.TempDir(), "result.txt")
+	cli(t, "verify", model, query, "--result", result, "--timeout", "1ms").want(3, "no answer within")
+	if written, _ := os.ReadFile(result); string(written) != "timeout\n" {
+		t.Errorf("wrote %q", written)
+	}
+	cli(t, "verify", model, query, "--result", query, "--timeout", "1ms").want(2, "overwrite the input")
+}
+
 func TestVerifyAndReachOnATree(t *testing.T) {
 	tree := filepath.Join(t.TempDir(), "car.eqt")
 	cli(t, "build", verifyCar, verifyCarSpec, "--assume", "position >= -1", "-o", tree).want(0)

@@ -17,6 +17,14 @@ type tensor struct {
 	shape []int
 }
 
+// A Tensor is one declaration of a VNN-LIB 2.0 network.
+type Tensor struct {
+	Name, Type  string
+	Shape       []int
+	Output      bool
+	First, Size int
+}
+
 // A group is the inputs or the outputs.
 type group struct {
 	noun, prefix   string
@@ -28,6 +36,7 @@ type vnnlib struct {
 	inputs, outputs group
 	tensors         map[string]tensor
 	names           []string // of the tensors, in order
+	declared        []Tensor
 	integers        map[int]Place
 	hasNetwork      bool
 	sawOutput       bool
@@ -38,7 +47,8 @@ type vnnlib struct {
 
 // VNNLIB reads VNN-LIB 1.0 or 2.0 for a network of the given size. It returns the
 // assertions on inputs alone, and then one assert: that the others do not all hold.
-func VNNLIB(f *File, inputs, outputs int) []Statement {
+// Only 2.0 declares tensors.
+func VNNLIB(f *File, inputs, outputs int) ([]Statement, []Tensor) {
 	v := vnnlib{
 		inputs: group{noun: "input", prefix: "x", size: inputs}, outputs: group{noun: "output", prefix: "y", size: outputs},
 		tensors: map[string]tensor{}, integers: map[int]Place{},
@@ -66,7 +76,7 @@ func VNNLIB(f *File, inputs, outputs int) []Statement {
 		at := v.unsafe[0].At
 		safe = unary(Not, at, Join(And, Operator{"and", at}, v.unsafe...))
 	}
-	return append(v.statements, Statement{Word: "assert", At: safe.At, Expr: safe})
+	return append(v.statements, Statement{Word: "assert", At: safe.At, Expr: safe}), v.declared
 }
 
 func (g *group) requireAll() {
@@ -145,7 +155,9 @@ func (v *vnnlib) declareNetwork(s sexpr) {
 		case len(d.items) != 4 || d.items[3].word != "[":
 			d.at.Failf("expected the form (%s NAME float32 [1, 5])", d.head())
 		}
-		v.declare(d.items[1], d.items[2], tensor{g, g.declared, wholeNumbers(d.items[3])})
+		t := tensor{g, g.declared, wholeNumbers(d.items[3])}
+		v.declare(d.items[1], d.items[2], t)
+		v.declared = append(v.declared, Tensor{d.items[1].word, d.items[2].word, t.shape, g == &v.outputs, t.first, g.declared - t.first})
 	}
 }
 
