@@ -7,14 +7,14 @@ import (
 
 	"eqtree/internal/coverage"
 	"eqtree/internal/display"
-	"eqtree/invariants"
+	"eqtree/internal/formula"
 )
 
 // guardDomain warns where the domain may be smaller than its author thinks. If
 // strict, it is an error that a tree's domain cuts the one that was given.
 func (p *Policy) guardDomain(ctx context.Context, strict bool) error {
 	for _, a := range p.spec.Assumptions {
-		if mentionsOutputs(p.spec, a.Formula) {
+		if formula.MentionsOutputs(p.spec, a.Formula) {
 			p.warn(fmt.Sprintf("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text))
 		}
 	}
@@ -35,13 +35,4 @@ func (p *Policy) guardDomain(ctx context.Context, strict bool) error {
 		p.warn(fmt.Sprintf("%s covers only part of the given domain, and the result says nothing of inputs such as %s", p.path, example))
 	}
 	return nil
-}
-
-func mentionsOutputs(spec *invariants.Spec, f *invariants.Formula) (mentions bool) {
-	f.Walk(func(g *invariants.Formula) {
-		for _, s := range g.Term.Summands {
-			mentions = mentions || spec.Raw(0) <= s.Variable && s.Variable < spec.Output(spec.Outputs)
-		}
-	})
-	return mentions
 }

@@ -6,7 +6,6 @@ import (
 
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/tree/internal/domain"
 	"eqtree/tree/internal/point"
 )
 
@@ -29,7 +28,7 @@ type Evaluator struct {
 	net    *network.Network
 	spec   *invariants.Spec
 	point  *point.Point
-	domain *domain.Test
+	domain *point.Domain
 	paths  *pathCache // nil without a tree
 }
 
@@ -37,7 +36,7 @@ type Evaluator struct {
 // the tree of this network and spec would give.
 func NewEvaluator(net *network.Network, spec *invariants.Spec) *Evaluator {
 	p := point.New(net)
-	return &Evaluator{net: net, spec: spec, point: p, domain: domain.NewTest(spec, p)}
+	return &Evaluator{net: net, spec: spec, point: p, domain: p.In(spec)}
 }
 
 // Evaluator returns an evaluator that reads only the nodes on its points' paths.

@@ -188,20 +188,71 @@ func (t *translation) translate(f *invariants.Formula) (l Literal) {
 // Formula returns the meaning of a literal.
 func (c *Circuit) Formula(l Literal) *invariants.Formula {
 	n := &c.Nodes[l.Node()]
-	f := n.Formula
-	if f == nil {
-		tooFew := &invariants.Formula{Op: invariants.OpAtMost, N: n.Need - 1}
-		for _, arg := range n.Args {
-			tooFew.Args = append(tooFew.Args, c.Formula(arg))
-		}
-		if f = invariants.Not(tooFew); n.Need == len(n.Args) {
-			f = invariants.And(tooFew.Args...)
-		}
+	if n.Formula == nil {
+		return l.signed(n.formulaOf(c.Formula))
 	}
+	return l.signed(n.Formula)
+}
+
+// signed returns the meaning of l, given that of its node.
+func (l Literal) signed(f *invariants.Formula) *invariants.Formula {
 	if l.Negated() {
 		return invariants.Not(f)
 	}
 	return f
+}
+
+// formulaOf returns the meaning of a gate, given those of its arguments.
+func (g *Gate) formulaOf(meaning func(Literal) *invariants.Formula) *invariants.Formula {
+	args := make([]*invariants.Formula, len(g.Args))
+	for i, arg := range g.Args {
+		args[i] = meaning(arg)
+	}
+	if g.Need == len(args) {
+		return &invariants.Formula{Op: invariants.OpAnd, Args: args}
+	}
+	return invariants.Not(&invariants.Formula{Op: invariants.OpAtMost, N: g.Need - 1, Args: args})
+}
+
+// Walk visits each literal at or below root once, after its arguments, and with
+// the polarity that it has there. It skips those that enter rejects.
+func (c *Circuit) Walk(root Literal, enter func(Literal) bool, visit func(Literal)) {
+	seen := map[Literal]bool{}
+	var walk func(Literal)
+	walk = func(l Literal) {
+		if seen[l] || !enter(l) {
+			return
+		}
+		seen[l] = true
+		for _, arg := range c.Nodes[l.Node()].Args {
+			walk(arg.Under(l))
+		}
+		visit(l)
+	}
+	walk(root)
+}
+
+// Extract returns a circuit with only what root depends on, the leaves before the
+// gates, and root's literal there. Nothing may be added to it.
+func (c *Circuit) Extract(root Literal) (*Circuit, Literal) {
+	part, renamed := &Circuit{Nodes: []Node{c.Nodes[0]}}, map[int]Literal{0: True}
+	var gates []int
+	c.Walk(root, func(l Literal) bool { _, done := renamed[l.Node()]; return !done }, func(l Literal) {
+		if n := c.Nodes[l.Node()]; n.Args == nil {
+			renamed[l.Node()] = part.add(n)
+		} else {
+			renamed[l.Node()], gates = True, append(gates, l.Node())
+		}
+	})
+	for _, gate := range gates {
+		n := c.Nodes[gate]
+		n.Args = slices.Clone(n.Args)
+		for i, arg := range n.Args {
+			n.Args[i] = renamed[arg.Node()].Under(arg)
+		}
+		renamed[gate] = part.add(n)
+	}
+	return part, renamed[root.Node()].Under(root)
 }
 
 // Conjuncts returns literals whose conjunction is l. They must not be changed.

@@ -1,5 +1,10 @@
 package circuit
 
+import (
+	"eqtree/internal/formula"
+	"eqtree/invariants"
+)
+
 // A Truth is a value of three-valued logic.
 type Truth uint8
 
@@ -86,4 +91,24 @@ func (e *Evaluator) OpenLeaf(l Literal) (node int) {
 		}
 	}
 	return l.Node()
+}
+
+// Rest returns what is left of l once all that is decided is put in. leaf gives the
+// meaning of each open leaf.
+func (e *Evaluator) Rest(l Literal, leaf func(node int) *invariants.Formula) *invariants.Formula {
+	done := map[int]*invariants.Formula{}
+	var rest func(Literal) *invariants.Formula
+	rest = func(l Literal) *invariants.Formula {
+		switch n := &e.nodes[l.Node()]; {
+		case e.Truth(l) != Open:
+			return formula.Truth(e.Holds(l))
+		case done[l.Node()] != nil:
+		case n.Args == nil:
+			done[l.Node()] = leaf(l.Node())
+		default:
+			done[l.Node()] = n.formulaOf(rest)
+		}
+		return l.signed(done[l.Node()])
+	}
+	return rest(l)
 }

@@ -2,7 +2,11 @@ package circuit
 
 import (
 	"cmp"
+	"math/big"
 	"slices"
+
+	"eqtree/internal/formula"
+	"eqtree/invariants"
 )
 
 // An Explainer finds few comparisons that, with the Booleans of a model, make
@@ -11,7 +15,8 @@ import (
 type Explainer struct {
 	nodes   []Node
 	holds   func(Literal) bool
-	reasons []reason // per node
+	counts  func(*Node) bool // the leaves that an explanation names
+	reasons []reason         // per node
 	chosen  []Literal
 	round   uint32
 }
@@ -26,7 +31,7 @@ type reason struct {
 // NewExplainer returns an explainer for the circuit as it is now. holds reads the
 // current model.
 func (c *Circuit) NewExplainer(holds func(Literal) bool) *Explainer {
-	return &Explainer{nodes: c.Nodes, holds: holds, reasons: make([]reason, len(c.Nodes))}
+	return &Explainer{nodes: c.Nodes, holds: holds, counts: (*Node).IsAtom, reasons: make([]reason, len(c.Nodes))}
 }
 
 // Explain visits, once each, the true literals of atoms that the roots rest on. The
@@ -48,7 +53,7 @@ func (e *Explainer) weigh(l Literal) {
 	}
 	r.weighed, r.cost = e.round, 0
 	if n.Args == nil {
-		if n.IsAtom() {
+		if e.counts(n) {
 			r.cost = 1
 		}
 		return
@@ -80,10 +85,35 @@ func (e *Explainer) report(l Literal, visit func(Literal)) {
 		return
 	}
 	r.reported = e.round
-	if e.nodes[l.Node()].IsAtom() {
+	if e.nodes[l.Node()].Args == nil {
 		visit(l)
 	}
 	for _, arg := range e.chosen[r.first:r.end] {
 		e.report(arg, visit)
 	}
+}
+
+// Implicant returns few comparisons that hold in a model of f, and that make f true
+// together with the model's Booleans. It adds the literals that it needs of those
+// Booleans for which named returns true. The given parts of f count as true.
+func Implicant(f *invariants.Formula, values []*big.Rat, bools []bool, named func(boolean int) bool, given ...*invariants.Formula) (comparisons []formula.Comparison, literals []*invariants.Formula) {
+	c := New()
+	root := c.Add(f, c.Leaf, given...)
+	model := c.NewEvaluator(func(node int) Truth {
+		n := &c.Nodes[node]
+		if n.IsBoolean() {
+			return TruthOf(bools[n.Formula.N])
+		}
+		return TruthOf(n.Formula.Term.Eval(values).Sign() > 0)
+	})
+	e := c.NewExplainer(model.Holds)
+	e.counts = func(n *Node) bool { return n.IsAtom() || n.IsBoolean() && named(n.Formula.N) }
+	e.Explain([]Literal{root}, func(l Literal) {
+		if n := &c.Nodes[l.Node()]; n.IsAtom() {
+			comparisons = append(comparisons, formula.Comparison{Term: n.Formula.Term, Holds: !l.Negated()})
+		} else {
+			literals = append(literals, c.Formula(l))
+		}
+	})
+	return comparisons, literals
 }

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"math/big"
 	"slices"
 
 	"eqtree/invariants"
@@ -10,6 +11,15 @@ import (
 type Comparison struct {
 	Term  invariants.Term
 	Holds bool
+}
+
+// Slack returns the term that c requires to be positive if it Holds, and else not
+// to be negative.
+func (c Comparison) Slack() invariants.Term {
+	if c.Holds {
+		return c.Term
+	}
+	return c.Term.Times(big.NewRat(-1, 1))
 }
 
 // Flatten splits a conjunction into its plain comparisons and the rest.

@@ -37,6 +37,21 @@ func MentionsOutputs(spec *invariants.Spec, f *invariants.Formula) bool {
 	return Mentions(f, spec.Raw(0), spec.Output(spec.Outputs))
 }
 
+// Determined reports for each variable whether a point of the network gives its
+// value: an input, a raw output, or an abs, min or max of those alone. It returns
+// the definitions of the last kind too, which hold at those values.
+func Determined(spec *invariants.Spec) (determined []bool, definitions []*invariants.Formula) {
+	determined = make([]bool, len(spec.Variables))
+	isFree := func(s invariants.Summand) bool { return !determined[s.Variable] }
+	hasFree := func(t invariants.Term) bool { return slices.ContainsFunc(t.Summands, isFree) }
+	for v, variable := range spec.Variables {
+		if determined[v] = v < spec.Output(0); variable.Auxiliary && !slices.ContainsFunc(variable.Maximum, hasFree) {
+			determined[v], definitions = true, append(definitions, variable.Definition)
+		}
+	}
+	return determined, definitions
+}
+
 // Rewrite replaces each node of f for which replace returns a formula.
 func Rewrite(f *invariants.Formula, replace func(*invariants.Formula) *invariants.Formula) *invariants.Formula {
 	changed := map[*invariants.Formula]*invariants.Formula{}

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 
 	"eqtree/invariants"
@@ -80,4 +81,22 @@ func keeps(t invariants.Term, meaning func(variable int) invariants.Term) bool {
 		}
 	}
 	return true
+}
+
+// Coefficient returns that of a variable in t, which may be zero.
+func Coefficient(t invariants.Term, variable int) *big.Rat {
+	if i, found := slices.BinarySearchFunc(t.Summands, variable, func(s invariants.Summand, v int) int { return s.Variable - v }); found {
+		return t.Summands[i].Coefficient
+	}
+	return new(big.Rat)
+}
+
+// Replace returns t with a value in place of one variable.
+func Replace(t invariants.Term, variable int, value invariants.Term) invariants.Term {
+	return t.Plus(value.Minus(invariants.Var(variable)).Times(Coefficient(t, variable)))
+}
+
+// Root returns the value of a variable of t at which t is zero.
+func Root(t invariants.Term, variable int) invariants.Term {
+	return invariants.Var(variable).Minus(t.Times(new(big.Rat).Inv(Coefficient(t, variable))))
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"eqtree/internal/circuit"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/notation"
@@ -16,7 +17,7 @@ import (
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw/internal/slice"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // pageData is what the page's scripts read; assets/data.js describes it. Bytes become
@@ -56,11 +57,11 @@ type pageLayer struct {
 }
 
 type pageCircuit struct {
-	Maxima  []pageMaximum `json:"maxima"`
-	Planes  []pageTerm    `json:"planes"`
-	Gates   []gates.Gate  `json:"gates"`
-	Root    gates.Literal `json:"root"`
-	Partial bool          `json:"partial"`
+	Maxima  []pageMaximum   `json:"maxima"`
+	Planes  []pageTerm      `json:"planes"`
+	Gates   []circuit.Gate  `json:"gates"`
+	Root    circuit.Literal `json:"root"`
+	Partial bool            `json:"partial"`
 }
 
 type pageMaximum struct {
@@ -115,9 +116,9 @@ func newPageData(ctx context.Context, t *tree.Tree) (*pageData, error) {
 	return d, nil
 }
 
-func newPageCircuit(spec *invariants.Spec, c *gates.Circuit) pageCircuit {
+func newPageCircuit(spec *invariants.Spec, c *projected.Domain) pageCircuit {
 	maxima := each(c.Maxima, func(v int) pageMaximum { return pageMaximum{v, each(spec.Variables[v].Maximum, newPageTerm)} })
-	return pageCircuit{maxima, each(c.Planes, newPageTerm), append([]gates.Gate{}, c.Gates...), c.Root, c.Partial}
+	return pageCircuit{maxima, each(c.Planes, newPageTerm), c.Gates(), c.Root, c.Partial}
 }
 
 func newPageTerm(t invariants.Term) pageTerm {

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"eqtree/internal/display"
+	"eqtree/internal/formula"
 	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
-	"eqtree/tree/export/internal/member"
 )
 
 // maxIndent keeps the size of a deep tree's file linear in its nodes.
@@ -39,7 +39,7 @@ func SMT2(ctx context.Context, out io.Writer, t *tree.Tree, _ Options) error {
 		return err
 	}
 	domain := w.spec.Domain()
-	readsOutputs := member.ReadsOutputs(w.spec, domain)
+	readsOutputs := formula.MentionsOutputs(w.spec, domain)
 	if readsOutputs {
 		w.network()
 	}

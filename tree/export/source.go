@@ -13,7 +13,7 @@ import (
 	"eqtree/internal/notation"
 	"eqtree/network"
 	"eqtree/tree"
-	"eqtree/tree/export/internal/member"
+	"eqtree/tree/export/internal/domaintable"
 )
 
 // C writes the tree as one C99 file that allocates nothing. The code tells whether
@@ -52,7 +52,7 @@ type program struct {
 	Groups          []group
 	Summary         string
 	DomainLines     []string
-	Domain          *member.Plan
+	Domain          *domaintable.Plan
 	Grid            *grid
 	Rules, Root     int
 	Margin          float64
@@ -69,7 +69,7 @@ func writeCode(ctx context.Context, w io.Writer, t *tree.Tree, target language, 
 		return err
 	}
 	p := newProgram(t, tab, target, name)
-	if p.Domain, err = member.Compile(ctx, t.Spec(), p.Net); err != nil {
+	if p.Domain, err = domaintable.Compile(ctx, t.Spec(), p.Net); err != nil {
 		return err
 	}
 	if p.Grid = newGrid(ctx, tab, p.Domain.Lower, p.Domain.Upper); ctx.Err() != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/internal/linear"
 	"eqtree/invariants"
 	"eqtree/lp"
@@ -23,7 +24,7 @@ type hull struct {
 func (s *surveyor) newHull() *hull {
 	lower, upper, rows := s.domain.Hull()
 	h := &hull{cell: lp.NewCell(s.ctx, lower, upper, lp.Options{Kind: lp.Simplex})}
-	h.isDomain = s.domain.IsConvex() && !mentions(s.assumptions, s.spec.Inputs, len(s.spec.Variables))
+	h.isDomain = s.domain.IsConvex() && !formula.Mentions(s.assumptions, s.spec.Inputs, len(s.spec.Variables))
 	for _, row := range rows {
 		h.cell.PushRow(row)
 	}

@@ -1,11 +1,12 @@
 package regions
 
 import (
-	"cmp"
 	"math/big"
 	"slices"
 
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/solver"
 )
@@ -43,14 +44,17 @@ func (p piece) same(q piece, spec *invariants.Spec) bool {
 // pieceAround returns a piece that holds a model of f, and on which f stays true
 // with the model's Booleans and free numbers.
 func pieceAround(spec *invariants.Spec, f *invariants.Formula, model *solver.Model, outputs []exact.Vector) piece {
-	w := &wallMaker{spec: spec, model: model, outputs: outputs, reasons: map[*invariants.Formula]*reason{}}
+	var definitions []*invariants.Formula // addWall puts each maximum itself in its place
 	for _, variable := range spec.Variables {
-		if variable.Auxiliary { // addWall puts the maximum itself in its place
-			w.reasons[variable.Definition] = &reason{holds: true, kept: true}
+		if variable.Auxiliary {
+			definitions = append(definitions, variable.Definition)
 		}
 	}
-	w.explain(f)
-	w.keep(f)
+	comparisons, _ := circuit.Implicant(f, model.Values, model.Bools, func(int) bool { return false }, definitions...)
+	w := &wallMaker{spec: spec, model: model, outputs: outputs}
+	for _, c := range comparisons {
+		w.addWall(c.Slack(), c.Holds)
+	}
 	return piece{w.walls, model.Values[:spec.Inputs]}
 }
 
@@ -58,82 +62,7 @@ type wallMaker struct {
 	spec    *invariants.Spec
 	model   *solver.Model
 	outputs []exact.Vector
-	reasons map[*invariants.Formula]*reason
 	walls   []wall
-}
-
-// A reason is a formula's truth at the model, and the arguments that settle it.
-type reason struct {
-	holds bool
-	args  []*invariants.Formula
-	cost  float64 // about how many comparisons it rests on
-	kept  bool
-}
-
-func (w *wallMaker) explain(f *invariants.Formula) *reason {
-	if r := w.reasons[f]; r != nil {
-		return r
-	}
-	var truths, falsehoods []*invariants.Formula
-	for _, arg := range f.Args {
-		if w.explain(arg).holds {
-			truths = append(truths, arg)
-		} else {
-			falsehoods = append(falsehoods, arg)
-		}
-	}
-	r := &reason{args: f.Args}
-	switch f.Op {
-	case invariants.OpPositive:
-		r.holds, r.cost = f.Term.Eval(w.model.Values).Sign() > 0, 1
-	case invariants.OpBool:
-		r.holds = w.model.Bools[f.N]
-	case invariants.OpNot:
-		r.holds = len(truths) == 0
-	case invariants.OpIff:
-		r.holds = len(truths) != 1
-	case invariants.OpAnd:
-		if r.holds = len(falsehoods) == 0; !r.holds {
-			r.args = w.cheapest(falsehoods, 1)
-		}
-	case invariants.OpOr:
-		if r.holds = len(truths) > 0; r.holds {
-			r.args = w.cheapest(truths, 1)
-		}
-	case invariants.OpAtMost:
-		if r.holds = len(truths) <= f.N; r.holds {
-			r.args = w.cheapest(falsehoods, len(f.Args)-f.N)
-		} else {
-			r.args = w.cheapest(truths, f.N+1)
-		}
-	}
-	for _, arg := range r.args {
-		r.cost += w.reasons[arg].cost
-	}
-	w.reasons[f] = r
-	return r
-}
-
-func (w *wallMaker) cheapest(args []*invariants.Formula, count int) []*invariants.Formula {
-	slices.SortStableFunc(args, func(a, b *invariants.Formula) int { return cmp.Compare(w.reasons[a].cost, w.reasons[b].cost) })
-	return args[:max(count, 0)]
-}
-
-// keep adds the walls within which f keeps its truth.
-func (w *wallMaker) keep(f *invariants.Formula) {
-	r := w.reasons[f]
-	if r.kept {
-		return
-	}
-	r.kept = true
-	for _, arg := range r.args {
-		w.keep(arg)
-	}
-	if f.Op == invariants.OpPositive && r.holds {
-		w.addWall(f.Term, true)
-	} else if f.Op == invariants.OpPositive {
-		w.addWall(f.Term.Times(big.NewRat(-1, 1)), false)
-	}
 }
 
 // addWall adds walls that imply t > 0, or t ≥ 0, and that the model satisfies.
@@ -155,7 +84,7 @@ func (w *wallMaker) addWall(t invariants.Term, strict bool) {
 		return
 	}
 	put := func(value invariants.Term) {
-		w.addWall(t.Plus(value.Minus(invariants.Var(last.Variable)).Times(last.Coefficient)), strict)
+		w.addWall(formula.Replace(t, last.Variable, value), strict)
 	}
 	switch terms := w.spec.Variables[last.Variable].Maximum; {
 	case last.Variable < w.spec.Raw(w.spec.Outputs):

@@ -12,6 +12,7 @@ import (
 	"math/big"
 	"sync"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -87,7 +88,7 @@ func New(net *network.Network, spec *invariants.Spec, options Options) (*List, e
 		return nil, errors.New("the assumptions contradict each other")
 	}
 	l.Workers, l.Digits = max(l.Workers, 1), cmp.Or(max(l.Digits, 0), defaultDigits)
-	l.assumesOutputs = mentionsOutputs(spec, l.assumptions)
+	l.assumesOutputs = formula.MentionsOutputs(spec, l.assumptions)
 	var err error
 	if options.Where != "" {
 		l.where, err = newCondition(net, spec, options.Where)
@@ -147,17 +148,4 @@ func (l *List) Each(ctx context.Context, visit func(*Region) bool) error {
 		}
 	}
 	return cmp.Or(ctx.Err(), walkErr)
-}
-
-func mentions(f *invariants.Formula, from, to int) (found bool) {
-	f.Walk(func(g *invariants.Formula) {
-		for _, s := range g.Term.Summands {
-			found = found || from <= s.Variable && s.Variable < to
-		}
-	})
-	return found
-}
-
-func mentionsOutputs(spec *invariants.Spec, f *invariants.Formula) bool {
-	return mentions(f, spec.Raw(0), spec.Output(spec.Outputs))
 }

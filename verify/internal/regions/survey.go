@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/internal/pattern"
 	"eqtree/lp"
 	"eqtree/network"
@@ -64,7 +65,7 @@ func (s *surveyor) survey(f *leaf) (*Region, error) {
 }
 
 func (s *surveyor) partsOf(whole part) ([]part, error) {
-	if s.Tree != nil && s.assumesOutputs && (whole.outputs == nil || mentionsOutputs(s.Tree.Spec(), s.Tree.Spec().Domain())) {
+	if s.Tree != nil && s.assumesOutputs && (whole.outputs == nil || formula.MentionsOutputs(s.Tree.Spec(), s.Tree.Spec().Domain())) {
 		return s.divide(whole)
 	}
 	return []part{whole}, nil

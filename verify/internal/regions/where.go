@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/formula"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/invariants"
@@ -32,8 +33,8 @@ func newCondition(net *network.Network, spec *invariants.Spec, text string) (*co
 	}
 	given := invariants.And(spec.Domain(), statement.Definitions)
 	c := &condition{spec: &own, holds: invariants.And(given, statement.Formula), fails: invariants.And(given, invariants.Not(statement.Formula))}
-	c.onOutputs = mentionsOutputs(spec, c.holds)
-	if !mentions(c.holds, spec.Output(0), spec.Output(spec.Outputs)) {
+	c.onOutputs = formula.MentionsOutputs(spec, c.holds)
+	if !formula.Mentions(c.holds, spec.Output(0), spec.Output(spec.Outputs)) {
 		c.sieve = solver.NewDomain(&own, c.holds)
 		return c, nil
 	}
@@ -56,7 +57,7 @@ type finding struct {
 func (s *surveyor) search(action int, parts []part) (found *finding, err error) {
 	if s.where.onOutputs && len(parts) == 1 && parts[0].outputs == nil {
 		// The action alone may settle it, whatever the scores are.
-		whole := invariants.And(parts[0].rules(), wins(s.spec, action))
+		whole := invariants.And(parts[0].rules(), s.spec.Chooses(action))
 		if model, err := solver.Solve(s.ctx, s.where.spec, s.where.holds, whole); model == nil {
 			return nil, err
 		}
@@ -121,44 +122,18 @@ func (s *surveyor) conclude(f *finding, point []*big.Rat, bounds []Interval) *Ma
 	return &Match{Example: f.example}
 }
 
-// wins says that argmax chooses the action.
-func wins(spec *invariants.Spec, action int) *invariants.Formula {
-	var all []*invariants.Formula
-	for other := range spec.Outputs {
-		if mine, theirs := invariants.Var(spec.Raw(action)), invariants.Var(spec.Raw(other)); other < action {
-			all = append(all, invariants.Greater(mine, theirs))
-		} else if other > action {
-			all = append(all, invariants.AtLeast(mine, theirs))
-		}
-	}
-	return invariants.And(all...)
-}
-
 // onPart returns q with the part's formula in place of the raw outputs.
 func onPart(q *problem.Problem, p part) *problem.Problem {
-	substitute := func(t invariants.Term) invariants.Term {
-		for _, s := range t.Summands {
-			if q.Variables[s.Variable].Kind == problem.Raw {
-				t = t.Plus(termOf(p.outputs[s.Variable-q.Net.Inputs()]).Minus(invariants.Var(s.Variable)).Times(s.Coefficient))
-			}
+	meaning := func(v int) invariants.Term {
+		if q.Variables[v].Kind == problem.Raw {
+			return termOf(p.outputs[v-q.Net.Inputs()])
 		}
-		return t
+		return invariants.Var(v)
 	}
-	done := map[*invariants.Formula]*invariants.Formula{}
-	q.Formula.Walk(func(f *invariants.Formula) {
-		g := &invariants.Formula{Op: f.Op, N: f.N}
-		for _, arg := range f.Args {
-			g.Args = append(g.Args, done[arg])
-		}
-		if f.Op == invariants.OpPositive {
-			g = problem.Positive(substitute(f.Term))
-		}
-		done[f] = g
-	})
 	placed := *q
-	placed.Formula, placed.Variables = done[q.Formula], slices.Clone(q.Variables)
+	placed.Formula, placed.Variables = formula.Substitute(q.Formula, meaning), slices.Clone(q.Variables)
 	for v := range placed.Variables {
-		placed.Variables[v].Of = substitute(placed.Variables[v].Of)
+		placed.Variables[v].Of = formula.SubstituteTerm(placed.Variables[v].Of, meaning)
 	}
 	return &placed
 }

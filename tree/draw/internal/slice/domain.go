@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"eqtree/invariants"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // Project returns the domain as pictures use it: for shapes, or for single points.
-func Project(ctx context.Context, spec *invariants.Spec, forPoints bool) (*gates.Circuit, error) {
+func Project(ctx context.Context, spec *invariants.Spec, forPoints bool) (*projected.Domain, error) {
 	// An integer input with more stops would look like an interval anyway.
-	return gates.Project(ctx, spec, gates.Options{MaxSize: 5_000, MaxChoices: 256, MaxStops: 64, KeepMaxima: forPoints})
+	return projected.New(ctx, spec, projected.Options{MaxSize: 5_000, MaxChoices: 256, MaxStops: 64, KeepMaxima: forPoints})
 }

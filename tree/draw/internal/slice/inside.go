@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"eqtree/internal/circuit"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // windowMargin makes the window's own edge part of what is searched, where a
@@ -15,17 +16,20 @@ const windowMargin = 1e-7
 
 // Inside returns the parts of the window that the circuit admits. Lines and
 // points are among them only where they stand alone.
-func Inside(ctx context.Context, circuit *gates.Circuit, net *network.Network, window Window) ([]Shape, error) {
+func Inside(ctx context.Context, domain *projected.Domain, net *network.Network, window Window) ([]Shape, error) {
 	var shapes []Shape
-	lines := make([]Line, len(circuit.Planes))
+	lines := make([]Line, len(domain.Planes))
 	search := func(shape Shape, variables []Line) {
-		for i, plane := range circuit.Planes {
+		for i, plane := range domain.Planes {
 			lines[i] = combineTerm(plane, variables)
 		}
-		shapes = append(shapes, admitted(ctx, circuit, lines, shape)...)
+		shapes = append(shapes, admitted(ctx, domain, lines, shape)...)
 	}
 	inputs := window.inputs()
-	if slices.ContainsFunc(circuit.Planes, func(t invariants.Term) bool { return t.Summands[len(t.Summands)-1].Variable >= len(inputs) }) {
+	readsOutputs := func(t invariants.Term) bool {
+		return len(t.Summands) > 0 && t.Summands[len(t.Summands)-1].Variable >= len(inputs)
+	}
+	if slices.ContainsFunc(domain.Planes, readsOutputs) {
 		linearPieces(ctx, net.Layers, inputs, Square(windowMargin), func(shape Shape, outputs []Line) {
 			search(shape, slices.Concat(inputs, outputs))
 		})
@@ -37,31 +41,30 @@ func Inside(ctx context.Context, circuit *gates.Circuit, net *network.Network, w
 
 // admitted splits the shape, taken without its boundary, until the circuit is
 // decided on each part.
-func admitted(ctx context.Context, circuit *gates.Circuit, lines []Line, shape Shape) []Shape {
-	truth := circuit.Decide(func(plane int) gates.Truth {
-		switch positive, negative := shape.Signs(lines[plane].Side); {
-		case !positive:
-			return gates.False
-		case !negative:
-			return gates.True
+func admitted(ctx context.Context, domain *projected.Domain, lines []Line, shape Shape) []Shape {
+	e := domain.NewEvaluator(func(plane int) circuit.Truth {
+		positive, negative := shape.Signs(lines[plane].Side)
+		if positive && negative {
+			return circuit.Open
 		}
-		return gates.Truth(plane)
+		return circuit.TruthOf(positive)
 	})
-	if truth == gates.True {
+	if e.Holds(domain.Root) {
 		return []Shape{shape}
 	}
-	if truth == gates.False || ctx.Err() != nil {
+	if e.Truth(domain.Root) == circuit.No || ctx.Err() != nil {
 		return nil
 	}
-	above, on, below := shape.Cut(lines[truth].Side, false)
+	open := e.OpenLeaf(domain.Root)
+	above, on, below := shape.Cut(lines[open].Side, false)
 	// The parts are on known sides of this line, whatever rounding says.
-	line := lines[truth]
-	defer func() { lines[truth] = line }()
-	lines[truth] = Line{C: 1}
-	sides := admitted(ctx, circuit, lines, above)
-	lines[truth] = Line{}
-	sides = append(sides, admitted(ctx, circuit, lines, below)...)
-	alone := slices.DeleteFunc(admitted(ctx, circuit, lines, on), func(thin Shape) bool {
+	line := lines[open]
+	defer func() { lines[open] = line }()
+	lines[open] = Line{C: 1}
+	sides := admitted(ctx, domain, lines, above)
+	lines[open] = Line{}
+	sides = append(sides, admitted(ctx, domain, lines, below)...)
+	alone := slices.DeleteFunc(admitted(ctx, domain, lines, on), func(thin Shape) bool {
 		return !slices.ContainsFunc(append(Shape{thin.Center()}, thin...), func(p Vertex) bool {
 			return !slices.ContainsFunc(sides, func(s Shape) bool { return len(s) > len(thin) && s.covers(p) })
 		})

@@ -5,7 +5,7 @@ import (
 
 	"eqtree/network"
 	"eqtree/tree"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // A Piece is a convex part of a leaf's region. A domain that is not convex may cut one
@@ -24,10 +24,10 @@ type Slice struct {
 	Leaves int // that have a piece
 }
 
-// New cuts a tree, and visits only the nodes that the window meets. The circuit's
+// New cuts a tree, and visits only the nodes that the window meets. The given
 // domain must lie within the tree's there.
-func New(ctx context.Context, t *tree.Tree, circuit *gates.Circuit, window Window) (*Slice, error) {
-	inside, err := Inside(ctx, circuit, t.Network(), window)
+func New(ctx context.Context, t *tree.Tree, domain *projected.Domain, window Window) (*Slice, error) {
+	inside, err := Inside(ctx, domain, t.Network(), window)
 	if err != nil {
 		return nil, err
 	}

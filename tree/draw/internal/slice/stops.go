@@ -4,30 +4,31 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/circuit"
+	"eqtree/internal/formula"
 	"eqtree/invariants"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // stopsOf returns the values that an input can take, in ascending order, if its
 // own conditions leave it only single points.
-func stopsOf(c *gates.Circuit, input int) (stops []*big.Rat) {
+func stopsOf(c *projected.Domain, input int) (stops []*big.Rat) {
 	own := func(t invariants.Term) bool { return len(t.Summands) == 1 && t.Summands[0].Variable == input }
 	values := make([]*big.Rat, input+1)
+	e := c.NewEvaluator(func(plane int) circuit.Truth {
+		if !own(c.Planes[plane]) {
+			return circuit.Open
+		}
+		return circuit.TruthOf(c.Planes[plane].Eval(values).Sign() > 0)
+	})
 	possible := func(value *big.Rat) bool {
 		values[input] = value
-		return gates.False != c.Decide(func(plane int) gates.Truth {
-			if !own(c.Planes[plane]) {
-				return gates.Truth(plane)
-			} else if c.Planes[plane].Eval(values).Sign() > 0 {
-				return gates.True
-			}
-			return gates.False
-		})
+		e.Reset()
+		return e.Truth(c.Root) != circuit.No
 	}
 	for _, t := range c.Planes {
 		if own(t) {
-			root := new(big.Rat).Quo(t.Constant, t.Summands[0].Coefficient)
-			stops = append(stops, root.Neg(root))
+			stops = append(stops, formula.Root(t, input).Constant)
 		}
 	}
 	slices.SortFunc(stops, (*big.Rat).Cmp)

@@ -12,7 +12,7 @@ import (
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // An Input is how one input is shown.
@@ -28,7 +28,7 @@ type Input struct {
 // assumptions on outputs reject that.
 type View struct {
 	Spec   *invariants.Spec
-	Domain *gates.Circuit
+	Domain *projected.Domain
 	Inputs []Input
 	Axes   []int // one or two inputs
 }
@@ -44,7 +44,7 @@ func ChooseView(ctx context.Context, spec *invariants.Spec, net *network.Network
 	for i, variable := range spec.Variables[:spec.Inputs] {
 		lower, upper := variable.Lower, variable.Upper
 		if lower == nil || upper == nil {
-			if lower, upper, err = gates.Range(ctx, spec, i, spec.Domain()); err != nil {
+			if lower, upper, err = projected.Range(ctx, spec, i, spec.Domain()); err != nil {
 				return nil, err
 			}
 		}
@@ -108,7 +108,7 @@ func (v *View) settle(ctx context.Context, i int, conditions []*invariants.Formu
 	if model, err := solver.Solve(ctx, v.Spec, invariants.And(conditions...), v.atValue(i)); model != nil || err != nil {
 		return err
 	}
-	lower, upper, err := gates.Range(ctx, v.Spec, i, conditions...)
+	lower, upper, err := projected.Range(ctx, v.Spec, i, conditions...)
 	if err != nil {
 		return err
 	}

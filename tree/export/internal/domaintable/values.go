@@ -1,8 +1,9 @@
-package member
+package domaintable
 
 import (
 	"math"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 )
 
@@ -63,22 +64,12 @@ func (c *compiler) defineValues(maxima []int) {
 			c.Integers = append(c.Integers, i)
 		}
 	}
-	if ReadsOutputs(c.spec, c.spec.Domain()) {
+	if formula.MentionsOutputs(c.spec, c.spec.Domain()) {
 		c.defineOutputs()
 	}
 	for _, variable := range maxima {
 		c.defineMaximum(variable, c.spec.Variables[variable].Maximum)
 	}
-}
-
-// ReadsOutputs reports whether f mentions a raw output.
-func ReadsOutputs(spec *invariants.Spec, f *invariants.Formula) (reads bool) {
-	f.Walk(func(g *invariants.Formula) {
-		for _, s := range g.Term.Summands {
-			reads = reads || spec.Raw(0) <= s.Variable && s.Variable < spec.Raw(spec.Outputs)
-		}
-	})
-	return reads
 }
 
 func (c *compiler) defineOutputs() {

@@ -1,11 +1,13 @@
-package gates
+package projected
 
 import (
 	"context"
 	"math/big"
 	"slices"
 
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/solver"
 )
@@ -35,18 +37,17 @@ type Options struct {
 type projection struct {
 	*graph
 	Options
-	root    Literal
+	root    circuit.Literal
 	limit   int // on the size of root
 	partial bool
 }
 
-// Project eliminates the spec's free Booleans and numbers.
-func Project(ctx context.Context, spec *invariants.Spec, options Options) (*Circuit, error) {
+// New eliminates the spec's free Booleans and numbers.
+func New(ctx context.Context, spec *invariants.Spec, options Options) (*Domain, error) {
 	p := projection{graph: newGraph(spec), Options: options}
-	var maxima []int
-	var definitions []*invariants.Formula
+	kept, definitions := make([]bool, len(spec.Variables)), []*invariants.Formula(nil)
 	if p.KeepMaxima {
-		maxima, definitions = determined(spec)
+		kept, definitions = formula.Determined(spec)
 	}
 	p.root = p.add(spec.Domain(), definitions...)
 	for input, v := range spec.Variables[:spec.Inputs] {
@@ -56,42 +57,34 @@ func Project(ctx context.Context, spec *invariants.Spec, options Options) (*Circ
 	}
 	p.limit = p.size(p.root) + p.MaxSize
 	p.root = p.withoutBooleans(p.root, p.limit)
+	var maxima []int
 	// Later variables are defined by earlier ones, and go first.
 	for variable := len(spec.Variables) + len(spec.Bools) - 1; variable >= spec.Output(0) && ctx.Err() == nil; variable-- {
-		if p.mentions(p.root, variable) && !slices.Contains(maxima, variable) {
-			if err := p.remove(ctx, variable); err != nil {
-				return nil, err
-			}
+		if variable < len(kept) && kept[variable] {
+			maxima = append(maxima, variable)
+		} else if err := p.remove(ctx, variable); err != nil {
+			return nil, err
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	// Without the numbers, the diagram may be smaller.
-	circuit := p.circuit(p.withoutBooleans(p.root, p.limit))
-	circuit.Maxima, circuit.Partial = maxima, p.partial
-	return circuit, nil
-}
-
-// determined returns the auxiliary variables that are functions of the point.
-func determined(spec *invariants.Spec) (maxima []int, definitions []*invariants.Formula) {
-	free := func(s invariants.Summand) bool {
-		return s.Variable >= spec.Output(0) && !slices.Contains(maxima, s.Variable)
-	}
-	for variable, v := range spec.Variables {
-		if v.Auxiliary && !slices.ContainsFunc(v.Maximum, func(t invariants.Term) bool { return slices.ContainsFunc(t.Summands, free) }) {
-			maxima, definitions = append(maxima, variable), append(definitions, v.Definition)
-		}
-	}
-	return maxima, definitions
+	d := p.domain(p.withoutBooleans(p.root, p.limit))
+	slices.Reverse(maxima)
+	d.Maxima, d.Partial = maxima, p.partial
+	return d, nil
 }
 
 func (p *projection) remove(ctx context.Context, variable int) error {
-	e := &elimination{graph: p.graph, variable: variable}
+	e := &elimination{graph: p.graph, variable: variable, mentioning: map[int]bool{}}
 	boolean := variable >= len(p.spec.Variables)
 	if boolean && p.KeepFree {
 		// Where the diagram fails, splitting on each Boolean mostly wastes time and
 		// size. That is worth it only to save assumptions from being left out.
+		return nil
+	}
+	if !e.matters(p.root) {
 		return nil
 	}
 	if boolean || !p.spec.Variables[variable].Integer {
@@ -121,8 +114,8 @@ func (p *projection) remove(ctx context.Context, variable int) error {
 }
 
 // try rewrites the root, unless that is too costly.
-func (p *projection) try(e *elimination, rewrite func(Literal) Literal) bool {
-	e.done, e.deadline = map[Literal]Literal{}, p.work+maxWork
+func (p *projection) try(e *elimination, rewrite func(circuit.Literal) circuit.Literal) bool {
+	e.done, e.deadline = map[circuit.Literal]circuit.Literal{}, p.work+maxWork
 	result := rewrite(p.root)
 	if e.exhausted() || p.size(result) > p.limit {
 		return false
@@ -138,10 +131,10 @@ func (p *projection) giveUp(e *elimination) {
 		return
 	}
 	// One value may still show a point to be inside, and the body that it is outside.
-	p.try(e, func(Literal) Literal {
+	p.try(e, func(circuit.Literal) circuit.Literal {
 		body := p.and(mentioning...)
 		if values := e.candidates(body); len(values) > 0 {
-			body = p.or(body, e.substitute(body, values[0], map[int]Literal{}))
+			body = p.or(body, e.substitute(body, values[0], map[int]circuit.Literal{}))
 		}
 		return p.and(append(others, body)...)
 	})
@@ -179,15 +172,10 @@ func integers(lower, upper *big.Rat, most int) (values []invariants.Term) {
 }
 
 // whole says that a variable has one of the values, if any are given.
-func (g *graph) whole(variable int, values []invariants.Term) Literal {
-	cases := []Literal{constant(values == nil)}
+func (g *graph) whole(variable int, values []invariants.Term) circuit.Literal {
+	cases := []circuit.Literal{circuit.Constant(values == nil)}
 	for _, value := range values {
 		cases = append(cases, g.add(invariants.Equal(invariants.Var(variable), value)))
 	}
 	return g.or(cases...)
-}
-
-func (g *graph) size(root Literal) (size int) {
-	g.walk(root, func(Literal) bool { return true }, func(Literal) { size++ })
-	return size
 }

@@ -1,10 +1,10 @@
-// Package member compiles a domain into tables with which generated code tells
+// Package domaintable compiles a domain into tables with which generated code tells
 // whether a point belongs to it, using float64 arithmetic alone.
 //
 // A float64 input stands for its shortest decimal. The tables answer in three
 // values, and "unknown" is the answer wherever rounding, or a free variable that
 // was too costly to eliminate, leaves room for doubt.
-package member
+package domaintable
 
 import (
 	"context"
@@ -12,9 +12,10 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/circuit"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/tree/internal/gates"
+	"eqtree/tree/internal/projected"
 )
 
 // A Plan is a domain as tables. A point is in the domain if it is in the box, its
@@ -41,10 +42,10 @@ type Plan struct {
 }
 
 // A Literal is a truth or its negation.
-type Literal = gates.Literal
+type Literal = circuit.Literal
 
 const (
-	always, never Literal = 0, 1
+	always, never         = circuit.True, circuit.False
 	unknown       Literal = 2
 	constants             = 2 // the truths that stand for those literals
 )
@@ -96,7 +97,7 @@ type compiler struct {
 // Compile returns the plan for the domain of spec.
 func Compile(ctx context.Context, spec *invariants.Spec, net *network.Network) (*Plan, error) {
 	// Each call of the generated code evaluates the whole circuit.
-	circuit, err := gates.Project(ctx, spec, gates.Options{MaxSize: 40_000, MaxChoices: 4_096, KeepMaxima: true, KeepFree: true})
+	domain, err := projected.New(ctx, spec, projected.Options{MaxSize: 40_000, MaxChoices: 4_096, KeepMaxima: true, KeepFree: true})
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +109,9 @@ func Compile(ctx context.Context, spec *invariants.Spec, net *network.Network) (
 		},
 		spec: spec, net: net, values: map[int]value{},
 	}
-	c.defineValues(circuit.Maxima)
-	planes := make([]comparison, len(circuit.Planes))
-	for i, plane := range circuit.Planes {
+	c.defineValues(domain.Maxima)
+	planes := make([]comparison, len(domain.Planes))
+	for i, plane := range domain.Planes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -118,12 +119,12 @@ func Compile(ctx context.Context, spec *invariants.Spec, net *network.Network) (
 	}
 	c.declareBox()
 	var rest []Literal
-	for _, l := range circuit.Conjuncts() {
+	for _, l := range domain.Conjuncts(domain.Root) {
 		if l.Node() >= len(planes) || !c.narrowBox(planes[l.Node()], l.Negated()) {
 			rest = append(rest, l)
 		}
 	}
-	c.emit(planes, circuit.Gates, rest)
+	c.emit(planes, domain.Gates(), rest)
 	return c.Plan, nil
 }
 
@@ -165,8 +166,8 @@ func (c *compiler) narrowBox(n comparison, negated bool) bool {
 
 // emit writes the conjunction of the conjuncts, with the tests and gates that it
 // depends on.
-func (c *compiler) emit(planes []comparison, all []gates.Gate, conjuncts []Literal) {
-	all = append(slices.Clip(all), gates.Gate{Need: len(conjuncts), Args: conjuncts})
+func (c *compiler) emit(planes []comparison, all []circuit.Gate, conjuncts []Literal) {
+	all = append(slices.Clip(all), circuit.Gate{Need: len(conjuncts), Args: conjuncts})
 	needed := make([]bool, len(planes)+len(all))
 	needed[len(needed)-1] = true
 	for i, gate := range slices.Backward(all) {
@@ -175,7 +176,7 @@ func (c *compiler) emit(planes []comparison, all []gates.Gate, conjuncts []Liter
 		}
 	}
 	renamed := make([]Literal, len(needed))
-	rename := func(l Literal) Literal { return renamed[l.Node()] ^ l&1 }
+	rename := func(l Literal) Literal { return renamed[l.Node()].Under(l) }
 	for i, n := range planes {
 		if renamed[i] = n.truth; needed[i] && n.terms != nil {
 			renamed[i] = Literal(2 * c.Truths())

@@ -1,9 +1,11 @@
-package gates
+package projected
 
 import (
 	"cmp"
 	"math"
 	"slices"
+
+	"eqtree/internal/circuit"
 )
 
 // This file removes all the free Booleans at once. The conditions that mention them
@@ -20,20 +22,20 @@ type diagram struct {
 	branches  []branch
 	unique    map[branch]int
 	chosen    map[[3]int]int
-	variables []Literal // by level
-	built     map[Literal]int
+	variables []circuit.Literal // by level
+	built     map[circuit.Literal]int
 	steps     int
 }
 
-func (g *graph) hasBooleans(l Literal) bool {
-	return g.nodes[l.Node()].mentions.BitLen() > len(g.spec.Variables)
+func (g *graph) hasBooleans(l circuit.Literal) bool {
+	return g.lastVariable(l) >= len(g.spec.Variables)
 }
 
 // withoutBooleans returns the condition that some values of the free Booleans
 // satisfy root, or root itself if that needs more than limit nodes.
-func (g *graph) withoutBooleans(root Literal, limit int) Literal {
-	var plain, quantified []Literal
-	for _, l := range g.conjuncts(root) {
+func (g *graph) withoutBooleans(root circuit.Literal, limit int) circuit.Literal {
+	var plain, quantified []circuit.Literal
+	for _, l := range g.Conjuncts(root) {
 		if g.hasBooleans(l) {
 			quantified = append(quantified, l)
 		} else {
@@ -42,10 +44,12 @@ func (g *graph) withoutBooleans(root Literal, limit int) Literal {
 	}
 	// Levels go by first use. Narrow conditions come first, since they put a
 	// Boolean next to the comparisons that it is tied to.
-	slices.SortStableFunc(quantified, func(a, b Literal) int { return cmp.Compare(len(g.nodes[a.Node()].Args), len(g.nodes[b.Node()].Args)) })
+	slices.SortStableFunc(quantified, func(a, b circuit.Literal) int {
+		return cmp.Compare(len(g.Nodes[a.Node()].Args), len(g.Nodes[b.Node()].Args))
+	})
 	d := &diagram{
 		graph: g, branches: []branch{{level: math.MaxInt}, {level: math.MaxInt}},
-		unique: map[branch]int{}, chosen: map[[3]int]int{}, built: map[Literal]int{},
+		unique: map[branch]int{}, chosen: map[[3]int]int{}, built: map[circuit.Literal]int{},
 	}
 	parts := make([]int, len(quantified))
 	for i, l := range quantified {
@@ -59,7 +63,7 @@ func (g *graph) withoutBooleans(root Literal, limit int) Literal {
 	if d.spent() {
 		return root
 	}
-	done := map[int]Literal{0: never, 1: always}
+	done := map[int]circuit.Literal{0: circuit.False, 1: circuit.True}
 	if result := g.and(append(plain, d.literal(all, done, limit))...); len(done) <= limit && g.size(result) <= limit {
 		return result
 	}
@@ -70,15 +74,15 @@ func (g *graph) withoutBooleans(root Literal, limit int) Literal {
 func (d *diagram) spent() bool { return d.steps > maxDiagramSteps }
 
 // build returns the diagram of l. A part without Booleans is a single variable.
-func (d *diagram) build(l Literal) int {
+func (d *diagram) build(l circuit.Literal) int {
 	if l.Negated() {
-		return d.ite(d.build(l.not()), 0, 1)
+		return d.ite(d.build(l.Not()), 0, 1)
 	}
 	result, found := d.built[l]
 	if found {
 		return result
 	}
-	if n := d.nodes[l.Node()]; n.Args != nil && d.hasBooleans(l) {
+	if n := d.Nodes[l.Node()]; n.Args != nil && d.hasBooleans(l) {
 		result = d.count(n.Need, n.Args)
 	} else {
 		result = d.branch(branch{len(d.variables), 1, 0})
@@ -89,7 +93,7 @@ func (d *diagram) build(l Literal) int {
 }
 
 // count returns the diagram of "at least need of args".
-func (d *diagram) count(need int, args []Literal) int {
+func (d *diagram) count(need int, args []circuit.Literal) int {
 	parts := make([]int, len(args))
 	for i, arg := range args {
 		parts[i] = d.build(arg)
@@ -150,7 +154,7 @@ func (d *diagram) exists(id int, done map[int]int) int {
 	}
 	b := d.branches[id]
 	b.then, b.otherwise = d.exists(b.then, done), d.exists(b.otherwise, done)
-	if d.nodes[d.variables[b.level].Node()].isBoolean() {
+	if d.Nodes[d.variables[b.level].Node()].IsBoolean() {
 		result = d.ite(b.then, 1, b.otherwise)
 	} else {
 		result = d.branch(b)
@@ -161,7 +165,7 @@ func (d *diagram) exists(id int, done map[int]int) int {
 
 // literal turns a diagram back into gates. Its result means nothing once it has
 // done more than limit branches.
-func (d *diagram) literal(id int, done map[int]Literal, limit int) Literal {
+func (d *diagram) literal(id int, done map[int]circuit.Literal, limit int) circuit.Literal {
 	result, found := done[id]
 	if !found && len(done) <= limit {
 		b := d.branches[id]
@@ -171,12 +175,12 @@ func (d *diagram) literal(id int, done map[int]Literal, limit int) Literal {
 	return result
 }
 
-func (g *graph) choose(condition, then, otherwise Literal) Literal {
+func (g *graph) choose(condition, then, otherwise circuit.Literal) circuit.Literal {
 	switch {
-	case then == always:
+	case then == circuit.True:
 		return g.or(condition, otherwise)
-	case otherwise == always:
-		return g.or(condition.not(), then)
+	case otherwise == circuit.True:
+		return g.or(condition.Not(), then)
 	}
-	return g.or(g.and(condition, then), g.and(condition.not(), otherwise))
+	return g.or(g.and(condition, then), g.and(condition.Not(), otherwise))
 }

@@ -1,9 +1,10 @@
-package member
+package domaintable
 
 import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
 	"eqtree/invariants"
 )
@@ -16,12 +17,15 @@ type comparison struct {
 	truth Literal
 }
 
-// positive returns the comparison t > 0, where t is not constant.
+// positive returns the comparison t > 0.
 //
 // Taking the shortest decimal keeps the order of floats and commutes with
 // negation. So a bound on one input, and a comparison of ±x with ±y, can be
 // decided on the floats themselves. Anything else gets a margin.
 func (c *compiler) positive(t invariants.Term) comparison {
+	if len(t.Summands) == 0 {
+		return comparison{truth: circuit.Constant(t.Constant.Sign() > 0)}
+	}
 	first, last := t.Summands[0], t.Summands[len(t.Summands)-1]
 	onInputs := last.Variable < c.spec.Inputs
 	if onInputs && len(t.Summands) == 1 {
