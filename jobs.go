@@ -3,8 +3,10 @@ package eqtree
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/notation"
@@ -33,19 +35,42 @@ func (p *Policy) RequireDomain() error {
 	return fmt.Errorf("%s has no domain: %s, or bound the normalised ones with --box", p.path, p.model.NoDomain)
 }
 
+func (p *Policy) requireModel() error {
+	if p.tree != nil {
+		return notAModel(p.path)
+	}
+	return nil
+}
+
 // Build writes the tree of a model to the file at path, as [tree.Build] does.
 // Without options.Warn, its warnings go where Load's do.
 func (p *Policy) Build(ctx context.Context, path string, options tree.BuildOptions) (*tree.Summary, error) {
-	if p.tree != nil {
-		return nil, notAModel(p.path)
-	}
-	if err := cmp.Or(p.RequireDomain(), atomicfile.CheckApart(path, p.files)); err != nil {
+	if err := cmp.Or(p.requireModel(), p.RequireDomain(), atomicfile.CheckApart(path, p.files)); err != nil {
 		return nil, err
 	}
 	if options.Warn == nil {
 		options.Warn = p.warn
 	}
 	return tree.Build(ctx, p.model, p.spec, path, options)
+}
+
+// Split divides the build of a model into parts for other machines, as [tree.Split] does.
+func (p *Policy) Split(ctx context.Context, parts int, folder string, options tree.BuildOptions) (paths []string, err error) {
+	if err := cmp.Or(p.requireModel(), p.RequireDomain()); err != nil {
+		return nil, err
+	}
+	if options.Warn == nil {
+		options.Warn = p.warn
+	}
+	return tree.Split(ctx, p.model, p.spec, parts, folder, options)
+}
+
+// EstimateLeaves guesses the size of the tree in about a second, as [tree.EstimateLeaves] does.
+func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
+	if err := p.RequireDomain(); err != nil {
+		return 0, err
+	}
+	return tree.EstimateLeaves(ctx, p.model, p.spec)
 }
 
 // Verify decides every assert, and needs no tree. If ctx ends first, those that are
@@ -55,7 +80,10 @@ func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Re
 	if err := p.RequireDomain(); err != nil {
 		return nil, err
 	}
-	if err := p.guardDomain(ctx, p.spec.VNNLIB); err != nil && ctx.Err() == nil {
+	if err := p.guardDomain(ctx, p.spec.VNNLIB); err != nil && errors.Is(err, ctx.Err()) {
+		open := verify.Result{Verdict: verify.Unknown, Reason: err}
+		return &verify.Report{Verdict: verify.Unknown, Results: slices.Repeat([]verify.Result{open}, len(p.spec.Asserts))}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	report, err := verify.Asserts(ctx, p.model.Network, p.spec, options)

@@ -170,6 +170,9 @@ func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
 	}
 	for _, path := range models {
 		src, err := in.loadModel(append([]string{path}, specs...))
+		if err == nil {
+			err = src.RequireDomain()
+		}
 		if err != nil {
 			if len(models) > 1 && !strings.Contains(err.Error(), path) {
 				err = fmt.Errorf("for %s: %w", path, err)

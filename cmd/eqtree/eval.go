@@ -141,11 +141,10 @@ func (r *evalRun) addFile(path string) error {
 		return err
 	}
 	// Answering before each wait serves a program that sends one point at a time.
-	r.name, feed.beforeWait = feed.name, r.answerPending
-	size := stream.Size(feed.from)
-	return feed.each(r.inputs(), r.in.warn, func(row *points.Row) {
+	r.name, feed.BeforeWait = feed.Name, r.answerPending
+	return feed.Each(r.inputs(), r.in.warn, func(row *points.Row) {
 		if r.add(row); len(r.pending) == 1 && !r.in.stdoutIsTerminal {
-			r.in.stderr.progress(float64(feed.read)/float64(size), display.Count(r.answered, "point", "points"))
+			r.in.stderr.progress(feed.Fraction(), display.Count(r.answered, "point", "points"))
 		}
 	})
 }

@@ -80,7 +80,7 @@ func runInfo(in *invocation, estimate bool) error {
 		result.Kind, result.infoTree = "tree", &infoTree{t.Leaves(), 2*t.Leaves() - 1, t.Depth(), t.FormatVersion()}
 	}
 	if estimate {
-		leaves, err := tree.EstimateLeaves(in.ctx, src.Model(), src.Spec())
+		leaves, err := src.EstimateLeaves(in.ctx)
 		if err != nil {
 			return err
 		}

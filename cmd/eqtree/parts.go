@@ -47,7 +47,7 @@ func runSplit(in *invocation, folder string, parts int, options *tree.BuildOptio
 	if err != nil {
 		return err
 	}
-	paths, err := tree.Split(in.ctx, src.Model(), src.Spec(), parts, folder, *options)
+	paths, err := src.Split(in.ctx, parts, folder, *options)
 	if err != nil {
 		return err
 	}

@@ -63,6 +63,9 @@ func (p *plotFlags) run(in *invocation) error {
 		return err
 	}
 	src, err := in.load(in.args)
+	if err == nil {
+		err = src.RequireDomain()
+	}
 	if err != nil {
 		return err
 	}
@@ -158,7 +161,7 @@ func plotIndex(flag, name, letter string, variables []invariants.Variable) (int,
 func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]float64, err error) {
 	feed, err := in.openPoints(path)
 	if err == nil {
-		err = feed.each(spec.Variables[:spec.Inputs], in.warn, func(row *points.Row) { all = append(all, slices.Clone(row.Values)) })
+		err = feed.Each(spec.Variables[:spec.Inputs], in.warn, func(row *points.Row) { all = append(all, slices.Clone(row.Values)) })
 	}
 	return all, err
 }

@@ -13,14 +13,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/big"
 	"strconv"
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/exact"
 	"eqtree/internal/notation"
-	"eqtree/invariants"
+	"eqtree/internal/points"
 )
 
 func init() {
@@ -74,7 +72,7 @@ func runServe(in *invocation) error {
 	}
 	run := newEvalRun(in, src, false)
 	run.printer = servePrinter{evalJSON{evalFormat{in, src, notation.New(src.Spec(), src.Model().Network)}, true}, run}
-	bounds := float32Bounds(run.inputs())
+	singles := points.NewFloat32s(run.inputs())
 	requests := bufio.NewReaderSize(in.stdin, 1<<16)
 	for {
 		var request serveRequest
@@ -84,7 +82,7 @@ func runServe(in *invocation) error {
 			return fmt.Errorf("cannot read a request: %w", err)
 		}
 		for range request.Points {
-			point, err := request.readPoint(requests, bounds)
+			point, err := request.readPoint(requests, singles)
 			if err != nil {
 				return err
 			}
@@ -98,40 +96,19 @@ func runServe(in *invocation) error {
 }
 
 // readPoint takes each value as the shortest decimal of its own type.
-func (r serveRequest) readPoint(from io.Reader, bounds []map[float32]string) (evalPoint, error) {
-	p := evalPoint{values: make([]float64, len(bounds)), texts: make([]string, len(bounds))}
+func (r serveRequest) readPoint(from io.Reader, singles points.Float32s) (evalPoint, error) {
+	p := evalPoint{values: make([]float64, len(singles)), texts: make([]string, len(singles))}
 	if err := binary.Read(from, binary.LittleEndian, p.values); err != nil {
 		return p, fmt.Errorf("cannot read a point: %w", err)
 	}
 	for i, v := range p.values {
-		if !r.Float32 {
+		if r.Float32 {
+			p.texts[i] = singles.Text(i, float32(v))
+		} else {
 			p.texts[i] = strconv.FormatFloat(v, 'e', -1, 64)
-		} else if p.texts[i] = bounds[i][float32(v)]; p.texts[i] == "" {
-			p.texts[i] = strconv.FormatFloat(v, 'e', -1, 32)
 		}
 	}
 	return p, nil
-}
-
-// float32Bounds returns, for each input, the bounds whose nearest float32 has a
-// shortest decimal beyond them. That float32 means the bound itself, so that an
-// observation clipped in float32 is inside.
-func float32Bounds(inputs []invariants.Variable) []map[float32]string {
-	bounds := make([]map[float32]string, len(inputs))
-	for i, input := range inputs {
-		bounds[i] = map[float32]string{}
-		for beyond, bound := range map[int]*big.Rat{-1: input.Lower, 1: input.Upper} {
-			if bound == nil {
-				continue
-			}
-			nearest, _ := bound.Float32()
-			decimal, err := exact.ParseDecimal(strconv.FormatFloat(float64(nearest), 'e', -1, 32))
-			if err == nil && decimal.Cmp(bound) == beyond {
-				bounds[i][nearest] = exact.String(bound)
-			}
-		}
-	}
-	return bounds
 }
 
 type servePrinter struct {

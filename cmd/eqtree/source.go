@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree"
+	"eqtree/internal/points"
 	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/tree"
@@ -42,6 +43,16 @@ func (in *invocation) loadTree(path string) (*eqtree.Policy, error) {
 		}
 	}
 	return in.loadWith(path, eqtree.Options{Warn: in.warn, OnFile: in.noteInput})
+}
+
+// openPoints keeps a file of points, or stdin for "-", open until the command is over.
+func (in *invocation) openPoints(path string) (*points.Feed, error) {
+	feed, err := points.Open(in.ctx, path, in.stdin)
+	if err == nil && path != "-" {
+		in.onClose(feed.Close)
+		in.noteInput(path, nil)
+	}
+	return feed, err
 }
 
 func (in *invocation) optionsWith(specs []string) eqtree.Options {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -18,7 +19,9 @@ var ErrBusy = errors.New("another eqtree is writing it; wait for that one to end
 // after it. It never waits. The lock is the operating system's, on a hidden file
 // beside path, so it ends with the process however that ends.
 func Lock(path string) (unlock func(), err error) {
-	name := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")
+	const longest = 240 // bytes, so that any name that a file system takes has a lock
+	folder, base := filepath.Split(path)
+	name := folder + "." + strings.ToValidUTF8(base[:min(len(base), longest)], "") + ".lock"
 	// NFS locks only a file that is open for writing.
 	lock := flock.New(name, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	for {

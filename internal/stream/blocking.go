@@ -14,7 +14,7 @@ import (
 const (
 	// callGrace lets an ordinary file be read to its end after a time-out, so that
 	// the caller can report the time-out in its own terms.
-	callGrace = 500 * time.Millisecond
+	callGrace = 300 * time.Millisecond
 	// writeGrace lets that report reach a reader that is still reading.
 	writeGrace = 200 * time.Millisecond
 )
