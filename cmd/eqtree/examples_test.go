@@ -66,7 +66,7 @@ func exampleReplay(t *testing.T, session string) {
 				words[i] = strings.Trim(word, "'")
 			}
 			last = cli(t, words[1:]...)
-			if printed = last.stdout; last.code > exitFailed {
+			if printed = last.stdout; last.code > exitFailed || strings.Contains(last.stderr, "warning") {
 				t.Fatalf("%s exited %d: %s", command, last.code, last.stderr)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"eqtree/internal/notation"
 	"eqtree/internal/points"
+	"eqtree/invariants"
 	"eqtree/verify"
 )
 
@@ -178,10 +179,11 @@ func (p *regionsCSV) begin() error {
 		}
 	}
 	// An input keeps its name, so that eval finds the point, and a column of ours gives way.
-	inputs := notation.InputNames(p.src.Spec())
+	spec := p.src.Spec()
+	inputs := notation.InputNames(spec)
 	own := func(columns ...string) []string {
 		for i, column := range columns {
-			if slices.ContainsFunc(inputs, func(input string) bool { return strings.EqualFold(input, column) }) {
+			if slices.ContainsFunc(spec.Variables[:spec.Inputs], func(v invariants.Variable) bool { return v.Name == column || v.Label == column }) {
 				columns[i] = "region." + column
 			}
 		}

@@ -16,7 +16,7 @@ import (
 	"eqtree/internal/testkit"
 )
 
-// TestAsCommand is the command itself when crawl starts the test binary.
+// TestAsCommand is the command itself when child starts the test binary.
 func TestAsCommand(t *testing.T) {
 	args := os.Getenv("EQTREE_TEST_ARGS")
 	if args == "" {
@@ -25,12 +25,20 @@ func TestAsCommand(t *testing.T) {
 	os.Exit(run(strings.Split(args, "\n"), os.Stdin, os.Stdout, os.Stderr))
 }
 
+// child returns a shell script in which "$@" is eqtree with these arguments.
+func child(script string, args ...string) *exec.Cmd {
+	self, _ := os.Executable() // the shell says so if there is none
+	command := exec.Command("sh", "-c", script, "sh", self, "-test.run", "^TestAsCommand$")
+	command.Env = append(os.Environ(), "EQTREE_TEST_ARGS="+strings.Join(args, "\n"))
+	return command
+}
+
 // crawl runs a command in short bursts, so that a modest build passes checkpoints
 // on any machine. It calls poke before each burst, and returns the exit code.
 func crawl(t *testing.T, shell string, args []string, poke func(*os.Process)) (code int, stderr string) {
-	command := exec.Command("sh", "-c", shell+`exec "$0" -test.run '^TestAsCommand$'`, os.Args[0])
+	command := child(shell+`exec "$@"`, args...)
 	var messages bytes.Buffer
-	command.Env, command.Stderr = append(os.Environ(), "EQTREE_TEST_ARGS="+strings.Join(args, "\n")), &messages
+	command.Stderr = &messages
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}

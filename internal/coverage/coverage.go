@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
+	"eqtree/internal/exact"
 	"eqtree/invariants"
 	"eqtree/solver"
 )
@@ -49,6 +50,11 @@ func Find(ctx context.Context, spec *invariants.Spec) (*Gap, error) {
 		if outside == nil {
 			return nil, err
 		}
+		if short, err := solver.Solve(ctx, beyond, append(slices.Clip(search), q.at(shortened(outside), false))...); err != nil {
+			return nil, err
+		} else if short != nil {
+			outside = short
+		}
 		inside, err := solver.Solve(ctx, spec, spec.Domain(), q.at(outside, true))
 		if err != nil {
 			return nil, err
@@ -62,6 +68,16 @@ func Find(ctx context.Context, spec *invariants.Spec) (*Gap, error) {
 			}
 		}
 	}
+}
+
+// shortened moves a model to the nearest floats' shortest decimals, which a reader can take in.
+func shortened(model *solver.Model) *solver.Model {
+	short := *model
+	short.Values = make([]*big.Rat, len(model.Values))
+	for v, value := range model.Values {
+		short.Values[v] = exact.Shortest(exact.Finite(value))
+	}
+	return &short
 }
 
 // A question parts a spec's variables and Booleans into those that it is about,
