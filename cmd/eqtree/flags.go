@@ -90,6 +90,7 @@ func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
 	onceFlag(flags, &o.Activation, "activation", "the `KIND` of unit, for a file of weights alone: relu (default) or leaky_relu:SLOPE")
 	onceFlag(flags, &o.Prefix, "prefix", "the `NAME` of the network to take from a state dict, such as actor")
 	flags.StringSliceVar(&o.Layers, "layers", nil, "the modules to chain, in order: `NAME,...`")
+	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the outputs of an ONNX graph to join, by name or index: `A,...`")
 	onceFlag(flags, &o.Normalize, "normalize", "a Stable-Baselines3 vecnormalize.pkl `FILE`; the inputs are then raw observations")
 }
 
