@@ -23,10 +23,16 @@ type Model struct {
 type ReadOptions struct {
 	Final         string // tanh, sigmoid, softmax, argmax or clip:LO:HI
 	Scale, Offset []float64
-	Activation    string // relu or leaky_relu:SLOPE
+	Activation    string // such as relu, leaky_relu:SLOPE or identity
 	Prefix        string
 	Layers        []string
 	Normalize     string // the path of a vecnormalize.pkl
 	// Outputs are those of an ONNX graph to join, by name or index.
 	Outputs []string
+	// InputMean and InputStd make the network take (x − mean)/std. Each is the name
+	// of an entry in the file, numbers separated by commas, or "none". InputStd
+	// may also be NAME+EPSILON or sqrt(NAME+EPSILON).
+	InputMean, InputStd string
+	InputClip           float64  // then limits each of those to ±InputClip
+	Ignore              []string // entries of a file of weights that play no part
 }

@@ -17,7 +17,7 @@ import (
 type flagGroups uint
 
 const (
-	modelFlags  flagGroups = 1 << iota // --final, --scale, --offset, --activation, --prefix, --layers, --normalize
+	modelFlags  flagGroups = 1 << iota // those of network.ReadOptions
 	specFlags                          // --box, --fix, --assume, --assert
 	workersFlag                        // --workers
 	timeoutFlag                        // --timeout, which becomes the context's deadline
@@ -87,10 +87,19 @@ func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
 	onceFlag(flags, &o.Final, "final", "a last `STEP` that the file does not record: tanh, sigmoid, softmax, argmax or clip:LO:HI")
 	numbersFlag(flags, &o.Scale, "scale", "multiply the outputs by `S,...` after the final step")
 	numbersFlag(flags, &o.Offset, "offset", "then add `O,...`")
-	onceFlag(flags, &o.Activation, "activation", "the `KIND` of unit, for a file of weights alone: relu (default) or leaky_relu:SLOPE")
+	onceFlag(flags, &o.Activation, "activation", "the `KIND` of unit, for a file of weights alone: relu (default), leaky_relu:SLOPE, identity, ...")
 	onceFlag(flags, &o.Prefix, "prefix", "the `NAME` of the network to take from a state dict, such as actor")
 	flags.StringSliceVar(&o.Layers, "layers", nil, "the modules to chain, in order: `NAME,...`")
 	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the outputs of an ONNX graph to join, by name or index: `A,...`")
+	flags.StringSliceVar(&o.Ignore, "ignore", nil, "entries beside the weights that play no part: `NAME,...`")
+	onceFlag(flags, &o.InputMean, "input-mean", "the network takes (x - `M`) / S; M is a name in the file, a list of numbers, or none")
+	onceFlag(flags, &o.InputStd, "input-std", "`S`, likewise; also NAME+EPS or sqrt(NAME+EPS)")
+	flags.Func("input-clip", "then clip each input to ±`C`", func(text string) (err error) {
+		if o.InputClip, err = strconv.ParseFloat(text, 64); err != nil || !(o.InputClip > 0) {
+			return errors.New("give a positive number")
+		}
+		return nil
+	})
 	onceFlag(flags, &o.Normalize, "normalize", "a Stable-Baselines3 vecnormalize.pkl `FILE`; the inputs are then raw observations")
 }
 

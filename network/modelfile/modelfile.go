@@ -102,8 +102,15 @@ func decode(ctx context.Context, path string, data []byte, options network.ReadO
 	if err := refuseWeightFlags(options); err != nil {
 		return nil, err
 	}
+	var model *network.Model
+	var err error
 	if isNNet {
-		return nnet.Read(ctx, data)
+		model, err = nnet.Read(ctx, data)
+	} else {
+		model, err = onnx.Read(ctx, data, path, options)
 	}
-	return onnx.Read(ctx, data, path, options)
+	if err != nil {
+		return nil, err
+	}
+	return model, standardize(model, options)
 }

@@ -85,6 +85,8 @@ func refuseWeightFlags(options network.ReadOptions) error {
 		flag = "--prefix"
 	case len(options.Layers) > 0:
 		flag = "--layers"
+	case len(options.Ignore) > 0:
+		flag = "--ignore"
 	default:
 		return nil
 	}

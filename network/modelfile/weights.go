@@ -22,7 +22,11 @@ func readWeights(ctx context.Context, data []byte, options network.ReadOptions) 
 			return nil, err
 		}
 		if sb3.IsArchive(members) {
-			return sb3.Read(ctx, members, options)
+			model, err := sb3.Read(ctx, members, options)
+			if err != nil {
+				return nil, err
+			}
+			return model, standardize(model, options)
 		}
 	}
 	file, err := checkpoint.Read(ctx, data)
@@ -30,6 +34,16 @@ func readWeights(ctx context.Context, data []byte, options network.ReadOptions) 
 		return nil, err
 	}
 	return weights.Read(ctx, file, options)
+}
+
+// standardize applies --input-mean, --input-std and --input-clip to a model whose
+// file has no entries for them to name.
+func standardize(model *network.Model, options network.ReadOptions) error {
+	step, err := weights.ParseStandardization(nil, options)
+	if err != nil {
+		return err
+	}
+	return step.Apply(model)
 }
 
 // normalize puts the VecNormalize statistics at path before the model.

@@ -173,9 +173,11 @@ func requireValidOrRefused(t *testing.T, data []byte, options network.ReadOption
 }
 
 func FuzzWeightFile(f *testing.F) {
-	for _, c := range loadWeightsCases(f, "testdata/weights") {
-		options := c.options("")
-		f.Add(fixture(f, "weights/"+c.Args[0]), options.Prefix, strings.Join(options.Layers, " "))
+	for _, folder := range []string{"weights/", "checkpoints/"} {
+		for _, c := range loadWeightsCases(f, "testdata/"+folder) {
+			options := c.options("")
+			f.Add(fixture(f, folder+c.Args[0]), options.Prefix, strings.Join(options.Layers, " "))
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte, prefix, layers string) {
 		requireValidOrRefused(t, data, network.ReadOptions{Prefix: prefix, Layers: strings.Fields(layers)})

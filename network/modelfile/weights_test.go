@@ -18,7 +18,7 @@ import (
 type weightsCase struct {
 	Name, Points string
 	Args, Refuse []string
-	Says         []string // in what the model understood, assumed or left unused
+	Says         []string // in what the model understood, assumed or left unused; after a "!", not in it
 }
 
 func loadWeightsCases(t testing.TB, folder string) []weightsCase {
@@ -35,6 +35,10 @@ func loadWeightsCases(t testing.TB, folder string) []weightsCase {
 
 func (c weightsCase) options(folder string) network.ReadOptions {
 	var options network.ReadOptions
+	number := func(text string) []float64 {
+		v, _ := strconv.ParseFloat(text, 64)
+		return []float64{v}
+	}
 	for pair := range slices.Chunk(c.Args[1:], 2) {
 		switch value := pair[1]; pair[0] {
 		case "--final":
@@ -48,8 +52,19 @@ func (c weightsCase) options(folder string) network.ReadOptions {
 		case "--normalize":
 			options.Normalize = filepath.Join(folder, value)
 		case "--scale":
-			scale, _ := strconv.ParseFloat(value, 64)
-			options.Scale = []float64{scale}
+			options.Scale = number(value)
+		case "--offset":
+			options.Offset = number(value)
+		case "--input-mean":
+			options.InputMean = value
+		case "--input-std":
+			options.InputStd = value
+		case "--input-clip":
+			options.InputClip = number(value)[0]
+		case "--ignore":
+			options.Ignore = strings.Split(value, ",")
+		case "--outputs":
+			options.Outputs = strings.Split(value, ",")
 		}
 	}
 	return options
@@ -72,8 +87,8 @@ func runWeightsCases(t *testing.T, folder string) {
 			said := strings.Join(slices.Concat([]string{model.Format}, model.Understood, model.Assumed, model.Unused), "\n")
 			t.Log(said)
 			for _, words := range c.Says {
-				if !strings.Contains(said, words) {
-					t.Errorf("the model does not say %q", words)
+				if words, isDenied := strings.CutPrefix(words, "!"); strings.Contains(said, words) == isDenied {
+					t.Errorf("whether the model says %q should be %v", words, !isDenied)
 				}
 			}
 		})
@@ -96,6 +111,8 @@ func BenchmarkReadStateDict(b *testing.B) {
 
 // The scripts in testdata make these fixtures with the real libraries.
 func TestWeightFiles(t *testing.T) { runWeightsCases(t, "testdata/weights") }
+
+func TestCheckpoints(t *testing.T) { runWeightsCases(t, "testdata/checkpoints") }
 
 func TestAgents(t *testing.T) { runWeightsCases(t, "testdata/agents") }
 

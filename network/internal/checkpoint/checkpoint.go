@@ -21,7 +21,7 @@ func Read(ctx context.Context, data []byte) (weights.File, error) {
 	case IsZip(data):
 		return readZip(ctx, data)
 	case isSafetensors(data): // before pickles, as a header's length can look like one
-		return readSafetensors(data)
+		return readSafetensors(ctx, data)
 	case isNPY(data):
 		return weights.File{}, errors.New("this .npy file holds one array; save all layers together with numpy.savez")
 	}

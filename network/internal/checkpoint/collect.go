@@ -20,13 +20,14 @@ const (
 	containerCost = 16
 )
 
-// A collector walks a pickled value and names its tensors and modules.
+// A collector walks a pickled value and names its tensors, modules and settings.
 type collector struct {
 	ctx    context.Context
 	stores *storages
 	root   *weights.Node
 	open   []any // the containers around the current value
 	visits int
+	inLog  bool // settings are not recorded one by one
 }
 
 // A location is a place in the tree that is made only once something is put there.
@@ -56,7 +57,7 @@ func collect(ctx context.Context, value any, stores *storages) (weights.File, er
 	}
 	c := &collector{ctx: ctx, stores: stores, root: weights.NewRoot()}
 	file := weights.File{Root: c.root, Format: "PyTorch state dict"}
-	err := c.visitContainer(value, &location{node: c.root})
+	err := c.visitContainer(unwrap(value), &location{node: c.root})
 	if c.root.Below(func(n *weights.Node) bool { return n.Module != nil && n.At("weight") != nil }) != nil {
 		file.Format = "PyTorch module"
 	}
@@ -85,6 +86,7 @@ func (c *collector) spend(visits int) error {
 }
 
 func (c *collector) visit(value any, parent *location, name string) error {
+	value = unwrap(value)
 	if tensor := c.stores.tensor(c.ctx, value); tensor != nil {
 		node, err := parent.make()
 		if err != nil {
@@ -92,32 +94,30 @@ func (c *collector) visit(value any, parent *location, name string) error {
 		}
 		return node.AddTensor(name, tensor)
 	}
-	if function := functionName(value); function != "" && weights.NamesActivation(name) {
-		node, err := (&location{parent: parent, name: name}).make()
-		if err == nil {
-			node.Setting = function
-		}
+	at := &location{parent: parent, name: name}
+	setting := c.setting(value)
+	if err := c.spend(0); err != nil {
 		return err
+	}
+	if setting != nil {
+		return c.record(setting, at)
 	}
 	if !unpickle.IsContainer(value) || slices.Contains(c.open, value) {
 		return nil
 	}
-	return c.visitContainer(value, &location{parent: parent, name: name})
+	return c.visitContainer(value, at)
 }
 
-// functionName returns the name in a value such as "tanh", nn.Tanh or torch.tanh, or "".
-func functionName(value any) string {
-	const longest = 64
-	if object, ok := value.(*unpickle.Object); ok && object.Class.Name() == "getattr" && len(object.Args) == 2 {
-		value = object.Args[1]
+// record puts a setting in the tree.
+func (c *collector) record(setting any, at *location) error {
+	if c.inLog {
+		return nil
 	}
-	if class, ok := value.(unpickle.Class); ok {
-		value = class.Name()
+	node, err := at.make()
+	if err == nil {
+		node.Setting = setting
 	}
-	if name, _ := value.(string); len(name) <= longest {
-		return name
-	}
-	return ""
+	return err
 }
 
 func (c *collector) visitContainer(value any, at *location) error {
@@ -141,15 +141,48 @@ func (c *collector) visitContainer(value any, at *location) error {
 		}
 		return err
 	}
+	if isObject && !c.inLog { // a named tuple, a partial or an enum keeps its content here
+		elements = slices.Concat(object.Args, unpickle.List(object.State))
+	}
 	for i, element := range elements {
-		if unpickle.IsContainer(element) {
+		if element != nil {
 			items = append(items, unpickle.Item{Key: strconv.Itoa(i), Value: element})
 		}
+	}
+	if isLog(items) && !c.inLog {
+		if err := c.record(weights.Opaque("list"), at); err != nil {
+			return err
+		}
+		c.inLog = true
+		defer func() { c.inLog = false }()
 	}
 	if err := c.visitItems(items, at); err != nil {
 		return err
 	}
+	if isObject && at.node == nil {
+		return c.record(weights.Opaque(object.Class.Name()), at)
+	}
 	return c.listModules(unpickle.Items(unpickle.Metadata(value)), at.node)
+}
+
+// isLog reports whether a container has more numbered entries than a network or a
+// configuration would, as a history of results has.
+func isLog(items []unpickle.Item) bool {
+	const most = 256
+	if len(items) <= most {
+		return false
+	}
+	_, err := strconv.Atoi(items[most].Key)
+	return err == nil || items[most].Key == unpickle.OtherKey
+}
+
+// isUsersAttribute tells what the user put on a module from what PyTorch did.
+func isUsersAttribute(module *unpickle.Object, name string) bool {
+	isTorchs := strings.HasPrefix(string(module.Class), "torch.")
+	if isTorchs && (module.Class.Name() != "Sequential" || strings.HasPrefix(name, "_")) {
+		return false
+	}
+	return name != "training" && name != "_non_persistent_buffers_set" && !strings.Contains(name, "_hook")
 }
 
 func hasKey(items []unpickle.Item, key string) bool {
@@ -201,7 +234,7 @@ func (c *collector) visitModule(module *unpickle.Object, at *location) error {
 			}
 			items = append(items, members...)
 		default:
-			if c.stores.tensor(c.ctx, attribute.Value) != nil || functionName(attribute.Value) != "" {
+			if c.stores.tensor(c.ctx, attribute.Value) != nil || isUsersAttribute(module, attribute.Key) {
 				items = append(items, attribute)
 			}
 		}
@@ -215,6 +248,6 @@ func (c *collector) visitModule(module *unpickle.Object, at *location) error {
 // isNoSubmodule recognises an entry of _modules that the walk would pass over,
 // and so drop from a Sequential.
 func (c *collector) isNoSubmodule(entry unpickle.Item) bool {
-	object, ok := entry.Value.(*unpickle.Object)
+	object, ok := unwrap(entry.Value).(*unpickle.Object)
 	return entry.Value != nil && (!ok || object.Attribute("_modules") == nil || slices.Contains(c.open, entry.Value) || entry.Key == "" || strings.Contains(entry.Key, "."))
 }

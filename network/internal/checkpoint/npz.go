@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"eqtree/network/internal/tensor"
+	"eqtree/network/internal/unpickle"
 	"eqtree/network/internal/weights"
 )
 
@@ -28,20 +29,25 @@ func isNPY(data []byte) bool { return bytes.HasPrefix(data, []byte(npySignature)
 // readNPZ returns the arrays of an .npz file.
 func readNPZ(ctx context.Context, a *Archive) (weights.File, error) {
 	file := weights.File{Root: weights.NewRoot(), Format: "NumPy arrays"}
+	c := &collector{ctx: ctx, stores: &storages{}, root: file.Root}
 	for _, member := range a.Names {
-		name, ok := strings.CutSuffix(member, ".npy")
-		if !ok {
-			continue
-		}
 		data, err := a.Read(ctx, member)
 		if err != nil {
 			return file, err
 		}
-		array, err := parseArray(data)
-		if err != nil {
-			return file, fmt.Errorf("the array %q %w; save the file again with numpy.savez", name, err)
+		name, isArray := strings.CutSuffix(member, ".npy")
+		value := any(string(data))
+		if isArray {
+			if value, err = parseArray(ctx, data); err != nil {
+				return file, fmt.Errorf("the array %q %w; save the file again with numpy.savez", name, err)
+			}
 		}
-		if err := file.Root.AddTensor(name, array); err != nil {
+		if array, ok := value.(*weights.Tensor); ok {
+			err = file.Root.AddTensor(name, array)
+		} else {
+			err = c.visit(value, &location{node: file.Root}, name)
+		}
+		if err != nil {
 			return file, err
 		}
 	}
@@ -52,8 +58,9 @@ func readNPZ(ctx context.Context, a *Archive) (weights.File, error) {
 const maxNPYHeader = 1<<16 - 1
 
 // parseArray reads the .npy format: a signature, a version, the header's
-// length, the header as a Python dict, and the elements.
-func parseArray(data []byte) (*weights.Tensor, error) {
+// length, the header as a Python dict, and the elements. It returns a tensor, or
+// the value of an array of text or of pickled objects.
+func parseArray(ctx context.Context, data []byte) (any, error) {
 	rest, ok := bytes.CutPrefix(data, []byte(npySignature))
 	if !ok || len(rest) < 6 || rest[0] < 1 || rest[0] > 3 {
 		return nil, errors.New("is not in the .npy format")
@@ -79,6 +86,16 @@ func parseArray(data []byte) (*weights.Tensor, error) {
 		array.Shape = append(array.Shape, n)
 	}
 	if description := field(header, "descr", `['"]([<>|]\w+)['"]`); description != "" {
+		switch description[1] {
+		case 'O':
+			loaded, err := unpickle.Load(ctx, rest[length:])
+			if err != nil {
+				return nil, fmt.Errorf("cannot be read, as %w", err)
+			}
+			return loaded.Value, nil
+		case 'U', 'S':
+			return texts(description[1:], rest[length:]), nil
+		}
 		array.Type, array.BigEndian = typeOf(description[1:]), description[0] == '>'
 	}
 	if order == "True" {

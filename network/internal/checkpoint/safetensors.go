@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -33,7 +34,7 @@ type entry struct {
 }
 
 // readSafetensors returns the tensors of a file that isSafetensors accepts.
-func readSafetensors(data []byte) (weights.File, error) {
+func readSafetensors(ctx context.Context, data []byte) (weights.File, error) {
 	file := weights.File{Root: weights.NewRoot(), Format: "safetensors", Sorted: true}
 	length, rest := binary.LittleEndian.Uint64(data), data[lengthSize:]
 	if length > uint64(len(rest)) {
@@ -46,13 +47,41 @@ func readSafetensors(data []byte) (weights.File, error) {
 	if err := json.Unmarshal(rest[:length], &header); err != nil {
 		return file, fmt.Errorf("its safetensors header is damaged (%w); copy or save the file again", err)
 	}
+	var metadata map[string]string
+	if text := header["__metadata__"]; text != nil && json.Unmarshal(text, &metadata) != nil {
+		return file, errors.New("its safetensors metadata is not text by name; save the file again")
+	}
 	delete(header, "__metadata__")
+	// save_model stores tied tensors once, and lists each other name with the one it kept.
+	twins := map[string]string{}
+	for name, kept := range metadata {
+		if header[kept] != nil && header[name] == nil {
+			twins[name] = kept
+		}
+	}
+	for name, kept := range twins {
+		header[name] = header[kept]
+		delete(metadata, name)
+	}
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		view, ok := parseEntry(header[name], rest[length:])
 		if !ok {
 			return file, fmt.Errorf("the tensor %q is cut short or does not fit its shape; copy or save the file again", name)
 		}
 		if err := file.Root.AddTensor(name, view); err != nil {
+			return file, err
+		}
+		if node := file.Root.At(name); node != nil {
+			node.Twin = twins[name]
+		}
+	}
+	c := &collector{ctx: ctx, stores: &storages{}, root: file.Root}
+	for _, name := range slices.Sorted(maps.Keys(metadata)) {
+		value := metadata[name]
+		for file.Root.At(name) != nil { // a module has that name
+			name += "_"
+		}
+		if err := c.visit(value, &location{node: file.Root}, name); err != nil {
 			return file, err
 		}
 	}

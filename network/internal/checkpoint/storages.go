@@ -103,7 +103,7 @@ func (s *storages) storage(ctx context.Context, value any) *weights.Tensor {
 }
 
 func (s *storages) referenced(value any) *weights.Tensor {
-	if object, ok := value.(*unpickle.Object); ok && object.Class == unpickle.Persistent && len(object.Args) == 1 {
+	if object, ok := value.(*unpickle.Object); ok && object.Class == unpickle.Persistent && len(object.Args) == 1 && s.read != nil {
 		if r, ok := parseReference(object.Args[0]); ok {
 			return &weights.Tensor{Type: r.elementType, BigEndian: s.bigEndian, Storage: func() ([]byte, error) { return s.read(r.key) }}
 		}

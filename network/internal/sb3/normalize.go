@@ -12,6 +12,7 @@ import (
 	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/tensor"
 	"eqtree/network/internal/unpickle"
+	"eqtree/network/internal/weights"
 )
 
 var errNotStatistics = errors.New("this is not what VecNormalize.save writes; give the agent's vecnormalize.pkl")
@@ -67,13 +68,6 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 		model.Assumed = append(model.Assumed, fmt.Sprintf("the inputs are %d frames of %d observations, stacked by VecFrameStack, and each frame has the same statistics", frames, len(mean)))
 		mean, variance = stacked(mean, shape, frames), stacked(variance, shape, frames)
 	}
-	graph, x := expr.New(net.Inputs())
-	x = graph.Clip(graph.Normalize(x, mean, variance, epsilon, nil, nil), []float64{-clip}, []float64{clip})
-	whole, err := graph.Network(graph.Apply(net, x))
-	if err != nil {
-		return err
-	}
-	net.Layers = whole.Layers
 	// Any bounds that the model had were those of its own, normalised, inputs.
 	own := slices.Concat(model.Lower, model.Upper)
 	model.Lower, model.Upper = nil, nil
@@ -85,11 +79,10 @@ func prepend(model *network.Model, wrapper *unpickle.Object) error {
 			return errOtherAgent(len(raw.low), net.Inputs())
 		}
 	}
-	model.Understood = append(model.Understood, fmt.Sprintf("the inputs are raw observations, which VecNormalize standardises and clips to ±%v", clip))
-	if graph.Rounded() && !slices.Contains(model.Understood, expr.RoundingNote) {
-		model.Understood = append(model.Understood, expr.RoundingNote)
-	}
-	return nil
+	note := fmt.Sprintf("the inputs are raw observations, which VecNormalize standardises and clips to ±%v", clip)
+	return weights.Prepend(model, net.Inputs(), note, func(g *expr.Graph, x []*expr.Value) []*expr.Value {
+		return g.Clip(g.Normalize(x, mean, variance, epsilon, nil, nil), []float64{-clip}, []float64{clip})
+	})
 }
 
 func errOtherAgent(observations, inputs int) error {

@@ -82,11 +82,10 @@ func (d data) actorCriticAlgorithm() string {
 
 // activation returns the policy's activation_fn: a class, or a partial of one.
 func (p policy) activation(arguments map[string]any) (weights.Activation, error) {
-	const cure = "train with policy_kwargs=dict(activation_fn=torch.nn.ReLU)"
 	function, given := arguments["activation_fn"]
 	switch {
 	case !given && p.family == actorCritic:
-		return weights.Activation{}, fmt.Errorf("this %s policy has the default activation, Tanh, which is not piecewise linear and has no exact tree; %s", p.algorithm, cure)
+		return weights.Activation{Class: "Tanh"}, nil
 	case !given:
 		return weights.Activation{Class: "ReLU"}, nil
 	}
@@ -99,11 +98,8 @@ func (p policy) activation(arguments map[string]any) (weights.Activation, error)
 	}
 	class, _ := function.(unpickle.Class)
 	activation := weights.Activation{Class: weights.TorchClass(class), Settings: settings}
-	switch {
-	case activation.Class == "":
+	if activation.Class == "" {
 		return activation, fmt.Errorf("its activation_fn is code of its own, which is never run; give it as a class of torch.nn or a functools.partial of one with keywords, or %s", exportAdvice)
-	case !activation.IsPiecewiseLinear():
-		return activation, fmt.Errorf("this %s policy has the activation %s, for which no exact tree can be built; %s", p.algorithm, activation.Class, cure)
 	}
 	return activation, nil
 }

@@ -30,6 +30,8 @@ func (g *agent) predict(ctx context.Context) (*network.Model, error) {
 	}
 	format := "Stable-Baselines3 " + g.algorithm
 	switch {
+	case errors.Is(err, weights.ErrCurved):
+		return nil, fmt.Errorf("%w; train %s with policy_kwargs=dict(activation_fn=torch.nn.ReLU)", err, g.algorithm)
 	case err != nil:
 		return nil, err
 	case g.chain.Width() != g.actions.size:

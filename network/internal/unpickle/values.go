@@ -1,6 +1,8 @@
 package unpickle
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/nlpodyssey/gopickle/types"
@@ -75,6 +77,31 @@ func List(value any) []any {
 		return *list
 	}
 	return nil
+}
+
+// NewList returns the list of the elements.
+func NewList(elements []any) any { return types.NewListFromSlice(elements) }
+
+// FromJSON returns a value of encoding/json as a pickle would hold it.
+func FromJSON(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		dict := types.NewDict()
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			dict.Set(key, FromJSON(value[key]))
+		}
+		return dict
+	case []any:
+		for i := range value {
+			value[i] = FromJSON(value[i])
+		}
+		return NewList(value)
+	case float64:
+		if whole := int(int32(value)); float64(whole) == value {
+			return whole
+		}
+	}
+	return value
 }
 
 // Ints returns a tuple of integers that are not negative, such as a shape.

@@ -18,6 +18,12 @@ const (
 
 // adoptArrays pairs such matrices with their biases and makes each pair a layer.
 func adoptArrays(root *Node) error {
+	switch {
+	case root.hasLayers:
+		return nil
+	case isAffinitree(root):
+		return adoptAffinitree(root)
+	}
 	var layers []*Node
 	for _, parent := range root.Below(func(n *Node) bool { return len(n.children) > 0 }) {
 		found, err := pairArrays(parent)
@@ -53,7 +59,7 @@ func pairArrays(parent *Node) ([]*Node, error) {
 	byKey := map[string]*Node{}
 	var biases []*Node
 	for _, node := range parent.children {
-		if node.Tensor == nil || len(node.children) > 0 {
+		if node.Tensor == nil || node.claimed || len(node.children) > 0 {
 			continue
 		}
 		key, named := arrayKey(node.name, matrixWords)
@@ -62,7 +68,7 @@ func pairArrays(parent *Node) ([]*Node, error) {
 			byKey[key], layers = node, append(layers, node)
 		case len(node.Tensor.Shape) == 2 && isNumber(position):
 			byKey[position], layers = node, append(layers, node)
-		case isNumber(position), mentions(node.name, biasWords) && !mentions(node.name, "action obs"):
+		case isNumber(position), mentions(node.name, biasWords) && !mentions(node.name, "action obs input"):
 			biases = append(biases, node)
 		}
 	}
@@ -83,6 +89,10 @@ func pairArrays(parent *Node) ([]*Node, error) {
 			return nil, fmt.Errorf("it is unclear which matrix %s belongs to; %s", bias.label(), namingAdvice)
 		}
 		layer.adopt("bias", bias)
+	}
+	// Flax and Haiku give each layer a dict of its own, which is no state dict.
+	if byKey[""] != nil && len(layers) == 1 && parent.parent != nil {
+		parent.Separate = false
 	}
 	for _, layer := range layers {
 		if isNumber(layer.name) { // a position in a list, not in a Sequential

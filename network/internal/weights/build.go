@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,20 +9,25 @@ import (
 )
 
 // build returns the model that runs the items, and notes what that assumed.
-func (r *reader) build(format string, items []item, activation Activation) (*network.Model, error) {
+func (r *reader) build(format string, items []item) (*network.Model, error) {
 	final, err := r.finalStep(items)
 	if err != nil {
 		return nil, err
 	}
 	chain := NewChain(r.ctx, firstDense(items).in)
-	for _, it := range items {
+	for i, it := range items {
+		r.noteTwins(it.node)
 		switch it.kind {
 		case dense:
 			chain.Dense(it.node)
 		case norm:
 			chain.batchNorm(it.node, r.epsilon(chain, it.node))
 		case assumed:
-			chain.Activate(activation, nil)
+			chain.Activate(r.activation, nil)
+		case squash:
+			if i < len(items)-1 {
+				chain.Activate(it.activation, it.node)
+			}
 		case unit:
 			chain.Activate(it.activation, it.node)
 			if it.node != nil && it.node.Module == nil {
@@ -30,16 +36,33 @@ func (r *reader) build(format string, items []item, activation Activation) (*net
 		}
 	}
 	model, err := chain.Model(format, final)
+	if errors.Is(err, ErrCurved) {
+		err = fmt.Errorf("%w; train it with nn.ReLU or nn.LeakyReLU", err)
+	}
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case hasKind(items, assumed) && r.options.Activation == "":
 		r.assumed = slices.Insert(r.assumed, 0, "the activation is relu, as the file holds only weights; --activation names another")
-	case !hasKind(items, assumed) && r.options.Activation != "" && hasKind(items, unit):
+	case !hasKind(items, assumed) && r.options.Activation != "" && slices.ContainsFunc(items, r.differsFromFlag):
 		return nil, fmt.Errorf("--activation does not apply, as every activation is known already (%s); leave it out", model.Understood[0])
 	}
 	return model, nil
+}
+
+func (r *reader) differsFromFlag(it item) bool {
+	return it.kind == unit && it.activation.flag() != r.activation.flag()
+}
+
+// noteTwins says which tensors of a layer are stored under another name. The file
+// would say the same of a transposed view.
+func (r *reader) noteTwins(layer *Node) {
+	for _, node := range layer.Children() {
+		if node.Twin != "" && len(node.Tensor.Shape) > 1 {
+			r.assume("%s is tied to %s as it stands, not transposed", node.Path, node.Twin)
+		}
+	}
 }
 
 func (r *reader) epsilon(chain *Chain, layer *Node) float64 {
@@ -57,16 +80,13 @@ func (r *reader) epsilon(chain *Chain, layer *Node) float64 {
 	return epsilon
 }
 
-// finalStep returns the smooth step that ends the items, and refuses one elsewhere.
+// finalStep returns the smooth step that ends the items.
 func (r *reader) finalStep(items []item) (network.Final, error) {
-	at := slices.IndexFunc(items, func(it item) bool { return it.kind == squash })
-	if at < 0 {
+	last := items[len(items)-1]
+	if last.kind != squash {
 		return network.None, nil
 	}
-	class, node := items[at].activation.Class, items[at].node
-	if at < len(items)-1 {
-		return "", errNotPiecewiseLinear(fmt.Sprintf("the hidden %s %s", class, node.label()))
-	}
+	class, node := last.activation.Class, last.node
 	switch class {
 	case "Tanh":
 		return network.Tanh, nil

@@ -13,7 +13,6 @@ import (
 	"eqtree/network"
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/tensor"
-	"eqtree/network/internal/unpickle"
 )
 
 // ExportAdvice is the cure for a model whose code cannot be guessed.
@@ -159,30 +158,6 @@ func (c *Chain) Model(format string, final network.Final) (*network.Model, error
 	return model, nil
 }
 
-// An Activation is a module of torch.nn and the arguments it was made with.
-type Activation struct {
-	Class    string // such as "LeakyReLU"
-	Settings []unpickle.Item
-}
-
-// IsPiecewiseLinear reports whether a Chain can apply the activation.
-func (a Activation) IsPiecewiseLinear() bool {
-	return isOneOf(a.Class, "Identity ReLU LeakyReLU PReLU ReLU6 Hardtanh Hardsigmoid")
-}
-
-func (c *Chain) setting(a Activation, name string, byDefault float64) float64 {
-	for _, item := range a.Settings {
-		if item.Key == name {
-			value, ok := Number(item.Value)
-			if !ok || math.IsNaN(value) {
-				c.fail("the %s of a %s is not a number; %s", name, a.Class, ExportAdvice)
-			}
-			return value
-		}
-	}
-	return byDefault
-}
-
 // Number returns a pickled int or float.
 func Number(value any) (float64, bool) {
 	if integer, ok := value.(int); ok {
@@ -190,40 +165,4 @@ func Number(value any) (float64, bool) {
 	}
 	number, ok := value.(float64)
 	return number, ok
-}
-
-// Activate applies a piecewise-linear activation. Only PReLU needs its module.
-func (c *Chain) Activate(a Activation, module *Node) {
-	unit := func(description string, slopes ...float64) {
-		c.Apply(description, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Unit(x, slopes...) })
-	}
-	switch a.Class {
-	case "Identity":
-	case "ReLU":
-		unit(a.Class, 0)
-	case "LeakyReLU":
-		slope := c.setting(a, "negative_slope", 0.01)
-		unit(fmt.Sprintf("LeakyReLU(%v)", slope), slope)
-	case "PReLU":
-		if module == nil || module.tensor("weight") == nil {
-			c.fail("the slopes of a PReLU are missing; save the file again")
-			return
-		}
-		unit(module.Path+" (PReLU)", c.load(module, "weight")...)
-	case "ReLU6":
-		c.Clip(a.Class, []float64{c.setting(a, "min_val", 0)}, []float64{c.setting(a, "max_val", 6)})
-	case "Hardtanh":
-		low, high := c.setting(a, "min_val", -1), c.setting(a, "max_val", 1)
-		c.Clip(fmt.Sprintf("Hardtanh(%v, %v)", low, high), []float64{low}, []float64{high})
-	case "Hardsigmoid":
-		c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value {
-			return g.Divide(g.Clip(g.Shift(x, 3), []float64{0}, []float64{6}), 6)
-		})
-	default:
-		c.fail("%w", errNotPiecewiseLinear(a.Class))
-	}
-}
-
-func errNotPiecewiseLinear(what string) error {
-	return fmt.Errorf("%s is not piecewise linear, so the network has no exact tree; train it with nn.ReLU or nn.LeakyReLU", what)
 }

@@ -17,6 +17,10 @@ type item struct {
 	// closed marks the last layer of a Sequential that is known to have
 	// activations inside and none at its end.
 	closed bool
+	// open marks the seam at the end of a Sequential that may or may not end in an activation.
+	open bool
+	// skipped is how many modules without weights a slot stands for.
+	skipped int
 }
 
 type kind int
@@ -27,7 +31,7 @@ const (
 	unit    // a known activation
 	slot    // a module without weights, of unknown class
 	seam    // a place where forward's code may call a function
-	squash  // a pickled Tanh, Sigmoid or Softmax, which can only come last
+	squash  // a known Tanh, Sigmoid or Softmax, which is the final step if it comes last
 	assumed // the activation that the file does not record
 )
 
@@ -65,10 +69,26 @@ func (r *reader) flatten(node *Node) ([]item, error) {
 	if blocks, err = r.order(blocks); err != nil {
 		return nil, err
 	}
-	if len(blocks) > 1 {
-		r.assume("the named layers run one after another, in the order that their names and shapes give")
-	}
+	r.assumeInTurn(blocks, "the named layers run one after another, in the order that their names and shapes give")
 	return joinBlocks(blocks), nil
+}
+
+// assumeInTurn notes that the user's code only calls the blocks in turn, and names
+// those that a skip connection could pass without changing a shape.
+func (r *reader) assumeInTurn(blocks []*block, note string) {
+	if len(blocks) == 1 {
+		return
+	}
+	var square []string
+	for _, b := range blocks {
+		if b.dense > 0 && b.in == b.out {
+			square = append(square, b.node.Path)
+		}
+	}
+	if square != nil {
+		note += ", with no skip connection around " + list(square)
+	}
+	r.assume("%s", note)
 }
 
 func (r *reader) blocks(nodes []*Node) ([]*block, error) {
@@ -82,18 +102,30 @@ func (r *reader) blocks(nodes []*Node) ([]*block, error) {
 			return nil, err
 		}
 		blocks[i] = newBlock(node, items)
-		if len(nodes) > 1 && blocks[i].mayBeResidual() {
-			return nil, ambiguous("%s may be a residual block, which weights cannot show; if it is, %s", node.label(), ExportAdvice)
+		if len(nodes) > 1 {
+			if err := r.checkResidual(blocks[i]); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return blocks, nil
 }
 
-// mayBeResidual reports whether b is a class of its own whose layers end at the
-// width they start from.
-func (b *block) mayBeResidual() bool {
-	return b.dense > 1 && b.in == b.out && roleOf(b.node.name) == noRole && b.node.Module == nil && !b.node.Separate &&
-		slices.ContainsFunc(b.node.layerHolders(), func(n *Node) bool { return !isNumber(n.name) })
+// checkResidual looks at a block among others that ends at the width it starts from.
+// Its input may be added to its output, which no weight shows. That is likely if
+// it is named so, or has several layers in a class of its own.
+func (r *reader) checkResidual(b *block) error {
+	if b.dense == 0 || b.in != b.out || b.node.Module != nil || b.node.Separate {
+		return nil
+	}
+	isOwnClass := b.node.Below(func(n *Node) bool { return n != b.node && n.hasLayers && !isNumber(n.name) && n.name != compiled }) != nil
+	isNamedSo := b.node.Below(func(n *Node) bool {
+		return n.hasLayers && (mentions(n.name, "res resblock resblocks residual residuals resnet skip shortcut") || b.dense > 1 && mentions(n.name, "block blocks"))
+	}) != nil
+	if isNamedSo || b.dense > 1 && isOwnClass && roleOf(b.node.name) == noRole {
+		return ambiguous("%s may be a residual block, which weights cannot show; if it is, %s", b.node.label(), ExportAdvice)
+	}
+	return nil
 }
 
 // joinBlocks returns the items of blocks that code of the user's calls in turn.
@@ -118,23 +150,34 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
+	first, last := indexOf(holders[0]), indexOf(holders[len(holders)-1])
+	hasGaps := last-first >= len(holders)
+	// The metadata of an exported or renamed state dict lists only some modules.
+	listsAll := node.Listed
 	var items []item
 	for i, b := range blocks {
-		if i > 0 && indexOf(b.node) > indexOf(blocks[i-1].node)+1 || i == 0 && node.Listed && node.At("0") != nil && indexOf(b.node) > 0 {
-			items = append(items, item{kind: slot})
+		from := 0
+		if i > 0 {
+			from = indexOf(blocks[i-1].node) + 1
+		}
+		if skipped := indexOf(b.node) - from; skipped > 0 && (i > 0 || hasGaps || node.At("0") != nil) {
+			items = append(items, item{kind: slot, skipped: skipped})
+			listsAll = listsAll && node.At(strconv.Itoa(from)) != nil
 		}
 		items = append(items, b.items...)
+		if b.dense > 0 && b.in == b.out && slices.ContainsFunc(b.node.layerHolders(), func(n *Node) bool { return !isNumber(n.name) }) {
+			r.assume("no skip connection passes around %s", b.node.label())
+		}
 	}
-	first, last := indexOf(holders[0]), indexOf(holders[len(holders)-1])
 	trailing := node.At(strconv.Itoa(last + 1))
 	if trailing != nil && trailing.Tensor == nil {
-		return append(items, item{kind: slot, node: trailing}), nil
+		return append(items, item{kind: slot, node: trailing, skipped: len(slices.DeleteFunc(slices.Clone(node.children), func(n *Node) bool { return indexOf(n) <= last }))}), nil
 	}
-	if last-first >= len(holders) {
-		if !node.Listed {
-			return append(items, item{kind: seam}), nil
-		}
+	if hasGaps && listsAll {
 		return closeSequential(items), nil
+	}
+	if hasGaps {
+		return append(items, item{kind: seam, open: true}), nil
 	}
 	likelySequential := node.Separate || isOneOf(node.name, "module _orig_mod net model seq sequential")
 	if likelySequential && !hasKind(items, slot, seam, unit) && newBlock(node, items).dense > 1 && r.options.Activation == "" {
@@ -147,6 +190,7 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 	if len(blocks) > 1 && !fits(blocks) && slices.ContainsFunc(blocks, func(b *block) bool { return b.dense > 1 }) {
 		return nil, ambiguous("the shapes of %s do not make one chain", describeBlocks(blocks))
 	}
+	r.assumeInTurn(blocks, "the layers of "+node.label()+" run one after another")
 	return joinBlocks(blocks), nil
 }
 
@@ -168,7 +212,7 @@ func matrixName(layer *Node) string {
 // classify tells a layer's class from its tensors.
 func classify(layer *Node) (item, error) {
 	var names []string
-	for _, node := range layer.Below(func(n *Node) bool { return n.Tensor != nil && n != layer }) {
+	for _, node := range layer.Below(func(n *Node) bool { return n.Tensor != nil && n != layer && !n.claimed }) {
 		name := node.name
 		if node.parent != layer {
 			name = strings.TrimPrefix(node.Path, layer.Path+".")
@@ -216,6 +260,9 @@ func refuseLayer(layer *Node, shape []int, names []string) error {
 	switch {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "weight_hh") }):
 		return fmt.Errorf("%s is recurrent (an LSTM, GRU or RNN), so the network has no exact tree; train a feed-forward one, on stacked observations if need be", layer.label())
+	case slices.Contains(names, "weight_g") || slices.Contains(names, "weight_u") || layer.At("parametrizations") != nil:
+		return fmt.Errorf("%s computes its weight from other tensors, as under weight_norm or spectral_norm. "+
+			"Call torch.nn.utils.parametrize.remove_parametrizations, remove_weight_norm or remove_spectral_norm before saving, or %s", layer.label(), ExportAdvice)
 	case slices.Contains(names, "in_proj_weight"):
 		return errNotPiecewiseLinear(layer.label() + ", an attention layer,")
 	case len(shape) > 2:

@@ -107,38 +107,3 @@ func roleOf(name string) role {
 	}
 	return noRole
 }
-
-// isBookkeeping reports whether a loose tensor's name marks it as exploration
-// noise or a counter, which a deterministic policy does not use.
-func isBookkeeping(name string) bool {
-	joined := strings.Join(words(name), "")
-	return strings.Contains(joined, "logstd") ||
-		isOneOf(joined, "std sigma logvar logsigma actionstd actionvar logalpha logentcoef") ||
-		mentions(name, "step steps epoch count tracked loss")
-}
-
-// suggestsScaling reports whether a loose tensor's path marks it as a
-// normalisation of inputs or a scaling of outputs.
-func suggestsScaling(path string) bool {
-	return mentions(path, "mean std var rms norm normalizer scale scaler shift offset bias low high min max limit gain gamma beta mask")
-}
-
-// NamesActivation reports whether a setting of this name chooses an activation.
-func NamesActivation(name string) bool {
-	return mentions(name, "activation activ act nonlinearity nonlin")
-}
-
-// otherActivation returns the activation that a module's name or class
-// suggests, if that is not ReLU.
-func otherActivation(name string) string {
-	joined := strings.Join(words(name), "")
-	for _, activation := range []string{"leaky", "lrelu", "hardtanh", "relu6", "tanh", "sigmoid", "softplus", "gelu", "silu", "swish", "mish", "selu", "celu"} {
-		if strings.Contains(joined, activation) {
-			return activation
-		}
-	}
-	if mentions(name, "elu") {
-		return "elu"
-	}
-	return ""
-}

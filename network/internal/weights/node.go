@@ -3,7 +3,8 @@
 //
 // Names, shapes and the gaps in a Sequential's numbering say which layers run
 // in which order. Where they allow two readings, the file is refused with the
-// choices. What no such file can say is listed in Model.Assumed.
+// choices. So is one that holds anything else which may change the function.
+// What no such file can say is listed in Model.Assumed.
 package weights
 
 import (
@@ -34,8 +35,11 @@ type Node struct {
 	Turn int
 	// Optimizer marks an optimizer's state, whose tensors are left out.
 	Optimizer bool
-	// Setting is the function that a setting such as "activation" names.
-	Setting string
+	// Setting is a value that is no tensor: a string, bool, int, float64,
+	// []float64, None or Opaque.
+	Setting any
+	// Twin is the path of the tensor that the file stores in place of this one.
+	Twin string
 
 	name      string
 	parent    *Node
@@ -43,9 +47,20 @@ type Node struct {
 	byName    map[string]*Node
 	depth     int
 	treeSize  *int
+	layer     bool // it holds a tensor that namesLayer
 	hasLayers bool // it is a layer, or one is below it
 	used      bool
+	claimed   bool // a flag says what it, and all below it, is for
 }
+
+// None is Python's None.
+type None struct{}
+
+// An Opaque is a function, a class or an object with nothing to read, by its name.
+type Opaque string
+
+// Unread stands for content that could hold anything, such as a file within the file.
+const Unread Opaque = "unread content"
 
 // NewRoot returns an empty tree.
 func NewRoot() *Node { return &Node{Separate: true, treeSize: new(int)} }
@@ -96,7 +111,7 @@ func (n *Node) AddTensor(path string, tensor *Tensor) error {
 }
 
 func (n *Node) markLayer() {
-	for ; n != nil; n = n.parent {
+	for n.layer = true; n != nil; n = n.parent {
 		n.hasLayers = true
 	}
 }
@@ -106,7 +121,7 @@ func (n *Node) markLayer() {
 func namesLayer(name string) bool {
 	variant, isVariant := strings.CutPrefix(name, "weight_")
 	variant, _, _ = strings.Cut(variant, "_")
-	return isOneOf(name, "weight running_mean original original0 in_proj_weight") || isVariant && isOneOf(variant, "orig g v mu ih hh")
+	return isOneOf(name, "weight num_batches_tracked original original0 in_proj_weight") || isVariant && isOneOf(variant, "orig g v mu ih hh")
 }
 
 // At returns the node at a dotted path below n, or nil. It accepts a nil n.
@@ -159,10 +174,7 @@ func (n *Node) Unused() []string {
 func (n *Node) isUnused() bool { return n.Tensor != nil && !n.used }
 
 // isLayer reports whether n holds a layer's tensors itself.
-func (n *Node) isLayer() bool {
-	return n.byName["parametrizations"] != nil ||
-		slices.ContainsFunc(n.children, func(child *Node) bool { return child.Tensor != nil && namesLayer(child.name) })
-}
+func (n *Node) isLayer() bool { return n.layer || n.byName["parametrizations"] != nil }
 
 // tensor returns the child of that name if it is a tensor, or nil.
 func (n *Node) tensor(name string) *Node {
@@ -192,11 +204,39 @@ func (n *Node) find(path string) []*Node {
 	if node := n.At(path); node != nil {
 		return []*Node{node}
 	}
-	found := n.Below(func(node *Node) bool { return strings.HasSuffix(strings.TrimPrefix(node.Path, n.Path), "."+path) })
+	found := n.Below(func(node *Node) bool {
+		below := strings.TrimPrefix(node.Path, n.Path)
+		return strings.HasSuffix(below, "."+path) || node.name != compiled && strings.HasSuffix("."+strings.ReplaceAll(below, "."+compiled, ""), "."+path)
+	})
 	if withLayers := slices.DeleteFunc(slices.Clone(found), func(node *Node) bool { return !node.hasLayers }); len(withLayers) > 0 {
 		return withLayers
 	}
 	return found
+}
+
+// compiled is the name under which torch.compile keeps a module. A flag may leave it out.
+const compiled = "_orig_mod"
+
+// findOne returns the one node that a flag's value means, and calls it what in an error.
+func (n *Node) findOne(flag, what, path string) (*Node, error) {
+	if node := n.At(path); node != nil {
+		return node, nil
+	}
+	return only(n.find(path), flag, what, path)
+}
+
+func only(found []*Node, flag, what, path string) (*Node, error) {
+	switch {
+	case len(found) == 0:
+		return nil, fmt.Errorf("%s: there is no %s named %q", flag, what, path)
+	case len(found) > 1:
+		paths := make([]string, len(found))
+		for i, node := range found {
+			paths[i] = node.Path
+		}
+		return nil, fmt.Errorf("%s: %q may mean %s; give the whole name", flag, path, list(paths))
+	}
+	return found[0], nil
 }
 
 // label names n in a message.

@@ -11,6 +11,9 @@ import (
 // A pickled module names its class. Those of torch.nn are read exactly; the
 // forward of any other is not in the file.
 
+// Compiled is the class of what torch.compile returns, which runs its one submodule.
+const Compiled unpickle.Class = "torch._dynamo.eval_frame.OptimizedModule"
+
 // TorchClass returns the name of a class of torch.nn, and "" for any other.
 func TorchClass(class unpickle.Class) string {
 	if strings.HasPrefix(string(class), "torch.nn.modules.") || strings.HasPrefix(string(class), "torch.nn.parallel.") {
@@ -27,11 +30,11 @@ func (r *reader) flattenPickled(node *Node) ([]item, error) {
 		return nil, err
 	}
 	switch {
-	case isOneOf(class, "Sequential DataParallel DistributedDataParallel"):
+	case isOneOf(class, "Sequential DataParallel DistributedDataParallel"), module.Class == Compiled:
 		return r.flattenSequential(node, false)
 	case class == "ModuleList" && len(r.options.Layers) > 0:
 		return r.flattenSequential(node, true)
-	case isOneOf(class, "Identity Flatten Dropout Dropout1d Dropout2d Dropout3d AlphaDropout FeatureAlphaDropout"):
+	case changesNothing(class):
 		return nil, nil
 	case isOneOf(class, "Linear NonDynamicallyQuantizableLinear"):
 		it, err := classify(node)
@@ -43,19 +46,28 @@ func (r *reader) flattenPickled(node *Node) ([]item, error) {
 		}
 		it, err := classify(node)
 		return []item{it}, err
-	case activation.IsPiecewiseLinear():
-		return []item{{kind: unit, node: node, activation: activation}}, nil
-	case isOneOf(class, "Tanh Sigmoid Softmax LogSoftmax"):
-		return []item{{kind: squash, node: node, activation: activation}}, nil
+	case classNamed(class) != "":
+		return []item{activationItem(node, activation)}, nil
 	}
 	return nil, refuseClass(node, class)
+}
+
+func changesNothing(class string) bool {
+	return isOneOf(class, "Identity Flatten Dropout Dropout1d Dropout2d Dropout3d AlphaDropout FeatureAlphaDropout")
+}
+
+func activationItem(node *Node, activation Activation) item {
+	if isOneOf(activation.Class, "Tanh Sigmoid Softmax LogSoftmax") {
+		return item{kind: squash, node: node, activation: activation}
+	}
+	return item{kind: unit, node: node, activation: activation}
 }
 
 // requirePlainForward refuses a module that runs more than its class's forward.
 func requirePlainForward(node *Node) error {
 	module := node.Module
 	hooks := append(unpickle.Items(module.Attribute("_forward_hooks")), unpickle.Items(module.Attribute("_forward_pre_hooks"))...)
-	plain := module.Attribute("forward") == nil
+	plain := module.Attribute("forward") == nil || module.Class == Compiled
 	for _, hook := range hooks {
 		object, ok := hook.Value.(*unpickle.Object)
 		plain = plain && ok && strings.HasPrefix(string(object.Class), "torch.nn.utils.prune.") && matrixName(node) != "weight"
@@ -93,8 +105,12 @@ func refuseClass(node *Node, class string) error {
 		return ambiguous("%s. If that does more than call layers in turn, %s", custom, ExportAdvice)
 	case isOneOf(class, "LSTM GRU RNN LSTMCell GRUCell RNNCell"):
 		return refuseLayer(node, nil, []string{"weight_hh"})
-	case isOneOf(class, "GELU ELU SELU CELU SiLU Mish Softplus Softsign Softmin Tanhshrink LogSigmoid Hardswish GLU LayerNorm GroupNorm RMSNorm InstanceNorm1d MultiheadAttention"):
+	case isOneOf(class, "LayerNorm GroupNorm RMSNorm InstanceNorm1d MultiheadAttention"):
 		return errNotPiecewiseLinear(fmt.Sprintf("the %s %s", class, node.label()))
 	}
 	return fmt.Errorf("%s is a %s, which is not read from a pickle; %s", node.label(), class, ExportAdvice)
+}
+
+func errNotPiecewiseLinear(what string) error {
+	return fmt.Errorf("%s %w; train the network without it", what, ErrCurved)
 }

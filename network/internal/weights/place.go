@@ -37,6 +37,10 @@ func (r *reader) placeActivations(items []item) ([]item, error) {
 // noteEnding says what was assumed of the steps from the last dense layer on.
 func (r *reader) noteEnding(ending []item) {
 	last := ending[0].node
+	// C51 and QR-DQN nearly always keep their papers' numbers of atoms and quantiles.
+	if outputs := ending[0].out; outputs%51 == 0 || outputs%101 == 0 || outputs%200 == 0 && outputs%1000 != 0 {
+		r.assume("the %d outputs of %s are scores or values, not the atoms or quantiles of a distributional head", outputs, last.label())
+	}
 	isWholeFile := r.prefix == r.root && len(r.options.Layers) == 0
 	switch {
 	case r.options.Final != "" || hasKind(ending, squash):
@@ -52,6 +56,7 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 	if countNorms(between) > 1 && before.node.Module == nil && len(r.options.Layers) == 0 {
 		return nil, ambiguous("it is unclear where the BatchNorm layers between %s and %s run", before.node.label(), after.node.label())
 	}
+	r.noteCrowdedGap(before, between, after)
 	if hasKind(between, unit, squash) {
 		return between, nil
 	}
@@ -74,10 +79,13 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 		return between, nil
 	}
 	closed := before.closed || slices.ContainsFunc(between, func(it item) bool { return it.closed })
+	open := slices.ContainsFunc(between, func(it item) bool { return it.open })
 	aroundNorm := hasKind(between[first:last], norm)
 	switch {
 	case room == seam && closed:
 		return nil, r.errUnclearActivation("the Sequential around %s ends without an activation, and the file does not say whether one runs before %s", before, after)
+	case room == seam && open && isNumber(after.node.name) && len(r.options.Layers) == 0:
+		return nil, r.errUnclearActivation("one Sequential ends with %s and another starts with %s, and the file does not say whether an activation runs between them", before, after)
 	case room == seam && r.hasPReLU:
 		return nil, r.errUnclearActivation("the network has a PReLU, and the file does not say whether it also runs between %s and %s", before, after)
 	case aroundNorm && (room == slot || definesModuleBeforeNorm(before, between, after)):
@@ -85,7 +93,24 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 	case aroundNorm:
 		r.assume("a BatchNorm runs before the activation; if not, name relu where it runs in --layers")
 	}
+	if room == seam && (isNumber(before.node.name) || isNumber(after.node.name)) && before.node.parent != after.node.parent {
+		r.assume("the activation runs between %s and %s; if not, list identity there in --layers", before.node.label(), after.node.label())
+	}
 	return slices.Insert(slices.Clone(between), last, item{kind: assumed}), nil
+}
+
+// noteCrowdedGap says where more modules without weights stand than the one activation explains.
+func (r *reader) noteCrowdedGap(before item, between []item, after item) {
+	unexplained := -1
+	for _, it := range between {
+		if unexplained += it.skipped; it.kind == unit {
+			unexplained++
+		}
+	}
+	if unexplained > 0 {
+		r.assume("of the modules without weights between %s and %s, one is the activation and the rest change nothing, as Dropout does; "+
+			"a LayerNorm or a second activation would leave the same trace", before.node.label(), after.node.label())
+	}
 }
 
 // definesModuleBeforeNorm reports whether two layers and their BatchNorm were

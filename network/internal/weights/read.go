@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"eqtree/network"
-	"eqtree/network/internal/unpickle"
 )
 
 // A File is the tensors that a format's reader found.
@@ -29,6 +26,7 @@ const defaultEpsilon = 1e-5
 type reader struct {
 	ctx         context.Context
 	options     network.ReadOptions
+	activation  Activation // what runs where the file does not say
 	root        *Node
 	prefix      *Node // the module that --prefix names, or the root
 	keepsOrder  bool
@@ -37,6 +35,8 @@ type reader struct {
 	example     string // a value for --layers, to show in messages
 	searchSteps int
 	assumed     []string
+
+	namesStatistics bool // --input-mean or --input-std names an entry
 }
 
 func (r *reader) assume(format string, args ...any) {
@@ -57,12 +57,19 @@ func Read(ctx context.Context, file File, options network.ReadOptions) (*network
 		return nil, err
 	}
 	root := file.Root
-	if !root.hasLayers {
-		if err := adoptArrays(root); err != nil {
-			return nil, err
-		}
+	standardization, err := ParseStandardization(root, options)
+	if err != nil {
+		return nil, err
 	}
-	r := &reader{ctx: ctx, options: options, root: root, prefix: root, keepsOrder: !file.Sorted && root.Below(hasBiasFirst) == nil}
+	r := &reader{ctx: ctx, options: options, activation: activation, root: root, prefix: root}
+	r.namesStatistics = standardization.mean.node != nil || standardization.std.node != nil
+	if err := r.ignore(); err != nil {
+		return nil, err
+	}
+	if err := adoptArrays(root); err != nil {
+		return nil, err
+	}
+	r.keepsOrder = !file.Sorted && root.Below(hasBiasFirst) == nil
 	items, err := r.choose()
 	if doubt := (ambiguity{}); errors.As(err, &doubt) {
 		return nil, r.withChoices(doubt)
@@ -70,35 +77,33 @@ func Read(ctx context.Context, file File, options network.ReadOptions) (*network
 	if err != nil {
 		return nil, err
 	}
-	model, err := r.build(file.Format, items, activation)
+	model, err := r.build(file.Format, items)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.checkLooseTensors(items); err != nil {
+	if err := r.account(items); err != nil {
 		return nil, err
 	}
 	model.Assumed, model.Unused = r.assumed, root.Unused()
-	return model, nil
+	return model, standardization.Apply(model)
+}
+
+// ignore sets aside the entries that --ignore names.
+func (r *reader) ignore() error {
+	for _, name := range r.options.Ignore {
+		node, err := r.root.findOne("--ignore", "entry", strings.TrimSpace(name))
+		if err != nil {
+			return err
+		}
+		node.claimed = true
+		r.assume("%s plays no part, as --ignore says", node.Path)
+	}
+	return nil
 }
 
 // hasBiasFirst recognises a layer of a state dict whose keys were sorted.
 func hasBiasFirst(n *Node) bool {
 	return len(n.children) > 1 && n.children[0].name == "bias" && n.tensor("weight") != nil
-}
-
-func parseActivation(text string) (Activation, error) {
-	name, argument, hasArgument := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
-	switch {
-	case text == "" || name == "relu" && !hasArgument:
-		return Activation{Class: "ReLU"}, nil
-	case name == "leaky_relu":
-		slope, err := strconv.ParseFloat(argument, 64)
-		if err != nil || math.IsNaN(slope) || math.IsInf(slope, 0) {
-			return Activation{}, fmt.Errorf("--activation %s needs a slope, as in leaky_relu:0.01, which is PyTorch's default", text)
-		}
-		return Activation{"LeakyReLU", []unpickle.Item{{Key: "negative_slope", Value: slope}}}, nil
-	}
-	return Activation{}, fmt.Errorf("--activation is relu or leaky_relu:SLOPE, not %q; smooth activations have no exact tree", text)
 }
 
 // choose returns what the chosen network runs.
@@ -109,10 +114,7 @@ func (r *reader) choose() ([]item, error) {
 	}
 	r.example = r.exampleLayers(items)
 	r.hasPReLU = slices.ContainsFunc(items, func(it item) bool { return it.activation.Class == "PReLU" })
-	if items, err = r.placeActivations(items); err != nil || !hasKind(items, assumed) {
-		return items, err
-	}
-	return items, r.checkActivationHints(items)
+	return r.placeActivations(items)
 }
 
 func (r *reader) flattenChosen() ([]item, error) {
@@ -137,29 +139,23 @@ func (r *reader) lookUp(flag, name string) (*Node, error) {
 	if found == nil { // the name may repeat the prefix
 		found = slices.DeleteFunc(r.root.find(name), func(n *Node) bool { return !r.prefix.contains(n) })
 	}
-	switch {
-	case len(found) == 0:
-		return nil, ambiguous("%s: there is no module named %q", flag, name)
-	case len(found) > 1:
-		paths := make([]string, len(found))
-		for i, node := range found {
-			paths[i] = node.Path
-		}
-		return nil, fmt.Errorf("%s: %q may mean %s; give the whole name", flag, name, list(paths))
+	node, err := only(found, flag, "module", name)
+	if len(found) == 0 {
+		err = ambiguity{reason: err.Error()}
 	}
-	return found[0], nil
+	return node, err
 }
 
 // flattenListed returns what the modules of --layers run. If the list names any
 // activation, it names them all.
 func (r *reader) flattenListed() ([]item, error) {
 	var blocks []*block
-	for _, name := range r.options.Layers {
+	for i, name := range r.options.Layers {
 		items, err := r.flattenName(strings.TrimSpace(name))
 		if err != nil {
 			return nil, err
 		}
-		r.spelledOut = r.spelledOut || len(items) == 1 && items[0].kind == unit
+		r.spelledOut = r.spelledOut || len(items) == 1 && (items[0].kind == unit || items[0].kind == squash && i < len(r.options.Layers)-1)
 		blocks = append(blocks, &block{items: items})
 	}
 	if !r.spelledOut {
@@ -180,14 +176,13 @@ func (r *reader) flattenName(name string) ([]item, error) {
 	if err == nil && (node.hasLayers || node.Module != nil) {
 		return r.flatten(node)
 	}
-	switch word := strings.ToLower(name); {
-	case word == "identity":
-		return []item{{kind: unit, activation: Activation{Class: "Identity"}}}, nil
-	case word == "relu" || strings.HasPrefix(word, "leaky_relu:"):
-		activation, err := parseActivation(word)
-		return []item{{kind: unit, activation: activation}}, err
-	case otherActivation(name) != "" || mentions(name, "softmax"):
-		return nil, fmt.Errorf("--layers: %q has no weights; the activations that can be listed are relu, leaky_relu:SLOPE and identity, and a last step is given with --final", name)
+	kind, _, _ := strings.Cut(name, ":")
+	switch class := classNamed(kind); {
+	case isOneOf(class, flagClasses):
+		activation, err := parseActivation(name)
+		return []item{activationItem(nil, activation)}, err
+	case classesIn(name) != nil && (err != nil || !slices.Equal(classesIn(name), []string{"ReLU"})):
+		return nil, fmt.Errorf("--layers: %q has no weights; an activation is listed as %s, and a last softmax is given with --final", name, flagKinds)
 	case err != nil:
 		return nil, err
 	case node.Below(func(n *Node) bool { return n.Tensor != nil }) != nil:

@@ -2,69 +2,19 @@
 
 import pickle
 from collections import OrderedDict
-from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import safetensors.torch
 import torch
-from cases import Array, Cases
+from cases import Array
+from models import Custom, TorchCases, mlp, shaken
 from torch import Tensor, nn
 from torch.nn import Linear, ReLU, Sequential
 from torch.nn.utils import prune
 
-cases = Cases("weights")
+cases = TorchCases("weights")
+save, state, whole, reads = cases.write, cases.state, cases.whole, cases.computes
 relu = torch.relu
-
-
-class Custom(nn.Module):
-    """A class whose forward no file holds."""
-
-    def __init__(self, **members: Any) -> None:
-        super().__init__()
-        for name, member in members.items():
-            if isinstance(member, Tensor):
-                self.register_buffer(name, member)
-            else:
-                setattr(self, name, member)
-
-
-def mlp(*widths: int) -> Sequential:
-    layers = [layer for a, b in pairwise(widths) for layer in (Linear(a, b), ReLU())]
-    return Sequential(*layers[:-1])
-
-
-def shaken(module: nn.Module) -> Any:
-    """The module in evaluation mode, with no tensor left at a neutral default."""
-    for name, tensor in module.state_dict().items():
-        if name.endswith("running_var"):
-            tensor.uniform_(0.5, 2)
-        elif tensor.is_floating_point() and name.endswith(("weight", "bias", "running_mean")):
-            tensor.normal_()
-    return module.eval()
-
-
-def save(name: str, value: Any, **options: Any) -> None:
-    if name.endswith(".safetensors"):
-        safetensors.torch.save_file(value, cases.folder / name)
-    else:
-        # The older format is the smaller, so the zip format is kept for a few.
-        torch.save(value, cases.folder / name, **{"_use_new_zipfile_serialization": False, **options})
-
-
-def state(name: str, module: nn.Module) -> Any:
-    save(name, shaken(module).state_dict())
-    return module
-
-
-def whole(name: str, module: nn.Module) -> Any:
-    save(name, shaken(module))
-    return module
-
-
-def reads(command: str, forward: Callable[[Tensor], Tensor], *says: str, inputs: int = 2) -> None:
-    cases.reads(command, lambda x: forward(torch.from_numpy(x)).detach().numpy(), inputs, *says)
 
 
 def encodings() -> None:
@@ -81,7 +31,9 @@ def encodings() -> None:
     for name in ["zip.pt", "protocol5.pt", "arrays.pt", "parameters.pt", "plain.safetensors", "dumped.pkl", "views.pt"]:
         reads(name, net, "the activation is relu")
     reads("zip.pt --activation leaky_relu:0.25", Sequential(net[0], nn.LeakyReLU(0.25), net[2], nn.LeakyReLU(0.25), net[4]))
-    cases.refuses("zip.pt --activation tanh", "relu or leaky_relu")
+    reads("zip.pt --activation identity", Sequential(net[0], net[2], net[4]))
+    cases.refuses("zip.pt --activation tanh", "Tanh", "no exact tree")
+    cases.refuses("zip.pt --activation softsign", "relu, leaky_relu:SLOPE")
     cases.refuses("zip.pt --prefix actor", "no module named", "actor")
     cases.refuses("zip.pt --normalize zip.pt", "vecnormalize.pkl")
     for name, dtype in ("half.pt", torch.half), ("bfloat16.safetensors", torch.bfloat16), ("double.pt", torch.double):
@@ -104,7 +56,8 @@ def checkpoints() -> None:
     save("two_dicts.pt", {"actor": actor.state_dict(), "critic": critic.state_dict(), "obs_mean": torch.ones(2)})
     save("two_networks.pt", {"state": Custom(a=actor, b=critic).state_dict()})
     cases.refuses("two_dicts.pt", "--prefix actor", "--prefix critic")
-    reads("two_dicts.pt --prefix actor", actor, "no part is played by obs_mean", "critic.0.weight")
+    cases.refuses("two_dicts.pt --prefix actor", "--input-mean obs_mean")
+    reads("two_dicts.pt --prefix actor --input-mean none", actor, "critic.0.weight")
     cases.refuses("two_networks.pt", "--prefix state.a", "--prefix state.b")
     reads("two_networks.pt --prefix b.", critic)
     cases.refuses("two_networks.pt --layers 0,2", "state.a.0, state.b.0")
@@ -153,7 +106,7 @@ def heads() -> None:
     state("square_heads.pt", Custom(fc=Linear(2, 3), log_std=Linear(3, 3), mu=Linear(3, 3)))
     cases.refuses("square_heads.pt", "--layers fc,mu")
     m = state("scaled.pt", Custom(net=mlp(2, 3, 1), action_scale=torch.tensor([2.0])))
-    cases.refuses("scaled.pt", "action_scale", "--scale", "--layers net")
+    cases.refuses("scaled.pt", "action_scale", "--scale", "--ignore action_scale")
     reads("scaled.pt --scale 2", lambda x: 2 * m.net(x))
     reads("scaled.pt --layers net", m.net, "no part is played by action_scale")
     m = state("open_end.pt", Custom(body=mlp(2, 4, 3), head=Linear(3, 1)))
@@ -199,7 +152,8 @@ def sequences() -> None:
     m = state("shared_prelu.pt", Custom(fc1=Linear(2, 3), act=nn.PReLU(), fc2=Linear(3, 4), fc3=Linear(4, 1)))
     cases.refuses("shared_prelu.pt", "--layers")
     reads("shared_prelu.pt --layers fc1,act,fc2,act,fc3", lambda x: m.fc3(m.act(m.fc2(m.act(m.fc1(x))))))
-    reads("shared_prelu.pt --layers fc1,fc2,fc3", lambda x: m.fc3(relu(m.fc2(relu(m.fc1(x))))), "no part is played by act")
+    cases.refuses("shared_prelu.pt --layers fc1,fc2,fc3", "act.weight")
+    reads("shared_prelu.pt --layers fc1,fc2,fc3 --ignore act", lambda x: m.fc3(relu(m.fc2(relu(m.fc1(x))))), "act plays no part")
     net = shaken(mlp(2, 4, 1))
     prune.l1_unstructured(net[0], "weight", 0.25)
     save("pruned.pt", net.state_dict())
@@ -252,7 +206,7 @@ def pickled_modules() -> None:
     cases.refuses("custom_leaky.pt --layers fc1,fc2", "leaky_relu:0.2")
     reads("custom_leaky.pt --layers fc1,act,fc2", lambda x: m.fc2(m.act(m.fc1(x))))
     whole("custom_function.pt", Custom(fc1=Linear(2, 1), fc2=Linear(1, 1), activation=torch.tanh))
-    cases.refuses("custom_function.pt --layers fc1,fc2 --final tanh", "tanh", "no exact tree")
+    cases.refuses("custom_function.pt --layers fc1,fc2 --final tanh", "--activation tanh")
 
 
 def arrays() -> None:
@@ -276,8 +230,6 @@ def arrays() -> None:
 
 
 if __name__ == "__main__":
-    # The older format would store each class's source, and the folder it is in.
-    setattr(torch.serialization, "get_source_lines_and_file", lambda _class: ([], 0, "module.py"))  # noqa: B010
     for group in encodings, checkpoints, named_layers, hinted_orders, heads, sequences, declared_activations, pickled_modules, arrays:
         torch.manual_seed(1)
         group()

@@ -20,8 +20,8 @@ func TestEachScalingTensorNeedsItsOwnFlag(t *testing.T) {
 		{2, 0, network.ReadOptions{Scale: two}, ""},
 		{1, 2, network.ReadOptions{Offset: two}, ""},
 		{2, 2, network.ReadOptions{Scale: two, Offset: two}, ""},
-		{2, 2, network.ReadOptions{Scale: two}, "played by action_bias."},
-		{2, 2, network.ReadOptions{Offset: two}, "played by action_scale."},
+		{2, 2, network.ReadOptions{Scale: two}, "scaled by action_bias (2)."},
+		{2, 2, network.ReadOptions{Offset: two}, "scaled by action_scale (2)."},
 	} {
 		root := NewRoot()
 		add := func(name string, value float64, shape ...int) {

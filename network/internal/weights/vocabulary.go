@@ -1,0 +1,78 @@
+package weights
+
+import (
+	"slices"
+	"strings"
+)
+
+// The words by which an entry shows that it plays no part. A word that is missing
+// here costs the user a flag, and never gives a wrong network.
+const (
+	// trainingHolders name containers that only training reads.
+	trainingHolders = "optimizer optimizers optimiser optim adam scheduler schedulers schedule callbacks loops rng replay rollout " +
+		"history metrics logs logger wandb loss criterion reward rewards return returns ret exploration noise randomization"
+	// trainingWords name what only training computes or draws. Even their means and
+	// scales are not those of an input or an output.
+	trainingWords = "loss losses reward rewards rew return returns ret adv advantage advantages grad gradient gradients entropy ent kl " +
+		"lr learning noise exploration explore episode episodes rng random seed seeds init discount decay gae anneal warmup"
+	// resultWords name what training measures, and often averages.
+	resultWords = "score scores fitness accuracy accuracies acc mse mae rmse success ep"
+	// recordWords name counters, results and hyperparameters, each a single number or text.
+	recordWords = "step steps timestep timesteps epoch epochs iter iters iteration iterations it itr update updates count counter tracked " +
+		"frame frames generation gen round fold trial total global samples best last val valid validation eval test train training metric error err " +
+		"auc r f time timestamp date elapsed duration fps version format commit id name env task algo algorithm device dtype cuda path dir file " +
+		"description comment note notes author infos info batch minibatch minibatches buffer lambda lam tau polyak eps epsilon " +
+		"momentum coef coeff dropout patience freq frequency interval verbose log save track deterministic workers envs rate"
+	// sizeWords name what the shapes show anyway, each in whole numbers.
+	sizeWords = "dim dims dimension size sizes shape hidden hiddens units neurons layers width widths depth arch architecture features n num"
+)
+
+// The words by which an entry shows which part it may play. They choose the flag
+// that a refusal gives, and make a refusal of what would otherwise be a note.
+const (
+	inputWords     = "obs ob observation observations input inputs in x state states feature features"
+	outputWords    = "action actions act output outputs out y target targets label labels torque"
+	meanWords      = "mean means mu avg average loc center centre shift offset offsets bias"
+	deviationWords = "std stds stdev stddev sd sigma scale scales gain"
+	varianceWords  = "var variance variances"
+	statisticWords = meanWords + " " + deviationWords + " " + varianceWords +
+		" rms norm normalize normalise normalized normalised normalizer normaliser normalization normalisation standardize standardise" +
+		" scaler scaling preprocess preprocessor preprocessing transform whiten whitening divisor factor multiplier"
+	limitWords        = "min max low high limit limits bound bounds range clip clamp"
+	distributionWords = "atoms atom support supports quantiles quantile distributional vmin vmax"
+	wiringWords       = "residual resnet skip shortcut dueling duelling layernorm ln rmsnorm groupnorm"
+)
+
+// isNoiseName reports whether a name plainly means the spread of a Gaussian policy,
+// or the weight of its entropy, which a deterministic policy does not use.
+func isNoiseName(name string) bool {
+	joined := strings.Join(words(name), "")
+	return !mentions(name, inputWords) && slices.ContainsFunc(strings.Fields("logstd logsigma logvar sigmaparam logalpha logentcoef"),
+		func(part string) bool { return strings.Contains(joined, part) })
+}
+
+// isAboutTraining reports whether a name is that of something which training draws or measures.
+func isAboutTraining(name string) bool {
+	return mentions(name, trainingWords) || mentions(name, resultWords) && !mentions(name, "scale offset bias gain limit")
+}
+
+const criticWords = "critic critics vf qf privileged"
+
+// isCriticName reports whether a path belongs to a value function.
+func isCriticName(path string) bool {
+	return mentions(path, criticWords) ||
+		slices.ContainsFunc(strings.Split(path, "."), func(part string) bool { return strings.HasPrefix(strings.ToLower(part), "value") })
+}
+
+// namesActivation reports whether a setting of this name chooses an activation.
+// "act" alone is as often short for action, as in act_dim.
+func namesActivation(name string) bool {
+	const own = "act acts activation activations activ nonlinearity nonlinearities nonlin nonlinear"
+	const beside = " fn fns func funcs function functions f type name cls class layer layers hidden mlp net actor policy pi out output final last head"
+	return mentions(name, own) && !slices.ContainsFunc(words(name), func(word string) bool { return !isNumber(word) && !isOneOf(word, own+beside) })
+}
+
+// namesEnding reports whether a setting's path speaks of the last layer.
+func namesEnding(path string) bool {
+	return mentions(path, "out output outputs final last head squash squashing squashed")
+}
