@@ -234,9 +234,11 @@ func (l *loader) readSpecs() (sources []invariants.Source, err error) {
 // parse joins base (a tree's Spec.Text, or nothing), the sources and the options.
 func (l *loader) parse(model *network.Model, base string, sources []invariants.Source) (*invariants.Spec, error) {
 	net := model.Network
+	names, integers := describeInputs(model.Parts)
 	spec, err := invariants.Parse(invariants.Options{
 		Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset,
-		Lower: model.Lower, Upper: model.Upper, Base: base, Box: l.Box, Fix: l.Fix, Assume: l.Assume, Assert: l.Assert,
+		Lower: model.Lower, Upper: model.Upper, Names: names, Integers: integers,
+		Base: base, Box: l.Box, Fix: l.Fix, Assume: l.Assume, Assert: l.Assert,
 	}, sources...)
 	if err != nil {
 		return nil, err
@@ -245,6 +247,23 @@ func (l *loader) parse(model *network.Model, base string, sources []invariants.S
 		l.assume("the model's own bounds, for inputs that were given none")
 	}
 	return spec, nil
+}
+
+// describeInputs names each input after its part, as goal_0 and goal_1, or as the
+// part itself if that has only one.
+func describeInputs(parts []network.Part) (names []string, integers []bool) {
+	foreign := regexp.MustCompile(`[^\pL\pN_]+`)
+	for _, part := range parts {
+		stem := foreign.ReplaceAllString(part.Name, "_")
+		for i := range part.Size {
+			name := stem
+			if stem != "" && part.Size > 1 {
+				name = fmt.Sprint(stem, "_", i)
+			}
+			names, integers = append(names, name), append(integers, part.Integer)
+		}
+	}
+	return names, integers
 }
 
 // firstFlag returns the flag of the first field that is set, or "" if none is.

@@ -18,7 +18,11 @@ type Options struct {
 	Scale, Offset   []float64 // the network's, which decide how softmax outputs compare
 	// Lower and Upper are the model's own bounds, or nil. They are not used
 	// with Base or VNN-LIB.
-	Lower, Upper   []float64
+	Lower, Upper []float64
+	// Names and Integers are what the model says of each input, or nil. A source
+	// may give other names. Neither is used with Base or VNN-LIB.
+	Names          []string
+	Integers       []bool
 	Base           string // a tree's Spec.Text, read first and in the same namespace
 	Box, Fix       string
 	Assume, Assert []string
@@ -34,6 +38,8 @@ func (o *Options) validate() error {
 		return errors.New("invariants need a network with inputs and outputs")
 	case !fits(o.Lower, o.Inputs) || !fits(o.Upper, o.Inputs):
 		return fmt.Errorf("the model's own bounds are not one number for each of its %s", display.Size(o.Inputs, "input"))
+	case len(o.Names) > o.Inputs || len(o.Integers) > o.Inputs:
+		return fmt.Errorf("the model describes more than its %s", display.Size(o.Inputs, "input"))
 	case !fits(o.Scale, o.Outputs) || !fits(o.Offset, o.Outputs) || slices.ContainsFunc(slices.Concat(o.Scale, o.Offset), isInfinite):
 		return fmt.Errorf("the scale and offset are not one number for each of the %s", display.Size(o.Outputs, "output"))
 	}
@@ -78,6 +84,7 @@ func Parse(options Options, sources ...Source) (spec *Spec, err error) {
 		s.declare(u)
 	}
 	s.settleActions()
+	s.adoptModelNames()
 	for _, u := range units {
 		for _, statement := range u.statements {
 			s.apply(statement, u.origin)
@@ -86,6 +93,7 @@ func Parse(options Options, sources ...Source) (spec *Spec, err error) {
 	s.applyBox()
 	s.applyModelBounds()
 	s.applyFix()
+	s.adoptModelIntegers()
 	s.settleRanges()
 	s.spec.Text, s.spec.Summary = s.text(), s.summary()
 	return s.spec, nil

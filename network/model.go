@@ -14,8 +14,18 @@ type Model struct {
 	Assumed    []string // defaults that stand in for what the file omits
 	Unused     []string // tensors that play no part in the network
 	Files      []string // every file that was read
-	// Outputs names all outputs of an ONNX graph, chosen or not.
+	// Outputs names all outputs of an ONNX graph, or all choices of an agent's
+	// action, chosen or not.
 	Outputs []string
+	// Parts divide the inputs, in order, if the file says more of them than their bounds.
+	Parts []Part
+}
+
+// A Part is some inputs in a row, such as one key of a Dict observation.
+type Part struct {
+	Name    string // or empty
+	Size    int
+	Integer bool // each is a discrete choice or a bit
 }
 
 // ReadOptions supply what a model file leaves out. Each field is the
@@ -27,7 +37,8 @@ type ReadOptions struct {
 	Prefix        string
 	Layers        []string
 	Normalize     string // the path of a vecnormalize.pkl
-	// Outputs are those of an ONNX graph to join, by name or index.
+	// Outputs are those of an ONNX graph to join, by name or index, or the one
+	// choice to take from a MultiDiscrete or MultiBinary action.
 	Outputs []string
 	// InputMean and InputStd make the network take (x − mean)/std. Each is the name
 	// of an entry in the file, numbers separated by commas, or "none". InputStd

@@ -90,7 +90,7 @@ func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
 	onceFlag(flags, &o.Activation, "activation", "the `KIND` of unit, for a file of weights alone: relu (default), leaky_relu:SLOPE, identity, ...")
 	onceFlag(flags, &o.Prefix, "prefix", "the `NAME` of the network to take from a state dict, such as actor")
 	flags.StringSliceVar(&o.Layers, "layers", nil, "the modules to chain, in order: `NAME,...`")
-	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the outputs of an ONNX graph to join, by name or index: `A,...`")
+	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the outputs of an ONNX graph to join, by name or index, or one choice of an agent's action: `A,...`")
 	flags.StringSliceVar(&o.Ignore, "ignore", nil, "entries beside the weights that play no part: `NAME,...`")
 	onceFlag(flags, &o.InputMean, "input-mean", "the network takes (x - `M`) / S; M is a name in the file, a list of numbers, or none")
 	onceFlag(flags, &o.InputStd, "input-std", "`S`, likewise; also NAME+EPS or sqrt(NAME+EPS)")

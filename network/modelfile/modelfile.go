@@ -44,7 +44,7 @@ func read(ctx context.Context, path string, options network.ReadOptions) (*netwo
 		return nil, err
 	}
 	if len(options.Outputs) > 0 && model.Outputs == nil {
-		return nil, errors.New("--outputs chooses among the outputs of an ONNX graph, and this file has none to choose from; leave the flag out")
+		return nil, errors.New("--outputs chooses among the outputs of an ONNX graph or the choices of a MultiDiscrete or MultiBinary action, and this file has none to choose from; leave the flag out")
 	}
 	model.Files = slices.Insert(model.Files, 0, path)
 	if options.Normalize != "" {

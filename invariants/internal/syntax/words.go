@@ -20,6 +20,17 @@ var reservedWords = []string{
 
 var functions = []string{"abs", "min", "max", "raw", "exactly", "atmost", "atleast"}
 
+// IsFreeName reports whether text is a name that means nothing else in the language.
+func IsFreeName(text string) bool {
+	for i, r := range text {
+		if !continuesName(r) || i == 0 && !startsName(r) {
+			return false
+		}
+	}
+	operators := []string{"and", "or", "not", "in"}
+	return text != "" && !slices.Contains(slices.Concat(statementWords, keywords, reservedWords, functions, operators), strings.ToLower(text))
+}
+
 // Quote returns the user's text as it goes into a message.
 func Quote(text string) string { return display.Quote(text) }
 

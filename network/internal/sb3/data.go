@@ -96,7 +96,8 @@ func isTruthy(value any) bool {
 // change the function, so it is refused.
 func knownArguments() []string {
 	return []string{
-		"activation_fn", "clip_mean", "device", "features_extractor_class", "features_extractor_kwargs", "full_std",
+		"activation_fn", "batch_norm", "batch_norm_eps", "batch_norm_momentum", "renorm_warmup_steps",
+		"clip_mean", "device", "features_extractor_class", "features_extractor_kwargs", "full_std",
 		"log_std_init", "n_critics", "n_quantiles", "net_arch", "normalize_images", "optimizer_class", "optimizer_kwargs",
 		"ortho_init", "sde_net_arch", "share_features_extractor", "squash_output", "use_expln", "use_sde", "with_bias",
 	}

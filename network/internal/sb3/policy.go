@@ -2,6 +2,7 @@ package sb3
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -17,7 +18,7 @@ const (
 	qNetwork                    // DQN
 	quantiles                   // QR-DQN
 	plainActor                  // TD3, DDPG
-	gaussianActor               // SAC, TQC
+	gaussianActor               // SAC, TQC, CrossQ
 	randomSearch                // ARS
 )
 
@@ -28,7 +29,7 @@ type policy struct {
 	class     string
 }
 
-// policyOf recognises the libraries' own MlpPolicy classes.
+// policyOf recognises the libraries' own MlpPolicy and MultiInputPolicy classes.
 func (d data) policyOf(ctx context.Context) (policy, error) {
 	pickled, err := d.pickled(ctx, "policy_class")
 	if err != nil {
@@ -41,6 +42,10 @@ func (d data) policyOf(ctx context.Context) (policy, error) {
 	name := class.Name()
 	if library, _, _ := strings.Cut(string(class), "."); library != "stable_baselines3" && library != "sb3_contrib" {
 		return policy{}, fmt.Errorf("its policy is of the custom class %s, whose code is not in the file; %s", class, exportAdvice)
+	}
+	// A MultiInputPolicy differs from its module's MlpPolicy only in the features extractor.
+	if name = strings.Replace(name, "MultiInput", "", 1); name == "Policy" {
+		name = strings.ToUpper(strings.Split(string(class), ".")[1]) + name
 	}
 	switch {
 	case name == "ActorCriticPolicy" || name == "PPOPolicy":
@@ -55,18 +60,16 @@ func (d data) policyOf(ctx context.Context) (policy, error) {
 		return policy{plainActor, "DDPG", name}, nil
 	case name == "TD3Policy":
 		return policy{plainActor, "TD3", name}, nil
-	case name == "SACPolicy" || name == "TQCPolicy":
+	case name == "SACPolicy" || name == "TQCPolicy" || name == "CrossQPolicy":
 		return policy{gaussianActor, strings.TrimSuffix(name, "Policy"), name}, nil
 	case name == "ARSPolicy" || name == "ARSLinearPolicy":
 		return policy{randomSearch, "ARS", name}, nil
 	case strings.Contains(name, "Recurrent"):
-		return policy{}, fmt.Errorf("its %s is recurrent (an LSTM), so it has no exact tree; train PPO with MlpPolicy, under VecFrameStack if it needs memory", name)
+		return policy{}, fmt.Errorf("its %s is recurrent (an LSTM), so its action depends on a hidden state and is no function of the observation; train PPO with MlpPolicy, under VecFrameStack if it needs memory", class.Name())
 	case strings.Contains(name, "Cnn"):
-		return policy{}, fmt.Errorf("its %s is a CNN on images, far too large for a tree; train MlpPolicy on features", name)
-	case strings.Contains(name, "MultiInput"):
-		return policy{}, fmt.Errorf("its %s takes Dict observations; train on gymnasium.wrappers.FlattenObservation(env) with MlpPolicy", name)
+		return policy{}, fmt.Errorf("its %s is a CNN on images, %s", name, imageAdvice)
 	}
-	return policy{}, fmt.Errorf("its policy class %s is not read; %s", name, exportAdvice)
+	return policy{}, fmt.Errorf("its policy class %s is not read; %s", class.Name(), exportAdvice)
 }
 
 // actorCriticAlgorithm tells apart the algorithms that share one policy class.
@@ -107,8 +110,11 @@ func (p policy) activation(arguments map[string]any) (weights.Activation, error)
 func requireFlattenExtractor(arguments map[string]any) error {
 	extractor, given := arguments["features_extractor_class"]
 	class, isImported := extractor.(unpickle.Class)
-	if !given || strings.HasPrefix(string(class), "stable_baselines3.") && class.Name() == "FlattenExtractor" {
+	if !given || strings.HasPrefix(string(class), "stable_baselines3.") && (class.Name() == "FlattenExtractor" || class.Name() == "CombinedExtractor") {
 		return nil
+	}
+	if class.Name() == "NatureCNN" {
+		return errors.New("its features extractor is a CNN on images, " + imageAdvice)
 	}
 	if !isImported {
 		class = "a class of its own"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -17,36 +16,29 @@ import (
 // defaultClipMean limits the mean of SAC and TQC under gSDE.
 const defaultClipMean = 2.0
 
+// defaultRenormEpsilon is CrossQ's batch_norm_eps.
+const defaultRenormEpsilon = 0.001
+
 // predict returns the network from observation to action.
-func (g *agent) predict(ctx context.Context) (*network.Model, error) {
-	if g.actions.class != "Box" && g.actions.class != "Discrete" {
-		return nil, fmt.Errorf("its action space is a %s, and a leaf holds one action or a Box's numbers; train with a Discrete space of all combinations, "+
-			"or export the scores of one choice to ONNX and pass --final argmax", g.actions.class)
+func (g *agent) predict(ctx context.Context, outputs []string) (*network.Model, error) {
+	if !slices.Contains([]string{"Box", "Discrete", "MultiDiscrete", "MultiBinary"}, g.actions.class) {
+		return nil, fmt.Errorf("its action space is a %s, which Stable-Baselines3's own policies do not have; %s", g.actions.class, exportAdvice)
 	}
-	g.chain = weights.NewChain(ctx, g.observations.size)
+	if g.tensors.Below(func(n *weights.Node) bool { return n.At("cnn.0.weight") != nil }) != nil {
+		return nil, errors.New("its features extractor is a CNN on images, " + imageAdvice)
+	}
+	g.chain = g.observations.features(ctx)
 	squashes, err := g.applyLayers()
 	if err == nil {
 		err = g.chain.Err()
 	}
-	format := "Stable-Baselines3 " + g.algorithm
-	switch {
-	case errors.Is(err, weights.ErrCurved):
-		return nil, fmt.Errorf("%w; train %s with policy_kwargs=dict(activation_fn=torch.nn.ReLU)", err, g.algorithm)
-	case err != nil:
-		return nil, err
-	case g.chain.Width() != g.actions.size:
-		return nil, fmt.Errorf("the shapes do not fit: its policy gives %d numbers for an action space of %d; save the agent again", g.chain.Width(), g.actions.size)
-	case g.actions.class == "Discrete":
-		return g.chain.Model(format, network.Argmax)
-	case !squashes:
-		g.chain.Clip("clip to the action space", g.actions.low, g.actions.high)
-		return g.chain.Model(format, network.None)
+	if errors.Is(err, weights.ErrCurved) {
+		err = fmt.Errorf("%w; train %s with policy_kwargs=dict(activation_fn=torch.nn.ReLU)", err, g.algorithm)
 	}
-	model, err := g.chain.Model(format, network.Tanh)
 	if err != nil {
 		return nil, err
 	}
-	return model, g.unscale(model)
+	return g.act(squashes, outputs)
 }
 
 // applyLayers applies the policy's layers, and reports whether tanh follows.
@@ -70,6 +62,9 @@ func (g *agent) applyLayers() (squashes bool, err error) {
 	case plainActor:
 		return true, g.perceptron("actor.mu")
 	case gaussianActor:
+		if g.tensors.At("actor.latent_pi.0.ra_mean") != nil {
+			return true, errors.Join(g.renormalised("actor.latent_pi"), g.mean())
+		}
 		return true, errors.Join(g.hidden("actor.latent_pi"), g.mean())
 	}
 	squashes = isTruthy(squashOutput) || !given && g.class == "ARSPolicy"
@@ -129,6 +124,31 @@ func (g *agent) hidden(paths ...string) error {
 	return nil
 }
 
+// renormalised applies CrossQ's Sequential: a batch renormalisation before each
+// Linear layer and its activation, and one at the end.
+func (g *agent) renormalised(path string) error {
+	activation, err := g.activation(g.arguments)
+	epsilon, isNumber := defaultRenormEpsilon, true
+	if value, given := g.arguments["batch_norm_eps"]; given {
+		epsilon, isNumber = checkpoint.Number(value)
+	}
+	if !isNumber {
+		return errors.New("its batch_norm_eps is not a number; " + exportAdvice)
+	}
+	module := func(i int) *weights.Node { return g.tensors.At(path + "." + strconv.Itoa(i)) }
+	for i := 0; err == nil; i += 3 {
+		if module(i) == nil {
+			return fmt.Errorf("its policy lacks the tensor \"%s.%d.ra_mean\"; %s", path, i, exportAdvice)
+		}
+		if g.chain.BatchRenorm(module(i), epsilon); module(i+1) == nil {
+			break
+		}
+		g.chain.Dense(module(i + 1))
+		g.chain.Activate(activation, module(i+2))
+	}
+	return err
+}
+
 // perceptron applies a Sequential that ends in a Linear layer.
 func (g *agent) perceptron(path string) error {
 	hidden := max(g.countLayers(path)-1, 0)
@@ -158,7 +178,7 @@ func (g *agent) mean() error {
 // every action's second, and so on. The one rounded factor is the same for all
 // actions, so it cannot change their order.
 func (g *agent) averageQuantiles() {
-	actions := g.actions.size
+	actions := g.actions.width()
 	if actions == 0 || g.chain.Width()%actions != 0 {
 		return // the caller reports the shapes
 	}
@@ -173,23 +193,4 @@ func (g *agent) averageQuantiles() {
 	g.chain.Apply(fmt.Sprintf("mean of %d quantiles", count), func(graph *expr.Graph, x []*expr.Value) []*expr.Value {
 		return graph.Divide(graph.Combine(x, rows), float64(count))
 	})
-}
-
-// unscale maps tanh's range to the action space.
-func (g *agent) unscale(model *network.Model) error {
-	net, note := model.Network, "tanh is scaled to the action space"
-	for i, low := range g.actions.low {
-		high := g.actions.high[i]
-		if math.IsInf(low, 0) || math.IsInf(high, 0) {
-			return errors.New("its action space is unbounded, so tanh cannot be scaled to it; train with a bounded Box")
-		}
-		scale, scaleExact := expr.Sum(high/2, -low/2)
-		offset, offsetExact := expr.Sum(high/2, low/2)
-		if !scaleExact || !offsetExact {
-			note = "tanh is scaled to the action space, whose centre and half-width are rounded once to float64"
-		}
-		net.Scale, net.Offset = append(net.Scale, scale), append(net.Offset, offset)
-	}
-	model.Understood = append(model.Understood, note)
-	return nil
 }

@@ -3,9 +3,11 @@
 package sb3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"eqtree/network"
@@ -47,18 +49,18 @@ func Read(ctx context.Context, a *checkpoint.Archive, options network.ReadOption
 	if err != nil {
 		return nil, err
 	}
-	lower, upper, err := agent.observations.inputBounds()
-	if err != nil {
+	if err := agent.observations.requireVectors(); err != nil {
 		return nil, err
 	}
 	if agent.tensors, err = readTensors(ctx, a, folder); err != nil {
 		return nil, fmt.Errorf("policy.pth: %w", err)
 	}
-	model, err := agent.predict(ctx)
+	model, err := agent.predict(ctx, options.Outputs)
 	if err != nil {
 		return nil, err
 	}
-	model.Lower, model.Upper, model.Unused = lower, upper, agent.tensors.Unused()
+	model.Lower, model.Upper = agent.observations.bounds()
+	model.Parts, model.Unused = agent.observations.inputParts(), agent.tensors.Unused()
 	agent.describe(model, options.Normalize != "" || options.InputMean != "" && options.InputStd != "")
 	return model, requireIrrelevant(model.Unused)
 }
@@ -115,11 +117,16 @@ func (g *agent) describe(model *network.Model, normalized bool) {
 	const function = "the function is predict(deterministic=True)"
 	first := len(model.Understood)
 	model.Understood = append(model.Understood, function+", and the observation space bounds the inputs")
-	if len(g.observations.shape) > 1 {
-		model.Understood = append(model.Understood, fmt.Sprintf("observations of shape %v are flattened row by row", g.observations.shape))
+	for _, part := range g.observations.leaves() {
+		if part.choices != nil {
+			model.Understood = append(model.Understood, fmt.Sprintf("%s is given as integers, which the network encodes one-hot; between them it interpolates", cmp.Or(part.key, "the observation")))
+		}
+		if len(part.shape) > 1 {
+			model.Understood = append(model.Understood, fmt.Sprintf("%s of shape %v are flattened row by row", cmp.Or(part.key, "observations"), part.shape))
+		}
 	}
-	if g.actions.start != 0 {
-		model.Understood = append(model.Understood, fmt.Sprintf("actions count from 0, as predict's do, although the action space starts at %v", g.actions.start))
+	if g.actions.isShifted {
+		model.Understood = append(model.Understood, "actions count from 0, as predict's do, although the action space starts elsewhere")
 	}
 	if g.algorithm == "MaskablePPO" {
 		model.Assumed = append(model.Assumed, "no action is masked")
@@ -127,7 +134,7 @@ func (g *agent) describe(model *network.Model, normalized bool) {
 	// Off-policy algorithms keep this attribute with or without VecNormalize.
 	sawNormalization := (g.family == actorCritic || g.family == randomSearch) && scalar(g.data["_last_original_obs"]) != nil
 	switch {
-	case normalized:
+	case normalized, !slices.ContainsFunc(g.observations.leaves(), func(part space) bool { return part.class == "Box" }): // only a Box can be normalised
 	case sawNormalization:
 		model.Lower, model.Upper = nil, nil
 		model.NoDomain = "the agent was trained under VecNormalize, so these inputs are normalised ones, to which the observation space's bounds do not belong; " +

@@ -133,6 +133,21 @@ func (c *Chain) batchNorm(layer *Node, epsilon float64) {
 	})
 }
 
+// BatchRenorm applies sb3-contrib's batch renormalisation in evaluation mode.
+func (c *Chain) BatchRenorm(layer *Node, epsilon float64) {
+	vector := func(name string) []float64 {
+		if layer.tensor(name) == nil {
+			c.fail("%s lacks the tensor %q; %s", layer.label(), name, ExportAdvice)
+		}
+		return c.vector(layer, name, c.Width())
+	}
+	c.load(layer, "steps") // only training reads it
+	mean, variance, gain, offset := vector("ra_mean"), vector("ra_var"), vector("scale"), vector("bias")
+	c.Apply(layer.Path+" (BatchRenorm)", func(g *expr.Graph, x []*expr.Value) []*expr.Value {
+		return g.Normalize(x, mean, variance, epsilon, gain, offset)
+	})
+}
+
 // Clip limits each value to its interval.
 func (c *Chain) Clip(description string, low, high []float64) {
 	c.Apply(description, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Clip(x, low, high) })

@@ -137,7 +137,10 @@ func (s Standardization) Apply(model *network.Model) error {
 	}
 	// Any bounds that the model had were those of its own, standardised, inputs.
 	model.Lower, model.Upper = nil, nil
-	return Prepend(model, inputs, note, s.step)
+	if slices.ContainsFunc(model.Parts, func(part network.Part) bool { return part.Integer }) {
+		return errors.New("some inputs are discrete, and --input-mean, --input-std and --input-clip are for real numbers; give the agent's statistics with --normalize")
+	}
+	return Prepend(model, note, s.step)
 }
 
 func (s Standardization) step(g *expr.Graph, x []*expr.Value) []*expr.Value {
@@ -163,10 +166,10 @@ func (s Standardization) step(g *expr.Graph, x []*expr.Value) []*expr.Value {
 	return x
 }
 
-// Prepend puts a step on so many inputs before the model's network, and notes what it is.
-func Prepend(model *network.Model, inputs int, note string, step func(*expr.Graph, []*expr.Value) []*expr.Value) error {
+// Prepend puts a step before the model's network, and notes what it is.
+func Prepend(model *network.Model, note string, step func(*expr.Graph, []*expr.Value) []*expr.Value) error {
 	net := model.Network
-	graph, x := expr.New(inputs)
+	graph, x := expr.New(net.Inputs())
 	whole, err := graph.Network(graph.Apply(net, step(graph, x)))
 	if err != nil {
 		return err

@@ -21,10 +21,13 @@ class Cases:
 
     def reads(self, command: str, function: Callable[[Array], Array], inputs: int, *says: str) -> None:
         """The file and flags in command give function, and the model says these words."""
-        x = np.random.default_rng(0).uniform(-2, 2, (12, inputs)).round(1).astype(np.float32)
+        self.reads_at(command, function, np.random.default_rng(0).uniform(-2, 2, (12, inputs)).round(1).astype(np.float32), *says)
+
+    def reads_at(self, command: str, function: Callable[[Array], Array], x: Array, *says: str) -> None:
+        """The same at the given points."""
         y = np.asarray(function(x)).reshape(len(x), -1)
         assert (y != y[0]).any(), f"{command} is constant, and would test nothing"
-        header = [f"x{i}" for i in range(inputs)] + [f"y{i}" for i in range(y.shape[1])]
+        header = [f"x{i}" for i in range(x.shape[1])] + [f"y{i}" for i in range(y.shape[1])]
         rows = [",".join(f"{v:.6g}" for v in row) for row in np.hstack([x, y])]
         text = "\n".join([",".join(header), *rows, ""])
         points = self._points(Path(command.split()[0]).stem, text)

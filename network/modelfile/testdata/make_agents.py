@@ -8,6 +8,7 @@ import io
 import json
 import warnings
 import zipfile
+from collections import OrderedDict
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ import stable_baselines3 as sb3
 import torch
 from cases import Array, Cases
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 from torch import nn
 
 OLD = sb3.__version__.startswith("1.")
@@ -66,6 +67,9 @@ def agent(
     torch.manual_seed(4)
     for key, tensor in model.policy.named_parameters():
         tensor.data.normal_(std=0.2 if key.endswith("bias") else 0.8)
+    for key, tensor in model.policy.named_buffers():
+        if key.endswith(("ra_mean", "ra_var")):
+            tensor.uniform_(0.01, 1)
     file = io.BytesIO()
     model.save(file)
     shrink(file, name, keep_weights=not name.startswith("refuse"))
@@ -139,10 +143,95 @@ def algorithms() -> None:
     reads("sac_unclipped.zip", "SAC", sb3.SAC, TORQUES, {"n_critics": 1, "clip_mean": 0}, use_sde=True)
     reads("tqc.zip", "TQC", contrib.TQC, TORQUES, {"n_critics": 1, "n_quantiles": 3})
     reads("tqc_sde.zip", "±0.5", contrib.TQC, TORQUES, {"n_critics": 1, "n_quantiles": 3, "clip_mean": 0.5}, use_sde=True)
+    reads("crossq.zip", "BatchRenorm", contrib.CrossQ, TORQUES, {"n_critics": 1, "batch_norm_eps": 0.25})
+    reads("crossq_sde.zip", "gSDE", contrib.CrossQ, TORQUES, {"n_critics": 1, "net_arch": [3]}, use_sde=True)
+    reads("crossq_plain.zip", "!BatchRenorm", contrib.CrossQ, TORQUES, {"n_critics": 1, "batch_norm": False})
     reads("ars.zip", "tanh", contrib.ARS, TORQUES)
     reads("ars_clipped.zip", "clip", contrib.ARS, TORQUES, {"squash_output": False})
     reads("ars_discrete.zip", "argmax", contrib.ARS, CHOICES)
     reads("ars_linear.zip", "clip", contrib.ARS, TORQUES, policy="LinearPolicy")
+
+
+def draw(space: Any) -> tuple[Any, Array]:
+    """Some observations, and the same as rows of inputs."""
+    space.seed(0)
+    samples = [space.sample() for _ in range(24)]
+    if isinstance(space, spaces.Dict):
+        batch: Any = {key: np.stack([sample[key] for sample in samples]) for key in space.spaces}
+        return batch, np.hstack([part.reshape(len(samples), -1) for part in batch.values()])
+    return np.stack(samples), np.stack(samples).reshape(len(samples), -1)
+
+
+def predicts(command: str, model: Any, *says: str, prepare: Any = lambda batch: batch) -> None:
+    batch, rows = draw(model.observation_space)
+    cases.reads_at(command, lambda _: model.predict(prepare(batch), deterministic=True)[0], rows, *says)
+
+
+# The keys are not in sorted order.
+PARTS = spaces.Dict(
+    OrderedDict(
+        speed=spaces.Box(-2, 2, (1,)),
+        gear=spaces.Discrete(3),
+        **{"goal xy": spaces.Box(-1, 3, (2,))},
+        doors=spaces.MultiBinary(2),
+    )
+)
+
+
+def observation_spaces() -> None:
+    for name, space, says in [
+        ("one_hot", spaces.Discrete(6), "one-hot"),
+        ("one_hots", spaces.MultiDiscrete([3, 1, 2]), "one-hot"),
+        ("bits", spaces.MultiBinary([2, 2]), "flattened"),
+    ]:
+        predicts(f"{name}.zip", agent(f"{name}.zip", sb3.TD3, TORQUES, {"n_critics": 1}, observations=space), says)
+    for name, algorithm, actions in [
+        ("PPO", sb3.PPO, TORQUES),
+        ("MaskablePPO", contrib.MaskablePPO, CHOICES),
+        ("DQN", sb3.DQN, CHOICES),
+        ("TD3", sb3.TD3, TORQUES),
+    ]:
+        file = f"dict_{name.lower()}.zip"
+        predicts(file, agent(file, algorithm, actions, {**RELU, "net_arch": [5]}, observations=PARTS, policy="MultiInputPolicy"), name)
+
+
+def action_spaces() -> None:
+    for name, space in ("multi_discrete", spaces.MultiDiscrete([2, 4, 3])), ("multi_binary", spaces.MultiBinary(3)):
+        model = agent(f"{name}.zip", sb3.PPO, space, {"net_arch": []})
+        for k in 0, 2:
+            cases.reads(f"{name}.zip --outputs {k}", lambda x, k=k, model=model: model.predict(x, deterministic=True)[0][:, k], 3)
+        for flags in "", " --outputs 3", " --outputs 0,1":
+            cases.refuses(f"{name}.zip{flags}", type(space).__name__, "--outputs K", "0 to 2")
+    cases.refuses("ppo.zip --outputs 0", "none to choose from")
+
+
+def wrappers() -> None:
+    def statistics(name: str, space: Any, **options: Any) -> Any:
+        wrapper = VecNormalize(DummyVecEnv([lambda: Spaces(space, TORQUES)]), clip_obs=1.25, **options)
+        batch, _ = draw(space)
+        for key, running in wrapper.obs_rms.items() if isinstance(space, spaces.Dict) else [(..., wrapper.obs_rms)]:
+            running.update(batch[key])
+        wrapper.save(str(cases.folder / name))
+        return wrapper
+
+    model = agent("dict_sac.zip", sb3.SAC, TORQUES, {"n_critics": 1}, observations=PARTS, policy="MultiInputPolicy")
+    for name, keys in ("all_keys.pkl", ["goal xy", "speed"]), ("one_key.pkl", ["goal xy"]):
+        wrapper = statistics(name, PARTS, norm_obs_keys=keys)
+        predicts(f"dict_sac.zip --normalize {name}", model, "raw observations", prepare=wrapper.normalize_obs)
+    cases.refuses("dict_sac.zip --normalize vecnormalize.pkl", "for a Box observation")
+    cases.refuses("ppo.zip --normalize one_key.pkl", "6 observations", "3 inputs")
+    cases.refuses("dict_sac.zip --input-mean 1", "discrete")
+
+    wrapper = statistics("frame.pkl", spaces.Box(np.float32([-1, 0]), np.float32([2, 3])))
+    model = agent("stacked.zip", sb3.PPO, TORQUES, RELU, observations=VecFrameStack(wrapper, 3).observation_space)
+    predicts(
+        "stacked.zip --normalize frame.pkl",
+        model,
+        "3 frames of 2",
+        prepare=lambda x: np.hstack([wrapper.normalize_obs(f) for f in np.hsplit(x, 3)]),
+    )
+    predicts("stacked.zip --input-mean 1 --input-std 2", model, "standardised", prepare=lambda x: (x - 1) / 2)
+    cases.refuses("dqn.zip --normalize frame.pkl", "2 observations", "4 inputs")
 
 
 def refusals() -> None:
@@ -151,19 +240,16 @@ def refusals() -> None:
     cases.refuses("tanh.zip", "Tanh", "policy_kwargs=dict(activation_fn=torch.nn.ReLU)")
     agent("gelu.zip", sb3.DQN, CHOICES, {"net_arch": [1], "activation_fn": nn.GELU})
     cases.refuses("gelu.zip", "GELU", "policy_kwargs")
-    agent("multi_discrete.zip", sb3.PPO, spaces.MultiDiscrete([2, 2]), {"net_arch": []})
-    cases.refuses("multi_discrete.zip", "MultiDiscrete")
     refuses("cnn", ["CNN"], sb3.DQN, CHOICES, observations=image, policy="CnnPolicy")
-    refuses("image", ["images"], sb3.DQN, CHOICES, observations=image)
-    refuses("dict", ["Dict", "FlattenObservation"], sb3.DQN, CHOICES, observations=spaces.Dict(a=OBSERVATIONS), policy="MultiInputPolicy")
-    refuses("one_hot", ["Discrete", "FlattenObservation"], sb3.DQN, CHOICES, observations=CHOICES)
+    refuses("image", ["is an image"], sb3.DQN, CHOICES, observations=image)
+    camera = spaces.Dict(camera=image, pose=OBSERVATIONS)
+    refuses("camera", ['"camera"', "is an image"], sb3.DQN, CHOICES, observations=camera, policy="MultiInputPolicy")
     refuses("extractor", ["features extractor", "ONNX"], sb3.DQN, CHOICES, {"features_extractor_class": Doubling})
-    refuses("recurrent", ["recurrent"], contrib.RecurrentPPO, CHOICES, policy="MlpLstmPolicy")
-    refuses("crossq", ["CrossQPolicy", "ONNX"], contrib.CrossQ, TORQUES)
+    refuses("recurrent", ["recurrent", "hidden state"], contrib.RecurrentPPO, CHOICES, policy="MlpLstmPolicy")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for group in [old_agents] if OLD else [algorithms, refusals]:
+    for group in [old_agents] if OLD else [algorithms, observation_spaces, action_spaces, wrappers, refusals]:
         group()
     cases.save()
