@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"eqtree/internal/fault"
+	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/solver"
 	"eqtree/verify/check"
 )
 
@@ -51,10 +51,10 @@ func Check(ctx context.Context, path string, options CheckOptions) (*check.Resul
 	}
 	defer p.Close()
 	proof.Spec = p.spec
-	result, err := checkFile(ctx, path, proof)
+	result, err := stream.Call(ctx, func() (*check.Result, error) { return checkFile(ctx, path, proof) })
 	if errors.Is(err, check.ErrEmptyDomain) {
 		// The solver can name the lines that conflict, unless the network is part of it.
-		if conflict := solver.RequireSatisfiable(ctx, p.spec); conflict != nil && !fault.IsNoAnswer(conflict) {
+		if conflict := p.Validate(ctx); conflict != nil && !fault.IsNoAnswer(conflict) {
 			return nil, conflict
 		}
 	}

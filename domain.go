@@ -8,6 +8,7 @@ import (
 	"eqtree/internal/coverage"
 	"eqtree/internal/display"
 	"eqtree/internal/formula"
+	"eqtree/internal/stream"
 )
 
 // guardDomain warns where the domain may be smaller than its author thinks. If
@@ -18,7 +19,7 @@ func (p *Policy) guardDomain(ctx context.Context, strict bool) error {
 			p.warn(fmt.Sprintf("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text))
 		}
 	}
-	gap, err := coverage.Find(ctx, p.spec)
+	gap, err := stream.Call(ctx, func() (*coverage.Gap, error) { return coverage.Find(ctx, p.spec) })
 	if gap == nil {
 		return err
 	}

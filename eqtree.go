@@ -6,6 +6,10 @@
 // finished tree again. The eqtree command makes these same calls, so a program gets
 // the command's answers, refusals and warnings.
 //
+// Every call returns within a second of the end of its context. One step of exact
+// arithmetic can take longer than that; it then finishes in the background, where it
+// may call a Progress function once more.
+//
 // Results have the types of the packages that compute them: [eqtree/tree],
 // [eqtree/verify] and [eqtree/verify/check]. To try a pruning strategy of your own,
 // see [eqtree/tree/prune].

@@ -10,6 +10,7 @@ import (
 
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/notation"
+	"eqtree/internal/stream"
 	"eqtree/solver"
 	"eqtree/tree"
 	"eqtree/verify"
@@ -21,7 +22,7 @@ func (p *Policy) Validate(ctx context.Context) error {
 	if p.satisfiable.Load() || p.tree != nil && p.spec == p.tree.Spec() {
 		return nil
 	}
-	err := solver.RequireSatisfiable(ctx, p.spec)
+	err := stream.Do(ctx, func() error { return solver.RequireSatisfiable(ctx, p.spec) })
 	p.satisfiable.Store(err == nil)
 	return err
 }
@@ -77,17 +78,13 @@ func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
 // still open are unknown, which is no error. A tree is refused for a VNN-LIB query
 // whose input set it does not cover.
 func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Report, error) {
-	if err := p.RequireDomain(); err != nil {
-		return nil, err
-	}
-	if err := p.guardDomain(ctx, p.spec.VNNLIB); err != nil && errors.Is(err, ctx.Err()) {
-		open := verify.Result{Verdict: verify.Unknown, Reason: err}
+	report, err := guarded(ctx, p, p.spec.VNNLIB, func() (*verify.Report, error) {
+		return verify.Asserts(ctx, p.model.Network, p.spec, options)
+	})
+	if err != nil && errors.Is(err, ctx.Err()) && len(p.spec.Asserts) > 0 {
+		open := verify.Result{Verdict: verify.Unknown, Reason: ctx.Err()}
 		return &verify.Report{Verdict: verify.Unknown, Results: slices.Repeat([]verify.Result{open}, len(p.spec.Asserts))}, nil
 	} else if err != nil {
-		return nil, err
-	}
-	report, err := verify.Asserts(ctx, p.model.Network, p.spec, options)
-	if err != nil {
 		return nil, err
 	}
 	if report.EmptyDomain {
@@ -111,10 +108,20 @@ type ReachOptions struct {
 // Reach finds the exact range of each output, and the actions that some input
 // leads to. If ctx ends first, what was finished may come with its error.
 func (p *Policy) Reach(ctx context.Context, options ReachOptions) (*verify.Reachable, error) {
-	if err := cmp.Or(p.RequireDomain(), p.guardDomain(ctx, false)); err != nil {
+	return guarded(ctx, p, false, func() (*verify.Reachable, error) {
+		return verify.Reach(ctx, p.model.Network, p.spec, options.Options, options.Of...)
+	})
+}
+
+// guarded runs a job on the whole domain, once that has passed its guards.
+func guarded[T any](ctx context.Context, p *Policy, strict bool, job func() (*T, error)) (*T, error) {
+	if err := p.RequireDomain(); err != nil {
 		return nil, err
 	}
-	return verify.Reach(ctx, p.model.Network, p.spec, options.Options, options.Of...)
+	if err := cmp.Or(p.guardDomain(ctx, strict), ctx.Err()); err != nil {
+		return nil, err
+	}
+	return stream.Call(ctx, job)
 }
 
 // Regions lists the regions of a model, or the leaves of a tree, as they are found.
@@ -124,7 +131,9 @@ func (p *Policy) Regions(ctx context.Context, options verify.RegionOptions) iter
 		return func(yield func(*verify.Region, error) bool) { yield(nil, err) }
 	}
 	options.Tree = p.tree
-	return verify.Regions(ctx, p.model.Network, p.spec, options)
+	return stream.List(ctx, func(ctx context.Context) iter.Seq2[*verify.Region, error] {
+		return verify.Regions(ctx, p.model.Network, p.spec, options)
+	})
 }
 
 // Evaluator returns an evaluator for one goroutine, which answers and explains
@@ -147,13 +156,18 @@ func (p *Policy) Evaluate(ctx context.Context, points ...[]float64) ([]tree.Answ
 		return nil, err
 	}
 	answers, outside := make([]tree.Answer, len(points)), 0
-	for i, x := range points {
-		if answers[i], err = evaluator.At(ctx, x); err != nil {
-			return nil, fmt.Errorf("point %d: %w", i, err)
+	if err := stream.Do(ctx, func() (err error) {
+		for i, x := range points {
+			if answers[i], err = evaluator.At(ctx, x); err != nil {
+				return fmt.Errorf("point %d: %w", i, err)
+			}
+			if !answers[i].Inside {
+				outside++
+			}
 		}
-		if !answers[i].Inside {
-			outside++
-		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
 	if outside > 0 {
 		p.warn(notation.Outside(p.spec, outside, len(points), ""))

@@ -13,6 +13,7 @@ import (
 
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/fault"
+	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -85,7 +86,7 @@ func newBuilder(ctx context.Context, model *network.Model, spec *invariants.Spec
 		b.header.Assumed = append(slices.Clip(model.Assumed), fmt.Sprintf("the strategy %s pruned only dead branches; `eqtree check` decides whether the tree is right", options.Pruner.Name()))
 	}
 	if method.Pruning != build.During { // its walk would not notice an empty domain at once
-		if err := solver.RequireSatisfiable(ctx, spec); err != nil {
+		if err := stream.Do(ctx, func() error { return solver.RequireSatisfiable(ctx, spec) }); err != nil {
 			return nil, err
 		}
 	}
@@ -141,8 +142,7 @@ func (b *builder) openLedger(ctx context.Context, path string) (*build.Ledger, e
 
 // closeLedger keeps the work of a build that ran out of time or room.
 func (b *builder) closeLedger(ledger *build.Ledger, path string, err error) error {
-	resumable := ledger.Saved() && fault.IsNoAnswer(err)
-	if ledger.Close(!resumable); resumable {
+	if ledger.Close(fault.IsNoAnswer(err)) {
 		b.options.Warn(fmt.Sprintf("the work so far is in %s; add --resume to continue", path+partialEnding))
 	}
 	return err
@@ -175,7 +175,7 @@ func (b *builder) complete(ctx context.Context, ledger *build.Ledger, write sink
 
 // write assembles and writes the tree of a complete ledger.
 func (b *builder) write(ctx context.Context, ledger *build.Ledger, work build.Work, write sink) (*Summary, error) {
-	nodes, err := b.job.Assemble(ctx, ledger)
+	nodes, err := stream.Call(ctx, func() (*build.Tree, error) { return b.job.Assemble(ctx, ledger) })
 	if err != nil {
 		return nil, b.explain(ctx, err, ledger.Regions())
 	}
@@ -211,7 +211,7 @@ func (b *builder) run(ctx context.Context, ledger *build.Ledger, prefixes []stri
 func (b *builder) explain(ctx context.Context, err error, regions int64) error {
 	switch {
 	case errors.Is(err, build.ErrEmpty):
-		return build.Explain(ctx, b.header.Network, b.spec, regions)
+		return stream.Do(ctx, func() error { return build.Explain(ctx, b.header.Network, b.spec, regions) })
 	case errors.Is(err, build.ErrTooMany):
 		return b.tooLarge("more regions on this domain")
 	}

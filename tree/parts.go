@@ -15,6 +15,7 @@ import (
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
+	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -43,7 +44,7 @@ func Split(ctx context.Context, model *network.Model, spec *invariants.Spec, par
 	if err != nil {
 		return nil, err
 	}
-	plan, err := b.job.Plan(ctx, parts)
+	plan, err := stream.Call(ctx, func() ([][]string, error) { return b.job.Plan(ctx, parts) })
 	if err != nil {
 		return nil, b.explain(ctx, err, 0)
 	}
@@ -244,7 +245,7 @@ func partBuilder(ctx context.Context, part *build.Part, options BuildOptions) (*
 	if err != nil {
 		return nil, build.ErrDamagedPart
 	}
-	spec, err := parseDomain(header)
+	spec, err := stream.Call(ctx, func() (*invariants.Spec, error) { return parseDomain(header) })
 	if err != nil {
 		return nil, err
 	}

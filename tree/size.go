@@ -9,6 +9,7 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree/internal/build"
@@ -35,8 +36,12 @@ func EstimateLeaves(ctx context.Context, model *network.Model, spec *invariants.
 	if err != nil {
 		return 0, err
 	}
-	estimate, err := b.job.Estimate(ctx, estimateTime, estimateSamples)
+	estimate, err := b.estimate(ctx, estimateTime)
 	return estimate.Regions, b.explain(ctx, err, 0)
+}
+
+func (b *builder) estimate(ctx context.Context, limit time.Duration) (build.Estimate, error) {
+	return stream.Call(ctx, func() (build.Estimate, error) { return b.job.Estimate(ctx, limit, estimateSamples) })
 }
 
 // tooLarge blames the network only where the strategy keeps no dead branch.
@@ -84,7 +89,7 @@ func newWatch(ctx context.Context, b *builder) *watch {
 
 func (w *watch) progress(regions int64) error {
 	options := &w.builder.options
-	if !w.estimated && w.builder.share == "" && options.Pruner == nil && time.Since(w.start) > estimateAfter {
+	if !w.estimated && w.builder.share == "" && options.Pruner == nil && time.Since(w.start) > estimateAfter && w.ctx.Err() == nil {
 		w.estimated = true
 		if err := w.judge(); err != nil {
 			return err
@@ -100,7 +105,7 @@ func (w *watch) judge() error {
 	b := w.builder
 	ctx, cancel := context.WithTimeout(w.ctx, estimateAfter)
 	defer cancel()
-	estimate, _ := b.job.Estimate(ctx, estimateAfter/8, estimateSamples) // a build does without one
+	estimate, _ := b.estimate(ctx, estimateAfter/8) // a build does without one
 	w.estimate = estimate.Regions
 	if !(estimate.Low > farPast*float64(b.options.MaxLeaves)) {
 		return nil

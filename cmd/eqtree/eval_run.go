@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"eqtree/internal/notation"
 	"eqtree/internal/parallel"
 	"eqtree/internal/points"
+	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/tree"
 )
@@ -23,6 +25,7 @@ const (
 // An evalRun answers points in batches on all workers, and prints them in order.
 type evalRun struct {
 	in         *invocation
+	patience   context.Context // ends the wait for a batch, which is then lost
 	src        *eqtree.Policy
 	explain    bool
 	printer    evalPrinter
@@ -50,7 +53,7 @@ func newEvalRun(in *invocation, src *eqtree.Policy, explain bool) *evalRun {
 	if src.Tree() != nil {
 		workers = min(workers, maxTreeEvaluators)
 	}
-	return &evalRun{in: in, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), evaluators: make([]*tree.Evaluator, workers)}
+	return &evalRun{in: in, patience: in.ctx, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), evaluators: make([]*tree.Evaluator, workers)}
 }
 
 func (r *evalRun) inputs() []invariants.Variable { return r.src.Spec().Variables[:r.src.Spec().Inputs] }
@@ -71,7 +74,9 @@ func (r *evalRun) add(row *points.Row) {
 func (r *evalRun) answerPending() error {
 	batch := r.pending
 	r.pending = batch[:0]
-	r.answer(batch)
+	if err := stream.Do(r.patience, func() error { r.answer(batch); return nil }); err != nil {
+		return err
+	}
 	for i := range batch {
 		p := &batch[i]
 		if p.err != nil {

@@ -109,11 +109,10 @@ func runExport(in *invocation, format exportFormat, output string) error {
 	if err := stream.Do(in.ctx, t.ConfirmChecksums); err != nil {
 		return err
 	}
-	if output == "-" {
-		in.reported = true
-		return format.write(in, in.stdout, t, options)
-	}
-	if err := in.writeOutput(output, func(w io.Writer) error { return format.write(in, w, t, options) }); err != nil {
+	in.reported = output == "-"
+	if err := in.writeOutput(output, func(w io.Writer) error {
+		return stream.Fill(in.ctx, w, func(w io.Writer) error { return format.write(in, w, t, options) })
+	}); err != nil || output == "-" {
 		return err
 	}
 	return in.report(map[string]any{"format": format.name, "output": output, "leaves": t.Leaves(), "domain": t.Spec().Text}, func() {})

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -136,5 +137,6 @@ func (in *invocation) describeStop(err error) string {
 	return strings.NewReplacer(
 		context.DeadlineExceeded.Error(), fmt.Sprintf("no answer within --timeout %v", in.timeout),
 		context.Canceled.Error(), "interrupted",
+		cmp.Or(context.Cause(in.ctx), context.Canceled).Error(), "interrupted", // it names the signal
 	).Replace(err.Error())
 }

@@ -14,6 +14,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/internal/points"
+	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/tree"
 	"eqtree/tree/draw"
@@ -86,13 +87,13 @@ func (p *plotFlags) run(in *invocation) error {
 		return err
 	}
 	var picture bytes.Buffer
-	var plotted *draw.Plotted
-	if src.Tree() != nil {
-		plotted, err = draw.PlotTree(in.ctx, &picture, src.Tree(), src.Spec(), p.options)
-	} else {
-		in.watchBuild(p.build)
-		plotted, err = draw.PlotModel(in.ctx, &picture, src.Model(), src.Spec(), *p.build, p.options)
-	}
+	in.watchBuild(p.build)
+	plotted, err := stream.Call(in.ctx, func() (*draw.Plotted, error) {
+		if src.Tree() != nil {
+			return draw.PlotTree(in.ctx, &picture, src.Tree(), src.Spec(), p.options)
+		}
+		return draw.PlotModel(in.ctx, &picture, src.Model(), src.Spec(), *p.build, p.options)
+	})
 	if err != nil {
 		return err
 	}

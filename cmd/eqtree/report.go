@@ -81,7 +81,7 @@ func (in *invocation) beginJSON(head any) error {
 
 // envelope returns the members that every JSON result has.
 func (in *invocation) envelope() ([]byte, error) {
-	files, err := stream.Call(in.ctx, func() ([]inputFile, error) { return withDigests(in.files) })
+	files, err := stream.CallLast(in.ctx, func() ([]inputFile, error) { return withDigests(in.files) })
 	if err != nil && errors.Is(err, in.ctx.Err()) {
 		files = in.files // the result matters more than the digest of a huge file
 	} else if err != nil {

@@ -65,13 +65,15 @@ type serveRequest struct {
 
 func runServe(in *invocation) error {
 	in.stderr.out = framer{in.stderr.out}
-	in.stdout.Reset(in.rawStdout) // the parent is waiting, and a goroutine for each reply would delay it
 	src, err := in.loadTree(in.args[0])
 	if err != nil {
 		return err
 	}
 	run := newEvalRun(in, src, false)
 	run.printer = servePrinter{evalJSON{evalFormat{in, src, notation.New(src.Spec(), src.Model().Network)}, true}, run}
+	// The parent is waiting, and a goroutine for each answer or reply would delay it.
+	run.patience = context.Background()
+	in.stdout.Reset(in.rawStdout)
 	singles := points.NewFloat32s(run.inputs())
 	requests := bufio.NewReaderSize(in.stdin, 1<<16)
 	for {

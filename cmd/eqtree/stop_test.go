@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -88,6 +89,14 @@ func TestAStopEndsTheWaitForAPipe(t *testing.T) {
 	group.Wait()
 	if files, _ := os.ReadDir(filepath.Dir(out)); len(files) > 0 {
 		t.Errorf("stopped commands left %v", files)
+	}
+}
+
+func TestVerifyIsUnknownWhenTimeRunsOutWhileLoading(t *testing.T) {
+	result := filepath.Join(t.TempDir(), "result.txt")
+	object := cli(t, "verify", verifyCar, idleFile(t, "query.vnnlib"), "--timeout", "1ms", "--json", "--result", result).want(3).object()
+	if got := fmt.Sprintln(object["verdict"], object["error"], readWhole(t, result)); got != "unknown no answer within --timeout 1ms timeout\n\n" {
+		t.Errorf("the verdict, the error and the result are %q", got)
 	}
 }
 

@@ -39,19 +39,19 @@ unsat means that it cannot be reached, and sat comes with a witness.`,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			var result string
 			onceFlag(flags, &result, "result", "also write the verdict to `FILE`, in VNN-COMP's format")
-			return func(in *invocation) error { return runVerify(in, result, flags.Changed("result")) }
+			return func(in *invocation) error { return runVerify(in, result) }
 		},
 	})
 }
 
-func runVerify(in *invocation, resultPath string, wantsResult bool) error {
-	started := time.Now()
+func runVerify(in *invocation, resultPath string) error {
+	started, wantsResult := time.Now(), resultPath != ""
 	if resultPath == "-" && in.json {
 		return in.usageError("--json and --result - would share stdout; give --result a file")
 	}
 	src, err := in.load(in.args)
-	if wantsResult && errors.Is(err, context.DeadlineExceeded) {
-		return cmp.Or(in.writeTimeout(resultPath), err)
+	if err != nil && errors.Is(err, in.ctx.Err()) {
+		return cmp.Or(verifyUnloaded(in, resultPath, err, time.Since(started)), err)
 	}
 	if wantsResult && err == nil {
 		err = in.checkOutput(resultPath)
@@ -77,6 +77,17 @@ func runVerify(in *invocation, resultPath string, wantsResult bool) error {
 	return map[verify.Verdict]error{verify.Violated: errFailed, verify.Unknown: errUnknown}[report.Verdict]
 }
 
+// verifyUnloaded reports a run that was stopped while loading, before it knew its asserts.
+func verifyUnloaded(in *invocation, resultPath string, stopped error, elapsed time.Duration) error {
+	if resultPath != "" && errors.Is(stopped, context.DeadlineExceeded) {
+		if err := in.writeTimeout(resultPath); err != nil || resultPath == "-" {
+			return err
+		}
+	}
+	result := verifyReport{Verdict: verify.Unknown, Asserts: []verifyAssert{}, Seconds: elapsed.Seconds(), Error: in.describeStop(stopped)}
+	return in.report(result, func() { in.field(string(verify.Unknown), "the files were still being read") })
+}
+
 func verifyOptions(in *invocation) verify.Options {
 	return verify.Options{Workers: in.workers, Progress: func(branches int64) {
 		in.stderr.progress(-1, display.Count(branches, "branch", "branches"))
@@ -88,6 +99,7 @@ type verifyReport struct {
 	Domain  string         `json:"domain"`
 	Asserts []verifyAssert `json:"asserts"`
 	Seconds float64        `json:"seconds"`
+	Error   string         `json:"error,omitempty"`
 }
 
 type verifyAssert struct {

@@ -25,8 +25,9 @@ type Strategy interface {
 	// Name is what results and messages call the strategy.
 	Name() string
 	// Start returns the empty path on a domain, once for each build. The context ends
-	// when the build does. The inputs are the spec's first variables. To ignore an
-	// assumption is always sound, since that only adds points.
+	// when the build does, which then waits at most half a second for a call that is
+	// under way. The inputs are the spec's first variables. To ignore an assumption is
+	// always sound, since that only adds points.
 	Start(ctx context.Context, domain *invariants.Spec) (Path, error)
 }
 

@@ -68,7 +68,7 @@ func (l *Ledger) persist() error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	j := l.journal
-	if j == nil || j.file != nil || j.err != nil {
+	if l.closed || j == nil || j.file != nil || j.err != nil {
 		return nil
 	}
 	os.Remove(j.path) // not truncated, as it may be a link to another file
@@ -117,15 +117,16 @@ func (j *journal) failed(err error) error {
 	return j.err
 }
 
-// Saved reports whether the ledger has a file to resume from.
-func (l *Ledger) Saved() bool { return l.journal != nil && l.journal.file != nil }
-
-// Close closes the ledger's file, and removes it if the build needs it no more.
-func (l *Ledger) Close(finished bool) {
-	if l.Saved() {
-		l.journal.file.Close()
-		if finished {
-			os.Remove(l.journal.path)
-		}
+// Close closes the ledger's file, if it has one, and removes it unless it is to be
+// kept. It reports whether there is a file to resume from.
+func (l *Ledger) Close(keep bool) (saved bool) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.closed = true; l.journal == nil || l.journal.file == nil {
+		return false
 	}
+	if l.journal.file.Close(); !keep {
+		os.Remove(l.journal.path)
+	}
+	return keep
 }

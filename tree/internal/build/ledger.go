@@ -19,6 +19,7 @@ type Ledger struct {
 	mutex   sync.Mutex
 	entries map[string]*entry
 	journal *journal // nil where the pieces stay in memory
+	closed  bool     // so a worker that was abandoned must leave the file alone
 }
 
 // An entry is a rule, or else a subtree.
@@ -42,6 +43,9 @@ func NewLedger() *Ledger { return &Ledger{entries: map[string]*entry{}} }
 func (l *Ledger) add(path string, e *entry) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	if l.closed {
+		return nil
+	}
 	l.entries[path] = e
 	return l.journal.append(path, e)
 }

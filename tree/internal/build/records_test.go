@@ -76,7 +76,7 @@ func journalAt(path string) *Ledger {
 
 func journalOf(t testing.TB, l *Ledger) []byte {
 	saved := journalAt(filepath.Join(t.TempDir(), "journal"))
-	defer saved.Close(true)
+	defer saved.Close(false)
 	for path, e := range l.entries {
 		saved.entries[path] = &entry{rule: e.rule, subtree: e.subtree, data: e.data}
 	}
@@ -111,7 +111,7 @@ func TestTornJournalResumesToTheSameNodes(t *testing.T) {
 		if got, err := nodesOf(j, l); err != nil || len(got) == 0 || !bytes.Equal(got, want) {
 			t.Fatalf("%d bytes: got %x (%v), want %x", size, got, err, want)
 		}
-		l.Close(true)
+		l.Close(false)
 	}
 }
 
@@ -123,7 +123,7 @@ func FuzzJournal(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, seal bool) {
 		file, path := recordsOf(data, seal), filepath.Join(t.TempDir(), "journal")
 		l, err := resumed(t, j, path, file)
-		t.Cleanup(func() { l.Close(true) })
+		t.Cleanup(func() { l.Close(false) })
 		if left, _ := os.ReadFile(path); !bytes.HasPrefix(file, left) || err != nil && len(left) < len(file) {
 			t.Fatalf("resuming (%v) left %x of %x", err, left, file)
 		}

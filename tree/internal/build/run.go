@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"eqtree/internal/stream"
 )
 
 const (
@@ -68,13 +70,16 @@ func (j *Job) Run(ctx context.Context, ledger *Ledger, prefixes []string, option
 	var workers, supervisor sync.WaitGroup
 	done := make(chan struct{})
 	supervisor.Go(func() { r.supervise(done) })
-	for range options.Workers - 1 {
+	for range max(options.Workers, 1) {
 		workers.Go(r.work)
 	}
-	r.work()
-	workers.Wait()
+	// A worker may be deep in exact arithmetic. It adds nothing once the context has ended.
+	abandoned := stream.Do(r.ctx, func() error { workers.Wait(); return nil })
 	close(done)
 	supervisor.Wait()
+	if abandoned != nil {
+		return Work{}, cmp.Or(ctx.Err(), context.Cause(r.ctx))
+	}
 
 	var work Work
 	for _, w := range r.walkers {

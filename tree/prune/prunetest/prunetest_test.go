@@ -207,3 +207,26 @@ func TestWhatEndsABuildWithAPruner(t *testing.T) {
 		t.Errorf("left %v", files)
 	}
 }
+
+// A stuck strategy ignores its context, as one long step of arithmetic does.
+type stuck struct {
+	reached func()
+	freed   chan struct{}
+}
+
+func (stuck) Name() string { return "stuck" }
+
+func (s stuck) Start(context.Context, *invariants.Spec) (prune.Path, error) {
+	s.reached()
+	<-s.freed
+	return nil, errors.New("freed")
+}
+
+func TestAnInterruptEndsABuildWhoseWorkerIsStuck(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	strategy := stuck{interrupt, make(chan struct{})}
+	defer close(strategy.freed)
+	if err := Sound(ctx, tree.BuildOptions{Pruner: strategy}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
