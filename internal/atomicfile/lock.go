@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -17,18 +18,37 @@ var ErrBusy = errors.New("another eqtree is writing it; wait for that one to end
 
 // Lock makes the caller the one writer of path, and of any working file that is named
 // after it. It never waits. The lock is the operating system's, on a hidden file
-// beside path, so it ends with the process however that ends.
+// beside path, so it ends with the process however that ends. The error is
+// errors.ErrUnsupported on a file system without locks.
 func Lock(path string) (unlock func(), err error) {
+	unlockName, err := lockName(path)
+	if info, noFile := os.Lstat(path); err != nil || noFile != nil || info.Mode()&os.ModeSymlink == 0 {
+		return unlockName, err
+	}
+	// Working files are named after a link, and Write replaces what it leads to.
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return unlockName, nil
+	}
+	unlockTarget, err := lockName(target)
+	if err != nil {
+		unlockName()
+		return nil, err
+	}
+	return func() { unlockTarget(); unlockName() }, nil
+}
+
+func lockName(path string) (unlock func(), err error) {
 	const longest = 240 // bytes, so that any name that a file system takes has a lock
 	folder, base := filepath.Split(path)
 	name := folder + "." + strings.ToValidUTF8(base[:min(len(base), longest)], "") + ".lock"
 	// NFS locks only a file that is open for writing.
 	lock := flock.New(name, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 	for {
-		if locked, err := lock.TryLock(); err != nil {
-			if errors.Is(err, errors.ErrUnsupported) {
-				os.Remove(name)
-			}
+		if locked, err := lock.TryLock(); errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) {
+			os.Remove(name)
+			return nil, errors.ErrUnsupported
+		} else if err != nil {
 			return nil, fault.Unwritable(path, err)
 		} else if !locked {
 			return nil, fmt.Errorf("%s: %w", path, ErrBusy)
