@@ -52,13 +52,14 @@ def build(job: Job, address: str | None) -> None:
     request = Path(job.folder, "job.json")
     request.write_text(json.dumps(dataclasses.asdict(job), default=str))
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    if address is None:
+    if address == "auto":
+        address = os.environ.get("RAY_ADDRESS") or address  # as Ray would, and this too may say "local"
+    address = address or "local"
+    if address == "local":
         environment |= private_environment(Path(job.folder, "home"))
     program = f"from {__name__} import _main; _main()"
     messages = _engine.Messages([])
-    code, _ = _engine.supervise(
-        [sys.executable, "-P", "-c", program, str(request), address or "local"], messages, environment
-    )
+    code, _ = _engine.supervise([sys.executable, "-P", "-c", program, str(request), address], messages, environment)
     if code != 0:
         raise messages.exception(code)
 
@@ -126,9 +127,23 @@ def _connect(address: str) -> None:
         raise NoAnswerError(f"cannot connect to Ray at {address}: {error}") from error
 
 
+def _check_workers(job: Job) -> None:
+    """Refuse tasks that fit no node, for which Ray would wait for ever."""
+    import ray
+
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    most = max((int(node["Resources"].get("CPU", 0)) for node in nodes if node["Alive"]), default=0)
+    if job.workers and int(job.workers) > most:  # by default, a cluster that has no CPU yet may still grow
+        raise InputError(
+            f"workers={job.workers} asks for that many CPUs on one node of Ray, and the largest has {most}; "
+            "lower it, or leave it out"
+        )
+
+
 def _drive(job: Job, show: Callable[[str], None]) -> None:
     import ray
 
+    _check_workers(job)
     started, folder = time.monotonic(), Path(job.folder)
 
     def time_left() -> float | None:
