@@ -6,6 +6,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 
 	"eqtree/internal/notation"
 	"eqtree/internal/points"
+	"eqtree/invariants"
 )
 
 func init() {
@@ -52,15 +54,19 @@ func runAttached(in *invocation) error {
 	return in.dispatch(in.args)
 }
 
-// A serveRequest precedes its points, which are little-endian float64s.
+// A serveRequest starts each message to serve. An error ends the process.
 //
-// The reply to Explain is each point as `eval --explain --json` gives it, between
-// line ends. Otherwise it is float64s: each point's outputs or action, then 1 if it
-// is inside the domain and 0 if not. An error ends the process.
+// A request for points goes on with a byte for each input, which is 1 if its values
+// were float32s, and then the points as little-endian float64s. The reply to Explain
+// is each point as `eval --explain --json` gives it, between line ends. Otherwise it
+// is float64s: each point's outputs or action, then 1 if it is inside the domain and
+// 0 if not.
+//
+// A request for Columns goes on with their names, and the reply is the place of each
+// input among them. Both are a line of JSON.
 type serveRequest struct {
-	Points  uint16
-	Explain bool
-	Float32 bool // the values were float32s
+	Points           uint16
+	Explain, Columns bool
 }
 
 func runServe(in *invocation) error {
@@ -76,6 +82,7 @@ func runServe(in *invocation) error {
 	in.stdout.Reset(in.rawStdout)
 	singles := points.NewFloat32s(run.inputs())
 	requests := bufio.NewReaderSize(in.stdin, 1<<16)
+	isFloat32 := make([]bool, len(singles))
 	for {
 		var request serveRequest
 		if err := binary.Read(requests, binary.LittleEndian, &request); errors.Is(err, io.EOF) {
@@ -83,8 +90,17 @@ func runServe(in *invocation) error {
 		} else if err != nil {
 			return fmt.Errorf("cannot read a request: %w", err)
 		}
+		if request.Columns {
+			if err := serveColumns(requests, in.stdout, run.inputs()); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := binary.Read(requests, binary.LittleEndian, isFloat32); err != nil {
+			return fmt.Errorf("cannot read a request: %w", err)
+		}
 		for range request.Points {
-			point, err := request.readPoint(requests, singles)
+			point, err := readServedPoint(requests, isFloat32, singles)
 			if err != nil {
 				return err
 			}
@@ -97,14 +113,27 @@ func runServe(in *invocation) error {
 	}
 }
 
-// readPoint takes each value as the shortest decimal of its own type.
-func (r serveRequest) readPoint(from io.Reader, singles points.Float32s) (evalPoint, error) {
+func serveColumns(from *bufio.Reader, to *bufio.Writer, inputs []invariants.Variable) error {
+	var names []string
+	line, err := from.ReadBytes('\n')
+	if err = cmp.Or(err, json.Unmarshal(line, &names)); err != nil {
+		return fmt.Errorf("cannot read the names of columns: %w", err)
+	}
+	columns, err := points.Columns(names, inputs)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(json.NewEncoder(to).Encode(columns), to.Flush())
+}
+
+// readServedPoint takes each value as the shortest decimal of its own type.
+func readServedPoint(from io.Reader, isFloat32 []bool, singles points.Float32s) (evalPoint, error) {
 	p := evalPoint{values: make([]float64, len(singles)), texts: make([]string, len(singles))}
 	if err := binary.Read(from, binary.LittleEndian, p.values); err != nil {
 		return p, fmt.Errorf("cannot read a point: %w", err)
 	}
 	for i, v := range p.values {
-		if r.Float32 {
+		if isFloat32[i] {
 			p.texts[i] = singles.Text(i, float32(v))
 		} else {
 			p.texts[i] = strconv.FormatFloat(v, 'e', -1, 64)

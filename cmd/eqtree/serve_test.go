@@ -17,7 +17,8 @@ func TestServeReadsFloat32sAsDecimalsOrBounds(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "car.eqt")
 	cli(t, "build", servedModel, "--box", "0.1:0.1,0:0.69999999", "-o", path).want(0)
 	request := func(single, explain bool, point ...float64) string {
-		data, _ := binary.Append(nil, binary.LittleEndian, serveRequest{1, explain, single})
+		data, _ := binary.Append(nil, binary.LittleEndian, serveRequest{Points: 1, Explain: explain})
+		data, _ = binary.Append(data, binary.LittleEndian, []bool{single, single})
 		data, _ = binary.Append(data, binary.LittleEndian, point)
 		return string(data)
 	}

@@ -62,13 +62,12 @@ func (m *matcher) match(names []string) (columns []int, found int, err error) {
 		}
 	}
 	taken := map[int]int{}
-	var missing, doubt error
+	var missing []string
+	var doubt error
 	for i, own := range candidates {
 		name := m.inputs[i].Name
 		if own == nil {
-			if missing == nil {
-				missing = fmt.Errorf("the input %s is missing", name)
-			}
+			missing = append(missing, name)
 			continue
 		}
 		if other, shared := taken[own[0]]; shared {
@@ -79,7 +78,28 @@ func (m *matcher) match(names []string) (columns []int, found int, err error) {
 		taken[own[0]], columns = i, append(columns, own[0])
 	}
 	if missing != nil {
-		return nil, len(columns), missing
+		return nil, len(columns), errMissing(missing)
 	}
 	return columns, len(columns), doubt
+}
+
+func errMissing(names []string) error {
+	const most = 40
+	switch {
+	case len(names) == 1:
+		return fmt.Errorf("the input %s is missing", names[0])
+	case len(names) > most:
+		return fmt.Errorf("the inputs %s and %d more are missing", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return fmt.Errorf("the inputs %s are missing", strings.Join(names, ", "))
+}
+
+// Columns returns the place of each input among the names of a table's columns, as
+// it would be found in a header.
+func Columns(names []string, inputs []invariants.Variable) ([]int, error) {
+	columns, _, err := newMatcher(inputs).match(names)
+	if err != nil {
+		return nil, fmt.Errorf("%w among the columns %s; a table must have one column for each input, by name, label or xN", err, display.Quote(strings.Join(names, ",")))
+	}
+	return columns, nil
 }

@@ -50,6 +50,9 @@ class ModelOptions(Options, total=False):
     activation: str | None
     prefix: str | None
     layers: str | Sequence[str] | None
+    outputs: str | int | Sequence[str | int] | None
+    input_mean: str | ArrayLike | None
+    input_std: str | ArrayLike | None
     normalize: object
     example: object
 
@@ -122,6 +125,9 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
         activation=options.get("activation"),
         prefix=options.get("prefix"),
         layers=listed(options.get("layers")),
+        outputs=listed(options.get("outputs")),
+        input_mean=_name_or_numbers(options.get("input_mean")),
+        input_std=_name_or_numbers(options.get("input_std")),
         normalize=None if normalize is None else _models.save_statistics(normalize, folder),
     )
 
@@ -142,6 +148,10 @@ def _number(value: Any) -> str:
 
 def _numbers(values: ArrayLike | None) -> str | None:
     return None if values is None else ",".join(map(repr, np.asarray(values, dtype=float).ravel().tolist()))
+
+
+def _name_or_numbers(values: str | ArrayLike | None) -> str | None:
+    return values if isinstance(values, str) else _numbers(values)
 
 
 def _pairs(box: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, Unpack
 
 from . import _arguments, _engine, _ray, _results
 from ._arguments import Invariants, ModelOptions, StrPath
-from ._errors import InputError
+from ._errors import InputError, tell_assumed
 from ._results import Reach, Verification
 from ._tree import Tree
 
@@ -39,6 +39,7 @@ def build(
         raise InputError('address and parts need executor="ray"')
     if resume and (output is None or executor == "ray"):
         raise InputError("resume needs the output of the unfinished build, and the local executor")
+    assumed: list[str] = []
     with _arguments.workspace() as folder:
         source, hide = _source_arguments(model, invariants, options, folder)
         source += _engine.flags(strategy=strategy, compress=compress)
@@ -51,12 +52,16 @@ def build(
             else:
                 running = _arguments.run_arguments(options) + _engine.flags(output=target, resume=resume)
                 running += _engine.flags(max_leaves=max_leaves)
-                _engine.run("build", *source, *running, hide=hide if output else [*hide, Path(path).parent])
+                result = _engine.run("build", *source, *running, hide=hide if output else [*hide, Path(path).parent])
+                assumed.extend(result["assumed"])
 
         if output is None:
-            return Tree._create(write)
-        write(output)
-    return load(output)
+            tree = Tree._create(write)
+        else:
+            write(output)
+            tree = Tree._copy(output)
+    tell_assumed([*tree.assumed, *assumed])
+    return tree
 
 
 def load(path: StrPath) -> Tree:
@@ -97,7 +102,9 @@ def reach(
 def _ask(command: str, source: object, invariants: Invariants, options: ModelOptions, own: list[str]) -> _engine.Json:
     with _arguments.workspace() as folder:
         arguments, hide = _source_arguments(source, invariants, options, folder)
-        return _engine.run(command, *arguments, *own, *_arguments.run_arguments(options), hide=hide)
+        result = _engine.run(command, *arguments, *own, *_arguments.run_arguments(options), hide=hide)
+    tell_assumed(result["assumed"])
+    return result
 
 
 def _source_arguments(

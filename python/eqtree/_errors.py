@@ -1,7 +1,9 @@
 """What the engine's errors and warnings become."""
 
 import inspect
+import logging
 import warnings
+from collections.abc import Iterable
 
 
 class Error(Exception):
@@ -30,3 +32,9 @@ def warn(message: str) -> None:
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, EngineWarning, stacklevel=level)
+
+
+def tell_assumed(notes: Iterable[str]) -> None:
+    """Log each default that stood in. These are no Python warnings, which a filter may turn into errors."""
+    for note in dict.fromkeys(notes):
+        logging.getLogger("eqtree").warning("assumed: %s", note)

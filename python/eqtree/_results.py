@@ -102,6 +102,7 @@ class Check:
     counterexample: tuple[Fraction, ...] | None
     mismatch: str | None
     domain: str
+    assumed: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.passed
@@ -215,7 +216,9 @@ def read_reach(result: Json) -> Reach:
 
 def read_check(result: Json) -> Check:
     point = tuple(map(Fraction, result["counterexample"]["exact"])) if "counterexample" in result else None
-    return Check(result["verdict"] == "passed", point, result.get("mismatch"), result["domain"])
+    return Check(
+        result["verdict"] == "passed", point, result.get("mismatch"), result["domain"], tuple(result["assumed"])
+    )
 
 
 def read_region(region: Json) -> Region:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _engine
+from ._points import Points
 
 REQUEST = struct.Struct("<H??")
 # Bounds the engine's memory, and the wait before an interrupt is seen.
@@ -33,33 +34,36 @@ class Server:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def answer(self, points: NDArray[Any]) -> NDArray[np.float64]:
+    def answer(self, points: Points) -> NDArray[np.float64]:
         """Return a row for each point: its outputs or action, then whether it is inside."""
-        answers = np.empty((len(points), self._width + 1), dtype="<f8")
-        for first in range(0, len(points), BATCH):
+        answers = np.empty((len(points.rows), self._width + 1), dtype="<f8")
+        for first in range(0, len(answers), BATCH):
             rows = answers[first : first + BATCH]
-            with self._request(points[first : first + BATCH], explain=False) as reply:
+            with self._request(_encode(points, first, explain=False)) as reply:
                 data = reply.read(rows.nbytes)
                 if len(data) < rows.nbytes:
                     raise EOFError
             rows.reshape(-1)[:] = np.frombuffer(data, dtype="<f8")
         return answers
 
-    def explain(self, point: NDArray[Any]) -> _engine.Json:
-        with self._request(point.reshape(1, -1), explain=True) as reply:
-            line = reply.readline() and reply.readline()
-            if not line.endswith(b"\n"):
-                raise EOFError
-        explanation: _engine.Json = json.loads(line)
+    def explain(self, point: Points) -> _engine.Json:
+        with self._request(_encode(point, 0, explain=True)) as reply:
+            reply.readline()
+            explanation: _engine.Json = _read_line(reply)
         return explanation
+
+    def columns(self, names: tuple[str, ...]) -> list[int]:
+        """Return the place of each input among the names, as the command finds it in a CSV header."""
+        with self._request(REQUEST.pack(0, False, True) + json.dumps(names).encode() + b"\n") as reply:
+            places: list[int] = _read_line(reply)
+        return places
 
     def close(self) -> None:
         with self._lock:
             self._end()
 
     @contextlib.contextmanager
-    def _request(self, points: NDArray[Any], explain: bool) -> Iterator[IO[bytes]]:
-        request = REQUEST.pack(len(points), explain, points.dtype.type is np.float32) + points.astype("<f8").tobytes()
+    def _request(self, request: bytes) -> Iterator[IO[bytes]]:
         with self._lock:
             if self._process is None:
                 self._process = _engine.start([_engine.binary(), "serve", str(self._tree)], subprocess.PIPE)
@@ -87,6 +91,18 @@ class Server:
         if process is not None:
             with contextlib.suppress(OSError), process:
                 process.kill()
+
+
+def _encode(points: Points, first: int, explain: bool) -> bytes:
+    rows = points.rows[first : first + BATCH]
+    return REQUEST.pack(len(rows), explain, False) + bytes(points.float32) + rows.astype("<f8").tobytes()
+
+
+def _read_line(reply: IO[bytes]) -> Any:
+    line = reply.readline()
+    if not line.endswith(b"\n"):
+        raise EOFError
+    return json.loads(line)
 
 
 _servers: weakref.WeakSet[Server] = weakref.WeakSet()

@@ -2,7 +2,6 @@
 
 import base64
 import html
-import math
 import os
 import re
 import secrets
@@ -16,9 +15,9 @@ from typing import Any, Self, Unpack, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _engine, _results
+from . import _arguments, _engine, _points, _results
 from ._arguments import Invariants, ModelOptions, Options, StrPath
-from ._errors import InputError, NoAnswerError, warn
+from ._errors import InputError, NoAnswerError, tell_assumed, warn
 from ._results import Check, Explanation, Region
 from ._server import Server
 
@@ -78,6 +77,12 @@ class Tree:
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read a tree file. Later changes to the file do not affect the tree."""
+        tree = cls._copy(path)
+        tell_assumed(tree.assumed)
+        return tree
+
+    @classmethod
+    def _copy(cls, path: StrPath) -> Self:
         source = _engine.argument(path)
 
         def copy(target: Path) -> None:
@@ -114,8 +119,8 @@ class Tree:
     def predict(self, x: ArrayLike) -> Any:
         """Answer one point or an array of them, with actions' indices or float64 outputs.
 
-        A value means the shortest decimal of its own type. The network answers a point
-        outside the domain, with an EngineWarning.
+        A DataFrame is read by the names of its columns. A value means the shortest decimal of
+        its own type. The network answers a point outside the domain, with an EngineWarning.
         """
         answers, shape = self._answer(x)
         if not answers[:, -1].all():
@@ -131,10 +136,10 @@ class Tree:
 
     def explain(self, x: ArrayLike) -> Explanation:
         """Return the answer at one point, with the rules and the formula that apply there."""
-        points, _ = self._points(x)
-        if len(points) != 1:
-            raise InputError(f"explain takes one point, not {len(points)}")
-        return _results.read_explanation(self._server.explain(points[0]))
+        point = self._read(x)
+        if len(point.rows) != 1:
+            raise InputError(f"explain takes one point, not {len(point.rows)}")
+        return _results.read_explanation(self._server.explain(point))
 
     def regions(
         self,
@@ -162,7 +167,9 @@ class Tree:
             if model is not None:
                 path, reading = _arguments.model_arguments(model, invariants, options, folder)
                 arguments += [f"--model={path}", *reading]
-            return _results.read_check(self._run("check", *arguments, folder=folder))
+            result = self._run("check", *arguments, folder=folder)
+        tell_assumed(result["assumed"])
+        return _results.read_check(result)
 
     @overload
     def export(self, path: None = None, *, format: str | None = None, **flags: object) -> str: ...
@@ -220,22 +227,12 @@ class Tree:
         return _engine.run(command, str(self._file()), *arguments, hide=hide)
 
     def _answer(self, x: ArrayLike) -> tuple[NDArray[np.float64], tuple[int, ...]]:
-        points, shape = self._points(x)
-        return self._server.answer(points), shape
+        points = self._read(x)
+        return self._server.answer(points), points.shape
 
-    def _points(self, x: Any) -> tuple[NDArray[Any], tuple[int, ...]]:
-        """Return one row for each point, and the shape of the axes before the points' own."""
+    def _read(self, x: ArrayLike) -> _points.Points:
         self._file()
-        array = np.asarray(x.detach().cpu() if hasattr(x, "detach") else x)
-        if array.dtype.kind not in "biuf":
-            raise InputError(f"a point must hold real numbers, not {array.dtype}")
-        if not np.isfinite(array).all():
-            raise InputError("a point holds NaN or infinity")
-        width = len(self.inputs)
-        for axes in reversed(range(max(array.ndim, 1))):
-            if math.prod(array.shape[axes:]) == width:
-                return array.reshape(-1, width), array.shape[:axes]
-        raise InputError(f"a point has {width} values for this tree, and the array has the shape {array.shape}")
+        return _points.read(x, len(self.inputs), self._server.columns)
 
 
 def _from_bytes(data: bytes) -> Tree:

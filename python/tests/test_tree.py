@@ -224,3 +224,23 @@ def test_the_manuals_first_example_runs(capsys):
     Path("examples").symlink_to(ROOT / "examples")
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1], {})  # noqa: S102
     assert "holds" in capsys.readouterr().out
+
+
+def test_each_call_that_reads_a_model_logs_what_it_assumed_once(caplog: pytest.LogCaptureFixture) -> None:
+    path, _ = random_network(2, 4, 1)
+    tree = eqtree.build(path, output="tree.eqt")
+    notes = [f"assumed: {note}" for note in tree.assumed]
+    assert "relu" in notes[0] and caplog.messages == notes
+    for call in (
+        lambda: eqtree.build(path),
+        lambda: eqtree.load("tree.eqt"),
+        lambda: eqtree.verify(path, asserts="true"),
+        lambda: eqtree.reach(tree, box=SQUARE),
+        lambda: tree.check(model=path),
+    ):
+        caplog.clear()
+        assert call().assumed == tree.assumed and caplog.messages == notes
+    caplog.clear()
+    eqtree.build(CAR).predict([0, 0])
+    tree.export()
+    assert not caplog.messages
