@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"context"
+
 	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
@@ -26,29 +28,39 @@ func newDeriver(net *network.Network) *deriver { return &deriver{net: net} }
 
 // Rule returns the form of a rule. Where an entry would overflow or lose digits
 // to underflow, the form is first scaled by a power of two.
-func (d *deriver) Rule(label treefile.Label, signs pattern.Signs) []float64 {
+func (d *deriver) Rule(ctx context.Context, label treefile.Label, signs pattern.Signs) ([]float64, error) {
 	form := make([]float64, d.net.Inputs()+1)
-	if !d.round(form, func(c *formCache) []ball.Ball { return c.rule(label, signs) }) {
+	settled, err := d.round(ctx, form, func(c *formCache) []ball.Ball { return c.rule(label, signs) })
+	if err != nil {
+		return nil, err
+	}
+	if !settled {
 		form = d.ExactRule(label, signs).Rule()
 	}
-	return form
+	return form, nil
 }
 
 // Formula returns the forms of the raw outputs.
-func (d *deriver) Formula(signs pattern.Signs) [][]float64 {
+func (d *deriver) Formula(ctx context.Context, signs pattern.Signs) ([][]float64, error) {
 	size := d.net.Inputs() + 1
 	forms, entries := make([][]float64, d.net.Outputs()), make([]float64, d.net.Outputs()*size)
 	for i := range forms {
 		forms[i] = entries[i*size : (i+1)*size : (i+1)*size]
-		if !d.round(forms[i], func(c *formCache) []ball.Ball { return c.output(signs, i) }) {
+		settled, err := d.round(ctx, forms[i], func(c *formCache) []ball.Ball { return c.output(signs, i) })
+		if err != nil {
+			return nil, err
+		}
+		if !settled {
 			forms[i] = d.ExactOutput(signs, i).Floats()
 		}
 	}
-	return forms
+	return forms, nil
 }
 
 // Output returns the form of raw output i as balls, which last until the next call.
-func (d *deriver) Output(signs pattern.Signs, i int) []ball.Ball { return d.balls().output(signs, i) }
+func (d *deriver) Output(ctx context.Context, signs pattern.Signs, i int) ([]ball.Ball, error) {
+	return d.balls(ctx, func(c *formCache) []ball.Ball { return c.output(signs, i) })
+}
 
 // ExactRule returns the exact form of a rule.
 func (d *deriver) ExactRule(label treefile.Label, signs pattern.Signs) exact.Vector {
@@ -63,11 +75,18 @@ func (d *deriver) ExactOutput(signs pattern.Signs, i int) exact.Vector {
 	return d.exactly().Output(signs, i)
 }
 
-func (d *deriver) balls() *formCache {
+// balls reads a form from the cache, and drops a cache whose work was broken off.
+func (d *deriver) balls(ctx context.Context, derive func(*formCache) []ball.Ball) ([]ball.Ball, error) {
 	if d.cache == nil {
 		d.cache = newFormCache(d.net)
 	}
-	return d.cache
+	d.cache.ctx = ctx
+	form := derive(d.cache)
+	if err := ctx.Err(); err != nil {
+		d.cache = nil
+		return nil, err
+	}
+	return form, nil
 }
 
 func (d *deriver) exactly() *pattern.Exact {
@@ -78,10 +97,13 @@ func (d *deriver) exactly() *pattern.Exact {
 }
 
 // round fills form from the balls, and reports whether they settled every entry.
-func (d *deriver) round(form []float64, derive func(*formCache) []ball.Ball) bool {
+func (d *deriver) round(ctx context.Context, form []float64, derive func(*formCache) []ball.Ball) (bool, error) {
 	for afresh := false; ; afresh = true {
 		open := -1
-		balls := derive(d.balls())
+		balls, err := d.balls(ctx, derive)
+		if err != nil {
+			return false, err
+		}
 		for i, b := range balls {
 			var certain bool
 			if form[i], certain = b.Nearest(); !certain {
@@ -89,12 +111,12 @@ func (d *deriver) round(form []float64, derive func(*formCache) []ball.Ball) boo
 			}
 		}
 		if open < 0 {
-			return true
+			return true, nil
 		}
 		// A term that was added and taken away again leaves a radius around an exact
 		// zero. Deriving afresh removes it, and is far cheaper than exact arithmetic.
 		if _, clearOfZero := balls[open].Positive(); clearOfZero || afresh {
-			return false
+			return false, nil
 		}
 		d.cache.forget()
 	}

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"context"
 	"math/bits"
 
 	"eqtree/internal/pattern"
@@ -20,6 +21,7 @@ const maxUpdates = 256
 // sign to update. When an earlier sign has changed, so have the forms of layer
 // k-1, and it is derived again. Either happens only when the form is needed.
 type formCache struct {
+	ctx      context.Context // once it has ended, the forms mean nothing
 	net      *network.Network
 	first    pattern.Numbering
 	layers   []layerCache
@@ -137,7 +139,7 @@ func (c *formCache) deriveAfresh(k, i int) {
 	}
 	copy(unit.signs, layer.signs)
 	unit.epoch, unit.updates = layer.epoch, 0
-	if !c.moderate {
+	if !c.moderate || c.ctx.Err() != nil {
 		unit.form[0] = ball.Unknown()
 		return
 	}

@@ -14,6 +14,13 @@ import (
 	"eqtree/network"
 )
 
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 func rounded(f exact.Vector) (form []float64) {
 	for _, r := range f.Rats() {
 		v, _ := r.Float64()
@@ -52,6 +59,7 @@ func TestFormsAreCorrectlyRoundedAlongAWalk(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			rng, units := testkit.Rand(2), pattern.Number(net).Units()
+			ctx := t.Context()
 			d, reference, signs := newDeriver(net), pattern.NewExact(net), pattern.New(units)
 			for step := range 700 {
 				for range 1 + rng.IntN(3) {
@@ -60,11 +68,11 @@ func TestFormsAreCorrectlyRoundedAlongAWalk(t *testing.T) {
 				var got, want []float64
 				switch unit := rng.IntN(units); rng.IntN(3) {
 				case 0:
-					got, want = d.Rule(treefile.Label{Kind: treefile.UnitRule, Index: unit}, signs), rounded(reference.Unit(signs, unit))
+					got, want = must(d.Rule(ctx, treefile.Label{Kind: treefile.UnitRule, Index: unit}, signs)), rounded(reference.Unit(signs, unit))
 				case 1:
-					got, want = d.Rule(treefile.Label{Kind: treefile.ScoreRule, Index: 1}, signs), rounded(reference.Lead(signs, 1, 0))
+					got, want = must(d.Rule(ctx, treefile.Label{Kind: treefile.ScoreRule, Index: 1}, signs)), rounded(reference.Lead(signs, 1, 0))
 				default:
-					got, want = d.Formula(signs)[1], rounded(reference.Output(signs, 1))
+					got, want = must(d.Formula(ctx, signs))[1], rounded(reference.Output(signs, 1))
 				}
 				if !slices.Equal(got, want) {
 					t.Fatalf("step %d: got %v, want %v", step, got, want)
@@ -80,7 +88,7 @@ func TestARuleBeyondFloat64KeepsItsMeaning(t *testing.T) {
 		clear(net.Layers[1].Bias)
 		signs, label := pattern.Signs{math.MaxUint64}, treefile.Label{Kind: treefile.UnitRule, Index: 4}
 		d := newDeriver(net)
-		got, want := d.Rule(label, signs), d.ExactRule(label, signs).Rats()
+		got, want := must(d.Rule(t.Context(), label, signs)), d.ExactRule(label, signs).Rats()
 		scale := new(big.Rat).Quo(new(big.Rat).SetFloat64(got[0]), want[0])
 		for i := range want {
 			if v, _ := want[i].Mul(want[i], scale).Float64(); scale.Sign() <= 0 || math.Abs(v/got[i]-1) > 1e-15 {

@@ -79,14 +79,14 @@ func (e *Evaluator) answer(ctx context.Context, x []string, passed func(n *pathN
 	}
 	var raws point.Raws
 	if a.Inside && e.paths != nil {
-		leaf, err := e.paths.descend(e.point, passed)
+		leaf, err := e.paths.descend(ctx, e.point, passed)
 		if err != nil {
 			return Answer{}, err
 		}
 		if a.Action = leaf.Action(); a.Action >= 0 {
 			return a, nil
 		}
-		raws = e.paths.raws(leaf, e.point)
+		raws = e.paths.raws(ctx, leaf, e.point)
 	} else {
 		raws = e.point.Raws()
 	}

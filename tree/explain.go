@@ -2,6 +2,7 @@ package tree
 
 import (
 	"context"
+	"slices"
 
 	"eqtree/tree/internal/build"
 )
@@ -25,15 +26,20 @@ type Step struct {
 // Without a tree, it builds that one path of the pruned tree.
 func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, error) {
 	why := &Explanation{}
+	var leaf *pathNode
 	var err error
 	why.Answer, err = e.answer(ctx, x, func(n *pathNode, then bool) {
 		if n.IsLeaf() {
-			why.Formula = n.Formula()
+			leaf = n
 		} else {
-			why.Steps = append(why.Steps, Step{n.Rule(), then})
+			why.Steps = append(why.Steps, Step{slices.Clone(n.rule), then})
 		}
 	})
-	if err == nil && why.Inside && e.paths == nil {
+	switch {
+	case err != nil:
+	case leaf != nil:
+		why.Formula, err = leaf.Forms(ctx)
+	case why.Inside:
 		err = e.buildPath(ctx, why)
 	}
 	if err != nil {
@@ -50,10 +56,14 @@ func (e *Evaluator) buildPath(ctx context.Context, why *Explanation) error {
 	}
 	forms := newDeriver(e.net)
 	for _, step := range steps {
-		why.Steps = append(why.Steps, Step{forms.Rule(step.Label, signs), step.Then})
+		rule, err := forms.Rule(ctx, step.Label, signs)
+		if err != nil {
+			return err
+		}
+		why.Steps = append(why.Steps, Step{rule, step.Then})
 	}
 	if why.Action < 0 {
-		why.Formula = forms.Formula(signs)
+		why.Formula, err = forms.Formula(ctx, signs)
 	}
-	return nil
+	return err
 }

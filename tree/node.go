@@ -28,8 +28,10 @@ type reader struct {
 
 // Root returns the tree's first node.
 func (t *Tree) Root() (Node, error) {
-	return (&reader{t, newDeriver(t.Network()), map[int64]int64{}}).at(t.file.Root)
+	return newReader(t).at(t.file.Root)
 }
+
+func newReader(t *Tree) *reader { return &reader{t, newDeriver(t.Network()), map[int64]int64{}} }
 
 func (r *reader) at(ref treefile.Ref) (Node, error) {
 	decoded, err := r.tree.file.Node(ref)
@@ -104,7 +106,8 @@ func (n Node) Rule() []float64 {
 	if n.IsLeaf() {
 		return nil
 	}
-	return n.forms.Rule(n.decoded.Label, n.signs)
+	form, _ := n.forms.Rule(context.Background(), n.decoded.Label, n.signs) // only a context can fail it
+	return form
 }
 
 // Formula returns a leaf's raw outputs, to which the network's final step
@@ -114,7 +117,24 @@ func (n Node) Formula() [][]float64 {
 	if n.decoded.Kind != treefile.FormulaLeaf {
 		return nil
 	}
-	return n.forms.Formula(n.signs)
+	forms, _ := n.forms.Formula(context.Background(), n.signs) // only a context can fail it
+	return forms
+}
+
+// Forms returns the Rule as a list of one, or else the Formula. It stops when ctx
+// ends, as the first forms of a wide network take seconds.
+func (n Node) Forms(ctx context.Context) ([][]float64, error) {
+	switch n.decoded.Kind {
+	case treefile.ActionLeaf:
+		return nil, nil
+	case treefile.FormulaLeaf:
+		return n.forms.Formula(ctx, n.signs)
+	}
+	form, err := n.forms.Rule(ctx, n.decoded.Label, n.signs)
+	if err != nil {
+		return nil, err
+	}
+	return [][]float64{form}, nil
 }
 
 // ExactRule is Rule without rounding or scaling.
@@ -130,9 +150,24 @@ func (n Node) ExactFormula() [][]*big.Rat {
 	if n.decoded.Kind != treefile.FormulaLeaf {
 		return nil
 	}
+	forms, _ := n.ExactForms(context.Background()) // only a context can fail it
+	return forms
+}
+
+// ExactForms is Forms without rounding or scaling.
+func (n Node) ExactForms(ctx context.Context) ([][]*big.Rat, error) {
+	switch {
+	case !n.IsLeaf():
+		return [][]*big.Rat{n.ExactRule()}, nil
+	case n.Action() >= 0:
+		return nil, nil
+	}
 	forms := make([][]*big.Rat, n.tree.Network().Outputs())
 	for i := range forms {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		forms[i] = n.forms.ExactOutput(n.signs, i).Rats()
 	}
-	return forms
+	return forms, nil
 }

@@ -1,9 +1,11 @@
 package tree
 
 import (
+	"context"
 	"math/big"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/treefile"
 	"eqtree/tree/internal/ball"
 	"eqtree/tree/internal/point"
 )
@@ -33,14 +35,12 @@ func newPathCache(t *Tree) *pathCache {
 }
 
 // descend returns the leaf of a point of the domain.
-func (c *pathCache) descend(p *point.Point, passed func(*pathNode, bool)) (*pathNode, error) {
+func (c *pathCache) descend(ctx context.Context, p *point.Point, passed func(*pathNode, bool)) (_ *pathNode, err error) {
 	if c.root == nil || c.bytes > maxPathBytes {
-		root, err := c.tree.Root()
-		if err != nil {
+		c.bytes = 0
+		if c.root, err = c.read(ctx, newReader(c.tree), c.tree.file.Root); err != nil {
 			return nil, err
 		}
-		c.bytes = 0
-		c.root = c.keep(root)
 	}
 	n := c.root
 	for n.rule != nil {
@@ -56,11 +56,9 @@ func (c *pathCache) descend(p *point.Point, passed func(*pathNode, bool)) (*path
 			side, ref = 1, &n.decoded.Else
 		}
 		if n.children[side] == nil {
-			child, err := n.at(*ref)
-			if err != nil {
+			if n.children[side], err = c.read(ctx, n.reader, *ref); err != nil {
 				return nil, err
 			}
-			n.children[side] = c.keep(child)
 		}
 		n = n.children[side]
 	}
@@ -70,11 +68,18 @@ func (c *pathCache) descend(p *point.Point, passed func(*pathNode, bool)) (*path
 	return n, nil
 }
 
-func (c *pathCache) keep(node Node) *pathNode {
-	n := &pathNode{Node: node, rule: node.Rule()}
+func (c *pathCache) read(ctx context.Context, r *reader, ref treefile.Ref) (*pathNode, error) {
+	node, err := r.at(ref)
+	n := &pathNode{Node: node}
+	if err == nil && !n.IsLeaf() {
+		n.rule, err = r.forms.Rule(ctx, n.decoded.Label, n.signs)
+	}
+	if err != nil {
+		return nil, err
+	}
 	const nodeBytes = 256
 	c.bytes += nodeBytes + 8*len(n.rule) + 16*len(n.signs)
-	return n
+	return n, nil
 }
 
 func (c *pathCache) exactForms(n *pathNode) []exact.Vector {
@@ -98,9 +103,9 @@ func (c *pathCache) exactForms(n *pathNode) []exact.Vector {
 }
 
 // raws returns the value of a leaf's formula at the point.
-func (c *pathCache) raws(leaf *pathNode, p *point.Point) point.Raws {
+func (c *pathCache) raws(ctx context.Context, leaf *pathNode, p *point.Point) point.Raws {
 	var values []*big.Rat
-	return point.Raws{Balls: c.estimate(leaf, p), Exact: func() []*big.Rat {
+	return point.Raws{Balls: c.estimate(ctx, leaf, p), Exact: func() []*big.Rat {
 		if values == nil {
 			for _, f := range c.exactForms(leaf) {
 				values = append(values, f.Eval(p.Rats()))
@@ -115,16 +120,21 @@ func (c *pathCache) raws(leaf *pathNode, p *point.Point) point.Raws {
 const passesPerCoefficient = 4
 
 // estimate returns balls around the value of a leaf's formula.
-func (c *pathCache) estimate(leaf *pathNode, p *point.Point) []ball.Ball {
+func (c *pathCache) estimate(ctx context.Context, leaf *pathNode, p *point.Point) []ball.Ball {
 	size := c.tree.spec.Inputs + 1
 	if leaf.formula == nil {
 		if leaf.visits++; leaf.visits <= passesPerCoefficient*size {
 			return p.Under(leaf.signs)
 		}
-		leaf.formula = make([]ball.Ball, 0, len(c.values)*size)
+		formula := make([]ball.Ball, 0, len(c.values)*size)
 		for i := range c.values {
-			leaf.formula = append(leaf.formula, leaf.forms.Output(leaf.signs, i)...)
+			form, err := leaf.forms.Output(ctx, leaf.signs, i)
+			if err != nil {
+				return p.Under(leaf.signs) // one more pass is as right, and short
+			}
+			formula = append(formula, form...)
 		}
+		leaf.formula = formula
 		const ballBytes = 24
 		c.bytes += ballBytes * len(leaf.formula)
 	}

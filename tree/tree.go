@@ -4,6 +4,7 @@ package tree
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -112,4 +113,6 @@ func (t *Tree) FormatVersion() int { return t.file.Version }
 
 // ConfirmChecksums reads the whole file and reports any damage. Without it,
 // damage shows when a node that it touches is visited.
-func (t *Tree) ConfirmChecksums() error { return t.named(t.file.ConfirmChecksums()) }
+func (t *Tree) ConfirmChecksums() error {
+	return t.named(t.file.ConfirmChecksums(context.Background()))
+}

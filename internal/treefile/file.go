@@ -4,6 +4,8 @@ package treefile
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -109,10 +111,10 @@ func Open(in io.ReaderAt, size int64) (*File, error) {
 }
 
 // ConfirmChecksums reads every block.
-func (f *File) ConfirmChecksums() error {
+func (f *File) ConfirmChecksums(ctx context.Context) error {
 	for offset := int64(0); offset < f.blocks.size; offset += blockSize {
-		if _, _, err := f.blocks.window(offset); err != nil {
-			return err
+		if _, _, err := f.blocks.window(offset); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"bytes"
 	"context"
 	"image/color"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"eqtree/internal/stream"
 	"eqtree/internal/style"
 	"eqtree/network"
 	"eqtree/tree/draw/internal/slice"
@@ -46,13 +48,23 @@ const (
 	dotRadius = 6
 )
 
-// encode draws the chart as PNG or SVG.
+// encode writes the chart as PNG or SVG. A canvas cannot be stopped within one path,
+// which may hold every border, so the drawing is not waited for once ctx has ended.
 func (c *chart) encode(ctx context.Context, w io.Writer, svg bool) error {
+	var picture bytes.Buffer
+	if err := stream.Do(ctx, func() error { return c.draw(ctx, &picture, svg) }); err != nil {
+		return err
+	}
+	_, err := picture.WriteTo(w)
+	return err
+}
+
+func (c *chart) draw(ctx context.Context, w io.Writer, svg bool) error {
 	face, err := style.Font()
 	if err != nil {
 		return err
 	}
-	shading, err := newShading(c)
+	shading, err := newShading(ctx, c)
 	if err != nil {
 		return err
 	}

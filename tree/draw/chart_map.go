@@ -100,6 +100,9 @@ func (f *figure) drawCurve(project projection) {
 		return project(slice.Vertex{U: u, V: (f.shading.at(piece, slice.Vertex{U: u}) + thinMargin) / (1 + 2*thinMargin)})
 	}
 	for _, piece := range f.Slice.Pieces {
+		if f.ctx.Err() != nil {
+			return
+		}
 		from, to := math.Inf(1), math.Inf(-1)
 		for _, p := range piece.Shape {
 			from, to = min(from, p.U), max(to, p.U)

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"context"
 	"errors"
 	"image/color"
 	"math"
@@ -27,7 +28,7 @@ type shading struct {
 	levels []float64 // the heights at which the colour changes, ascending
 }
 
-func newShading(c *chart) (*shading, error) {
+func newShading(ctx context.Context, c *chart) (*shading, error) {
 	v := &shading{net: c.Network, output: c.Output}
 	if actions := c.View.Spec.Actions; actions != nil {
 		v.scale = scale{name: "action", lower: -0.4, upper: float64(len(actions)) - 0.6, actions: actions}
@@ -36,6 +37,9 @@ func newShading(c *chart) (*shading, error) {
 	v.scale = scale{name: c.View.Spec.Variables[c.View.Spec.Output(c.Output)].Name, lower: math.Inf(1), upper: math.Inf(-1)}
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, piece := range c.Slice.Pieces {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		v.tiles(piece.Shape, v.net.Final == network.Softmax, func(tile slice.Shape) {
 			for _, p := range tile {
 				height := v.height(piece, p)

@@ -156,15 +156,19 @@ func treeDiagram(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*diag
 }
 
 func (w boxMaker) node(ctx context.Context, at *tree.Cursor) (*box, error) {
-	switch {
-	case at.IsLeaf():
-		return w.leaf(at.Action(), at.Formula()), nil
-	case w.folds(at.Depth):
+	if !at.IsLeaf() && w.folds(at.Depth) {
 		at.Skip()
 		leaves, err := at.Leaves(ctx)
 		return newBox(foldedBox, "… "+display.Count(leaves, "leaf", "leaves")), err
 	}
-	return w.rule(at.Rule()), nil
+	switch forms, err := at.Forms(ctx); {
+	case err != nil:
+		return nil, err
+	case at.IsLeaf():
+		return w.leaf(at.Action(), forms), nil
+	default:
+		return w.rule(forms[0]), nil
+	}
 }
 
 // ink returns the colour of a box's outline and text, and of the arrow to it.

@@ -91,7 +91,8 @@ func (x *explainer) draw(e build.Event) bool {
 func (x *explainer) end(action int) *box {
 	var forms [][]float64
 	var ties []*invariants.Formula
-	for i := range x.net.Outputs() {
+	for i := 0; i < x.net.Outputs() && x.err == nil; i++ {
+		x.err = x.ctx.Err()
 		form := x.forms.Output(x.signs, i)
 		ties = append(ties, invariants.Equal(invariants.Var(x.spec.Raw(i)), invariants.Affine(form.Rats())))
 		if x.net.Final != network.Argmax {

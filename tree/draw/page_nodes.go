@@ -48,22 +48,21 @@ func (n *pageNodes) read(ctx context.Context, t *tree.Tree) error {
 		if path = append(path[:at.Depth], index); at.Else {
 			binary.LittleEndian.PutUint32(n.Links[4*path[at.Depth-1]:], uint32(index))
 		}
-		n.add(index, at.Node)
+		forms, err := at.Forms(ctx)
+		if err != nil {
+			return err
+		}
+		n.add(index, at.Node, forms)
 	}
 	return nil
 }
 
-func (n *pageNodes) add(index int, node tree.Node) {
+func (n *pageNodes) add(index int, node tree.Node, forms [][]float64) {
 	n.Links = binary.LittleEndian.AppendUint32(n.Links, uint32(-1-max(node.Action(), 0)))
-	if node.IsLeaf() {
-		for _, form := range node.Formula() {
-			n.Forms = appendFloats(n.Forms, form)
-		}
-		return
+	for _, form := range forms {
+		n.Forms = appendFloats(n.Forms, form)
 	}
-	rule := node.Rule()
-	n.Forms = appendFloats(n.Forms, rule)
-	if isExact(rule, node) {
+	if !node.IsLeaf() && isExact(forms[0], node) {
 		n.ExactRules = append(n.ExactRules, index)
 	}
 }

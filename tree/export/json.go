@@ -76,12 +76,16 @@ func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
 
 func (p *jsonPrinter) nodes(t *tree.Tree) error {
 	for at, err := range t.Walk(p.ctx) {
+		var forms [][]float64
+		if err == nil {
+			forms, err = at.Forms(p.ctx)
+		}
 		switch {
 		case err != nil:
 		case at.IsLeaf():
-			err = p.leaf(at.Node)
+			err = p.leaf(at.Action(), forms)
 		default:
-			err = p.rule(at)
+			err = p.rule(at, forms[0])
 		}
 		if err != nil {
 			return err
@@ -90,7 +94,7 @@ func (p *jsonPrinter) nodes(t *tree.Tree) error {
 	return nil
 }
 
-func (p *jsonPrinter) rule(at *tree.Cursor) error {
+func (p *jsonPrinter) rule(at *tree.Cursor, form []float64) error {
 	then, _, err := at.Children()
 	if err != nil {
 		return err
@@ -99,17 +103,15 @@ func (p *jsonPrinter) rule(at *tree.Cursor) error {
 	if err != nil {
 		return err
 	}
-	form := at.Rule()
 	line := appendNumbers(append(p.begin(), `{"w":`...), form[:len(form)-1])
 	line = display.AppendFloat(append(line, `,"b":`...), form[len(form)-1])
 	line = strconv.AppendInt(append(line, `,"then":`...), p.written+1, 10)
 	return p.end(strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10))
 }
 
-func (p *jsonPrinter) leaf(n tree.Node) error {
-	forms := n.Formula()
+func (p *jsonPrinter) leaf(action int, forms [][]float64) error {
 	if forms == nil {
-		return p.end(strconv.AppendInt(append(p.begin(), `{"action":`...), int64(n.Action()), 10))
+		return p.end(strconv.AppendInt(append(p.begin(), `{"action":`...), int64(action), 10))
 	}
 	if overflows(forms) {
 		return fault.NoAnswer(fmt.Errorf("node %d has a coefficient above 1.8e308, which JSON's numbers cannot hold; --format smt2 keeps it exactly", p.written))

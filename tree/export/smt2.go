@@ -89,11 +89,15 @@ func (w *smtWriter) tree(t *tree.Tree) error {
 		if err != nil {
 			return err
 		}
+		forms, err := at.ExactForms(w.ctx)
+		if err != nil {
+			return err
+		}
 		w.out.WriteString(strings.Repeat(")", open-at.Depth) + "\n" + strings.Repeat(" ", min(at.Depth+1, maxIndent)))
 		if open = at.Depth; !at.IsLeaf() {
 			open++
 		}
-		if _, err := w.out.WriteString(w.node(at.Node)); err != nil {
+		if _, err := w.out.WriteString(w.node(at.Node, forms)); err != nil {
 			return err
 		}
 	}
@@ -102,15 +106,15 @@ func (w *smtWriter) tree(t *tree.Tree) error {
 }
 
 // node returns a leaf's term, or the start of a rule's.
-func (w *smtWriter) node(n tree.Node) string {
+func (w *smtWriter) node(n tree.Node, forms [][]*big.Rat) string {
 	switch {
 	case n.Action() >= 0:
 		return strconv.Itoa(n.Action())
 	case !n.IsLeaf():
-		return "(ite (> " + smtTerm(invariants.Affine(n.ExactRule()), w.variables) + " 0.0)"
+		return "(ite (> " + smtTerm(invariants.Affine(forms[0]), w.variables) + " 0.0)"
 	}
 	var outputs []string
-	for _, form := range n.ExactFormula() {
+	for _, form := range forms {
 		outputs = append(outputs, smtTerm(invariants.Affine(form), w.variables))
 	}
 	return byOutput(outputs)

@@ -41,7 +41,11 @@ func tabulate(ctx context.Context, t *tree.Tree) (*tables, error) {
 		if err != nil {
 			return nil, err
 		}
-		reference := tab.add(at.Node)
+		forms, err := at.Forms(ctx)
+		if err != nil {
+			return nil, err
+		}
+		reference := tab.add(at.Node, forms)
 		path = append(path[:at.Depth], reference)
 		if at.Else {
 			tab.children[path[at.Depth-1]][1] = reference
@@ -53,18 +57,17 @@ func tabulate(ctx context.Context, t *tree.Tree) (*tables, error) {
 	return tab, nil
 }
 
-func (t *tables) add(n tree.Node) (reference int) {
+func (t *tables) add(n tree.Node, forms [][]float64) (reference int) {
 	if action := n.Action(); action >= 0 {
 		return -1 - action
 	}
 	if n.IsLeaf() {
-		forms := n.Formula()
 		for _, form := range forms {
 			t.leaves = append(t.leaves, form...)
 		}
 		return -len(t.leaves) / (t.stride * len(forms))
 	}
-	t.rules, t.children = append(t.rules, shrink(n.Rule())...), append(t.children, [2]int{})
+	t.rules, t.children = append(t.rules, shrink(forms[0])...), append(t.children, [2]int{})
 	return len(t.children) - 1
 }
 

@@ -54,10 +54,7 @@ func (p *textPrinter) node(at *tree.Cursor) error {
 			return err
 		}
 	}
-	switch {
-	case at.IsLeaf():
-		return p.leaf(at.Node, at.Depth)
-	case at.Depth == p.maxDepth && at.Depth > 0:
+	if !at.IsLeaf() && at.Depth == p.maxDepth && at.Depth > 0 {
 		at.Skip()
 		leaves, err := at.Leaves(p.ctx)
 		if err != nil {
@@ -65,7 +62,14 @@ func (p *textPrinter) node(at *tree.Cursor) error {
 		}
 		return p.line(at.Depth, "... "+display.Count(leaves, "leaf", "leaves"))
 	}
-	rule, boundary := p.rule(at.Rule())
+	forms, err := at.Forms(p.ctx)
+	if err != nil {
+		return err
+	}
+	if at.IsLeaf() {
+		return p.leaf(at.Action(), forms, at.Depth)
+	}
+	rule, boundary := p.rule(forms[0])
 	p.path = append(p.path, boundary)
 	p.above[boundary]++
 	return p.line(at.Depth, "if "+rule+":")
@@ -93,9 +97,8 @@ func (p *textPrinter) rule(form []float64) (text, boundary string) {
 	return text, boundary
 }
 
-func (p *textPrinter) leaf(n tree.Node, depth int) error {
-	forms := n.Formula()
-	lines := p.book.Leaf(n.Action(), forms)
+func (p *textPrinter) leaf(action int, forms [][]float64, depth int) error {
+	lines := p.book.Leaf(action, forms)
 	if overflows(forms) {
 		lines = append(lines, "# inf stands for a finite coefficient above 1.8e308")
 	}

@@ -128,7 +128,7 @@ func confirmStructure(ctx context.Context, file *treefile.File) error {
 	if leaves != file.Leaves || depth != file.Depth {
 		return fmt.Errorf("the tree file is damaged (it claims %d leaves and depth %d, but has %d and %d); copy or build it again", file.Leaves, file.Depth, leaves, depth)
 	}
-	return file.ConfirmChecksums()
+	return file.ConfirmChecksums(ctx)
 }
 
 // measure returns the subtree's leaves, and the rules above the deepest of them.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"slices"
 
 	"eqtree/internal/pattern"
@@ -60,11 +61,13 @@ func (s *state) decide(i int, active bool) {
 	}
 }
 
-// sift decides the pending units whose sign is proved.
-func (s *state) sift(prove func(*cell.Affine) int) {
+// sift decides the pending units whose sign is proved before the context ends.
+func (s *state) sift(ctx context.Context, prove func(*cell.Affine) int) {
 	kept := s.pending[:0]
 	for _, i := range s.pending {
-		if sign := prove(&s.layer.forms[i]); sign != 0 {
+		if ctx.Err() != nil {
+			kept = append(kept, i)
+		} else if sign := prove(&s.layer.forms[i]); sign != 0 {
 			s.record(i, sign > 0)
 		} else {
 			kept = append(kept, i)
@@ -83,7 +86,7 @@ func (w *walker) settle(s *state) {
 		if s.fresh {
 			w.survey(s)
 		}
-		if s.sift(w.cell.Sign); len(s.pending) > 0 {
+		if s.sift(w.ctx, w.cell.Sign); len(s.pending) > 0 {
 			return
 		}
 		s.enter(w.model.finish(s.sums, s.layer, s.signs))
@@ -102,8 +105,8 @@ func (w *walker) survey(s *state) {
 	if !w.cell.Bounded() {
 		return
 	}
-	if s.sift(w.cell.BoxSigns()); w.cell.Snug() && len(s.pending) > tightenAbove*w.model.domain.Columns {
+	if s.sift(w.ctx, w.cell.BoxSigns()); w.cell.Snug() && len(s.pending) > tightenAbove*w.model.domain.Columns {
 		w.cell.Tighten()
-		s.sift(w.cell.BoxSigns())
+		s.sift(w.ctx, w.cell.BoxSigns())
 	}
 }

@@ -2,9 +2,9 @@
 //
 // It cuts the tree into parts of bounded size, which workers improve one by one.
 // Package sketch proposes rules along the boundaries between answers, and every
-// change is made by the exact operations of fit.go on a region, so a bad proposal costs only
-// leaves. All choices rest on exact answers, portable floats and counted work, so
-// the result is the same on any CPU and any number of workers.
+// change is made by the exact operations of fit.go on a subdomain, so a bad proposal
+// costs only leaves. All choices rest on exact answers, portable floats and counted
+// work, so the result is the same on any CPU and any number of workers.
 package best
 
 import (
@@ -133,7 +133,7 @@ func (r *round) run() (Tree, error) {
 		return r.tree, err
 	}
 	// The largest go first, so that the workers finish together.
-	slices.SortStableFunc(r.parts, func(a, b *part) int { return b.leaves - a.leaves })
+	slices.SortStableFunc(r.parts, func(a, b *part) int { return b.leaves() - a.leaves() })
 	workers, errs := make([]*worker, r.Workers), make([]error, len(r.parts))
 	parallel.For(r.Workers, len(r.parts), func(t parallel.Task) bool {
 		if workers[t.Worker] == nil {
@@ -149,6 +149,6 @@ func (r *round) run() (Tree, error) {
 		return r.tree, err
 	}
 	var smaller Tree
-	smaller.Data, err = r.assemble(nil, top, &smaller.Subtree)
-	return smaller, err
+	smaller.Data = r.assemble(nil, top, &smaller.Subtree)
+	return smaller, nil
 }

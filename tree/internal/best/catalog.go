@@ -88,12 +88,13 @@ func (c *catalog) addAnswer(l label) *node {
 	return leaf
 }
 
+// sameFormula may miss a match once the context has ended, and the part is then dropped.
 func (c *catalog) sameFormula(a, b label) bool {
 	if slices.Equal(a.signs, b.signs) {
 		return true
 	}
 	for i := range c.Network.Outputs() {
-		if !c.Domain.Form(c.deriver.Output(a.signs, i).Sub(c.deriver.Output(b.signs, i))).IsZero() {
+		if c.ctx.Err() != nil || !c.Domain.Form(c.deriver.Output(a.signs, i).Sub(c.deriver.Output(b.signs, i))).IsZero() {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ import "eqtree/tree/internal/best/sketch"
 // Every tree that Compress writes comes from fit or is vouched for by agree. Once
 // the subdomain is spent they fail, and the caller keeps the tree that it has.
 
-// settle skips the rules that have the whole region on one side.
+// settle skips the rules that have the whole subdomain on one side.
 func (s *subdomain) settle(n *node) *node {
 	for !n.IsLeaf() && !s.spent() {
 		sides := s.sides(n.ID)

@@ -19,15 +19,15 @@ type part struct {
 	parent          *part
 	rule            label
 	then, otherwise *part
-	leaves          int
+	merged          treefile.Subtree // what the bytes at ref hold
 	improved        *Tree
 }
 
 // carve lists the largest subtrees that are small enough to be parts.
 func (r *round) carve(ref treefile.Ref, parent *part) (p *part, err error) {
-	limit := cmp.Or(r.partLeaves, partLeaves)
+	limit := int64(cmp.Or(r.partLeaves, partLeaves))
 	p = &part{ref: ref, parent: parent}
-	if p.leaves, err = r.count(ref, limit); err != nil || p.leaves <= limit || r.ctx.Err() != nil {
+	if p.merged, err = r.describe(ref, limit); err != nil || p.merged.Leaves <= limit || r.ctx.Err() != nil {
 		r.parts = append(r.parts, p)
 		return p, err
 	}
@@ -43,55 +43,40 @@ func (r *round) carve(ref treefile.Ref, parent *part) (p *part, err error) {
 	return p, err
 }
 
-// count returns a subtree's leaves, or some number above the limit.
-func (r *round) count(ref treefile.Ref, limit int) (int, error) {
-	n, err := r.nodes.Node(ref)
-	if err != nil || n.IsLeaf() {
-		return 1, err
-	}
-	then, err := r.count(n.Then, limit)
-	if err != nil || then > limit {
-		return then, err
-	}
-	otherwise, err := r.count(n.Else, limit-then)
-	return then + otherwise, err
-}
-
-// assemble appends the tree with its improved parts, and describes it in s.
-func (r *round) assemble(out []byte, p *part, s *treefile.Subtree) (_ []byte, err error) {
-	switch {
-	case p.improved != nil:
-		*s = p.improved.Subtree
-		return append(out, p.improved.Data...), nil
-	case p.then == nil:
-		return append(out, r.tree.Data[p.ref.Start:p.ref.End]...), r.describe(p, s)
-	}
-	var then, otherwise treefile.Subtree
-	if out, err = r.assemble(out, p.then, &then); err != nil {
-		return nil, err
-	}
-	if out, err = r.assemble(out, p.otherwise, &otherwise); err != nil {
-		return nil, err
-	}
-	return treefile.NewEncoder(r.first).Rule(out, p.rule.Label, p.rule.signs, &then, &otherwise, s), nil
-}
-
-// describe sums up a part whose bytes stay as they are.
-func (r *round) describe(p *part, s *treefile.Subtree) error {
-	*s = treefile.Subtree{Size: p.ref.End - p.ref.Start, Signs: p.ref.Signs}
+// describe sums up a subtree, or as much of it as passes the limit on leaves. Carving
+// keeps the result, so that no walk is left to do when time has run out.
+func (r *round) describe(root treefile.Ref, limit int64) (treefile.Subtree, error) {
+	s := treefile.Subtree{Size: root.End - root.Start, Signs: root.Signs}
 	encoder := treefile.NewEncoder(r.first)
-	for stack := []treefile.Ref{p.ref}; len(stack) > 0; {
+	for stack := []treefile.Ref{root}; len(stack) > 0 && s.Leaves <= limit; {
 		ref := stack[len(stack)-1]
 		n, err := r.nodes.Node(ref)
 		if err != nil {
-			return err
+			return s, err
 		}
-		s.Known, s.Depth = max(s.Known, encoder.Needs(n.Label)), max(s.Depth, ref.Depth-p.ref.Depth)
+		s.Known, s.Depth = max(s.Known, encoder.Needs(n.Label)), max(s.Depth, ref.Depth-root.Depth)
 		if stack = stack[:len(stack)-1]; n.IsLeaf() {
 			s.Leaves++
 		} else {
 			stack = append(stack, n.Then, n.Else)
 		}
 	}
-	return nil
+	return s, nil
 }
+
+// assemble appends the tree with its improved parts, and describes it in s.
+func (r *round) assemble(out []byte, p *part, s *treefile.Subtree) []byte {
+	switch {
+	case p.improved != nil:
+		*s = p.improved.Subtree
+		return append(out, p.improved.Data...)
+	case p.then == nil:
+		*s = p.merged
+		return append(out, r.tree.Data[p.ref.Start:p.ref.End]...)
+	}
+	var then, otherwise treefile.Subtree
+	out = r.assemble(r.assemble(out, p.then, &then), p.otherwise, &otherwise)
+	return treefile.NewEncoder(r.first).Rule(out, p.rule.Label, p.rule.signs, &then, &otherwise, s)
+}
+
+func (p *part) leaves() int { return int(p.merged.Leaves) }

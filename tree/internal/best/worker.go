@@ -55,20 +55,20 @@ func (w *worker) improve(p *part) error {
 	if r == nil {
 		return nil
 	}
-	budget := func(perShare float64) int64 { return int64(perShare * w.shares * float64(p.leaves)) }
+	budget := func(perShare float64) int64 { return int64(perShare * w.shares * float64(p.leaves())) }
 	reordering := budget(reorderWork)
 	if plan := c.sketch(n, r.path, budget(sketchWork)); plan != nil {
 		r.work = budget(fitWork)
 		if smaller := r.fit(plan, n, n.Leaves-1); smaller != nil {
 			n = smaller
-			w.sketchedAway.Add(int64(p.leaves - n.Leaves))
+			w.sketchedAway.Add(int64(p.leaves() - n.Leaves))
 		}
 		if w.Domain.IsConvex() && n.Leaves <= plan.Leaves+plan.Leaves/8 {
 			reordering = budget(polishWork)
 		}
 	}
 	r.work = reordering
-	if n = reorder(r, n); n.Leaves < p.leaves {
+	if n = reorder(r, n); n.Leaves < p.leaves() {
 		p.improved = new(Tree)
 		p.improved.Data = c.encode(nil, n, &p.improved.Subtree)
 	}
@@ -79,6 +79,9 @@ func (w *worker) improve(p *part) error {
 func (c *catalog) newSubdomain(p *part) *subdomain {
 	var path []linear.Row
 	for ; p.parent != nil; p = p.parent {
+		if c.ctx.Err() != nil {
+			return nil
+		}
 		path = append(path, linear.Side(c.form(c.addRule(p.parent.rule)), p == p.parent.then))
 	}
 	slices.Reverse(path)

@@ -41,7 +41,7 @@ func confirm(walls []wall, sides []Interval) *box {
 // grow moves each side out by a share of the room that it has. A nil share is all
 // of it, and only that moves the side of an integer, or goes to infinity.
 func (s *surveyor) grow(b *box, share *big.Rat) {
-	for i := range b.sides {
+	for i := 0; i < len(b.sides) && s.ctx.Err() == nil; i++ {
 		integer := s.spec.Variables[i].Integer
 		for _, direction := range directions {
 			end := b.sides[i].end(direction)

@@ -200,6 +200,9 @@ func (s *surveyor) centre(p piece, window []Interval) (point []Interval, tied []
 		}
 	}
 	for i := range n {
+		if s.ctx.Err() != nil {
+			return window, nil
+		}
 		entries := make([]*big.Rat, n+1)
 		entries[i] = big.NewRat(1, 1)
 		at := extent(cell, lp.NewForm(entries)).middle()

@@ -1,6 +1,7 @@
 package regions
 
 import (
+	"cmp"
 	"slices"
 
 	"eqtree/internal/exact"
@@ -51,7 +52,7 @@ func (s *surveyor) divide(whole part) ([]part, error) {
 	within.Assumptions = append(slices.Clip(within.Assumptions), invariants.Statement{Formula: whole.rules()})
 	d := &divider{surveyor: s, whole: whole}
 	err := tree.Visit(s.ctx, s.net, &within, d)
-	return d.parts, err
+	return d.parts, cmp.Or(s.ctx.Err(), err)
 }
 
 func (d *divider) Rule(path []byte, form exact.Vector) (then, otherwise bool) {
@@ -60,5 +61,5 @@ func (d *divider) Rule(path []byte, form exact.Vector) (then, otherwise bool) {
 }
 
 func (d *divider) Leaf(path []byte, signs pattern.Signs) {
-	d.parts = append(d.parts, part{slices.Concat(d.whole.steps, stepsOf(d.rules, path)), outputsAt(d.net, d.deriver, signs)})
+	d.parts = append(d.parts, part{slices.Concat(d.whole.steps, stepsOf(d.rules, path)), outputsAt(d.ctx, d.net, d.deriver, signs)})
 }

@@ -32,7 +32,9 @@ func (s *surveyor) survey(f *leaf) (*Region, error) {
 		return r, s.ctx.Err()
 	}
 	if f.outputs == nil && f.signs != nil {
-		f.outputs = outputsAt(s.net, s.deriver, f.signs)
+		if f.outputs = outputsAt(s.ctx, s.net, s.deriver, f.signs); f.outputs == nil {
+			return nil, s.ctx.Err()
+		}
 	}
 	whole := part{s.needed(f.steps), f.outputs}
 	parts, err := s.partsOf(whole)

@@ -52,9 +52,13 @@ func (s step) formula() *invariants.Formula {
 
 func termOf(f exact.Vector) invariants.Term { return invariants.Affine(f.Rats()) }
 
-func outputsAt(net *network.Network, deriver *pattern.Exact, signs pattern.Signs) []exact.Vector {
+// outputsAt returns nil once ctx has ended.
+func outputsAt(ctx context.Context, net *network.Network, deriver *pattern.Exact, signs pattern.Signs) []exact.Vector {
 	outputs := make([]exact.Vector, net.Outputs())
 	for i := range outputs {
+		if ctx.Err() != nil {
+			return nil
+		}
 		outputs[i] = deriver.Output(signs, i)
 	}
 	return outputs
@@ -151,8 +155,7 @@ func (w *walker) Leaf(path []byte, signs pattern.Signs) {
 }
 
 func (w *walker) node(at *tree.Cursor, path []byte) error {
-	switch {
-	case !w.follow(path):
+	if !w.follow(path) {
 		at.Skip()
 		count, err := at.Leaves(w.ctx)
 		if err == nil && w.where == nil {
@@ -160,15 +163,19 @@ func (w *walker) node(at *tree.Cursor, path []byte) error {
 		}
 		w.leaves += count
 		return err
+	}
+	switch forms, err := at.ExactForms(w.ctx); {
+	case err != nil:
+		return err
 	case at.IsLeaf():
 		w.leaves++
 		f := &leaf{number: w.leaves, action: at.Action()}
-		for _, output := range at.ExactFormula() {
+		for _, output := range forms {
 			f.outputs = append(f.outputs, exact.NewVector(output))
 		}
 		w.arrive(path, f)
 	default:
-		w.addRule(len(path), exact.NewVector(at.ExactRule()))
+		w.addRule(len(path), exact.NewVector(forms[0]))
 	}
 	return nil
 }
@@ -184,7 +191,9 @@ func (w *walker) arrive(path []byte, f *leaf) {
 // siftOutputs reports whether the sieve holds anything under a leaf's formula.
 func (w *walker) siftOutputs(f *leaf) bool {
 	if f.outputs == nil {
-		f.outputs = outputsAt(w.net, w.deriver, f.signs)
+		if f.outputs = outputsAt(w.ctx, w.net, w.deriver, f.signs); f.outputs == nil {
+			return false
+		}
 	}
 	forms := make([]*lp.Form, len(f.outputs))
 	for i, output := range f.outputs {

@@ -38,13 +38,17 @@ func New(ctx context.Context, t *tree.Tree, domain *projected.Domain, window Win
 			return nil, err
 		}
 		shapes := waiting[len(waiting)-1]
-		switch waiting = waiting[:len(waiting)-1]; {
-		case len(shapes) == 0:
+		if waiting = waiting[:len(waiting)-1]; len(shapes) == 0 {
 			at.Skip()
+			continue
+		}
+		switch forms, err := at.Forms(ctx); {
+		case err != nil:
+			return nil, err
 		case at.IsLeaf():
-			s.addLeaf(ctx, t.Network(), inputs, at.Node, shapes)
+			s.addLeaf(ctx, t.Network(), inputs, at.Action(), forms, shapes)
 		default:
-			thens, elses := cutAll(shapes, combineForm(at.Rule(), inputs))
+			thens, elses := cutAll(shapes, combineForm(forms[0], inputs))
 			waiting = append(waiting, elses, thens)
 		}
 	}
@@ -64,15 +68,15 @@ func cutAll(shapes []Shape, rule Line) (thens, elses []Shape) {
 	return thens, elses
 }
 
-func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line, leaf tree.Node, shapes []Shape) {
+func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line, action int, forms [][]float64, shapes []Shape) {
 	s.Leaves++
 	var outputs []Line
-	for _, form := range leaf.Formula() {
+	for _, form := range forms {
 		outputs = append(outputs, combineForm(form, inputs))
 	}
 	for _, shape := range shapes {
 		if outputs == nil || !shape.Thin() {
-			s.Pieces = append(s.Pieces, Piece{shape, leaf.Action(), outputs})
+			s.Pieces = append(s.Pieces, Piece{shape, action, outputs})
 			continue
 		}
 		// Rounding may have led a thin shape to a neighbour with a far-off formula.

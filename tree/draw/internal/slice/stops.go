@@ -1,6 +1,7 @@
 package slice
 
 import (
+	"context"
 	"math/big"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 )
 
 // stopsOf returns the values that an input can take, in ascending order, if its
-// own conditions leave it only single points.
-func stopsOf(c *projected.Domain, input int) (stops []*big.Rat) {
+// own conditions leave it only single points. They mean nothing once ctx has ended.
+func stopsOf(ctx context.Context, c *projected.Domain, input int) (stops []*big.Rat) {
 	own := func(t invariants.Term) bool { return len(t.Summands) == 1 && t.Summands[0].Variable == input }
 	values := make([]*big.Rat, input+1)
 	e := c.NewEvaluator(func(plane int) circuit.Truth {
@@ -24,7 +25,7 @@ func stopsOf(c *projected.Domain, input int) (stops []*big.Rat) {
 	possible := func(value *big.Rat) bool {
 		values[input] = value
 		e.Reset()
-		return e.Truth(c.Root) != circuit.No
+		return ctx.Err() != nil || e.Truth(c.Root) != circuit.No
 	}
 	for _, t := range c.Planes {
 		if own(t) {

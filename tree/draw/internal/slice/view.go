@@ -49,7 +49,9 @@ func ChooseView(ctx context.Context, spec *invariants.Spec, net *network.Network
 			}
 		}
 		v.Inputs[i] = shownRange(lower, upper, &net.Layers[0], i, points)
-		v.Inputs[i].Stops = stopsOf(circuit, i)
+		if v.Inputs[i].Stops = stopsOf(ctx, circuit, i); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 	}
 	if len(axes) == 0 {
 		v.Axes = v.defaultAxes()

@@ -42,7 +42,7 @@ type Cell struct {
 // New returns a cell of n columns, which must be loaded before use. Once ctx
 // ends, it proves less.
 func New(ctx context.Context, n int) *Cell {
-	return &Cell{ctx: ctx, n: n, simplex: propose.NewSimplex(n)}
+	return &Cell{ctx: ctx, n: n, simplex: propose.NewSimplex(ctx, n)}
 }
 
 // Load makes the cell that shape.
@@ -126,6 +126,9 @@ func (c *Cell) gaugeExcludes(r Row) bool {
 
 // decide settles in exact arithmetic whether the rows have a common point.
 func (c *Cell) decide(rows []Row, likely, near []int) (point []big.Int, empty bool) {
+	if c.ctx.Err() != nil {
+		return nil, false
+	}
 	system := propose.System{Columns: c.n, Rows: len(rows), Row: func(i int) ([]big.Int, bool) {
 		return rows[i].integers(c.n), rows[i].Strict
 	}}

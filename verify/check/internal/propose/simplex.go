@@ -5,6 +5,7 @@ package propose
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 )
@@ -42,7 +43,7 @@ type Outcome int
 const (
 	Reached Outcome = iota // the goal is clearly positive somewhere, or has no maximum
 	Peaked                 // at the maximum, which Multipliers explain
-	Lost                   // rounding or overflow got in the way
+	Lost                   // rounding or overflow got in the way, or the context ended
 )
 
 // A vertex is a point with a basis. Along edge j row tight[j] grows and the
@@ -68,6 +69,7 @@ type Simplex struct {
 	Multipliers []Multiplier
 	Peak        float64
 
+	ctx      context.Context
 	n        int
 	rows     []float64 // n+1 entries each, scaled to unit length
 	scales   []float64
@@ -86,8 +88,8 @@ type Simplex struct {
 type level struct{ first, stored int }
 
 // NewSimplex returns the whole space of n dimensions.
-func NewSimplex(n int) *Simplex {
-	s := &Simplex{n: n, goal: make([]float64, n+1), gains: make([]float64, n), poolSize: min(6*n+4, poolFloats/(n*n+1))}
+func NewSimplex(ctx context.Context, n int) *Simplex {
+	s := &Simplex{ctx: ctx, n: n, goal: make([]float64, n+1), gains: make([]float64, n), poolSize: min(6*n+4, poolFloats/(n*n+1))}
 	s.scratch = s.newVertex()
 	s.scratch.point[n] = 1
 	for j := range n {
@@ -200,6 +202,9 @@ func (s *Simplex) walk(early bool) Outcome {
 		if j < 0 {
 			s.explain()
 			return Peaked
+		}
+		if s.ctx.Err() != nil {
+			return Lost
 		}
 		if s.last != s.scratch {
 			s.scratch.set(s.last)
