@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
+	"eqtree/internal/testkit"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -51,5 +53,42 @@ func TestWalkGoesInPreOrderAndSkips(t *testing.T) {
 	}
 	if len(errs) != 2 || errs[0] != nil || !errors.Is(errs[1], context.Canceled) {
 		t.Errorf("a walk cancelled at its root gave %v", errs)
+	}
+}
+
+func TestFormsStopWithinALayerAndStayRight(t *testing.T) {
+	const width = 30
+	net := testkit.Network(testkit.Rand(1), 2, width, width, 1)
+	for _, l := range net.Layers {
+		for i := range l.Bias {
+			l.Bias[i] += 1000 // with the weights below, every unit is active
+		}
+		for i, w := range l.Weights {
+			l.Weights[i] = math.Abs(w)
+		}
+	}
+	p := newProblem(t, net, square)
+	built, _, err := tree.BuildInMemory(t.Context(), p.model, p.spec, tree.BuildOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	leaf := func() tree.Node {
+		root, _ := built.Root()
+		return root
+	}
+	want := fmt.Sprint(leaf().Formula())
+	looks := testkit.Interrupt(t, func(ctx context.Context) (string, error) {
+		n := leaf()
+		forms, err := n.Forms(ctx)
+		if again := fmt.Sprint(n.Formula()); again != want {
+			t.Errorf("after %v the formula is %s, want %s", err, again, want)
+		}
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprint(forms), nil
+	})
+	if looks < 2*width {
+		t.Errorf("%d looks at the context for %d units", looks, 2*width)
 	}
 }

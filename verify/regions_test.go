@@ -484,6 +484,22 @@ func TestRegionsOfAHugeNetworkComeOneByOne(t *testing.T) {
 	}
 }
 
+func TestRegionsAreRightUntilAnInterrupt(t *testing.T) {
+	net := regionNetwork(1, network.None)
+	spec := regionSpec(t, net, squareDomain)
+	for _, built := range []*tree.Tree{nil, regionTree(t, net, spec, tree.Merge)} {
+		testkit.Interrupt(t, func(ctx context.Context) (list string, err error) {
+			for r, err := range verify.Regions(ctx, net, spec, verify.RegionOptions{Tree: built, Workers: 2}) {
+				if err != nil {
+					return list, err
+				}
+				list += fmt.Sprintln(*r)
+			}
+			return list, nil
+		})
+	}
+}
+
 func BenchmarkRegions(b *testing.B) {
 	net := testkit.Network(testkit.Rand(1), 2, 32, 32, 1)
 	spec, count := regionSpec(b, net, squareDomain), 0

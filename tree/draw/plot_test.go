@@ -3,11 +3,11 @@ package draw_test
 import (
 	"bytes"
 	"context"
-	"errors"
 	"image/png"
 	"io"
 	"math"
 	"strconv"
+	"strings"
 	"testing"
 
 	"eqtree/internal/style"
@@ -141,16 +141,26 @@ func TestTheDefaultSliceMeetsTheDomain(t *testing.T) {
 }
 
 func TestPicturesStopWithTheirContext(t *testing.T) {
-	built := build(t, random(network.None, 2, 4, 1), square)
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, plotErr := draw.PlotTree(ctx, io.Discard, built, nil, draw.PlotOptions{})
-	for i, err := range []error{
-		plotErr, draw.HTML(ctx, io.Discard, built, ""), draw.DOT(ctx, io.Discard, built, draw.DiagramOptions{}),
-		draw.SVG(ctx, io.Discard, built, draw.DiagramOptions{ShowPruned: true}),
+	built := build(t, random(network.None, 2, 3, 3, 1), "input a in {-0.5, 0, 0.5}\ninput b in [-1, 1]")
+	for name, picture := range map[string]func(context.Context, io.Writer) error{
+		"plot": func(ctx context.Context, w io.Writer) error {
+			_, err := draw.PlotTree(ctx, w, built, nil, draw.PlotOptions{SVG: true})
+			return err
+		},
+		"page": func(ctx context.Context, w io.Writer) error { return draw.HTML(ctx, w, built, "") },
+		"DOT":  func(ctx context.Context, w io.Writer) error { return draw.DOT(ctx, w, built, draw.DiagramOptions{}) },
+		"pruned": func(ctx context.Context, w io.Writer) error {
+			return draw.SVG(ctx, w, built, draw.DiagramOptions{ShowPruned: true})
+		},
 	} {
-		if !errors.Is(err, context.Canceled) {
-			t.Errorf("picture %d gave %v", i, err)
-		}
+		t.Run(name, func(t *testing.T) {
+			testkit.Interrupt(t, func(ctx context.Context) (string, error) {
+				var out strings.Builder
+				if err := picture(ctx, &out); err != nil {
+					return "", err
+				}
+				return out.String(), nil
+			})
+		})
 	}
 }

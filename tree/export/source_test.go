@@ -251,13 +251,14 @@ func TestCodeRefusesABadName(t *testing.T) {
 	}
 }
 
-func TestCodeStopsWithItsContext(t *testing.T) {
-	built := codeTree(t, testkit.Network(testkit.Rand(1), 2, 4, 1), network.None, "")
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	for _, write := range []func(context.Context, io.Writer, *tree.Tree, export.Options) error{export.C, export.Go, export.Python, export.SMT2} {
-		if err := write(ctx, io.Discard, built, export.Options{}); !errors.Is(err, context.Canceled) {
-			t.Errorf("got %v", err)
-		}
+func TestExportsStopWithTheirContext(t *testing.T) {
+	built := codeTree(t, testkit.Network(testkit.Rand(1), 2, 4, 4, 2), network.None, "")
+	for _, write := range []func(context.Context, io.Writer, *tree.Tree, export.Options) error{export.C, export.Text, export.JSON, export.SMT2} {
+		testkit.Interrupt(t, func(ctx context.Context) (string, error) {
+			var out strings.Builder
+			err := write(ctx, &out, built, export.Options{})
+			nodes, _, _ := strings.Cut(out.String(), "\n],\"error\":") // with which JSON ends early
+			return nodes, err
+		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"reflect"
@@ -192,6 +193,19 @@ func TestInterruptGivesNoVerdict(t *testing.T) {
 	result, err := check.Tree(ctx, bytes.NewReader(data), int64(len(data)), check.Options{Workers: 3, Progress: func(int64) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestNoInterruptChangesTheVerdict(t *testing.T) {
+	net, right := constant(t, "assume -1 < x0 < 1 and -1 < x1 < 1", 2, 6, 6, 2)
+	for _, data := range [][]byte{right, encode(t, net, "assume -1 < x0 < 1 and -1 < x1 < 1", action(1), nil)} {
+		testkit.Interrupt(t, func(ctx context.Context) (string, error) {
+			result, err := check.Tree(ctx, bytes.NewReader(data), int64(len(data)), check.Options{Workers: 1})
+			if err != nil {
+				return "", err
+			}
+			return fmt.Sprint("passed: ", result.Failure == nil), nil
+		})
 	}
 }
 
