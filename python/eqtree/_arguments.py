@@ -53,6 +53,8 @@ class ModelOptions(Options, total=False):
     outputs: str | int | Sequence[str | int] | None
     input_mean: str | ArrayLike | None
     input_std: str | ArrayLike | None
+    input_clip: float | None
+    ignore: str | Sequence[str] | None
     normalize: object
     example: object
 
@@ -128,6 +130,8 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
         outputs=listed(options.get("outputs")),
         input_mean=_name_or_numbers(options.get("input_mean")),
         input_std=_name_or_numbers(options.get("input_std")),
+        input_clip=options.get("input_clip"),
+        ignore=listed(options.get("ignore")),
         normalize=None if normalize is None else _models.save_statistics(normalize, folder),
     )
 

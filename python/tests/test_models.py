@@ -2,6 +2,7 @@
 
 import copy
 import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -82,6 +83,16 @@ def test_a_pruned_module():
     module = sequential()
     prune.l1_unstructured(module[0], "weight", 0.5)
     assert_same_function(eqtree.build(module), module.double().eval())
+
+
+def test_statistics_beside_the_weights(tmp_path: Path) -> None:
+    module = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 2)).double()
+    mean, path = torch.tensor([0.5, -1, 2]), tmp_path / "checkpoint.pt"
+    torch.save({"model": module.state_dict(), "obs_mean": mean, "temperature": 0.5}, path)
+    with pytest.raises(eqtree.InputError, match="--input-mean obs_mean"):
+        eqtree.build(path)
+    tree = eqtree.build(path, input_mean="obs_mean", input_std=[1, 2, 4], input_clip=1, ignore="temperature")
+    assert_same_function(tree, lambda x: module(((x - mean) / torch.tensor([1, 2, 4])).clamp(-1, 1)))
 
 
 def test_several_arguments():

@@ -165,15 +165,15 @@ func (c *collector) visitContainer(value any, at *location) error {
 	return c.listModules(unpickle.Items(unpickle.Metadata(value)), at.node)
 }
 
-// isLog reports whether a container has more numbered entries than a network or a
-// configuration would, as a history of results has.
+// isLog reports whether a container has more entries than a network or a
+// configuration would, as a history of results or a vocabulary has.
 func isLog(items []unpickle.Item) bool {
-	const most = 256
-	if len(items) <= most {
+	const mostNumbered, mostNamed = 256, 4096
+	if len(items) <= mostNumbered {
 		return false
 	}
-	_, err := strconv.Atoi(items[most].Key)
-	return err == nil || items[most].Key == unpickle.OtherKey
+	_, err := strconv.Atoi(items[mostNumbered].Key)
+	return err == nil || len(items) > mostNamed
 }
 
 // isUsersAttribute tells what the user put on a module from what PyTorch did.

@@ -124,6 +124,9 @@ func (c *collector) setting(value any) any {
 	case unpickle.Class:
 		return weights.Opaque(value.Name())
 	case *unpickle.Object:
+		if value.Dropped && value.State == nil {
+			return weights.Unread
+		}
 		if strings.HasPrefix(string(value.Class), "gym.spaces.") || strings.HasPrefix(string(value.Class), "gymnasium.spaces.") {
 			return weights.Opaque(value.Class.Name()) // its bounds are no statistics
 		}

@@ -36,6 +36,8 @@ type Object struct {
 	Class Class // empty if what was called is itself an Object
 	Args  []any
 	State any
+	// Dropped says that it had elements, which were not kept.
+	Dropped bool
 
 	items      []Item         // of a subclass of dict
 	attributes map[string]any // State, indexed on first use
@@ -53,8 +55,8 @@ func (o *Object) PySetState(state any) error { o.State = state; return nil }
 // Set records an item of a subclass of dict.
 func (o *Object) Set(key, value any) { o.items = appendItem(o.items, key, value) }
 
-// Append drops an element of a deque or a subclass of list: no model is in one.
-func (o *Object) Append(any) {}
+// Append drops an element of a deque or a subclass of list, which may be a whole replay buffer.
+func (o *Object) Append(any) { o.Dropped = true }
 
 // Attribute returns an attribute of the instance, or nil.
 func (o *Object) Attribute(name string) any {

@@ -40,7 +40,7 @@ type audit struct {
 func (r *reader) account(items []item) error {
 	whole := newBlock(r.prefix, items)
 	a := &audit{reader: r, items: items, inputs: whole.in, outputs: whole.out, hasMean: map[*Node]bool{}}
-	a.isCritic = slices.ContainsFunc(items, func(it item) bool { return it.kind == dense && isCriticName(it.node.Path) })
+	a.isCritic = slices.ContainsFunc(items, func(it item) bool { return it.kind == dense && isValueName(it.node.Path) })
 	entries := r.entries(items)
 	for _, e := range entries {
 		a.hasMean[e.node.parent] = a.hasMean[e.node.parent] || e.size > 0 && mentions(e.name, meanWords) && !isAboutTraining(e.name)
@@ -81,16 +81,20 @@ func (r *reader) layersConfirm(items []item) bool {
 		return false
 	}
 	without := *r
-	without.options.Layers, without.prefix, without.assumed = nil, r.root, nil
+	without.options.Layers, without.prefix, without.assumed, without.said = nil, r.root, nil, map[string]bool{}
 	same, err := without.choose()
 	return err == nil && slices.EqualFunc(items, same, func(a, b item) bool { return a.kind == b.kind && a.node == b.node })
 }
 
 // servesOthers reports whether e's place shows that it belongs to training or to a critic.
 func (a *audit) servesOthers(e entry) bool {
-	return mentions(e.path, trainingHolders) || !a.isCritic && isCriticName(e.path) ||
-		e.node.parent.At("growth_factor") != nil // a GradScaler
+	holder := e.node.parent
+	return mentions(e.path, trainingHolders) || a.servesCritic(e) ||
+		holder.At("growth_factor") != nil && !holder.hasLayers || holder.At("last_epoch") != nil && !holder.hasLayers || // a GradScaler or a scheduler
+		holder.At("0") != nil && holder.At("0").Setting == "MT19937" // NumPy's random state
 }
+
+func (a *audit) servesCritic(e entry) bool { return !a.isCritic && isValueName(e.path) }
 
 func (a *audit) judge(e entry) part {
 	isNumeric, isTensor := e.size > 0, e.node.Tensor != nil
@@ -101,13 +105,15 @@ func (a *audit) judge(e entry) part {
 	switch {
 	case e.isOff(), !e.foreign && a.isNoise(e), e.node.Setting == true && mentions(e.name, "bias"):
 		return noPart
-	case fitsInputs && isStatistic && !isNoiseName(e.name) && !mentions(e.path, "noise") && (a.isCritic || !mentions(e.path, criticWords)):
+	case fitsInputs && isStatistic && !isNoiseName(e.name) && !mentions(e.path, "noise") && (a.isCritic || !isCriticName(e.path)):
 		return scalesInputs // wherever it is kept
 	case e.foreign, a.servesOthers(e), isAboutTraining(e.name):
 		return noPart
 	case mentions(e.name, "eps epsilon") && mentions(e.path, "bn batchnorm batch") && hasKind(a.items, norm) && !e.isAll(defaultEpsilon):
 		return unexplained
-	case mentions(e.path, distributionWords) && !e.isAll(1), a.countsFewerActions(e):
+	case mentions(e.holders, "ema"): // an averaged copy of the weights, which was not chosen
+		return noKnownPart
+	case mentions(e.path, distributionWords) && !e.isAll(1), isOneOf(strings.ToLower(e.name), "v_min v_max"), a.countsFewerActions(e):
 		return makesDistribution
 	case a.isRecord(e, isStatistic || isLimit && (ofInputs || ofOutputs)):
 		return noPart
@@ -117,13 +123,15 @@ func (a *audit) judge(e entry) part {
 		return unexplained
 	case ofOutputs && (isStatistic || isLimit), isNumeric && e.holders == "" && isOneOf(e.name, "scale offset"):
 		return scalesOutputs
-	case ofInputs && (isStatistic || isLimit), fitsInputs && (isTensor || !e.isWhole()):
+	case ofInputs && (isStatistic || isLimit), fitsInputs:
 		return scalesInputs
 	case isStatistic && (e.holders == "" || isTensor || mentions(e.name, statisticWords)):
 		return a.judgeNormalisation(e)
 	case isTensor, e.node.Setting == Unread, e.size > 1 && e.size == a.outputs && !e.isWhole():
 		return unexplained
 	case e.holders == "" && (e.node.Setting == true || isNumeric && !e.isWhole() || isLimit && isNumeric):
+		return unexplained
+	case a.isCritic && a.prefix == a.root && e.text() != "" && roleOf(e.name) == policyRole && e.holders == "": // the policy may be what could not be read
 		return unexplained
 	case e.node.Setting == nil && (e.node.Module == nil || len(e.node.children) > 0):
 		return noPart // a module of which only the name is known, or whose content is judged
@@ -152,8 +160,9 @@ func (a *audit) isRecord(e entry, scales bool) bool {
 		return true
 	}
 	isSetting := e.node.Tensor == nil
-	return !scales && (mentions(e.name, recordWords) && e.size <= 1 && e.node.Setting != Unread && !mentions(e.name, "residual resnet dueling") ||
-		mentions(e.name, sizeWords) && e.isWhole() ||
+	isNamedSo := mentions(e.name, recordWords) || isSetting && mentions(e.name, optionWords)
+	return !scales && (isNamedSo && e.size <= 1 && e.node.Setting != Unread && !mentions(e.name, "residual resnet dueling") ||
+		(mentions(e.name, sizeWords) || isSetting && mentions(e.holders, sizeWords)) && e.isWhole() && !mentions(e.name, wiringWords) ||
 		isSetting && isOneOf(strings.ToLower(e.name), "alpha beta betas gamma"))
 }
 

@@ -78,7 +78,7 @@ const (
 )
 
 var activationClasses = func() map[string]string {
-	classes := map[string]string{"leaky": "LeakyReLU", "lrelu": "LeakyReLU", "swish": "SiLU", "logistic": "Sigmoid"}
+	classes := map[string]string{"leaky": "LeakyReLU", "lrelu": "LeakyReLU", "swish": "SiLU", "logistic": "Sigmoid", "logsig": "Sigmoid", "tansig": "Tanh"}
 	for class := range strings.FieldsSeq(flagClasses + " " + otherClasses) {
 		classes[strings.ToLower(class)] = class
 	}

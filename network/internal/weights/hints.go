@@ -21,13 +21,13 @@ type hint struct {
 
 // hintIn returns the activations that an entry names, by its value or its name.
 func (a *audit) hintIn(e entry) (hint, bool) {
-	if e.foreign || a.servesOthers(e) {
-		return hint{}, false
-	}
 	const longest = 40
 	isChoice := namesActivation(e.name) || e.text() != "" && slices.ContainsFunc(strings.Split(e.path, "."), func(part string) bool {
 		return namesActivation(part) || mentions(part, "activation activations nonlinearity")
 	})
+	if e.foreign || a.servesCritic(e) || !isChoice && a.servesOthers(e) {
+		return hint{}, false
+	}
 	h := hint{entry: e, isLast: namesEnding(e.path)}
 	h.isHidden = !h.isLast && (mentions(e.path, "hidden") || isChoice && e.node.Module == nil)
 	var classes []string
@@ -37,7 +37,7 @@ func (a *audit) hintIn(e entry) (hint, bool) {
 	case isChoice && (e.isOff() || strings.EqualFold(text, "linear")) && e.node.Module == nil:
 		classes = []string{"Identity"}
 	case isChoice && text != "":
-		if classes = classesIn(text); classes == nil {
+		if classes = classesIn(text); classes == nil || isVariant(text) {
 			classes = []string{fmt.Sprintf("%.*q", longest, text)}
 		}
 	case isChoice && (e.node.Setting != nil || e.size == 1 && e.isWhole()):
@@ -57,6 +57,13 @@ func (a *audit) hintIn(e entry) (hint, bool) {
 		h.activations = append(h.activations, Activation{Class: class})
 	}
 	return h, h.activations != nil
+}
+
+// isVariant reports whether a plain name says more than an activation's, as
+// relu_squared and gelu_new do. The modules before a dot do not count.
+func isVariant(text string) bool {
+	name := text[strings.LastIndexByte(text, '.')+1:]
+	return !strings.ContainsAny(text, "(<[,") && classNamed(name) == ""
 }
 
 func (a *audit) checkHints(hints []hint) error {

@@ -79,16 +79,19 @@ func (r *reader) assumeInTurn(blocks []*block, note string) {
 	if len(blocks) == 1 {
 		return
 	}
+	r.assume("%s", note)
 	var square []string
-	for _, b := range blocks {
+	for i, b := range blocks {
 		if b.dense > 0 && b.in == b.out {
 			square = append(square, b.node.Path)
 		}
+		if p, q := blocks[max(i-1, 0)].place, b.place; p.stem == q.stem && len(p.numbers) == 1 && len(q.numbers) == 1 && q.numbers[0] > p.numbers[0]+1 {
+			r.assume("no layer is missing between %s and %s", blocks[i-1].node.label(), b.node.label())
+		}
 	}
 	if square != nil {
-		note += ", with no skip connection around " + list(square)
+		r.assume("no skip connection passes around %s", list(square))
 	}
-	r.assume("%s", note)
 }
 
 func (r *reader) blocks(nodes []*Node) ([]*block, error) {
@@ -166,7 +169,7 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 		}
 		items = append(items, b.items...)
 		if b.dense > 0 && b.in == b.out && slices.ContainsFunc(b.node.layerHolders(), func(n *Node) bool { return !isNumber(n.name) }) {
-			r.assume("no skip connection passes around %s", b.node.label())
+			r.assume("no skip connection passes around %s", b.node.Path)
 		}
 	}
 	trailing := node.At(strconv.Itoa(last + 1))

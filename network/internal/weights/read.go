@@ -35,12 +35,14 @@ type reader struct {
 	example     string // a value for --layers, to show in messages
 	searchSteps int
 	assumed     []string
+	said        map[string]bool // the same, as a set
 
 	namesStatistics bool // --input-mean or --input-std names an entry
 }
 
 func (r *reader) assume(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(r.assumed, note) {
+	if note := fmt.Sprintf(format, args...); !r.said[note] {
+		r.said[note] = true
 		r.assumed = append(r.assumed, note)
 	}
 }
@@ -61,7 +63,7 @@ func Read(ctx context.Context, file File, options network.ReadOptions) (*network
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{ctx: ctx, options: options, activation: activation, root: root, prefix: root}
+	r := &reader{ctx: ctx, options: options, activation: activation, root: root, prefix: root, said: map[string]bool{}}
 	r.namesStatistics = standardization.mean.node != nil || standardization.std.node != nil
 	if err := r.ignore(); err != nil {
 		return nil, err

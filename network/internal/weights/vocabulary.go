@@ -9,22 +9,24 @@ import (
 // here costs the user a flag, and never gives a wrong network.
 const (
 	// trainingHolders name containers that only training reads.
-	trainingHolders = "optimizer optimizers optimiser optim adam scheduler schedulers schedule callbacks loops rng replay rollout " +
-		"history metrics logs logger wandb loss criterion reward rewards return returns ret exploration noise randomization"
+	trainingHolders = "optimizer optimizers optimiser optim adam sched scheduler schedulers schedule callbacks loops rng replay rollout memory transitions " +
+		"history metrics logs loss criterion reward rewards return returns ret exploration noise randomization"
 	// trainingWords name what only training computes or draws. Even their means and
 	// scales are not those of an input or an output.
 	trainingWords = "loss losses reward rewards rew return returns ret adv advantage advantages grad gradient gradients entropy ent kl " +
 		"lr learning noise exploration explore episode episodes rng random seed seeds init discount decay gae anneal warmup"
 	// resultWords name what training measures, and often averages.
 	resultWords = "score scores fitness accuracy accuracies acc mse mae rmse success ep"
-	// recordWords name counters, results and hyperparameters, each a single number or text.
+	// recordWords name counters and results, each a single number or text.
 	recordWords = "step steps timestep timesteps epoch epochs iter iters iteration iterations it itr update updates count counter tracked " +
-		"frame frames generation gen round fold trial total global samples best last val valid validation eval test train training metric error err " +
-		"auc r f time timestamp date elapsed duration fps version format commit id name env task algo algorithm device dtype cuda path dir file " +
-		"description comment note notes author infos info batch minibatch minibatches buffer lambda lam tau polyak eps epsilon " +
+		"frames generation gen round fold trial samples best val valid validation eval test train training metric error err " +
+		"auc timestamp date elapsed duration fps version done finished epsilon tau"
+	// optionWords name a script's options. A tensor of such a name may be a parameter.
+	optionWords = "frame total global last r f time format commit id name env task algo algorithm device dtype cuda path dir file " +
+		"description comment note notes author infos info batch minibatch minibatches buffer lambda lam polyak eps " +
 		"momentum coef coeff dropout patience freq frequency interval verbose log save track deterministic workers envs rate"
 	// sizeWords name what the shapes show anyway, each in whole numbers.
-	sizeWords = "dim dims dimension size sizes shape hidden hiddens units neurons layers width widths depth arch architecture features n num"
+	sizeWords = "dim dims dimension size sizes shape hidden hiddens units neurons layers width widths depth arch architecture features channels nodes n num milestones ids gpus devices"
 )
 
 // The words by which an entry shows which part it may play. They choose the flag
@@ -37,8 +39,8 @@ const (
 	varianceWords  = "var variance variances"
 	statisticWords = meanWords + " " + deviationWords + " " + varianceWords +
 		" rms norm normalize normalise normalized normalised normalizer normaliser normalization normalisation standardize standardise" +
-		" scaler scaling preprocess preprocessor preprocessing transform whiten whitening divisor factor multiplier"
-	limitWords        = "min max low high limit limits bound bounds range clip clamp"
+		" scaler scaling preprocess preprocessor preprocessing transform whiten whitening divisor divide factor multiplier"
+	limitWords        = "min max low high lo hi lower upper limit limits bound bounds range clip clamp"
 	distributionWords = "atoms atom support supports quantiles quantile distributional vmin vmax"
 	wiringWords       = "residual resnet skip shortcut dueling duelling layernorm ln rmsnorm groupnorm"
 )
@@ -56,19 +58,28 @@ func isAboutTraining(name string) bool {
 	return mentions(name, trainingWords) || mentions(name, resultWords) && !mentions(name, "scale offset bias gain limit")
 }
 
-const criticWords = "critic critics vf qf privileged"
-
-// isCriticName reports whether a path belongs to a value function.
+// isCriticName reports whether a path leads through a critic, which an actor_critic is not.
 func isCriticName(path string) bool {
-	return mentions(path, criticWords) ||
-		slices.ContainsFunc(strings.Split(path, "."), func(part string) bool { return strings.HasPrefix(strings.ToLower(part), "value") })
+	return slices.ContainsFunc(strings.Split(path, "."), func(part string) bool {
+		return mentions(part, "critic critics vf qf privileged") && !mentions(part, "actor policy")
+	})
+}
+
+// isValueName is isCriticName with the names that start with "value". A bare "value"
+// at the end is only what a configuration holds.
+func isValueName(path string) bool {
+	parts := strings.Split(strings.TrimSuffix(path, ".value"), ".")
+	return isCriticName(path) || slices.ContainsFunc(parts, func(part string) bool {
+		all := words(part)
+		return len(all) > 0 && all[0] == "value"
+	})
 }
 
 // namesActivation reports whether a setting of this name chooses an activation.
 // "act" alone is as often short for action, as in act_dim.
 func namesActivation(name string) bool {
-	const own = "act acts activation activations activ nonlinearity nonlinearities nonlin nonlinear"
-	const beside = " fn fns func funcs function functions f type name cls class layer layers hidden mlp net actor policy pi out output final last head"
+	const own = "act acts activation activations activ nonlinearity nonlinearities nonlin nonlinear linearity"
+	const beside = " non fn fns func funcs function functions f type name cls class layer layers hidden mlp net actor policy pi out output final last head"
 	return mentions(name, own) && !slices.ContainsFunc(words(name), func(word string) bool { return !isNumber(word) && !isOneOf(word, own+beside) })
 }
 

@@ -137,6 +137,8 @@ def activations() -> None:
         ("none", {"activation": None}, "--activation identity"),
         ("identity", {"activation": nn.Identity()}, "--activation identity"),
         ("unknown", {"activation": "snake"}, '"snake"'),
+        ("variant", {"activation": "relu_squared"}, "relu_squared"),
+        ("shared", {"actor_critic": {"non_linearity": {"value": "elu"}}}, "--activation elu"),
         ("code", {"act_type": 2}, "act_type"),
         ("last", {"activation": "relu", "output_activation": "sigmoid"}, "--final sigmoid"),
     ]:
@@ -195,6 +197,9 @@ def other_entries() -> None:
         ("tensor", {"mixing": torch.ones(3, 3)}, "--ignore mixing"),
         ("number", {"temperature": 0.5}, "--ignore temperature"),
         ("file", {"actor": inner.getvalue()}, "--ignore actor"),
+        ("deque", {"parts": collections.deque([MEAN])}, "--ignore parts"),
+        ("bounds", {"actor_critic": {"lo": [0, 0], "hi": [5, 9]}}, "actor_critic.lo, actor_critic.hi"),
+        ("parameter", {"rate": torch.ones(1)}, "--ignore rate"),
         ("limit", {"config": {"max_action": 2.0}}, "config.max_action (2)"),
         ("targets", {"y_mean": torch.ones(4), "y_std": torch.ones(4)}, "--scale and --offset"),
         ("atoms", {"args": {"n_atoms": 2}}, "distribution"),
@@ -203,6 +208,8 @@ def other_entries() -> None:
     ]:
         save(f"other_{name}.pt", {"model": net.state_dict(), **entries})
         refuses(f"other_{name}.pt", words)
+    save("only_critic.pt", {"actor": Kind, "critic": net.state_dict()})
+    refuses("only_critic.pt", "--ignore actor")
     reads("other_number.pt --ignore temperature", net, "temperature plays no part")
     refuses("other_number.pt --ignore temp", "no entry")
     layers = {"fc1": Linear(2, 3), "fc_mean": Linear(3, 1), "fc_logstd": Linear(3, 1)}
@@ -262,7 +269,9 @@ def wiring() -> None:
         save(f"residual_{name}.pt", bare(Custom(inp=Linear(2, 3), **middle, out=Linear(3, 1))))
         refuses(f"residual_{name}.pt", "residual", next(iter(middle)))
     m = state("square.pt", Custom(fc1=Linear(2, 3), fc2=Linear(3, 3), fc3=Linear(3, 1)))
-    reads("square.pt", lambda x: m.fc3(relu(m.fc2(relu(m.fc1(x))))), "no skip connection around fc2")
+    reads("square.pt", lambda x: m.fc3(relu(m.fc2(relu(m.fc1(x))))), "no skip connection passes around fc2")
+    m = state("missing.pt", Custom(fc1=Linear(2, 3), fc3=Linear(3, 1)))
+    reads("missing.pt", lambda x: m.fc3(relu(m.fc1(x))), 'missing between "fc1" and "fc3"')
     m = Custom(encoder=mlp(2, 4, 3), decoder=mlp(3, 5, 1))
     save("sequentials.pt", bare(m))
     refuses("sequentials.pt", "encoder.2", "decoder.0", "identity")
