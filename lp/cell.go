@@ -13,6 +13,11 @@ import (
 // The most free coordinates for which each kind uses vertices.
 var vertexLimit = [...]int{Auto: 6, Simplex: -1, Vertices: 8}
 
+// A tableau grows with its rows, so one for each level would take memory in their
+// square. Only so many of the first and the last levels keep theirs, which affects
+// speed only.
+const keptFirst, keptLast = 256, 32
+
 // A Cell is a box and a stack of constraints, and is never empty. A form on the
 // stack must not change. A Cell is not safe for concurrent use.
 type Cell struct {
@@ -20,10 +25,10 @@ type Cell struct {
 	box      *linear.Box
 	counters *linear.Counters
 	rows     []linear.Row
+	floor    int      // so many rows are never popped
 	levels   []*level // level k has the first k rows; those past len(rows) are spare
 
 	pool     *vertex.Pool // nil where vertices do not serve
-	scratch  *primalsimplex.Scratch
 	form     linear.Form
 	blockers []int
 }
@@ -79,6 +84,19 @@ func (c *Cell) PushRow(row linear.Row) bool {
 	c.top().hasCut = false
 	c.push(row, false)
 	return true
+}
+
+// Confine pushes rows that will never be popped, and so needs one tableau for them
+// all. It stops at the first that would leave nothing and returns its index, or
+// else -1.
+func (c *Cell) Confine(rows []linear.Row) (refused int) {
+	for i := 0; i < len(rows) && c.Err() == nil; i++ {
+		if !c.PushRow(rows[i]) {
+			return i
+		}
+		c.floor = len(c.rows)
+	}
+	return -1
 }
 
 // Pop removes the latest constraint.
@@ -143,16 +161,38 @@ func (c *Cell) findPolytope(depth int) *vertex.Polytope {
 	return &parent.cut.Below
 }
 
-func (c *Cell) tableau(depth int) *primalsimplex.Tableau {
-	l := c.levels[depth]
-	switch {
-	case l.hasTableau:
-	case depth == 0:
-		c.scratch = primalsimplex.NewScratch(c.box, c.counters)
-		l.tableau.Reset(c.scratch)
-	default:
-		l.tableau.Extend(c.tableau(depth-1), c.rows[:depth])
+// tableau returns that of the cell with all its rows.
+func (c *Cell) tableau() *primalsimplex.Tableau {
+	depth := len(c.rows)
+	for depth > 0 && !c.levels[depth].hasTableau {
+		depth--
 	}
-	l.hasTableau = true
+	l := c.levels[depth]
+	if !l.hasTableau {
+		l.tableau.Reset(primalsimplex.NewScratch(c.ctx, c.box, c.counters))
+		l.hasTableau = true
+	}
+	for depth++; depth <= len(c.rows); depth++ {
+		parent := l
+		switch l = c.levels[depth]; {
+		case depth > keptFirst && c.Err() != nil: // answers mean nothing now
+			l.inherit(parent)
+		case depth <= c.floor:
+			l.inherit(parent)
+			l.tableau.Extend(&l.tableau, c.rows[:depth])
+		default:
+			if old := depth - keptLast; old > c.floor+keptFirst {
+				l.inherit(c.levels[old])
+			}
+			l.tableau.Extend(&parent.tableau, c.rows[:depth])
+			l.hasTableau = true
+		}
+	}
 	return &l.tableau
+}
+
+// inherit takes another level's tableau away from it.
+func (l *level) inherit(from *level) {
+	l.tableau, from.tableau = from.tableau, primalsimplex.Tableau{}
+	l.hasTableau, from.hasTableau = true, false
 }

@@ -26,7 +26,7 @@ func (c *Cell) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, 
 	if polytope := c.polytope(len(c.rows)); polytope != nil {
 		return polytope.SignsOf(forms, word, wanted)
 	}
-	positive, negative = c.tableau(len(c.rows)).WitnessedSigns(forms, word)
+	positive, negative = c.tableau().WitnessedSigns(forms, word)
 	for open := wanted &^ (positive & negative); open != 0; open &= open - 1 {
 		bit := open & -open
 		forms.Get(64*word+bits.TrailingZeros64(open), &c.form)
@@ -45,7 +45,7 @@ func (c *Cell) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, 
 func (c *Cell) Admits(row linear.Row) bool {
 	polytope := c.polytope(len(c.rows))
 	if polytope == nil {
-		return c.tableau(len(c.rows)).Witnessed(row) || c.search(row)
+		return c.tableau().Witnessed(row) || c.search(row)
 	}
 	positive, negative, zero := polytope.Signs(row.Form)
 	if row.Sign < 0 {
@@ -64,7 +64,7 @@ func (c *Cell) search(row linear.Row) bool {
 	if c.Err() != nil {
 		return true
 	}
-	tableau := c.tableau(len(c.rows))
+	tableau := c.tableau()
 	switch tableau.Reaches(row) {
 	case primalsimplex.Positive:
 		return true
@@ -97,7 +97,7 @@ func (c *Cell) Blockers() []int { return c.blockers }
 
 // Maximize returns the supremum of f on the cell.
 func (c *Cell) Maximize(f *Form) Optimum {
-	objective, tableau := linear.Row{Form: f, Sign: 1}, c.tableau(len(c.rows))
+	objective, tableau := linear.Row{Form: f, Sign: 1}, c.tableau()
 	tableau.Optimize(objective)
 	solution := c.solveExactly(objective, tableau)
 	if solution == nil {
@@ -116,7 +116,7 @@ func (c *Cell) Maximize(f *Form) Optimum {
 
 // Point returns a point of the cell, well inside it where that is easy.
 func (c *Cell) Point() []*big.Rat {
-	if point := c.tableau(len(c.rows)).Interior(); point != nil {
+	if point := c.tableau().Interior(); point != nil {
 		return point
 	}
 	return c.Maximize(NewForm(make([]*big.Rat, c.box.Dim()+1))).Point
@@ -124,7 +124,7 @@ func (c *Cell) Point() []*big.Rat {
 
 // Estimate returns a point in or near the cell, which proves nothing. It is valid
 // until the next query.
-func (c *Cell) Estimate() []float64 { return c.tableau(len(c.rows)).Estimate() }
+func (c *Cell) Estimate() []float64 { return c.tableau().Estimate() }
 
 // Extent returns about the least and greatest value of f on the cell, or large
 // ones where it is unbounded. It proves nothing.
@@ -132,6 +132,6 @@ func (c *Cell) Extent(f *Form) (low, high float64) {
 	if polytope := c.polytope(len(c.rows)); polytope != nil {
 		return polytope.Extent(f)
 	}
-	tableau := c.tableau(len(c.rows))
+	tableau := c.tableau()
 	return -tableau.Optimize(linear.Row{Form: f, Sign: -1}), tableau.Optimize(linear.Row{Form: f, Sign: 1})
 }

@@ -9,7 +9,7 @@ import (
 // Supremum is Maximize for a row of either sign, without the cost of a point. It
 // returns nil where the row is unbounded.
 func (c *Cell) Supremum(objective linear.Row) *big.Rat {
-	tableau := c.tableau(len(c.rows))
+	tableau := c.tableau()
 	tableau.Optimize(objective)
 	solution := c.solveExactly(objective, tableau)
 	if solution == nil || solution.Unbounded {

@@ -1,6 +1,10 @@
 package exactsimplex
 
-import "math/big"
+import (
+	"math/big"
+
+	"eqtree/internal/exact"
+)
 
 // NullVector returns a non-zero integer vector on which n rows of n+1 entries
 // all vanish, or nil if the rows are dependent.
@@ -30,4 +34,21 @@ func NullVector(rows [][]big.Int) []big.Int {
 		vectors = append(vectors[:pivot], vectors[pivot+1:]...)
 	}
 	return vectors[0]
+}
+
+func identity(n int) [][]big.Int {
+	vectors := make([][]big.Int, n)
+	for i := range vectors {
+		vectors[i] = make([]big.Int, n)
+		vectors[i][i].SetInt64(1)
+	}
+	return vectors
+}
+
+func products(row []big.Int, vectors [][]big.Int) []*big.Int {
+	values := make([]*big.Int, len(vectors))
+	for j, v := range vectors {
+		values[j] = exact.Dot(v, row)
+	}
+	return values
 }

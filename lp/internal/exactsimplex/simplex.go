@@ -42,8 +42,9 @@ type Solution struct {
 // A constraint is coefficients·x + constant ≥ 0, with x scaled so that the box
 // has integer bounds.
 type constraint struct {
-	coefficients []big.Int
-	constant     [parts]big.Int
+	coefficients     []big.Int // nil for a bound, which has one coordinate and a sign
+	coordinate, sign int
+	constant         [parts]big.Int
 }
 
 // A program is a vertex and the edges that leave it, all over one denominator.
@@ -55,7 +56,8 @@ type program struct {
 	scale       *big.Int
 	constraints []*constraint // made when first needed
 	basis       []int         // edge j leaves constraint basis[j] and keeps the others tight
-	edges       [][]big.Int
+	inBasis     []bool
+	edges       edges
 	vertex      [parts][]big.Int
 	denominator *big.Int
 }
@@ -67,15 +69,15 @@ func Maximize(ctx context.Context, box *linear.Box, rows []linear.Row, objective
 	p := &program{box: box, rows: rows, objective: objective}
 	p.scale = exact.NewVector(slices.Concat(box.Lower, box.Upper)).Den
 	p.constraints = make([]*constraint, 2*box.Dim()+len(rows))
-	if !p.startAt(hint) {
-		p.startAt(nil)
+	if !p.startAt(ctx, hint) {
+		p.startAt(ctx, nil)
 	}
 	for ctx.Err() == nil {
 		entering := p.violated()
 		if entering < 0 {
 			return p.optimum()
 		}
-		rates := products(p.constraint(entering).coefficients, p.edges)
+		rates := p.ratesOf(p.constraint(entering))
 		leaving := p.cheapestEdge(rates)
 		if leaving < 0 {
 			return &Solution{Support: append(p.support(rates), p.rowsAmong(entering)...)}
@@ -87,9 +89,14 @@ func Maximize(ctx context.Context, box *linear.Box, rows []linear.Row, objective
 
 // startAt takes the corner of the box that is best for the objective, swaps in
 // the hinted constraints, and reports whether no edge improves the objective.
-func (p *program) startAt(hint []int) bool {
+func (p *program) startAt(ctx context.Context, hint []int) bool {
 	n := p.box.Dim()
-	p.edges, p.basis, p.denominator = identity(n), make([]int, n), big.NewInt(1)
+	p.edges, p.basis, p.denominator = newEdges(n), make([]int, n), big.NewInt(1)
+	p.inBasis = make([]bool, len(p.constraints))
+	hinted := make([]bool, len(p.constraints))
+	for _, id := range hint {
+		hinted[id] = true
+	}
 	for part := range p.vertex {
 		p.vertex[part] = make([]big.Int, n)
 	}
@@ -97,28 +104,30 @@ func (p *program) startAt(hint []int) bool {
 		sign := p.objective[i].Sign()
 		upper := sign > 0 || sign == 0 && p.box.Lower[i] == nil
 		p.basis[i] = 2 * i
-		if slices.Contains(hint, 2*i+1) || upper && !slices.Contains(hint, 2*i) {
+		if hinted[2*i+1] || upper && !hinted[2*i] {
 			p.basis[i]++
-			p.edges[i][i].SetInt64(-1)
 		}
+		bound := p.constraint(p.basis[i])
+		p.inBasis[p.basis[i]], p.edges.signs[i] = true, bound.sign
 		for part := range p.vertex {
-			v := &p.vertex[part][i]
-			v.Neg(v.Mul(&p.constraint(p.basis[i]).constant[part], &p.edges[i][i]))
+			if v := p.vertex[part][i].Set(&bound.constant[part]); bound.sign > 0 {
+				v.Neg(v)
+			}
 		}
 	}
 	for _, entering := range hint {
-		if entering < 2*n {
+		if entering < 2*n || ctx.Err() != nil {
 			continue
 		}
-		rates := products(p.constraint(entering).coefficients, p.edges)
+		rates := p.ratesOf(p.constraint(entering))
 		for j, rate := range rates {
-			if rate.Sign() != 0 && !slices.Contains(hint, p.basis[j]) {
+			if rate.Sign() != 0 && !hinted[p.basis[j]] {
 				p.pivot(entering, j, rates)
 				break
 			}
 		}
 	}
-	return !slices.ContainsFunc(products(p.objective, p.edges), func(gain *big.Int) bool { return gain.Sign() > 0 })
+	return !slices.ContainsFunc(p.gains(), func(gain *big.Int) bool { return gain.Sign() > 0 })
 }
 
 func (p *program) constraint(id int) *constraint {
@@ -141,8 +150,7 @@ func (p *program) constraint(id int) *constraint {
 	if id%2 == 1 {
 		bound, sign = p.box.Upper[id/2], -1
 	}
-	c.coefficients = make([]big.Int, n)
-	c.coefficients[id/2].SetInt64(sign)
+	c.coordinate, c.sign = id/2, int(sign)
 	if bound == nil {
 		c.constant[huge].SetInt64(1)
 		return c
@@ -152,10 +160,28 @@ func (p *program) constraint(id int) *constraint {
 	return c
 }
 
+// ratesOf returns how a constraint changes along each edge, times the denominator.
+func (p *program) ratesOf(c *constraint) []*big.Int {
+	coefficients := c.coefficients
+	if c.sign != 0 {
+		coefficients = make([]big.Int, p.box.Dim())
+		coefficients[c.coordinate].SetInt64(int64(c.sign))
+	}
+	return p.edges.prepare(coefficients, p.denominator).rates()
+}
+
+// gains is ratesOf for the objective.
+func (p *program) gains() []*big.Int { return p.edges.prepare(p.objective, p.denominator).rates() }
+
 // slack returns one part of a constraint's value at the vertex, times the
 // denominator.
 func (p *program) slack(c *constraint, part int) *big.Int {
 	sum := exact.Dot(c.coefficients, p.vertex[part])
+	if c.sign > 0 {
+		sum.Set(&p.vertex[part][c.coordinate])
+	} else if c.sign < 0 {
+		sum.Neg(&p.vertex[part][c.coordinate])
+	}
 	if c.constant[part].Sign() != 0 {
 		sum.Add(sum, new(big.Int).Mul(&c.constant[part], p.denominator))
 	}
@@ -167,7 +193,7 @@ func (p *program) slack(c *constraint, part int) *big.Int {
 func (p *program) violated() int {
 	point, norm := p.roundedVertex()
 	for id := range p.constraints {
-		if slices.Contains(p.basis, id) {
+		if p.inBasis[id] {
 			continue
 		}
 		if r := id - 2*p.box.Dim(); r >= 0 {
@@ -208,11 +234,12 @@ func (p *program) cheapestEdge(rates []*big.Int) int {
 	best := -1
 	var bestGain *big.Int
 	var left, right big.Int
+	objective := p.edges.prepare(p.objective, p.denominator)
 	for j, rate := range rates {
 		if rate.Sign() <= 0 {
 			continue
 		}
-		gain := exact.Dot(p.edges[j], p.objective)
+		gain := objective.along(j)
 		if best >= 0 {
 			order := left.Mul(gain, rates[best]).Cmp(right.Mul(bestGain, rate))
 			if order < 0 || order == 0 && p.basis[j] > p.basis[best] {
@@ -226,21 +253,24 @@ func (p *program) cheapestEdge(rates []*big.Int) int {
 
 // pivot moves along an edge until the entering constraint is tight.
 func (p *program) pivot(entering, leaving int, rates []*big.Int) {
-	edge, rate := p.edges[leaving], rates[leaving]
+	p.edges.free(leaving, p.denominator)
+	edge, rate := p.edges.entries[leaving], rates[leaving]
 	if rate.Sign() < 0 { // keeps the denominator positive
 		rate = new(big.Int).Neg(rate)
 		for i := range edge {
 			edge[i].Neg(&edge[i])
 		}
 	}
+	whole := p.edges.whole(leaving)
 	for part := range p.vertex {
-		eliminate(p.vertex[part], p.slack(p.constraint(entering), part), edge, rate, p.denominator)
+		eliminate(p.vertex[part], p.slack(p.constraint(entering), part), whole, rate, p.denominator)
 	}
-	for j := range p.edges {
+	for j, other := range p.edges.entries {
 		if j != leaving {
-			eliminate(p.edges[j], rates[j], edge, rate, p.denominator)
+			eliminate(other, rates[j], edge, rate, p.denominator)
 		}
 	}
+	p.inBasis[p.basis[leaving]], p.inBasis[entering] = false, true
 	p.basis[leaving], p.denominator = entering, rate
 }
 
@@ -259,23 +289,6 @@ func (p *program) rowsAmong(id int) []int {
 		return nil
 	}
 	return []int{id - 2*p.box.Dim()}
-}
-
-func identity(n int) [][]big.Int {
-	vectors := make([][]big.Int, n)
-	for i := range vectors {
-		vectors[i] = make([]big.Int, n)
-		vectors[i][i].SetInt64(1)
-	}
-	return vectors
-}
-
-func products(row []big.Int, vectors [][]big.Int) []*big.Int {
-	values := make([]*big.Int, len(vectors))
-	for j, v := range vectors {
-		values[j] = exact.Dot(v, row)
-	}
-	return values
 }
 
 // eliminate sets v to (pivotValue·v - value·pivot) / divisor.

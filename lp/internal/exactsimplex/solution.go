@@ -10,7 +10,7 @@ func (p *program) optimum() *Solution {
 	n := p.box.Dim()
 	objective := &constraint{coefficients: p.objective[:n]}
 	objective.constant[plain].Mul(&p.objective[n], p.scale)
-	s := &Solution{Feasible: true, program: p, Support: p.support(products(p.objective, p.edges))}
+	s := &Solution{Feasible: true, program: p, Support: p.support(p.gains())}
 	if s.Unbounded = p.slack(objective, huge).Sign() > 0; s.Unbounded {
 		s.Sign = 1
 		return s

@@ -1,6 +1,7 @@
 package primalsimplex
 
 import (
+	"context"
 	"math"
 	"math/big"
 
@@ -23,6 +24,7 @@ type Scratch struct {
 	// Support lists the rows that the last Negative rests on.
 	Support []int
 
+	ctx      context.Context
 	box      *linear.Box
 	counters *linear.Counters
 	limits   [][2]float64 // each variable's bounds
@@ -35,14 +37,14 @@ type Scratch struct {
 }
 
 // NewScratch returns working space for cells inside the box.
-func NewScratch(box *linear.Box, counters *linear.Counters) *Scratch {
+func NewScratch(ctx context.Context, box *linear.Box, counters *linear.Counters) *Scratch {
 	n := box.Dim()
 	limits := make([][2]float64, n)
 	for i := range limits {
 		limits[i] = [2]float64{box.Low[i], box.High[i]}
 	}
 	return &Scratch{
-		limits: limits, box: box, counters: counters, gains: make([]float64, kernel.Padded(n)),
+		ctx: ctx, limits: limits, box: box, counters: counters, gains: make([]float64, kernel.Padded(n)),
 		point: make([]float64, n+1), inward: make([]float64, n), multipliers: make([]float64, n),
 		residual: linear.Form{Floats: make([]float64, n+1)},
 	}
@@ -69,7 +71,9 @@ func (t *Tableau) Reaches(row linear.Row) Verdict {
 		} else if t.boundedOverBox(row) || t.boundedExactly(row) {
 			return Negative
 		}
-		if math.Abs(t.height) < leastPivot { // a true tie, which no restart settles
+		// No restart settles a true tie. And one takes time in the square of the rows,
+		// so with many of them for each coordinate, exact arithmetic is cheaper.
+		if math.Abs(t.height) < leastPivot || len(t.rows) > manyRows*(1+len(t.nonbasic)) {
 			break
 		}
 	}

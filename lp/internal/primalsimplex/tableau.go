@@ -22,6 +22,9 @@ const (
 	// farStep ends a step early that would go this many times further than
 	// needed, so that huge and unbounded cells keep their precision.
 	farStep = 1e3
+	// With more rates than this, a step costs far more than a look at the context.
+	large    = 1 << 12
+	manyRows = 64 // for each coordinate
 )
 
 // A Tableau is a point of a cell and how the rows change around it. The box is
@@ -65,12 +68,17 @@ func (t *Tableau) restart() {
 		}
 		t.nonbasic, t.values = append(t.nonbasic, i), append(t.values, start)
 	}
-	for _, row := range t.rows {
-		t.addRow(row)
+	for i := 0; i < len(t.rows) && !t.interrupted(); i++ {
+		t.addRow(t.rows[i])
 	}
 }
 
-// Extend makes t the tableau for rows, which are the parent's and one more.
+// interrupted reports whether a large tableau should stop where it is. That is
+// always safe, since it only proposes.
+func (t *Tableau) interrupted() bool { return len(t.rates) > large && t.ctx.Err() != nil }
+
+// Extend makes t the tableau for rows, which are the parent's and one more. The
+// parent may be t itself.
 func (t *Tableau) Extend(parent *Tableau, rows []linear.Row) {
 	t.Scratch, t.rows = parent.Scratch, rows
 	t.rates = append(t.rates[:0], parent.rates...)
@@ -121,7 +129,7 @@ func (t *Tableau) bounds(v int) (low, high float64) { return t.limits[v][0], t.l
 // climb raises the objective until it passes the goal, or can rise no further.
 // The limit on steps ends any cycling.
 func (t *Tableau) climb(goal float64) {
-	for steps := 20 + 5*len(t.values); steps > 0 && t.height <= goal; steps-- {
+	for steps := 20 + 5*len(t.values); steps > 0 && t.height <= goal && !t.interrupted(); steps-- {
 		j := t.steepest()
 		if j < 0 {
 			return

@@ -26,10 +26,10 @@ func (t *Tableau) witness(offset int32) []float64 { return t.witnesses[offset:][
 func margin(f *linear.Form, norm float64) float64 { return f.Margin(norm, norm*linear.Epsilon) }
 
 func (t *Tableau) inheritWitnesses(parent *Tableau, row linear.Row) {
+	least, witnesses, offsets := margin(row.Form, parent.witnessNorm), parent.witnesses, parent.offsets
 	t.clearWitnesses()
-	least := margin(row.Form, parent.witnessNorm)
-	for _, offset := range parent.offsets {
-		if point := parent.witness(offset); row.Sign*row.Form.Value(point) > least {
+	for _, offset := range offsets { // in place, each is read before it is overwritten
+		if point := witnesses[offset:][:len(t.point)]; row.Sign*row.Form.Value(point) > least {
 			t.store(point, magnitude(point))
 		}
 	}
