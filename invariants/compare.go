@@ -193,7 +193,7 @@ func (s *scope) atom(t Term, at syntax.Place) *Formula {
 	case len(t.Summands) == 0:
 		return truth(t.Constant.Sign() > 0)
 	case s.final != "softmax" || !slices.ContainsFunc(t.Summands, isSquashed):
-		return &Formula{Op: OpPositive, Term: t}
+		return compactAtom(t)
 	case len(t.Summands) != 2 || !isSquashed(t.Summands[0]) || !isSquashed(t.Summands[1]):
 		refuseSoftmax(at)
 	}
@@ -215,6 +215,17 @@ func (s *scope) atom(t Term, at syntax.Place) *Formula {
 		refuseSoftmax(at)
 	}
 	return &Formula{Op: OpPositive, Term: raw}
+}
+
+// compactAtom returns t > 0, for a t with variables.
+func compactAtom(t Term) *Formula {
+	summands := slices.Clone(t.Summands)
+	for i, m := range summands {
+		if isUnit(m.Coefficient) {
+			summands[i].Coefficient = [...]*big.Rat{minusOne, nil, one}[1+m.Coefficient.Sign()]
+		}
+	}
+	return &Formula{Op: OpPositive, Term: Term{summands, t.Constant}}
 }
 
 func refuseSoftmax(at syntax.Place) {

@@ -41,8 +41,11 @@ func Affine(entries []*big.Rat) Term {
 
 // Plus returns t + u.
 func (t Term) Plus(u Term) Term {
-	sum := Term{Constant: new(big.Rat).Add(t.Constant, u.Constant)}
+	sum := Term{Constant: plus(t.Constant, u.Constant)}
 	a, b := t.Summands, u.Summands
+	if len(a)+len(b) > 0 {
+		sum.Summands = make([]Summand, 0, len(a)+len(b))
+	}
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0].Variable < b[0].Variable:
@@ -56,23 +59,58 @@ func (t Term) Plus(u Term) Term {
 			a, b = a[1:], b[1:]
 		}
 	}
-	sum.Summands = append(append(sum.Summands, a...), b...)
+	if sum.Summands = append(append(sum.Summands, a...), b...); len(sum.Summands) == 0 {
+		sum.Summands = nil
+	}
 	return sum
 }
 
 // Minus returns t - u.
-func (t Term) Minus(u Term) Term { return t.Plus(u.Times(big.NewRat(-1, 1))) }
+func (t Term) Minus(u Term) Term { return t.Plus(u.Times(minusOne)) }
 
 // Times returns r·t.
 func (t Term) Times(r *big.Rat) Term {
-	product := Term{Constant: new(big.Rat).Mul(t.Constant, r)}
-	if r.Sign() != 0 {
-		for _, s := range t.Summands {
-			product.Summands = append(product.Summands, Summand{s.Variable, new(big.Rat).Mul(s.Coefficient, r)})
+	product := Term{Constant: times(t.Constant, r)}
+	if r.Sign() != 0 && len(t.Summands) > 0 {
+		product.Summands = make([]Summand, len(t.Summands))
+		for i, s := range t.Summands {
+			product.Summands[i] = Summand{s.Variable, times(s.Coefficient, r)}
 		}
 	}
 	return product
 }
+
+// The parser's terms share these, which are most coefficients of a large spec.
+var one, minusOne = big.NewRat(1, 1), big.NewRat(-1, 1)
+
+// plus and times skip the reduction to lowest terms where nothing can cancel. It
+// is most of their cost.
+func plus(a, b *big.Rat) *big.Rat {
+	switch {
+	case b.Sign() == 0:
+		return new(big.Rat).Set(a)
+	case a.Sign() == 0:
+		return new(big.Rat).Set(b)
+	}
+	return new(big.Rat).Add(a, b)
+}
+
+func times(a, b *big.Rat) *big.Rat {
+	if isUnit(a) {
+		a, b = b, a
+	}
+	switch {
+	case a.Sign() == 0:
+		return new(big.Rat)
+	case !isUnit(b):
+		return new(big.Rat).Mul(a, b)
+	case b.Sign() < 0:
+		return new(big.Rat).Neg(a)
+	}
+	return new(big.Rat).Set(a)
+}
+
+func isUnit(r *big.Rat) bool { return r.IsInt() && r.Num().BitLen() == 1 }
 
 // Eval returns t's value, given the value of each variable that it mentions.
 func (t Term) Eval(values []*big.Rat) *big.Rat {

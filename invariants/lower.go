@@ -92,7 +92,7 @@ func (o *operands) meaning(e *syntax.Expr) value {
 	case syntax.Number:
 		return numberValue(o.checked(Constant(e.Value()), e.At))
 	case syntax.Negate:
-		return numberValue(o.scaled(o.term(e.Args[0]), big.NewRat(-1, 1), e.At))
+		return numberValue(o.scaled(o.term(e.Args[0]), minusOne, e.At))
 	case syntax.Sum:
 		return numberValue(o.sum(e))
 	case syntax.Product:
@@ -174,7 +174,7 @@ func (o *operands) sum(e *syntax.Expr) Term {
 	for i, arg := range e.Args {
 		terms[i] = o.term(arg)
 		if i > 0 && e.Operators[i-1].Text == "-" {
-			terms[i] = o.scaled(terms[i], big.NewRat(-1, 1), arg.At)
+			terms[i] = o.scaled(terms[i], minusOne, arg.At)
 		}
 	}
 	// Adding in pairs keeps a long sum from taking quadratic time.
@@ -211,7 +211,6 @@ func (o *operands) call(e *syntax.Expr) value {
 	if (e.Text == "abs" || e.Text == "raw") && len(e.Args) != 1 {
 		e.Args[1].At.Failf("%s takes one argument; write decimals with a point", e.Text)
 	}
-	minusOne := big.NewRat(-1, 1)
 	switch arg := e.Args[0]; e.Text {
 	case "raw":
 		if arg.Kind != syntax.Name || o.lookup(arg).word != "output" {
@@ -224,7 +223,7 @@ func (o *operands) call(e *syntax.Expr) value {
 	case "max", "min":
 		sign := minusOne // min(a, b) = -max(-a, -b)
 		if e.Text == "max" {
-			sign = big.NewRat(1, 1)
+			sign = one
 		}
 		terms := make([]Term, len(e.Args))
 		for i, arg := range e.Args {

@@ -100,7 +100,8 @@ func (r span) formula(x Term) *Formula {
 	var parts []*Formula
 	if r.members != nil {
 		for _, member := range r.members {
-			parts = append(parts, Equal(x, Constant(member)))
+			below, above := compactAtom(Constant(member).Minus(x)), compactAtom(x.Minus(Constant(member)))
+			parts = append(parts, And(Not(below), Not(above)))
 		}
 		return anyOf(parts...)
 	}

@@ -24,6 +24,7 @@ func ConflictUnder(spec *invariants.Spec, satisfiable func(*invariants.Spec) (bo
 	if ok, err := satisfiable(spec); ok || err != nil {
 		return nil, err
 	}
+	declarations := integerDeclarations(spec)
 	kept := make([]int, len(spec.Assumptions))
 	for i := range kept {
 		kept[i] = i
@@ -32,7 +33,7 @@ func ConflictUnder(spec *invariants.Spec, satisfiable func(*invariants.Spec) (bo
 	for run := max(len(kept)/2, 1); run > 0; run /= 2 {
 		for end := len(kept); end > 0; end -= run {
 			rest := slices.Concat(kept[:max(end-run, 0)], kept[end:])
-			ok, err := satisfiable(withAssumptions(spec, rest))
+			ok, err := satisfiable(withAssumptions(spec, declarations, rest))
 			if err != nil {
 				return nil, err
 			}
@@ -41,31 +42,43 @@ func ConflictUnder(spec *invariants.Spec, satisfiable func(*invariants.Spec) (bo
 			}
 		}
 	}
-	return withAssumptions(spec, kept).Assumptions, nil
+	return withAssumptions(spec, declarations, kept).Assumptions, nil
 }
 
 // withAssumptions returns the spec with some of its assumptions. A variable's
-// range goes with them, and an integer stays one while its declaration does,
-// which is the first assumption to mention it.
-func withAssumptions(spec *invariants.Spec, kept []int) *invariants.Spec {
+// range goes with them, and an integer stays one while its declaration does.
+func withAssumptions(spec *invariants.Spec, declarations map[int]int, kept []int) *invariants.Spec {
 	subset := *spec
 	subset.Assumptions, subset.Variables = nil, make([]invariants.Variable, len(spec.Variables))
-	declared := make([]bool, len(spec.Variables))
-	for i, a := range spec.Assumptions {
-		_, keep := slices.BinarySearch(kept, i)
-		if keep {
-			subset.Assumptions = append(subset.Assumptions, a)
+	for v, variable := range spec.Variables {
+		if variable.Auxiliary {
+			subset.Variables[v] = variable
 		}
+	}
+	for v, declaration := range declarations {
+		if _, keep := slices.BinarySearch(kept, declaration); keep {
+			subset.Variables[v] = spec.Variables[v]
+		}
+	}
+	for _, i := range kept {
+		subset.Assumptions = append(subset.Assumptions, spec.Assumptions[i])
+	}
+	return &subset
+}
+
+// integerDeclarations returns for each integer the first assumption to mention it.
+func integerDeclarations(spec *invariants.Spec) map[int]int {
+	declarations := map[int]int{}
+	for i, a := range spec.Assumptions {
 		a.Formula.Walk(func(f *invariants.Formula) {
 			for _, s := range f.Term.Summands {
-				if v := s.Variable; !declared[v] && keep && spec.Variables[v].Integer {
-					subset.Variables[v] = spec.Variables[v]
+				if _, known := declarations[s.Variable]; !known && spec.Variables[s.Variable].Integer {
+					declarations[s.Variable] = i
 				}
-				declared[s.Variable] = true
 			}
 		})
 	}
-	return &subset
+	return declarations
 }
 
 // RequireSatisfiable returns an error that lists a Conflict, if there is one.

@@ -25,16 +25,24 @@ type Domain struct {
 // NewDomain prepares the assumptions and any further conditions. It returns nil
 // where it sees at once that they contradict each other.
 func NewDomain(spec *invariants.Spec, conditions ...*invariants.Formula) *Domain {
+	return NewDomainContext(context.Background(), spec, conditions...)
+}
+
+// NewDomainContext is NewDomain, but also returns nil if ctx ends first.
+func NewDomainContext(ctx context.Context, spec *invariants.Spec, conditions ...*invariants.Formula) *Domain {
 	options := space.Options{DeferFrom: spec.Raw(0), DeferTo: spec.Raw(spec.Outputs), Declared: true}
 	for i := range spec.Inputs {
 		options.Needed = append(options.Needed, invariants.Var(i))
 	}
-	d := &Domain{space: space.New(context.Background(), spec.Variables, append([]*invariants.Formula{spec.Domain()}, conditions...), options)}
+	d := &Domain{space: space.New(ctx, spec.Variables, append([]*invariants.Formula{spec.Domain()}, conditions...), options)}
 	if d.space.Empty {
 		return nil
 	}
 	d.one = linear.FromExact(d.space.Form(invariants.Constant(big.NewRat(1, 1))))
 	for _, input := range options.Needed {
+		if ctx.Err() != nil {
+			return nil
+		}
 		d.inputs = append(d.inputs, d.space.Form(input))
 	}
 	return d

@@ -14,5 +14,5 @@ func (d *Domain) Hull() (lower, upper []*big.Rat, rows []linear.Row) {
 
 // IsConvex reports whether the domain is known to be its whole hull.
 func (d *Domain) IsConvex() bool {
-	return len(d.space.Rest) == 0 && len(d.space.Integers) == 0 && !d.MentionsOutputs()
+	return len(d.space.Rest) == 0 && !d.space.HasGaps() && !d.MentionsOutputs()
 }

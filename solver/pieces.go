@@ -113,7 +113,7 @@ func (r *Region) settle() {
 		return
 	}
 	r.pieces()
-	for i := 0; i < len(l.pieces) && !l.convex && len(r.domain.space.Integers) == 0; i++ {
+	for i := 0; i < len(l.pieces) && !l.convex && !r.domain.space.HasGaps(); i++ {
 		m := &l.pieces[i]
 		for m.implied < len(m.cube) && !r.hull.Admits(m.cube[m.implied].Not()) {
 			m.implied++
@@ -150,7 +150,7 @@ func (r *Region) find(rows ...linear.Row) *piece {
 		if l.bound != r.top().bound { // its rows end with the binding
 			break
 		}
-		if l.hasPieces && len(l.pieces) < maxPieces {
+		if l.hasPieces && len(l.pieces)*found.Weight() < maxPieces {
 			l.pieces = append(l.pieces, member{piece: p})
 		}
 	}

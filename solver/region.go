@@ -48,7 +48,7 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 	if r.hull = r.newCell(d.space.Lower, d.space.Upper, d.space.Rows); r.hull == nil {
 		return nil
 	}
-	if len(d.space.Rest) == 0 && len(d.space.Integers) == 0 {
+	if len(d.space.Rest) == 0 && !d.space.HasGaps() {
 		return r
 	}
 	r.search = pieces.New(ctx, d.space, r.Counters)
@@ -74,10 +74,8 @@ func (d *Domain) NewBoundingBox(ctx context.Context) *Region {
 
 func (r *Region) newCell(lower, upper []*big.Rat, rows []linear.Row) *lp.Cell {
 	cell := lp.NewCell(r.ctx, lower, upper, lp.Options{Kind: r.kind, Counters: &r.Counters.Counters})
-	for _, row := range rows {
-		if !cell.PushRow(row) {
-			return nil
-		}
+	if cell.Confine(rows) >= 0 {
+		return nil
 	}
 	return cell
 }

@@ -60,7 +60,7 @@ func Maximize(ctx context.Context, spec *invariants.Spec, objective invariants.T
 	for piece := search.Find(nil); piece != nil; piece = search.Find(demand) {
 		optimum := piece.Cell.Maximize(search.Objective)
 		best = &Optimum{optimum.Value, optimum.Attained, newModel(spec, s, piece, optimum.Point)}
-		if best.Value == nil || len(s.Rest) == 0 && len(s.Integers) == 0 {
+		if best.Value == nil || len(s.Rest) == 0 && !s.HasGaps() {
 			break
 		}
 		excess := linear.FromExact(s.Form(objective.Minus(invariants.Constant(best.Value))))

@@ -60,7 +60,7 @@ func newRegionList(ctx context.Context, net *network.Network, spec *invariants.S
 		return nil, err
 	}
 	options.Workers = s.options.Workers
-	list, err := regions.New(net, spec, regions.Options(options))
+	list, err := regions.New(ctx, net, spec, regions.Options(options))
 	if err != nil || !list.AssumesOutputs() {
 		return list, err
 	}

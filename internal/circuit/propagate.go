@@ -8,8 +8,9 @@ import (
 // This file serves a search that branches on the formula among other things, and
 // hands its nodes from worker to worker. Each node carries an Assignment, and a
 // Propagator completes it. That is unit propagation, which gini can do as well, but
-// gini must take back and replay the whole assignment for each node: see
-// BenchmarkPropagate. Conflicts that need more than propagation are left to gini.
+// gini must replay the whole assignment for each node, through the sorting networks
+// of any counts. In BenchmarkPropagate it is about as fast without counts, and ten
+// times slower with them. Conflicts that need more than propagation are left to gini.
 
 // An Assignment tells for each literal whether it is known to be true.
 type Assignment []bool
@@ -28,10 +29,7 @@ func (a Assignment) Known(node int) bool { return a[2*node] || a[2*node+1] }
 // concurrent use.
 type Propagator struct {
 	nodes []Node
-	// users[first[n]:first[n+1]] holds, for each use of node n as an argument, the
-	// literal of the gate that n being true counts towards.
-	first []int32
-	users []Literal
+	uses
 
 	quorums []int32 // per literal of a gate
 	lacking []int32 // how far each is from its quorum
@@ -41,23 +39,10 @@ type Propagator struct {
 
 // NewPropagator returns a propagator for the circuit as it is now.
 func (c *Circuit) NewPropagator() *Propagator {
-	p := &Propagator{nodes: c.Nodes, first: make([]int32, len(c.Nodes)+1), quorums: make([]int32, 2*len(c.Nodes))}
-	for i := range c.Nodes {
-		for _, arg := range c.Nodes[i].Args {
-			p.first[arg.Node()]++
-		}
-	}
-	for i := range c.Nodes {
-		p.first[i+1] += p.first[i]
-	}
-	p.users = make([]Literal, p.first[len(c.Nodes)])
+	p := &Propagator{nodes: c.Nodes, uses: c.uses(), quorums: make([]int32, 2*len(c.Nodes))}
 	for i := range c.Nodes {
 		n, gate := &c.Nodes[i], LiteralOf(i, true)
 		p.quorums[gate], p.quorums[gate.Not()] = int32(n.quorum(gate)), int32(n.quorum(gate.Not()))
-		for _, arg := range n.Args {
-			p.first[arg.Node()]--
-			p.users[p.first[arg.Node()]] = gate.Under(arg)
-		}
 	}
 	return p
 }
@@ -77,7 +62,7 @@ func (p *Propagator) Propagate(a Assignment) bool {
 			return false
 		}
 		p.force(a, l)
-		for _, user := range p.users[p.first[l.Node()]:p.first[l.Node()+1]] {
+		for _, user := range p.usersOf(l.Node()) {
 			gate := user.Under(l)
 			if p.lacking[gate]--; p.lacking[gate] == 0 {
 				p.learn(a, gate)

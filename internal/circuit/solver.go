@@ -13,8 +13,8 @@ import (
 const (
 	// maxRetired is how many withdrawn scopes gini carries before it is rebuilt.
 	maxRetired = 128
-	// timeSlice is how long gini runs between looks at the context.
-	timeSlice = 100 * time.Millisecond
+	// longestNap is the most time between looks at the context while gini runs.
+	longestNap = 2 * time.Millisecond
 	// loadsPerLook is how many gates or clauses it takes between such looks.
 	loadsPerLook = 1024
 )
@@ -28,16 +28,16 @@ const (
 type Solver struct {
 	nodes []Node
 	lits  []z.Lit // per node
-	// counters holds a variable for each leaf and conjunction, and a sorting
-	// network for each other gate.
+	// counters holds a variable for each leaf and conjunction, and a counter for
+	// each other gate.
 	counters *logic.C
 
-	gini    *gini.Gini // nil until it is needed
-	defined int        // how many nodes it has been given
-	next    z.Var
-	scopes  []scope
-	retired int
-	assumed []z.Lit
+	gini             *gini.Gini // nil until it is needed
+	counted, defined int        // how much of the counters, and how many nodes, it has been given
+	next             z.Var
+	scopes           []scope
+	retired          int
+	assumed          []z.Lit
 }
 
 type scope struct {
@@ -48,19 +48,19 @@ type scope struct {
 
 // NewSolver returns a solver for the circuit as it is now. same returns for each
 // leaf the leaf itself, or else a constant or a literal of an earlier leaf that has
-// the same truth.
-func (c *Circuit) NewSolver(same func(leaf Literal) Literal) *Solver {
+// the same truth. If ctx ends first, the solver serves no other context.
+func (c *Circuit) NewSolver(ctx context.Context, same func(leaf Literal) Literal) *Solver {
 	s := &Solver{nodes: c.Nodes, lits: make([]z.Lit, len(c.Nodes)), counters: logic.NewC()}
 	s.lits[0] = s.counters.T
 	for i := 1; i < len(c.Nodes); i++ {
 		n, self := &c.Nodes[i], LiteralOf(i, true)
 		switch {
-		case n.Need < len(n.Args):
+		case n.Need < len(n.Args) && ctx.Err() == nil:
 			args := make([]z.Lit, len(n.Args))
 			for k, arg := range n.Args {
 				args[k] = s.lit(arg)
 			}
-			s.lits[i] = s.counters.CardSort(args).Geq(n.Need)
+			s.lits[i] = atLeast(s.counters, n.Need, args)
 		case n.Args == nil && same(self) != self:
 			s.lits[i] = s.lit(same(self))
 		default:
@@ -105,6 +105,17 @@ func (s *Solver) load(ctx context.Context) bool {
 	}
 	loads := 0
 	ended := func() bool { loads++; return loads%loadsPerLook == 0 && ctx.Err() != nil }
+	for ; s.counted < s.counters.Len(); s.counted++ {
+		if ended() {
+			return false
+		}
+		gate := s.counters.At(s.counted)
+		if a, b := s.counters.Ins(gate); a != z.LitNull {
+			s.clause(gate.Not(), a)
+			s.clause(gate.Not(), b)
+			s.clause(gate, a.Not(), b.Not())
+		}
+	}
 	for ; s.defined < len(s.nodes); s.defined++ {
 		if ended() {
 			return false
@@ -123,9 +134,10 @@ func (s *Solver) load(ctx context.Context) bool {
 }
 
 func (s *Solver) restart() {
-	s.next, s.defined, s.retired = z.Var(s.counters.Len()), 0, 0
-	s.gini = gini.NewVc(int(s.next)+len(s.scopes)+1, 8*len(s.nodes))
-	s.counters.ToCnf(s.gini)
+	s.next, s.counted, s.defined, s.retired = z.Var(s.counters.Len()), int(s.counters.T.Var())+1, 0, 0
+	const spareSelectors = 8 // gini doubles its tables when it outgrows them
+	s.gini = gini.NewVc(int(s.next)+len(s.scopes)+spareSelectors, 2*int(s.next))
+	s.clause(s.counters.T)
 	// gini gives values only to the variables up to the last that it has seen.
 	s.clause(s.counters.T, s.next.Pos())
 	s.next++
@@ -184,12 +196,36 @@ func (s *Solver) Solve(ctx context.Context, assumptions ...Literal) bool {
 	for _, l := range assumptions {
 		s.assumed = append(s.assumed, s.lit(l))
 	}
-	for ctx.Err() == nil {
-		s.gini.Assume(s.assumed...)
-		if result := s.gini.Try(timeSlice); result != 0 {
+	if ctx.Err() != nil {
+		return false
+	}
+	// gini looks at the clock only after a fixed number of propagations, so this
+	// is a budget of work, which most calls stay within. Stopping and resuming it
+	// by the clock would make its models depend on the load of the machine.
+	s.gini.Assume(s.assumed...)
+	if result := s.gini.Try(time.Nanosecond); result != 0 {
+		return result > 0
+	}
+	return s.finish(ctx)
+}
+
+// finish lets gini run in the background, where it can be stopped but otherwise
+// is not disturbed.
+func (s *Solver) finish(ctx context.Context) bool {
+	// The last deadline would still count. This call fails at once, and replaces it.
+	const century = 100 * 365 * 24 * time.Hour
+	s.gini.Assume(s.counters.F)
+	s.gini.Try(century)
+
+	s.gini.Assume(s.assumed...)
+	run := s.gini.GoSolve()
+	for nap := 50 * time.Microsecond; ctx.Err() == nil; nap = min(2*nap, longestNap) {
+		time.Sleep(nap)
+		if result, done := run.Test(); done {
 			return result > 0
 		}
 	}
+	run.Stop()
 	return false
 }
 

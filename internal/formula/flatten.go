@@ -22,9 +22,23 @@ func (c Comparison) Slack() invariants.Term {
 	return c.Term.Times(big.NewRat(-1, 1))
 }
 
+// Formula returns c as a formula.
+func (c Comparison) Formula() *invariants.Formula {
+	f := &invariants.Formula{Op: invariants.OpPositive, Term: c.Term}
+	if !c.Holds {
+		return invariants.Not(f)
+	}
+	return f
+}
+
 // Flatten splits a conjunction into its plain comparisons and the rest.
 func Flatten(formulas ...*invariants.Formula) (plain []Comparison, rest []*invariants.Formula) {
-	f := flattener{seen: map[signed]bool{}}
+	return FlattenExcept(nil, formulas...)
+}
+
+// FlattenExcept is Flatten, but leaves each of the given conjuncts whole, among the rest.
+func FlattenExcept(whole map[*invariants.Formula]bool, formulas ...*invariants.Formula) (plain []Comparison, rest []*invariants.Formula) {
+	f := flattener{seen: map[signed]bool{}, whole: whole}
 	for _, g := range formulas {
 		f.add(g, true)
 	}
@@ -38,6 +52,7 @@ type signed struct {
 
 type flattener struct {
 	seen  map[signed]bool
+	whole map[*invariants.Formula]bool
 	plain []Comparison
 	rest  []*invariants.Formula
 }
@@ -51,6 +66,8 @@ func (f *flattener) add(g *invariants.Formula, holds bool) {
 	}
 	f.seen[signed{g, holds}] = true
 	switch {
+	case holds && f.whole[g]:
+		f.rest = append(f.rest, g)
 	case g.Op == invariants.OpPositive:
 		f.plain = append(f.plain, Comparison{g.Term, holds})
 	case isJunction(g) && (len(g.Args) == 1 || holds == (g.Op == invariants.OpAnd)):

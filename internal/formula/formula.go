@@ -1,10 +1,11 @@
 // Package formula takes the formulas of package invariants apart and rewrites them.
 //
-// Formulas share their parts, so each function here visits a node once, and a
-// rewritten formula shares with the original whatever did not change.
+// Formulas share their parts, so no function here takes more time than its formula
+// takes memory, and a rewritten formula shares with the original whatever did not change.
 package formula
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 
@@ -21,15 +22,44 @@ func Truth(holds bool) *invariants.Formula {
 
 var always, never = invariants.And(), invariants.Or()
 
+// Terms yields the term of each comparison of f, and of each free Boolean the zero
+// Term. It may yield one several times, which makes it far cheaper than a Walk: it
+// need not remember the small parts of which a large formula mostly consists.
+func Terms(f *invariants.Formula) iter.Seq[invariants.Term] {
+	return func(yield func(invariants.Term) bool) {
+		seen := map[*invariants.Formula]bool{}
+		var walk func(*invariants.Formula) bool
+		walk = func(g *invariants.Formula) bool {
+			if !isSmall(g, 3) {
+				if seen[g] {
+					return true
+				}
+				seen[g] = true
+			}
+			if g.Op == invariants.OpPositive || g.Op == invariants.OpBool {
+				return yield(g.Term)
+			}
+			return !slices.ContainsFunc(g.Args, func(arg *invariants.Formula) bool { return !walk(arg) })
+		}
+		walk(f)
+	}
+}
+
+// isSmall reports whether f has at most so many levels, and little on each.
+func isSmall(f *invariants.Formula, levels int) bool {
+	return levels > 0 && len(f.Term.Summands) <= 4 && len(f.Args) <= 2 &&
+		!slices.ContainsFunc(f.Args, func(arg *invariants.Formula) bool { return !isSmall(arg, levels-1) })
+}
+
 // Mentions reports whether f mentions a variable from first up to, but not
 // including, end.
-func Mentions(f *invariants.Formula, first, end int) (found bool) {
-	f.Walk(func(g *invariants.Formula) {
-		for _, s := range g.Term.Summands {
-			found = found || first <= s.Variable && s.Variable < end
+func Mentions(f *invariants.Formula, first, end int) bool {
+	for t := range Terms(f) {
+		if slices.ContainsFunc(t.Summands, func(s invariants.Summand) bool { return first <= s.Variable && s.Variable < end }) {
+			return true
 		}
-	})
-	return found
+	}
+	return false
 }
 
 // MentionsOutputs reports whether f mentions an output, raw or after its final step.
@@ -52,25 +82,25 @@ func Determined(spec *invariants.Spec) (determined []bool, definitions []*invari
 	return determined, definitions
 }
 
-// Rewrite replaces each node of f for which replace returns a formula.
+// Rewrite replaces each node of f for which replace returns a formula, the
+// outermost first. It may ask again about a small node that stayed as it was.
 func Rewrite(f *invariants.Formula, replace func(*invariants.Formula) *invariants.Formula) *invariants.Formula {
-	changed := map[*invariants.Formula]*invariants.Formula{}
-	result := func(g *invariants.Formula) *invariants.Formula {
-		if h := changed[g]; h != nil {
+	done := map[*invariants.Formula]*invariants.Formula{}
+	var rewrite func(*invariants.Formula) *invariants.Formula
+	rewrite = func(g *invariants.Formula) *invariants.Formula {
+		h := done[g]
+		if h != nil {
 			return h
 		}
-		return g
+		if h = replace(g); h == nil {
+			h = WithArgs(g, rewrite)
+		}
+		if h != g || !isSmall(g, 3) {
+			done[g] = h
+		}
+		return h
 	}
-	f.Walk(func(g *invariants.Formula) {
-		h := replace(g)
-		if h == nil {
-			h = WithArgs(g, result)
-		}
-		if h != g {
-			changed[g] = h
-		}
-	})
-	return result(f)
+	return rewrite(f)
 }
 
 // RewriteAtoms replaces each comparison t > 0 for which replace returns a formula.

@@ -61,15 +61,29 @@ func SubstituteTerm(t invariants.Term, meaning func(variable int) invariants.Ter
 	if keeps(t, meaning) {
 		return t
 	}
-	// Halving keeps a long sum from taking quadratic time.
-	var sum func([]invariants.Summand) invariants.Term
-	sum = func(s []invariants.Summand) invariants.Term {
-		if len(s) == 1 {
-			return meaning(s[0].Variable).Times(s[0].Coefficient)
-		}
-		return sum(s[:len(s)/2]).Plus(sum(s[len(s)/2:]))
+	terms := make([]invariants.Term, len(t.Summands), len(t.Summands)+1)
+	for i, s := range t.Summands {
+		terms[i] = meaning(s.Variable).Times(s.Coefficient)
 	}
-	return sum(t.Summands).Plus(invariants.Constant(t.Constant))
+	return sum(append(terms, invariants.Constant(t.Constant)))
+}
+
+// sum adds by halves, which keeps a long sum from taking quadratic time.
+func sum(terms []invariants.Term) invariants.Term {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return sum(terms[:len(terms)/2]).Plus(sum(terms[len(terms)/2:]))
+}
+
+// Largest returns the first of the terms that is largest at the values.
+func Largest(terms []invariants.Term, values []*big.Rat) (largest invariants.Term, value *big.Rat) {
+	for _, t := range terms {
+		if v := t.Eval(values); value == nil || v.Cmp(value) > 0 {
+			largest, value = t, v
+		}
+	}
+	return largest, value
 }
 
 // keeps reports whether each variable of t means itself.

@@ -32,7 +32,7 @@ func (s *Search) snap(row linear.Row) linear.Row {
 	}
 	integers, divisor := row.Integers(), new(big.Int)
 	for c := range n {
-		if integers[c].Sign() != 0 && !slices.Contains(s.space.Integers, c) {
+		if _, whole := slices.BinarySearch(s.space.Integers, c); integers[c].Sign() != 0 && !whole {
 			return row
 		}
 		divisor.GCD(nil, nil, divisor, &integers[c])
@@ -191,9 +191,10 @@ func (d *dive) boxOf(low, high []float64) box {
 	return b
 }
 
+// union adds steps to a conflict. It leaves out those that no clause could name.
 func union(steps, more []step) []step {
 	for _, st := range more {
-		if !slices.Contains(steps, st) {
+		if (st.constraint != nil || st.scope > 0) && !slices.ContainsFunc(steps, func(other step) bool { return other.constraint == st.constraint && other.scope == st.scope }) {
 			steps = append(steps, st)
 		}
 	}

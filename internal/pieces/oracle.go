@@ -43,10 +43,10 @@ type Oracle struct {
 	cubes, conflicts []Truths
 }
 
-// NewOracle returns nil for a space with integers or over 64 comparisons. It has a
-// gini of its own, since the search's learns what holds only on a path.
+// NewOracle returns nil for a space with gaps, folds or over 64 comparisons. It
+// has a gini of its own, since the search's learns what holds only on a path.
 func (s *Search) NewOracle() *Oracle {
-	if len(s.space.Integers) > 0 || len(s.skeleton.lower) > 64 {
+	if s.space.HasGaps() || s.space.HasFolds() || len(s.skeleton.lower) > 64 {
 		return nil
 	}
 	o := &Oracle{ctx: s.ctx, skeleton: skeletonOf(s.ctx, s.space), counters: s.counters}
@@ -74,7 +74,7 @@ func (o *Oracle) Exact(comparison int) exact.Vector { return o.Row(comparison, t
 func (o *Oracle) Bind(forms []*lp.Form) {
 	for rest := o.Deferred; rest != 0; rest &= rest - 1 {
 		c := o.comparisons[bits.TrailingZeros64(rest)]
-		c.row = linear.Row{}
+		c.unbind()
 		c.rowGiven(o.skeleton.space, forms)
 	}
 }
@@ -82,9 +82,9 @@ func (o *Oracle) Bind(forms []*lp.Form) {
 // Row returns where a comparison has this value.
 func (o *Oracle) Row(comparison int, value bool) linear.Row {
 	if value {
-		return o.comparisons[comparison].row
+		return o.comparisons[comparison].geometry().row
 	}
-	return o.comparisons[comparison].row.Not()
+	return o.comparisons[comparison].geometry().row.Not()
 }
 
 // Judge returns truths that are still missing for the formulas to hold, none if

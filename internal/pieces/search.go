@@ -32,9 +32,10 @@ type Search struct {
 
 	ctx      context.Context
 	space    *space.Space
-	skeleton *skeleton // nil where there are only integers to search
+	skeleton *skeleton // nil where there are only gaps to search
 	counters *Counters
-	work     int // cells made so far
+	convex   []step // the rows of the space
+	work     int    // cells made so far
 
 	deferred      []*lp.Form
 	deferredScope int
@@ -48,12 +49,17 @@ type Search struct {
 type Piece struct {
 	Lower, Upper []*big.Rat
 	Rows         []linear.Row // those of the convex part included
-	// Cube is all that sets the piece apart from the convex part, unless it
-	// also fixes integers.
+	// Cube is all that sets the piece apart from the convex part, unless the
+	// space has gaps.
 	Cube  []linear.Row
 	Bools []int    // the Booleans that are true on it
-	Cell  *lp.Cell // the piece on the path where it was found
+	Cell  *lp.Cell // the piece on the path, if Find found it
 }
+
+// Weight returns how many ordinary pieces this one counts for, in memory.
+func (p *Piece) Weight() int { return weight(len(p.Rows), len(p.Lower)) }
+
+func weight(rows, dim int) int { return 1 + rows*(dim+16)/(1<<14) }
 
 // New returns a search of a space that is not Empty.
 func New(ctx context.Context, s *space.Space, counters *Counters) *Search {
@@ -70,7 +76,8 @@ func (s *Search) Bind(forms []*lp.Form, depth int) {
 	s.deferred, s.deferredScope = forms, depth+1
 	for _, c := range s.skeleton.lower {
 		if c.deferred {
-			c.row, c.not.row = linear.Row{}, linear.Row{}
+			c.unbind()
+			c.not.unbind()
 		}
 	}
 }
@@ -99,9 +106,10 @@ func (s *Search) Find(path []linear.Row) (found *Piece) {
 // on the path, or false if it does not find such with modest work.
 func (s *Search) Cover(path []linear.Row, limit int) (pieces []*Piece, complete bool) {
 	const cellsPerPiece = 8
+	room := limit
 	complete = s.enumerate(path, s.work+cellsPerPiece*limit, func(p *Piece) bool {
-		pieces = append(pieces, p)
-		return len(pieces) <= limit
+		p.Cell, pieces, room = nil, append(pieces, p), room-p.Weight()
+		return room >= 0
 	})
 	s.Forget(len(path))
 	return pieces, complete
@@ -133,7 +141,7 @@ func (s *Search) examine(cube []*constraint, bools []int, path []linear.Row, wor
 	if s.within != nil {
 		start, scope = *s.within, 1
 	}
-	b, ok := start.narrowed(sides)
+	b, ok := s.narrowed(start, sides)
 	var cell *lp.Cell
 	var conflict []step
 	if ok {
@@ -147,16 +155,14 @@ func (s *Search) examine(cube []*constraint, bools []int, path []linear.Row, wor
 		return true
 	}
 	visited := false
-	conflict, done := s.branch(b, cell, steps, workLimit, func(b box, cell *lp.Cell) bool {
+	report := func(b box, cell *lp.Cell, steps, cases []step) bool {
 		visited = true
-		p := &Piece{Lower: b.lower, Upper: b.upper, Bools: bools, Cell: cell}
-		for _, st := range steps[:len(steps)-len(path)] {
-			p.Rows = append(p.Rows, st.row)
-		}
-		for _, c := range cube {
-			p.Cube = append(p.Cube, s.rowOf(c))
-		}
-		return visit(p)
+		return visit(s.newPiece(b, cell, steps, cube, cases, bools))
+	}
+	conflict, done := s.chooseRuns(0, b, cell, steps, workLimit, func(b box, cell *lp.Cell, outer []step) ([]step, bool) {
+		return s.unfold(cube, cell, outer, workLimit, func(steps []step) ([]step, bool) {
+			return s.branch(b, cell, steps, workLimit, func(b box, cell *lp.Cell) bool { return report(b, cell, steps, steps[len(outer):]) })
+		})
 	})
 	if done && visited {
 		s.learn(nil, cube, len(path)+1)
@@ -164,6 +170,26 @@ func (s *Search) examine(cube []*constraint, bools []int, path []linear.Row, wor
 		s.learn(conflict, sides, scope)
 	}
 	return done
+}
+
+// newPiece describes a cell with these steps, which lies in a cube and in some cases
+// of the folds.
+func (s *Search) newPiece(b box, cell *lp.Cell, steps []step, cube []*constraint, cases []step, bools []int) *Piece {
+	p := &Piece{Lower: b.lower, Upper: b.upper, Bools: bools, Cell: cell}
+	for _, st := range steps {
+		if st.scope == 0 {
+			p.Rows = append(p.Rows, st.row)
+		}
+	}
+	for _, c := range cube {
+		if !c.folded && s.ctx.Err() == nil {
+			p.Cube = append(p.Cube, s.rowOf(c))
+		}
+	}
+	for _, st := range cases {
+		p.Cube = append(p.Cube, st.row)
+	}
+	return p
 }
 
 // learn records that the steps and constraints do not all hold, in the deepest

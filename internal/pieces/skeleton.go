@@ -9,6 +9,10 @@ import (
 	"eqtree/invariants"
 )
 
+// A longer cube keeps only the tightest of its parallel comparisons. This affects
+// speed only.
+const shortCube = 64
+
 // A skeleton is the Boolean structure of a space's formulas, in gini's hands. Atoms
 // that state the same bound, or opposite ones, are one variable there.
 type skeleton struct {
@@ -22,7 +26,7 @@ type skeleton struct {
 	meanings []*constraint
 	// lower holds one constraint of each opposite pair, by direction, the weakest first.
 	lower []*constraint
-	cubes int
+	cubes uint32
 }
 
 // skeletonOf returns the skeleton of what is not convex in a space.
@@ -42,20 +46,24 @@ func skeletonOf(ctx context.Context, s *space.Space) *skeleton {
 // the leaves that have no formula.
 func newSkeleton(ctx context.Context, s *space.Space, c *circuit.Circuit, roots []circuit.Literal, named map[circuit.Literal]space.Bound) *skeleton {
 	k := &skeleton{space: s, nodes: c.Nodes, roots: roots, meanings: make([]*constraint, len(c.Nodes))}
-	constants, known := map[circuit.Literal]circuit.Literal{}, map[space.BoundKey]*constraint{}
+	constants := map[circuit.Literal]circuit.Literal{}
+	atoms := make([]space.Threshold, 0, len(c.Nodes))
 	for i := 0; i < len(c.Nodes) && ctx.Err() == nil; i++ { // Solve fails once the context has ended
 		leaf := circuit.LiteralOf(i, true)
 		if b, isNamed := named[leaf]; isNamed {
-			k.meanings[i] = k.constraintFor(b, leaf, known)
+			atoms = append(atoms, space.NewThreshold(b, leaf))
 		} else if n := &c.Nodes[i]; n.IsAtom() {
 			if b, constant, truth := s.Compare(n.Formula.Term); constant {
 				constants[leaf] = circuit.Constant(truth)
 			} else {
-				k.meanings[i] = k.constraintFor(b, leaf, known)
+				atoms = append(atoms, space.NewThreshold(b, leaf))
 			}
 		}
 	}
-	k.sat = c.NewSolver(func(leaf circuit.Literal) circuit.Literal {
+	if ctx.Err() == nil {
+		k.merge(atoms)
+	}
+	k.sat = c.NewSolver(ctx, func(leaf circuit.Literal) circuit.Literal {
 		if meaning := k.meanings[leaf.Node()]; meaning != nil {
 			return meaning.lit
 		}
@@ -68,36 +76,36 @@ func newSkeleton(ctx context.Context, s *space.Space, c *circuit.Circuit, roots 
 	for _, root := range roots {
 		k.sat.Add(0, root)
 	}
-	if ctx.Err() == nil {
-		k.orderBounds()
+	// A bound implies the weaker ones of its direction. Said up front, that spares
+	// the theory most conflicts.
+	for i := 1; i < len(k.lower); i++ {
+		if weaker, c := k.lower[i-1], k.lower[i]; weaker.chain == c.chain {
+			k.sat.Add(0, c.lit.Not(), weaker.lit)
+		}
 	}
 	return k
 }
 
-// orderBounds says that a bound implies the weaker ones of its direction. Said up
-// front, that spares the theory most conflicts.
-func (k *skeleton) orderBounds() {
-	slices.SortFunc(k.lower, func(a, b *constraint) int { return a.bound.Order(b.bound) })
-	for i := 1; i < len(k.lower); i++ {
-		if weaker, c := k.lower[i-1], k.lower[i]; weaker.bound.Key == c.bound.Key {
-			k.sat.Add(0, c.lit.Not(), weaker.lit)
+// merge gives the atoms their meanings. Of those with one bound, the first stands for all.
+func (k *skeleton) merge(atoms []space.Threshold) {
+	space.SortThresholds(atoms)
+	var chain int32
+	for i, a := range atoms {
+		if i > 0 && atoms[i-1].Key != a.Key {
+			chain += 2
 		}
+		if i == 0 || !atoms[i-1].Equal(a) {
+			c, not := newConstraint(k.space, a.Bound, a.Literal), newConstraint(k.space, a.Bound.Not(), a.Literal.Not())
+			c.not, c.chain, c.rank = &not, chain, int32(i)
+			not.not, not.chain, not.rank = &c, chain+1, -int32(i)
+			k.lower = append(k.lower, &c)
+		}
+		c := k.lower[len(k.lower)-1]
+		if a.Literal.Negated() {
+			c = c.not
+		}
+		k.meanings[a.Literal.Node()] = c
 	}
-}
-
-// constraintFor returns the constraint of a bound. If that is new, lit stands for it.
-func (k *skeleton) constraintFor(b space.Bound, lit circuit.Literal, known map[space.BoundKey]*constraint) *constraint {
-	if b.Upper {
-		return k.constraintFor(b.Not(), lit.Not(), known).not
-	}
-	key := b.Identity()
-	if known[key] == nil {
-		c := newConstraint(k.space, b, lit)
-		c.not = newConstraint(k.space, b.Not(), lit.Not())
-		c.not.not = c
-		known[key], k.lower = c, append(k.lower, c)
-	}
-	return known[key]
 }
 
 // cube returns comparisons that, with the model's Booleans, make the formulas and
@@ -113,7 +121,16 @@ func (k *skeleton) cube(assumed ...circuit.Literal) (cube []*constraint) {
 			c.seen, cube = k.cubes, append(cube, c)
 		}
 	})
-	return cube
+	if len(cube) <= shortCube {
+		return cube
+	}
+	tightest := map[int32]*constraint{}
+	for _, c := range cube {
+		if other := tightest[c.chain]; other == nil || c.rank > other.rank {
+			tightest[c.chain] = c
+		}
+	}
+	return slices.DeleteFunc(cube, func(c *constraint) bool { return tightest[c.chain] != c })
 }
 
 // trueBooleans lists the free Booleans that the model makes true.

@@ -1,7 +1,6 @@
 package pieces
 
 import (
-	"math"
 	"math/big"
 	"slices"
 
@@ -14,33 +13,58 @@ import (
 
 // A constraint is one truth value of a comparison.
 type constraint struct {
-	bound    space.Bound
-	lit      circuit.Literal
-	not      *constraint
-	deferred bool
-	template *space.Template // it and the row are made when first needed
-	row      linear.Row
+	bound space.Bound
+	not   *constraint
+	made  *geometry // when first needed, as most of a large set never is
+	lit   circuit.Literal
 	// A bound on one coordinate narrows the box, where a pair of them can fix
 	// the coordinate without leaving floats no interior.
-	coordinate int
-	limit      *big.Rat
-	seen       int
+	coordinate int32
+	// Constraints of one direction and side share a chain, in which the one of
+	// higher rank implies the other.
+	chain, rank      int32
+	seen             uint32
+	deferred, folded bool
 }
 
-func newConstraint(s *space.Space, b space.Bound, lit circuit.Literal) *constraint {
-	c := &constraint{bound: b, lit: lit, deferred: s.Defers(b)}
-	c.coordinate, c.limit = s.Side(b)
-	return c
+// A geometry is a constraint in a space's coordinates.
+type geometry struct {
+	template *space.Template
+	row      linear.Row
+	limit    *big.Rat // of its coordinate
+}
+
+func newConstraint(s *space.Space, b space.Bound, lit circuit.Literal) constraint {
+	return constraint{bound: b, lit: lit, deferred: s.Defers(b), folded: s.Folds(b.Term), coordinate: int32(s.Coordinate(b))}
+}
+
+func (c *constraint) geometry() *geometry {
+	if c.made == nil {
+		c.made = new(geometry)
+	}
+	return c.made
+}
+
+// unbind forgets the forms of the deferred variables.
+func (c *constraint) unbind() { c.geometry().row = linear.Row{} }
+
+func (c *constraint) limitIn(s *space.Space) *big.Rat {
+	g := c.geometry()
+	if g.limit == nil {
+		_, g.limit = s.Side(c.bound)
+	}
+	return g.limit
 }
 
 func (c *constraint) rowGiven(s *space.Space, deferred []*lp.Form) linear.Row {
-	if c.template == nil {
-		c.template = s.Template(c.bound)
+	g := c.geometry()
+	if g.template == nil {
+		g.template = s.Template(c.bound)
 	}
-	if c.row.Form == nil {
-		c.row = c.template.Row(deferred)
+	if g.row.Form == nil {
+		g.row = g.template.Row(deferred)
 	}
-	return c.row
+	return g.row
 }
 
 func (s *Search) rowOf(c *constraint) linear.Row { return c.rowGiven(s.space, s.deferred) }
@@ -73,10 +97,14 @@ type step struct {
 
 // steps lists the rows of a cube on a path, and the constraints that narrow the box.
 func (s *Search) steps(cube []*constraint, path []linear.Row) (steps []step, sides []*constraint) {
-	for _, row := range s.space.Rows {
-		steps = append(steps, step{row: s.snap(row)})
+	for i := len(s.convex); i < len(s.space.Rows) && s.ctx.Err() == nil; i++ {
+		s.convex = append(s.convex, step{row: s.snap(s.space.Rows[i])})
 	}
+	steps = slices.Clone(s.convex)
 	for _, c := range cube {
+		if c.folded || s.ctx.Err() != nil {
+			continue
+		}
 		if c.coordinate >= 0 {
 			sides = append(sides, c)
 		}
@@ -91,12 +119,12 @@ func (s *Search) steps(cube []*constraint, path []linear.Row) (steps []step, sid
 }
 
 // narrowed returns the box within the sides, or false if they leave nothing.
-func (b box) narrowed(sides []*constraint) (box, bool) {
+func (s *Search) narrowed(b box, sides []*constraint) (box, bool) {
 	if len(sides) > 0 {
 		b = b.clone()
 	}
 	for _, c := range sides {
-		if !b.narrow(c.coordinate, c.limit, c.bound.Upper) {
+		if !b.narrow(int(c.coordinate), c.limitIn(s.space), c.bound.Upper) {
 			return b, false
 		}
 	}
@@ -105,22 +133,25 @@ func (b box) narrowed(sides []*constraint) (box, bool) {
 
 // realize returns the cell of the steps in a box, or the steps that leave nothing.
 func (s *Search) realize(b box, steps []step) (cell *lp.Cell, conflict []step) {
-	s.work++
+	s.work += weight(len(steps), len(b.lower))
 	cell = lp.NewCell(s.ctx, b.lower, b.upper, lp.Options{Kind: lp.Simplex, Counters: &s.counters.Counters})
-	for _, st := range steps {
-		if !cell.PushRow(st.row) {
-			for _, i := range cell.Blockers() {
-				conflict = append(conflict, steps[i])
-			}
-			return nil, append(conflict, st)
-		}
+	rows := make([]linear.Row, len(steps))
+	for i, st := range steps {
+		rows[i] = st.row
 	}
-	return cell, nil
+	refused := cell.Confine(rows)
+	if refused < 0 {
+		return cell, nil
+	}
+	for _, i := range cell.Blockers() {
+		conflict = append(conflict, steps[i])
+	}
+	return nil, append(conflict, steps[refused])
 }
 
 // meets reports whether some point of a box meets the sides and the steps.
 func (s *Search) meets(b box, sides []*constraint, steps []step) bool {
-	b, ok := b.narrowed(sides)
+	b, ok := s.narrowed(b, sides)
 	if !ok {
 		return false
 	}
@@ -178,17 +209,9 @@ func (s *Search) branch(first box, cell *lp.Cell, steps []step, limit int, visit
 }
 
 // divide splits an integer's range into what lies below a good guess, what lies
-// above, and the guess. Any guess gives the same answers.
+// above, and the guess.
 func (s *Search) divide(b box, coordinate int, cell *lp.Cell) (parts []box) {
-	var guess *big.Rat
-	if s.Objective != nil {
-		guess = cell.Maximize(s.Objective).Point[coordinate]
-	} else if estimate := cell.Estimate()[coordinate]; math.Abs(estimate) < 1<<40 {
-		guess = new(big.Rat).SetFloat64(estimate)
-	} else {
-		guess = cell.Point()[coordinate]
-	}
-	guess = new(big.Rat).SetInt(exact.Floor(new(big.Rat).Add(guess, big.NewRat(1, 2))))
+	guess := new(big.Rat).SetInt(exact.Floor(new(big.Rat).Add(s.guess(coordinate, cell), big.NewRat(1, 2))))
 	guess = slices.MinFunc([]*big.Rat{guess, b.upper[coordinate]}, (*big.Rat).Cmp)
 	guess = slices.MaxFunc([]*big.Rat{guess, b.lower[coordinate]}, (*big.Rat).Cmp)
 	for _, offset := range [...]int64{-1, 1} {

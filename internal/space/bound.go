@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 )
 
@@ -19,17 +20,24 @@ type Direction struct {
 
 // A Bound is a comparison in normal form: a direction against a number.
 type Bound struct {
-	Direction
+	*Direction
 	Value         *big.Rat
 	Upper, Strict bool
 }
 
 // normalize returns t > 0, for a t with variables, as a bound.
-func normalize(t invariants.Term, variables []invariants.Variable) Bound {
+func (s *Space) normalize(t invariants.Term) Bound {
+	if first := t.Summands[0]; len(t.Summands) == 1 {
+		value := t.Constant // as it is for -x + value > 0
+		if c := first.Coefficient; c.Sign() > 0 || c.Num().BitLen() > 1 || !c.IsInt() {
+			value = invariants.Constant(value).Times(new(big.Rat).Inv(new(big.Rat).Neg(c))).Constant
+		}
+		return Bound{s.directions[first.Variable], value, first.Coefficient.Sign() < 0, true}.tightened()
+	}
 	integer := true
 	coefficients := make([]*big.Rat, len(t.Summands))
-	for i, s := range t.Summands {
-		integer, coefficients[i] = integer && variables[s.Variable].Integer, s.Coefficient
+	for i, m := range t.Summands {
+		integer, coefficients[i] = integer && s.variables[m.Variable].Integer, m.Coefficient
 	}
 	factor := new(big.Rat).Inv(coefficients[0])
 	if integer { // scale to coprime whole numbers
@@ -41,12 +49,17 @@ func normalize(t invariants.Term, variables []invariants.Variable) Bound {
 		factor.SetFrac(whole.Den, divisor.Mul(divisor, big.NewInt(int64(factor.Sign()))))
 	}
 	t = t.Times(factor)
+	return Bound{newDirection(t.Summands, integer), new(big.Rat).Neg(t.Constant), factor.Sign() < 0, true}.tightened()
+}
+
+var zero = new(big.Rat)
+
+func newDirection(summands []invariants.Summand, integer bool) *Direction {
 	var key strings.Builder
-	for _, s := range t.Summands {
+	for _, s := range summands {
 		key.WriteString(strconv.Itoa(s.Variable) + ":" + s.Coefficient.RatString() + " ")
 	}
-	direction := Direction{invariants.Term{Summands: t.Summands, Constant: new(big.Rat)}, key.String(), integer}
-	return Bound{direction, new(big.Rat).Neg(t.Constant), factor.Sign() < 0, true}.tightened()
+	return &Direction{invariants.Term{Summands: summands, Constant: zero}, key.String(), integer}
 }
 
 // tightened moves the bound of an integer direction to the nearest whole number
@@ -81,23 +94,6 @@ func (b Bound) Compare(c Bound) int {
 	return -1
 }
 
-// Order sorts bounds of one side by direction, and then as Compare does.
-func (b Bound) Order(c Bound) int {
-	if b.Key != c.Key {
-		return strings.Compare(b.Key, c.Key)
-	}
-	return b.Compare(c)
-}
-
-// A BoundKey is the same for two bounds just if they are equal.
-type BoundKey struct {
-	direction, value string
-	upper, strict    bool
-}
-
-// Identity returns the bound's key.
-func (b Bound) Identity() BoundKey { return BoundKey{b.Key, b.Value.RatString(), b.Upper, b.Strict} }
-
 // slack returns the term that the bound requires to be positive, or not negative.
 func (b Bound) slack() invariants.Term {
 	if b.Upper {
@@ -106,8 +102,16 @@ func (b Bound) slack() invariants.Term {
 	return b.Term.Minus(invariants.Constant(b.Value))
 }
 
+// Comparison returns the bound as a comparison.
+func (b Bound) Comparison() formula.Comparison {
+	if b.Strict {
+		return formula.Comparison{Term: b.slack(), Holds: true}
+	}
+	return formula.Comparison{Term: b.slack().Times(big.NewRat(-1, 1))}
+}
+
 // Variable returns the variable that a bound limits on its own, or -1.
-func (d Direction) Variable() int {
+func (d *Direction) Variable() int {
 	if len(d.Term.Summands) > 1 {
 		return -1
 	}

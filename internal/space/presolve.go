@@ -72,7 +72,7 @@ func (s *Space) eliminate(t invariants.Term) bool {
 	if t = s.reduce(t); len(t.Summands) == 0 {
 		return false
 	}
-	d := normalize(t, s.variables).Direction
+	d := s.normalize(t).Direction
 	t = t.Times(new(big.Rat).Quo(d.Term.Summands[0].Coefficient, t.Summands[0].Coefficient))
 	for _, summand := range slices.Backward(t.Summands) {
 		v, c := summand.Variable, summand.Coefficient
@@ -80,26 +80,37 @@ func (s *Space) eliminate(t invariants.Term) bool {
 		if s.variables[v].Integer && !staysWhole {
 			continue
 		}
-		s.definitions[v] = invariants.Var(v).Minus(t.Times(new(big.Rat).Inv(c)))
-		for _, other := range s.tied {
-			s.definitions[other] = s.reduce(s.definitions[other])
+		s.define(v, invariants.Term{}, formula.Root(t, v))
+		for _, user := range s.users[v] {
+			s.define(user, s.definitions[user], s.reduce(s.definitions[user]))
 		}
-		if len(t.Summands) > 1 {
-			s.tied = append(s.tied, v)
-		}
+		delete(s.users, v)
 		return true
 	}
 	return false
 }
 
-// reduce rewrites a term without the eliminated variables.
-func (s *Space) reduce(t invariants.Term) invariants.Term {
-	for _, summand := range t.Summands {
-		if definition, ok := s.definitions[summand.Variable]; ok {
-			t = t.Plus(definition.Minus(invariants.Var(summand.Variable)).Times(summand.Coefficient))
+// define gives an eliminated variable its meaning, in place of an earlier one.
+func (s *Space) define(v int, earlier, meaning invariants.Term) {
+	s.definitions[v] = meaning
+	for _, m := range meaning.Summands {
+		if formula.Coefficient(earlier, m.Variable).Sign() == 0 {
+			s.users[m.Variable] = append(s.users[m.Variable], v)
 		}
 	}
-	return t
+}
+
+// reduce rewrites a term without the eliminated variables.
+func (s *Space) reduce(t invariants.Term) invariants.Term {
+	if !slices.ContainsFunc(t.Summands, func(m invariants.Summand) bool { _, gone := s.definitions[m.Variable]; return gone }) {
+		return t
+	}
+	return formula.SubstituteTerm(t, func(v int) invariants.Term {
+		if definition, gone := s.definitions[v]; gone {
+			return definition
+		}
+		return s.directions[v].Term
+	})
 }
 
 // Compare returns t > 0 as a bound, or as a truth if it is constant.
@@ -107,5 +118,5 @@ func (s *Space) Compare(t invariants.Term) (b Bound, constant, truth bool) {
 	if t = s.reduce(t); len(t.Summands) == 0 {
 		return Bound{}, true, t.Constant.Sign() > 0
 	}
-	return normalize(t, s.variables), false, false
+	return s.normalize(t), false, false
 }

@@ -17,23 +17,31 @@ import (
 // it lies near zero, so it keeps its scale.
 const widestScaled = 24
 
+// Of more rows than this, those that hold on the whole box are dropped, since each
+// step of the simplex pays for every row.
+const fewRows = 64
+
 // A Space is a conjunction of formulas, prepared for search. It is read-only.
 type Space struct {
 	Empty        bool // the plain comparisons already contradict each other
 	Lower, Upper []*big.Rat
 	Integers     []int // coordinates that take whole values
+	Unions       []Union
 	Rows         []linear.Row
 	// Deferred holds the plain comparisons that mention deferred variables.
 	Deferred []*Template
-	// Rest holds all that is not a plain comparison, and RestDefers tells whether
-	// that mentions deferred variables.
+	// Rest holds all that is neither a plain comparison nor in a union, and RestDefers
+	// tells whether that mentions deferred variables.
 	Rest       []*invariants.Formula
 	RestDefers bool
 
 	options     Options
 	variables   []invariants.Variable
 	definitions map[int]invariants.Term
-	tied        []int // the variables whose definitions were not constant
+	users       map[int][]int // the variables in whose definitions each may occur
+	directions  []*Direction  // of each variable that is used, on its own
+	folded      []bool        // per variable; nil if none is
+	slacks      []slack       // in the order of their removal
 	axes        map[int]axis
 }
 
@@ -56,28 +64,43 @@ type Options struct {
 
 // New prepares the conjunction of the formulas. The space is Empty if ctx ends first.
 func New(ctx context.Context, variables []invariants.Variable, formulas []*invariants.Formula, options Options) *Space {
-	s := &Space{options: options, variables: variables, definitions: map[int]invariants.Term{}, axes: map[int]axis{}}
-	plain, rest := formula.Flatten(formulas...)
-	terms := slices.Clone(options.Needed)
-	invariants.And(rest...).Walk(func(f *invariants.Formula) {
-		if f.Op == invariants.OpPositive {
-			terms, s.RestDefers = append(terms, f.Term), s.RestDefers || s.defers(f.Term)
-		}
-	})
-	for _, c := range plain {
-		terms = append(terms, c.Term)
-	}
+	s := &Space{options: options, variables: variables, definitions: map[int]invariants.Term{}, users: map[int][]int{}, axes: map[int]axis{}}
+	plain, rest := s.flatten(formulas)
 	used := make([]bool, len(variables))
-	for _, t := range terms {
-		for _, summand := range t.Summands {
-			used[summand.Variable] = true
+	s.directions = make([]*Direction, len(variables))
+	use := func(t invariants.Term) {
+		for _, m := range t.Summands {
+			if v := m.Variable; !used[v] {
+				used[v], s.directions[v] = true, newDirection(invariants.Var(v).Summands, variables[v].Integer)
+			}
 		}
+	}
+	for t := range formula.Terms(invariants.And(rest...)) {
+		use(t)
+		s.RestDefers = s.RestDefers || s.defers(t)
+	}
+	for _, t := range options.Needed {
+		use(t)
+	}
+	for v, folded := range s.folded {
+		for i := 0; folded && i < len(variables[v].Maximum); i++ {
+			use(variables[v].Maximum[i])
+		}
+	}
+	needed := slices.Clone(used)
+	for _, c := range plain {
+		use(c.Term)
 	}
 	intervals, ok := s.presolve(ctx, append(plain, s.declaredRanges(used)...))
+	if ok {
+		intervals, ok = s.removeSlacks(ctx, intervals, used, needed)
+	}
 	if s.Rest, s.Empty = rest, !ok; ok {
 		s.placeAxes(used, intervals)
-		s.placeBounds(intervals)
+		s.placeBounds(ctx, intervals)
+		s.placeUnions(ctx)
 	}
+	s.Empty = s.Empty || ctx.Err() != nil
 	return s
 }
 
@@ -116,7 +139,7 @@ func (s *Space) placeAxes(used []bool, intervals []*interval) {
 		}
 	}
 	for v := range used {
-		if _, eliminated := s.definitions[v]; !used[v] || eliminated || s.isDeferred(v) {
+		if _, eliminated := s.definitions[v]; !used[v] || eliminated || s.isDeferred(v) || s.isFolded(v) {
 			continue
 		}
 		a := axis{len(s.axes), nearestZero(lower[v], upper[v]), big.NewRat(1, 1)}
@@ -150,10 +173,11 @@ func scaleFor(width *big.Rat) *big.Rat {
 	return scale
 }
 
-func (s *Space) placeBounds(intervals []*interval) {
+func (s *Space) placeBounds(ctx context.Context, intervals []*interval) {
+	var rows []*Bound
 	for _, in := range intervals {
 		for _, b := range [...]*Bound{in.lower, in.upper} {
-			if b == nil {
+			if b == nil || ctx.Err() != nil {
 				continue
 			}
 			if s.Defers(*b) {
@@ -167,8 +191,15 @@ func (s *Space) placeBounds(intervals []*interval) {
 				s.Lower[coordinate] = value
 			}
 			if coordinate < 0 || b.Strict {
-				s.Rows = append(s.Rows, s.Template(*b).Row(nil))
+				rows = append(rows, b)
 			}
+		}
+	}
+	box := linear.NewBox(s.Lower, s.Upper)
+	for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
+		row := s.Template(*rows[i]).Row(nil)
+		if low, _ := box.Range(row.Form); len(rows) <= fewRows || !(low > 0) {
+			s.Rows = append(s.Rows, row)
 		}
 	}
 }
@@ -176,8 +207,15 @@ func (s *Space) placeBounds(intervals []*interval) {
 // Dim returns the number of coordinates.
 func (s *Space) Dim() int { return len(s.axes) }
 
-// Side returns the coordinate that a bound limits on its own, or -1, and the
-// limit.
+// Coordinate returns the coordinate that a bound limits on its own, or -1.
+func (s *Space) Coordinate(b Bound) int {
+	if a, ok := s.axes[b.Variable()]; ok {
+		return a.coordinate
+	}
+	return -1
+}
+
+// Side returns the Coordinate of a bound, and the limit if there is one.
 func (s *Space) Side(b Bound) (coordinate int, value *big.Rat) {
 	a, ok := s.axes[b.Variable()]
 	if !ok {
@@ -189,7 +227,7 @@ func (s *Space) Side(b Bound) (coordinate int, value *big.Rat) {
 
 // Limit is Side for a weak bound on one variable.
 func (s *Space) Limit(variable int, end *big.Rat, upper bool) (coordinate int, value *big.Rat) {
-	direction := Direction{Term: invariants.Var(variable), Integer: s.variables[variable].Integer}
+	direction := &Direction{Term: invariants.Var(variable), Integer: s.variables[variable].Integer}
 	return s.Side(Bound{direction, end, upper, false}.tightened())
 }
 
@@ -252,8 +290,16 @@ func (s *Space) Values(point []*big.Rat) []*big.Rat {
 			values[v].Add(values[v].Mul(a.scale, point[a.coordinate]), a.center)
 		}
 	}
+	for _, k := range slices.Backward(s.slacks) {
+		values[k.variable] = k.value(values)
+	}
 	for v, definition := range s.definitions {
 		values[v] = definition.Eval(values)
+	}
+	for v, folded := range s.folded {
+		if folded {
+			_, values[v] = formula.Largest(s.variables[v].Maximum, values)
+		}
 	}
 	return values
 }

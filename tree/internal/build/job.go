@@ -8,6 +8,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/big"
@@ -72,15 +73,15 @@ type layer struct {
 
 // NewJob prepares a build. It returns ErrEmpty where that is plain to see.
 func NewJob(ctx context.Context, net *network.Network, spec *invariants.Spec, method Method) (*Job, error) {
-	return stream.Call(ctx, func() (*Job, error) { return newJob(net, spec, method) }) // its eliminations take cubic time
+	return stream.Call(ctx, func() (*Job, error) { return newJob(ctx, net, spec, method) }) // its eliminations take cubic time
 }
 
-func newJob(net *network.Network, spec *invariants.Spec, method Method) (*Job, error) {
+func newJob(ctx context.Context, net *network.Network, spec *invariants.Spec, method Method) (*Job, error) {
 	j := &Job{Method: method, net: net, spec: spec, first: pattern.Number(net)}
 	j.Merge = j.Merge && j.exact()
 	j.encoder = treefile.NewEncoder(j.first)
-	if j.domain = solver.NewDomain(spec, spareInputs(net, spec)...); j.domain == nil {
-		return nil, ErrEmpty
+	if j.domain = solver.NewDomainContext(ctx, spec, spareInputs(net, spec)...); j.domain == nil {
+		return nil, cmp.Or(ctx.Err(), ErrEmpty)
 	}
 	width, input := j.domain.Width(), j.domain.Input
 	if j.Pruning == Foreign {

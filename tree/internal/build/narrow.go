@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -18,11 +19,11 @@ const prime = 1<<31 - 1
 // add directions along which nothing changes, and no cell would have a vertex.
 func spareInputs(net *network.Network, spec *invariants.Spec) (conditions []*invariants.Formula) {
 	constrained := make([]bool, len(spec.Variables))
-	spec.Domain().Walk(func(f *invariants.Formula) {
-		for _, s := range f.Term.Summands {
+	for t := range formula.Terms(spec.Domain()) {
+		for _, s := range t.Summands {
 			constrained[s.Variable] = true
 		}
-	})
+	}
 	l := &net.Layers[0]
 	var basis [][]uint64
 	for input := range l.In {

@@ -25,9 +25,7 @@ func (s *surveyor) newHull() *hull {
 	lower, upper, rows := s.domain.Hull()
 	h := &hull{cell: lp.NewCell(s.ctx, lower, upper, lp.Options{Kind: lp.Simplex})}
 	h.isDomain = s.domain.IsConvex() && !formula.Mentions(s.assumptions, s.spec.Inputs, len(s.spec.Variables))
-	for _, row := range rows {
-		h.cell.PushRow(row)
-	}
+	h.cell.Confine(rows)
 	for i := range s.spec.Inputs {
 		h.inputs = append(h.inputs, linear.FromExact(s.domain.Input(i)))
 	}

@@ -51,7 +51,7 @@ func pieceAround(spec *invariants.Spec, f *invariants.Formula, model *solver.Mod
 		}
 	}
 	comparisons, _ := circuit.Implicant(f, model.Values, model.Bools, func(int) bool { return false }, definitions...)
-	w := &wallMaker{spec: spec, model: model, outputs: outputs}
+	w := &wallMaker{spec: spec, model: model, outputs: outputs, pinned: map[int]invariants.Term{}}
 	for _, c := range comparisons {
 		w.addWall(c.Slack(), c.Holds)
 	}
@@ -63,13 +63,18 @@ type wallMaker struct {
 	model   *solver.Model
 	outputs []exact.Vector
 	walls   []wall
+	calls   int
+	pinned  map[int]invariants.Term
 }
 
 // addWall adds walls that imply t > 0, or t ≥ 0, and that the model satisfies.
 func (w *wallMaker) addWall(t invariants.Term, strict bool) {
-	// A sum of k absolute values has 2^k walls. Past this many, each maximum is
-	// held to the branch that it takes at the model.
-	const mostWalls = 512
+	// A sum of k absolute values has 2^k walls. Past this many, or many more that turn
+	// out constant, each maximum is held to the branch that it takes at the model.
+	const mostWalls, mostCalls = 512, 1 << 14
+	if w.calls++; w.calls > mostCalls || len(w.walls) >= mostWalls {
+		t = w.pin(t)
+	}
 	if len(t.Summands) == 0 {
 		return
 	}
@@ -92,20 +97,30 @@ func (w *wallMaker) addWall(t invariants.Term, strict bool) {
 	case terms == nil:
 		put(invariants.Constant(w.model.Values[last.Variable]))
 	case last.Coefficient.Sign() > 0: // a maximum is at least any of its terms
-		put(w.greatest(terms))
-	case len(w.walls) < mostWalls:
+		largest, _ := formula.Largest(terms, w.model.Values)
+		put(largest)
+	default:
 		for _, term := range terms {
 			put(term)
 		}
-	default:
-		greatest := w.greatest(terms)
-		for _, term := range terms {
-			w.addWall(greatest.Minus(term), false)
-		}
-		put(greatest)
 	}
 }
 
-func (w *wallMaker) greatest(terms []invariants.Term) invariants.Term {
-	return slices.MaxFunc(terms, func(a, b invariants.Term) int { return a.Eval(w.model.Values).Cmp(b.Eval(w.model.Values)) })
+// pin returns t with each maximum in the branch that it takes at the model, and
+// adds the walls of that branch when it first meets it.
+func (w *wallMaker) pin(t invariants.Term) invariants.Term {
+	return formula.SubstituteTerm(t, func(v int) invariants.Term {
+		terms := w.spec.Variables[v].Maximum
+		if terms == nil {
+			return invariants.Var(v)
+		}
+		if _, known := w.pinned[v]; !known {
+			largest, _ := formula.Largest(terms, w.model.Values)
+			w.pinned[v] = w.pin(largest)
+			for _, term := range terms {
+				w.addWall(w.pinned[v].Minus(w.pin(term)), false)
+			}
+		}
+		return w.pinned[v]
+	})
 }

@@ -82,16 +82,16 @@ type List struct {
 }
 
 // New prepares a list.
-func New(net *network.Network, spec *invariants.Spec, options Options) (*List, error) {
-	l := &List{Options: options, net: net, spec: spec, assumptions: spec.Domain(), domain: solver.NewDomain(spec)}
+func New(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*List, error) {
+	l := &List{Options: options, net: net, spec: spec, assumptions: spec.Domain(), domain: solver.NewDomainContext(ctx, spec)}
 	if l.domain == nil {
-		return nil, errors.New("the assumptions contradict each other")
+		return nil, cmp.Or(ctx.Err(), errors.New("the assumptions contradict each other"))
 	}
 	l.Workers, l.Digits = max(l.Workers, 1), cmp.Or(max(l.Digits, 0), defaultDigits)
 	l.assumesOutputs = formula.MentionsOutputs(spec, l.assumptions)
 	var err error
 	if options.Where != "" {
-		l.where, err = newCondition(net, spec, options.Where)
+		l.where, err = newCondition(ctx, net, spec, options.Where)
 	}
 	return l, err
 }

@@ -2,6 +2,7 @@ package regions
 
 import (
 	"cmp"
+	"context"
 	"math/big"
 	"slices"
 
@@ -25,7 +26,7 @@ type condition struct {
 	lowering *problem.Lowering
 }
 
-func newCondition(net *network.Network, spec *invariants.Spec, text string) (*condition, error) {
+func newCondition(ctx context.Context, net *network.Network, spec *invariants.Spec, text string) (*condition, error) {
 	own := *spec
 	statement, err := own.ParseCondition("--where", text)
 	if err != nil {
@@ -35,15 +36,15 @@ func newCondition(net *network.Network, spec *invariants.Spec, text string) (*co
 	c := &condition{spec: &own, holds: invariants.And(given, statement.Formula), fails: invariants.And(given, invariants.Not(statement.Formula))}
 	c.onOutputs = formula.MentionsOutputs(spec, c.holds)
 	if !formula.Mentions(c.holds, spec.Output(0), spec.Output(spec.Outputs)) {
-		c.sieve = solver.NewDomain(&own, c.holds)
-		return c, nil
+		c.sieve = solver.NewDomainContext(ctx, &own, c.holds)
+		return c, ctx.Err()
 	}
 	// A leaf's formula takes the place of the raw outputs, so the layers are not needed.
 	blank := network.Layer{In: spec.Inputs, Out: spec.Outputs, Weights: make([]float64, spec.Inputs*spec.Outputs), Bias: make([]float64, spec.Outputs)}
 	c.lowering = problem.Lower(&network.Network{Layers: []network.Layer{blank}, Final: net.Final, Scale: net.Scale, Offset: net.Offset}, &own)
 	relaxed := c.lowering.Problem(c.holds).WithoutSimpleTanh()
-	c.sieve = solver.NewDomain(relaxed.Spec(0), relaxed.Formula)
-	return c, nil
+	c.sieve = solver.NewDomainContext(ctx, relaxed.Spec(0), relaxed.Formula)
+	return c, ctx.Err()
 }
 
 // A finding is what a search of one region has shown.

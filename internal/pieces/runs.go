@@ -1,0 +1,78 @@
+package pieces
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"eqtree/internal/space"
+	"eqtree/lp"
+)
+
+// chooseRuns narrows a cell, which has the box and the steps, to one run of each
+// union from this one on, in every way that leaves a point, and visits the results.
+// It returns the steps that ruled out the rest, and whether it got through.
+//
+// It halves the list of runs, so a cell that meets few of them costs few programs.
+func (s *Search) chooseRuns(next int, b box, cell *lp.Cell, steps []step, limit int, visit func(box, *lp.Cell, []step) ([]step, bool)) (conflict []step, done bool) {
+	if next == len(s.space.Unions) {
+		return visit(b, cell, steps)
+	}
+	u := s.space.Unions[next]
+	for pending := [][]space.Run{u.Runs}; len(pending) > 0; {
+		if s.work > limit || s.ctx.Err() != nil {
+			return nil, false
+		}
+		runs := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		part, within, ok := s.confine(b, steps, runs[0].Lower, runs[len(runs)-1].Upper)
+		if !ok {
+			continue
+		}
+		cell, blockers := s.realize(part, within)
+		switch {
+		case cell == nil:
+		case len(runs) == 1:
+			if blockers, done = s.chooseRuns(next+1, part, cell, within, limit, visit); !done {
+				return nil, false
+			}
+		default:
+			first, second := runs[:len(runs)/2], runs[len(runs)/2:]
+			if _, border := s.space.Side(second[0].Lower); s.guess(u.Coordinate, cell).Cmp(border) >= 0 {
+				first, second = second, first
+			}
+			pending = append(pending, second, first)
+		}
+		conflict = union(conflict, blockers)
+	}
+	return conflict, true
+}
+
+// confine adds bounds on a coordinate to a box and its steps, and reports false if
+// that empties the box.
+func (s *Search) confine(b box, steps []step, bounds ...space.Bound) (box, []step, bool) {
+	b, steps = b.clone(), slices.Clip(steps)
+	for _, bound := range bounds {
+		if bound.Direction == nil {
+			continue
+		}
+		if coordinate, limit := s.space.Side(bound); !b.narrow(coordinate, limit, bound.Upper) {
+			return b, nil, false
+		}
+		if bound.Strict {
+			steps = append(steps, step{row: s.space.Template(bound).Row(nil)})
+		}
+	}
+	return b, steps, true
+}
+
+// guess returns a promising value for a coordinate. Any guess gives the same answers.
+func (s *Search) guess(coordinate int, cell *lp.Cell) *big.Rat {
+	if s.Objective != nil {
+		return cell.Maximize(s.Objective).Point[coordinate]
+	}
+	if estimate := cell.Estimate()[coordinate]; math.Abs(estimate) < largestWhole {
+		return new(big.Rat).SetFloat64(estimate)
+	}
+	return cell.Point()[coordinate]
+}
