@@ -146,3 +146,18 @@ def test_an_agent_with_its_normalisation(algorithm, name):
 def test_the_example(capsys):
     assert runpy.run_path(str(ROOT / "examples/python/cartpole.py"))["main"]() == 0
     assert capsys.readouterr().out.count("holds: ") == 2
+
+
+def test_outputs_chooses_among_a_modules_results() -> None:
+    class Heads(nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.actor, self.critic = nn.Linear(2, 3), nn.Linear(2, 1)
+
+        def forward(self, x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+            return self.actor(x), self.critic(x.relu())
+
+    module, x = Heads(), torch.randn(20, 2)
+    actor, critic = (y.detach().numpy() for y in module(x))
+    np.testing.assert_allclose(eqtree.build(module, outputs=1).predict(x), critic, atol=1e-5)
+    np.testing.assert_allclose(eqtree.build(module, outputs=[1, 0]).predict(x), np.hstack([critic, actor]), atol=1e-5)

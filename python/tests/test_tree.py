@@ -244,3 +244,16 @@ def test_each_call_that_reads_a_model_logs_what_it_assumed_once(caplog: pytest.L
     eqtree.build(CAR).predict([0, 0])
     tree.export()
     assert not caplog.messages
+
+
+def test_input_statistics() -> None:
+    path, forward = random_network(2, 4, 1)
+    mean, std, x = np.float32([0.1, -3]), [2, 0.5], np.random.default_rng(0).normal(size=(50, 2))
+    tree = eqtree.build(path, input_mean=mean, input_std=std)
+    np.testing.assert_allclose(tree.predict(x), forward((x - mean) / std), atol=1e-12)
+    np.savez("beside.npz", **np.load(path), obs_mean=mean, obs_std=np.array(std))
+    named = eqtree.build("beside.npz", input_mean="obs_mean", input_std="obs_std")
+    np.testing.assert_array_equal(named.predict(x), tree.predict(x))
+    plain = eqtree.build("beside.npz", input_mean="none", input_std="none")
+    np.testing.assert_allclose(plain.predict(x), forward(x), atol=1e-12)
+    assert tree.check(model=path, input_mean=mean, input_std=std) and not tree.check(model=path)
