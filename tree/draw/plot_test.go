@@ -31,8 +31,8 @@ func TestRegionsAgreeWithEval(t *testing.T) {
 			}
 			want := must(evaluator.At(t.Context(), point))
 			for _, vertex := range s.Visible([][]float64{point}) {
-				region, drawn := s.PieceAt(vertex)
-				// A picture cannot show whether an edge belongs to its region.
+				piece, drawn := s.PieceAt(vertex)
+				// A picture cannot show whether an edge belongs to its piece.
 				if want.Inside && !drawn || drawn && !want.Inside && !f.Domain.Partial && !onEdge(s, vertex) {
 					t.Fatalf("%s: at %v inside is %v, and drawn is %v", e.name, point, want.Inside, drawn)
 				}
@@ -40,13 +40,13 @@ func TestRegionsAgreeWithEval(t *testing.T) {
 					continue
 				}
 				met++
-				got := make([]float64, len(region.Outputs))
-				for i, output := range region.Outputs {
+				got := make([]float64, len(piece.Outputs))
+				for i, output := range piece.Outputs {
 					got[i] = output.At(vertex)
 				}
 				e.net.Finish(got)
-				if len(got) > 0 && math.Abs(got[0]-want.Outputs[0]) > 1e-7 || region.Action != want.Action && !onEdge(s, vertex) {
-					t.Fatalf("%s: at %v the picture has %v, action %d; want %+v", e.name, point, got, region.Action, want)
+				if len(got) > 0 && math.Abs(got[0]-want.Outputs[0]) > 1e-7 || piece.Action != want.Action && !onEdge(s, vertex) {
+					t.Fatalf("%s: at %v the picture has %v, action %d; want %+v", e.name, point, got, piece.Action, want)
 				}
 			}
 		}
@@ -56,11 +56,11 @@ func TestRegionsAgreeWithEval(t *testing.T) {
 	}
 }
 
-// onEdge reports whether a point lies within a hair of a region's edge.
+// onEdge reports whether a point lies within a hair of a piece's edge.
 func onEdge(s *slice.Slice, p slice.Vertex) bool {
-	for _, region := range s.Pieces {
-		for i, a := range region.Shape {
-			b := region.Shape[(i+1)%len(region.Shape)]
+	for _, piece := range s.Pieces {
+		for i, a := range piece.Shape {
+			b := piece.Shape[(i+1)%len(piece.Shape)]
 			if math.Hypot(p.U-a.U, p.V-a.V)+math.Hypot(p.U-b.U, p.V-b.V) <= math.Hypot(b.U-a.U, b.V-a.V)+1e-12 {
 				return true
 			}

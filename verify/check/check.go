@@ -37,8 +37,8 @@ type Result struct {
 	Failure *Failure         // nil if the tree is proved
 	Spec    *invariants.Spec // the domain of the verdict
 	Leaves  int64
-	// Regions counts the parts of leaves on which the network is affine and was
-	// compared with the tree.
+	// Regions counts the network's regions that were compared with the tree. A merged
+	// leaf holds several, and one that a rule cuts counts once for each leaf.
 	Regions int64
 	// RoundedCertificates and ExactCertificates count the linear programs whose
 	// answers were confirmed with error bounds, and without any rounding.

@@ -59,7 +59,7 @@ export function listenToKeys(picture, select) {
   const middle = () => ({ x: map.frame.x + map.frame.width / 2, y: map.frame.y + map.frame.height / 2 });
   /** @param {number} factor - or 0 to start afresh */
   const zoom = (factor) => {
-    const chosen = picture.chosenRegion();
+    const chosen = picture.chosenPiece();
     if (factor === 0) picture.camera.reset();
     else map.zoom(factor, chosen ? centerOf(chosen.shape) : map.unproject(middle()));
     picture.cursor = undefined;

@@ -35,7 +35,7 @@ function selectNode(node) {
   picture.selected = node;
   picture.redraw(false);
   outline.show(node);
-  showSelection(node, picture.regions);
+  showSelection(node, picture.pieces);
 }
 
 function placeMarker() {
@@ -49,7 +49,7 @@ function showSlice() {
   placeMarker();
   picture.show(cutting, sliceOf(cutting), outputMenu.selectedIndex);
   showLegend(picture);
-  showSelection(picture.selected, picture.regions);
+  showSelection(picture.selected, picture.pieces);
 }
 
 /** @param {number[]} values */
@@ -64,8 +64,8 @@ function setSliders(values) {
  * @param {number} node
  */
 function moveSliceTo(node) {
-  /** @param {{regions: {leaf: number}[]}} slice */
-  const meets = ({ regions }) => regions.some((region) => contains(node, region.leaf));
+  /** @param {{pieces: {leaf: number}[]}} slice */
+  const meets = ({ pieces }) => pieces.some((piece) => contains(node, piece.leaf));
   if (data.inputs.length === cutting.axes.length || meets(picture)) return;
   const point = pointOf(node, cutting.ranges);
   const candidates = [4, 8, 17].map((digits) => point.map((value) => Number(value.toPrecision(digits))));

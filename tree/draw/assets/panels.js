@@ -8,16 +8,16 @@ import { actionOf, contains, isLeaf, leavesOf, pathTo } from "./tree.js";
 
 /** @import { Answer } from "./answer.js" */
 /** @import { Picture } from "./picture.js" */
-/** @import { Region } from "./slice.js" */
+/** @import { Piece } from "./slice.js" */
 
 /** @param {number} action */
 const actionLabel = (action) => element("span", {}, swatch(data.colors[action]), data.actions[action]);
 
 /** @param {Picture} picture */
-export function showLegend({ scale: { name, range }, regions, excludes }) {
+export function showLegend({ scale: { name, range }, pieces, excludes }) {
   const bar = swatch(`linear-gradient(to right, ${data.colors.join()})`);
   bar.classList.add("bar");
-  const count = new Set(regions.map((region) => region.leaf)).size;
+  const count = new Set(pieces.map((piece) => piece.leaf)).size;
   byId("legend").replaceChildren(
     ...(hasActions
       ? ["action:", ...data.actions.map((_, action) => actionLabel(action))]
@@ -50,25 +50,25 @@ export function showAnswer(answer) {
 /**
  * Says what the policy does on the part of a node that is in the picture.
  * @param {number} node
- * @param {Region[]} regions - those of the node
+ * @param {Piece[]} pieces - those of the node
  */
-function reach(node, regions) {
-  if (regions.length === 0) return [element("p", {}, "It lies beyond this slice.")];
+function reach(node, pieces) {
+  if (pieces.length === 0) return [element("p", {}, "It lies beyond this slice.")];
   if (hasActions) {
-    const actions = [...new Set(regions.map((region) => actionOf(region.leaf)))].sort((a, b) => a - b);
+    const actions = [...new Set(pieces.map((piece) => actionOf(piece.leaf)))].sort((a, b) => a - b);
     return actions.map((action) => element("p", {}, actionLabel(action)));
   }
   return data.outputs.map((name, output) => {
-    const [least, greatest] = rangeOf(regions, node, output).map((value) => numberText(value));
+    const [least, greatest] = rangeOf(pieces, node, output).map((value) => numberText(value));
     return element("p", {}, `${name} from ${least} to ${greatest}`);
   });
 }
 
 /**
  * @param {number} node
- * @param {Region[]} regions
+ * @param {Piece[]} pieces
  */
-export function showSelection(node, regions) {
+export function showSelection(node, pieces) {
   const path = pathTo(node).map((step) => element("li", {}, ruleText(step.node, step.holds)));
   const formulas = isLeaf(node) && !hasActions ? data.outputs.map((_, output) => formulaText(node, output)) : [];
   const subtree = `${node === 0 ? "Whole tree" : "Subtree"}: ${countText(leavesOf(node))} regions`;
@@ -76,7 +76,7 @@ export function showSelection(node, regions) {
   byId("selection").replaceChildren(
     ...formulas.map((text) => element("p", { className: "leaf" }, text)),
     element("h3", {}, `${hasActions ? "Action" : "Range"} on this ${data.inputs.length > 2 ? "slice" : "map"}`),
-    ...reach(node, regions.filter((region) => contains(node, region.leaf))),
+    ...reach(node, pieces.filter((piece) => contains(node, piece.leaf))),
     ...(path.length > 0 ? [element("h3", {}, "Path"), element("ol", {}, ...path)] : []),
     ...(isLeaf(node) ? [] : [element("h3", {}, "Next rule"), element("p", {}, ruleText(node, true))]),
   );

@@ -12,7 +12,7 @@ import { contains } from "./tree.js";
 
 /** @import { Pen, Place, Scale } from "./pen.js" */
 /** @import { Shape, Vertex } from "./shape.js" */
-/** @import { Cutting, Region, Slice } from "./slice.js" */
+/** @import { Cutting, Piece, Slice } from "./slice.js" */
 
 // A selection of fewer pixels gets a ring around it.
 const hardToSee = 150;
@@ -24,8 +24,8 @@ export class Picture {
   /** @type {MapCamera | SurfaceCamera} */
   camera = this.map;
   raster = new Raster(1, 1);
-  /** @type {Region[]} */
-  regions = [];
+  /** @type {Piece[]} */
+  pieces = [];
   /** @type {Shape[]} */
   inside = [];
   /** @type {(Scale | undefined)[]} */
@@ -39,7 +39,7 @@ export class Picture {
   marker;
   /** @type {Place | undefined} where the arrow keys point */
   cursor;
-  /** @type {{region: Region, part: Shape}[] | undefined} */
+  /** @type {{piece: Piece, part: Shape}[] | undefined} */
   #facets;
   #painted = false;
   #scheduled = false;
@@ -49,8 +49,8 @@ export class Picture {
    * @param {Slice} slice
    * @param {number} output
    */
-  show({ axes, ranges }, { inside, regions }, output) {
-    const [least, greatest] = regions.length > 0 ? rangeOf(regions, 0, output) : [0, 0];
+  show({ axes, ranges }, { inside, pieces }, output) {
+    const [least, greatest] = pieces.length > 0 ? rangeOf(pieces, 0, output) : [0, 0];
     const pad = greatest - least > 1e-9 * Math.abs(least) ? 0 : Math.max(Math.abs(least) / 10, 0.5);
     this.scale = hasActions
       ? { name: "action", range: [-0.5, data.actions.length - 0.5], labels: data.actions }
@@ -58,9 +58,9 @@ export class Picture {
     this.axes = axes.map((i) => ({ name: inputTitle(i), range: ranges[i] }));
     this.inside = inside;
     this.excludes = inside.reduce((sum, shape) => sum + areaOf(shape), 0) < 1 - 1e-5;
-    this.regions = regions;
+    this.pieces = pieces;
     this.output = output;
-    this.map.margin = regions.some((region) => region.shape.length < 3) || this.#showsCurve() ? 0.04 : 0;
+    this.map.margin = pieces.some((piece) => piece.shape.length < 3) || this.#showsCurve() ? 0.04 : 0;
     this.use(this.camera);
   }
 
@@ -80,20 +80,20 @@ export class Picture {
       this.#scheduled = false;
       const pen = this.canvas.getContext("2d");
       if (!pen || this.canvas.clientWidth === 0) return;
-      if (!this.#painted) this.#paintRegions();
+      if (!this.#painted) this.#paintPieces();
       this.#painted = true;
       this.#draw(pen);
     });
   }
 
-  /** Returns one region of the selected node, unless that is the whole tree. */
-  chosenRegion() {
-    return this.selected > 0 ? this.regions.find((region) => contains(this.selected, region.leaf)) : undefined;
+  /** Returns one piece of the selected node, unless that is the whole tree. */
+  chosenPiece() {
+    return this.selected > 0 ? this.pieces.find((piece) => contains(this.selected, piece.leaf)) : undefined;
   }
 
   /** Moves a zoomed map to the selected node. */
   showChosen() {
-    const chosen = this.chosenRegion();
+    const chosen = this.chosenPiece();
     if (chosen && this.map.bringIntoView(centerOf(chosen.shape))) this.redraw(true);
   }
 
@@ -111,16 +111,16 @@ export class Picture {
   }
 
   /**
-   * @param {Region} region
+   * @param {Piece} piece
    * @param {Vertex} p
    */
-  #corner(region, p) {
-    const height = heightAt(region, p, this.output);
+  #corner(piece, p) {
+    const height = heightAt(piece, p, this.output);
     const { x, y, depth } = this.camera.project(p, this.#share(height));
     return { x, y, depth, height };
   }
 
-  #paintRegions() {
+  #paintPieces() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (this.raster.image.width !== width * density || this.raster.image.height !== height * density) {
       this.raster = new Raster(width, height);
@@ -128,20 +128,20 @@ export class Picture {
     }
     for (const camera of [this.map, this.surface]) Object.assign(camera, { width, height });
     const finished = this.camera === this.surface;
-    this.#facets ??= this.regions.flatMap((region) => flatParts(region, finished).map((part) => ({ region, part })));
+    this.#facets ??= this.pieces.flatMap((piece) => flatParts(piece, finished).map((part) => ({ piece, part })));
     const tones = data.colors.length;
     /** @param {number} height */
     const toneOf = (height) => Math.min(Math.floor(this.#share(height) * tones), tones - 1);
     this.raster.clear();
-    for (const { region, part } of this.#facets) {
-      this.raster.fill(thickened(part.map((p) => this.#corner(region, p))), region.leaf, toneOf);
+    for (const { piece, part } of this.#facets) {
+      this.raster.fill(thickened(part.map((p) => this.#corner(piece, p))), piece.leaf, toneOf);
     }
   }
 
   /** @param {Pen} pen */
   #draw(pen) {
-    const { camera, map, regions } = this;
-    const inView = regions.length * (camera === map ? map.view.size ** 2 : 1);
+    const { camera, map, pieces } = this;
+    const inView = pieces.length * (camera === map ? map.view.size ** 2 : 1);
     const area = this.raster.compose(this.selected, clamp(8 / inView ** 0.35, 0.15, 0.8));
     const [across, along] = this.axes;
     pen.reset();
@@ -150,7 +150,7 @@ export class Picture {
     if (camera !== map) this.#drawFootprint(pen);
     pen.drawImage(this.raster.canvas, 0, 0, camera.width, camera.height);
     if (camera === map && this.#showsCurve()) this.#drawCurve(pen);
-    const chosen = this.chosenRegion();
+    const chosen = this.chosenPiece();
     if (chosen && area < hardToSee) strokeRing(pen, this.#corner(chosen, centerOf(chosen.shape)), 14);
     if (camera === map && this.marker) this.#drawMarker(pen, this.marker);
     if (camera === map && this.cursor) strokeRing(pen, this.cursor, 7);
@@ -172,11 +172,11 @@ export class Picture {
   }
 
   /**
-   * @param {Region} region
+   * @param {Piece} piece
    * @param {number} u
    */
-  #onCurve(region, u) {
-    return this.map.project({ u, v: this.#share(heightAt(region, { u, v: 0 }, this.output)) });
+  #onCurve(piece, u) {
+    return this.map.project({ u, v: this.#share(heightAt(piece, { u, v: 0 }, this.output)) });
   }
 
   /**
@@ -185,23 +185,23 @@ export class Picture {
    */
   #drawMarker(pen, marker) {
     if (!this.#showsCurve()) return strokeRing(pen, this.map.project(marker), 4);
-    const region = this.regions.find(({ shape }) => covers(shape, marker));
-    if (region) strokeRing(pen, this.#onCurve(region, marker.u), 7);
+    const piece = this.pieces.find(({ shape }) => covers(shape, marker));
+    if (piece) strokeRing(pen, this.#onCurve(piece, marker.u), 7);
   }
 
   /** @param {Pen} pen */
   #drawCurve(pen) {
-    const pieces = this.regions.flatMap((region) =>
-      flatParts(region, true).map((part) => {
+    const lines = this.pieces.flatMap((piece) =>
+      flatParts(piece, true).map((part) => {
         const ends = [Math.min, Math.max].map((end) => end(...part.map((p) => p.u)));
-        return ends.map((u) => this.#onCurve(region, u));
+        return ends.map((u) => this.#onCurve(piece, u));
       }),
     );
     pen.lineCap = "round";
-    for (const piece of pieces) strokeLine(pen, piece, "#fff", 6);
-    for (const piece of pieces) strokeLine(pen, piece, "#000", 2.5);
-    for (const region of this.regions) {
-      if (region.shape.length < 3) strokeRing(pen, this.#onCurve(region, region.shape[0].u), 2);
+    for (const line of lines) strokeLine(pen, line, "#fff", 6);
+    for (const line of lines) strokeLine(pen, line, "#000", 2.5);
+    for (const piece of this.pieces) {
+      if (piece.shape.length < 3) strokeRing(pen, this.#onCurve(piece, piece.shape[0].u), 2);
     }
   }
 }

@@ -1,4 +1,4 @@
-// Paints regions into pixels. Each pixel remembers its leaf, which gives picking,
+// Paints pieces into pixels. Each pixel remembers its leaf, which gives picking,
 // borders and highlights at a cost that does not grow with the tree.
 
 import { data } from "./data.js";

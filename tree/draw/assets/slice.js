@@ -8,8 +8,8 @@ import { actionOf, childrenOf, contains, formOf, isLeaf } from "./tree.js";
 /** @import { Line, Shape, Vertex } from "./shape.js" */
 
 /**
- * @typedef {{leaf: number, shape: Shape, outputs: Line[]}} Region
- * @typedef {{inside: Shape[], regions: Region[]}} Slice
+ * @typedef {{leaf: number, shape: Shape, outputs: Line[]}} Piece - a convex part of a region
+ * @typedef {{inside: Shape[], pieces: Piece[]}} Slice
  * @typedef {{axes: number[], ranges: number[][], values: number[]}} Cutting - a range and a value per input
  */
 
@@ -25,8 +25,8 @@ export function sliceOf({ axes, ranges, values }) {
     if (i === axes[0]) return lineOf(upper - lower, 0, lower);
     return i === axes[1] ? lineOf(0, upper - lower, lower) : lineOf(0, 0, values[i]);
   });
-  /** @type {Region[]} */
-  const regions = [];
+  /** @type {Piece[]} */
+  const pieces = [];
   const inside = insideShapes(inputs);
   const pending = inside.map((shape) => ({ node: 0, shape }));
   for (let next; (next = pending.pop()); ) {
@@ -37,20 +37,20 @@ export function sliceOf({ axes, ranges, values }) {
       const [then, otherwise] = childrenOf(node);
       pending.push({ node: then, shape: above }, { node: otherwise, shape: below });
     } else if (hasActions) {
-      regions.push({ leaf: node, shape, outputs: [lineOf(0, 0, actionOf(node))] });
+      pieces.push({ leaf: node, shape, outputs: [lineOf(0, 0, actionOf(node))] });
     } else if (shape.length < 3) {
       // Rounding may have led a thin shape to a neighbour with a far-off formula.
-      linearPieces(shape, inputs, (part, outputs) => regions.push({ leaf: node, shape: part, outputs }));
+      linearPieces(shape, inputs, (part, outputs) => pieces.push({ leaf: node, shape: part, outputs }));
     } else {
-      regions.push({ leaf: node, shape, outputs: data.outputs.map((_, i) => combine(formOf(node, i), inputs)) });
+      pieces.push({ leaf: node, shape, outputs: data.outputs.map((_, i) => combine(formOf(node, i), inputs)) });
     }
   }
-  return { inside, regions };
+  return { inside, pieces };
 }
 
 /**
  * Returns an output before finishOne, or the action.
- * @param {Region} region
+ * @param {Piece} piece
  * @param {Vertex} p
  * @param {number} output
  */
@@ -60,8 +60,8 @@ export function heightAt({ outputs }, p, output) {
 }
 
 /**
- * Cuts a region into parts on which the height, or the finished output, is as good as linear.
- * @param {Region} region
+ * Cuts a piece into parts on which the height, or the finished output, is as good as linear.
+ * @param {Piece} piece
  * @param {boolean} finished
  */
 export function flatParts({ shape }, finished) {
@@ -70,17 +70,17 @@ export function flatParts({ shape }, finished) {
 }
 
 /**
- * Returns the least and greatest value of an output on a node's regions.
- * @param {Region[]} regions
+ * Returns the least and greatest value of an output on a node's pieces.
+ * @param {Piece[]} pieces
  * @param {number} node
  * @param {number} output
  */
-export function rangeOf(regions, node, output) {
+export function rangeOf(pieces, node, output) {
   let [least, greatest] = [Infinity, -Infinity];
-  for (const region of regions) {
-    if (!contains(node, region.leaf)) continue;
-    for (const p of flatParts(region, false).flat()) {
-      const value = finishOne(heightAt(region, p, output), output);
+  for (const piece of pieces) {
+    if (!contains(node, piece.leaf)) continue;
+    for (const p of flatParts(piece, false).flat()) {
+      const value = finishOne(heightAt(piece, p, output), output);
       least = Math.min(least, value);
       greatest = Math.max(greatest, value);
     }
