@@ -63,6 +63,7 @@ func (n Node) Leaves(ctx context.Context) (int64, error) {
 	return count, n.tree.named(err)
 }
 
+// count sums from the leaves up, which Walk's order does not allow.
 func (r *reader) count(ctx context.Context, n *treefile.Node) (int64, error) {
 	const large = 128
 	if n.IsLeaf() {

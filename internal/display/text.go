@@ -68,6 +68,7 @@ func Grouped(digits string) string {
 }
 
 // Nearest returns the candidate that typed is most likely a slip for, or "".
+// It serves commands and flags. The parser's hints share Distance, and allow more slips.
 func Nearest(typed string, candidates []string) (nearest string) {
 	typed = strings.ToLower(typed)
 	least := min(len(typed)/3+1, len(typed)-1) + 1

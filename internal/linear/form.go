@@ -1,5 +1,6 @@
 // Package linear holds what cells and their users share: forms with error
 // bounds, singly and in batches, rows, boxes, small systems and counters.
+// docs/error-bounds.md describes the scheme.
 package linear
 
 import (

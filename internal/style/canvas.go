@@ -16,8 +16,8 @@ const FigureWidth = 468
 // as SVG or PNG.
 //
 // Axes and box plots are drawn on it by hand. The packages plot and plotter have no
-// oblique axis for a surface, and their quartiles are not those of bench's table.
-// They would also add 5 MB to the command, with twelve fonts and a PDF writer.
+// oblique axis for a surface. They also load twelve fonts when a program starts,
+// which would add megabytes to the command and milliseconds to every run of it.
 func NewCanvas(svg bool, height vg.Length) (vg.Canvas, func(io.Writer) error) {
 	const dotsPerInch = 220
 	if !svg {

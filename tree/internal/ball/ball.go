@@ -2,10 +2,8 @@
 // bits, at a small multiple of the cost of float64. That nearly always settles
 // the nearest float64 of a result, and says so when it does not.
 //
-// Products and sums are split into a rounded value and its exact error, which is
-// valid only clear of underflow and overflow. So factors must be moderate, and
-// Settle moves what is too small into the radius and gives up on what is too
-// large. Every intermediate value is then a multiple of 2^-904, and below 2^900.
+// docs/error-bounds.md describes the scheme. Factors must be moderate and balls
+// settled, so that every intermediate value is a multiple of 2^-904, and below 2^900.
 package ball
 
 import (

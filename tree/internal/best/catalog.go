@@ -37,6 +37,7 @@ func (w *worker) newCatalog() *catalog {
 	return &catalog{worker: w, byKey: map[string]int{}, byPrint: map[uint64][]int{}}
 }
 
+// decode reads encoded nodes itself: they are no file yet, which tree.Walk needs.
 func (c *catalog) decode(ref treefile.Ref) (*node, error) {
 	n, err := c.nodes.Node(ref)
 	if err == nil {

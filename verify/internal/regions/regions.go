@@ -107,7 +107,8 @@ type task struct {
 	done   chan struct{}
 }
 
-// Each passes the regions to visit until that returns false.
+// Each passes the regions to visit until that returns false. Their number is not
+// known beforehand and each is passed on at once, so parallel.For cannot serve.
 func (l *List) Each(ctx context.Context, visit func(*Region) bool) error {
 	const tasksPerWorker = 8
 	ordered, open := make(chan *task, tasksPerWorker*l.Workers), make(chan *task, tasksPerWorker*l.Workers)

@@ -11,7 +11,8 @@ import (
 	"eqtree/network"
 )
 
-// A grid is the whole multiples of 10 to this power.
+// A grid is the whole multiples of 10 to this power. Unlike exact.Significant,
+// it rounds in one direction and to an interval's width, as an enclosure must.
 type grid int
 
 // gridFor returns a grid that resolves at least that many digits of a size.

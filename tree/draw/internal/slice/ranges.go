@@ -93,6 +93,7 @@ func middle(input Input, integer bool) *big.Rat {
 }
 
 // between returns a short decimal within a hundredth of an interval of its middle.
+// It counts places, not significant digits, so that a middle near 0 becomes 0.
 func between(lower, upper *big.Rat) *big.Rat {
 	center := new(big.Rat).Add(lower, upper)
 	center.Quo(center, big.NewRat(2, 1))

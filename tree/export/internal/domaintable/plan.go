@@ -4,6 +4,7 @@
 // A float64 input stands for its shortest decimal. The tables answer in three
 // values, and "unknown" is the answer wherever rounding, or a free variable that
 // was too costly to eliminate, leaves room for doubt.
+// docs/error-bounds.md describes the margins.
 package domaintable
 
 import (

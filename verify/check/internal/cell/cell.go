@@ -1,5 +1,6 @@
 // Package cell proves that linear rows have no common point. It asks package
 // propose for certificates, and believes only those that it has confirmed.
+// docs/error-bounds.md describes its bounds on rounding.
 package cell
 
 import (
