@@ -14,10 +14,8 @@ import (
 // guardDomain warns where the domain may be smaller than its author thinks. If
 // strict, it is an error that a tree's domain cuts the one that was given.
 func (p *Policy) guardDomain(ctx context.Context, strict bool) error {
-	for _, a := range p.spec.Assumptions {
-		if formula.MentionsOutputs(p.spec, a.Formula) {
-			p.warn(fmt.Sprintf("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text))
-		}
+	for _, a := range formula.OnOutputs(p.spec, p.spec.Assumptions) {
+		p.warn(fmt.Sprintf("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text))
 	}
 	gap, err := stream.Call(ctx, func() (*coverage.Gap, error) { return coverage.Find(ctx, p.spec) })
 	if gap == nil {

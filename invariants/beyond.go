@@ -31,9 +31,10 @@ func (s *Spec) BeyondBase() *Spec {
 		return nil
 	}
 	var breaches, given []*Formula
+	concerns := map[*Formula]bool{}
 	for _, a := range base {
 		given = append(given, a.Definitions)
-		if s.scope.concernsSources(a) {
+		if s.scope.concernsSources(a.Formula, concerns) {
 			breaches = append(breaches, Not(a.claim))
 		} else {
 			given = append(given, a.claim)
@@ -60,15 +61,18 @@ func (s *Spec) BeyondBase() *Spec {
 
 // concernsSources reports whether an assumption of the base mentions anything
 // that the sources speak of too: an input, an output, or a name that they declare.
-func (s *scope) concernsSources(a Statement) bool {
-	found := false
-	a.Formula.Walk(func(f *Formula) {
-		found = found || f.Op == OpBool && s.symbols[s.spec.Bools[f.N]].shared
-		for _, m := range f.Term.Summands {
-			found = found || m.Variable < s.spec.Output(s.spec.Outputs) || m.Variable < len(s.numbers) && s.numbers[m.Variable].symbol.shared
-		}
-	})
-	return found
+// known holds the answers so far, as assumptions may share large parts.
+func (s *scope) concernsSources(f *Formula, known map[*Formula]bool) bool {
+	found, is := known[f]
+	if is {
+		return found
+	}
+	found = f.Op == OpBool && s.symbols[s.spec.Bools[f.N]].shared
+	for _, m := range f.Term.Summands {
+		found = found || m.Variable < s.spec.Output(s.spec.Outputs) || m.Variable < len(s.numbers) && s.numbers[m.Variable].symbol.shared
+	}
+	known[f] = found || slices.ContainsFunc(f.Args, func(arg *Formula) bool { return s.concernsSources(arg, known) })
+	return known[f]
 }
 
 // relaxInteger lets variable v take any value, and returns the condition that it

@@ -55,7 +55,13 @@ func (r span) intersect(q span) (span, bool) {
 		r, q = q, r
 	}
 	if r.members != nil {
-		members := slices.DeleteFunc(slices.Clone(r.members), func(x *big.Rat) bool { return !q.contains(x) })
+		members := r.members
+		if q.members != nil {
+			members = slices.DeleteFunc(slices.Clone(members), func(x *big.Rat) bool { return !q.contains(x) })
+		} else { // by bisection, as a large set may meet many bounds
+			members = members[firstWhere(members, span{low: q.low}.contains):]
+			members = members[:firstWhere(members, func(x *big.Rat) bool { return !q.contains(x) })]
+		}
 		if len(members) == 0 {
 			return span{}, false
 		}
@@ -63,6 +69,17 @@ func (r span) intersect(q span) (span, bool) {
 	}
 	both := span{low: tighter(r.low, q.low, 1), high: tighter(r.high, q.high, -1)}
 	return both, !both.isEmpty()
+}
+
+// firstWhere returns the first index from which a condition holds of all members.
+func firstWhere(members []*big.Rat, holds func(*big.Rat) bool) int {
+	i, _ := slices.BinarySearchFunc(members, true, func(x *big.Rat, _ bool) int {
+		if holds(x) {
+			return 1
+		}
+		return -1
+	})
+	return i
 }
 
 // tighter returns the end that lies further inward, which is up (1) or down (-1).

@@ -68,16 +68,23 @@ func withAssumptions(spec *invariants.Spec, declarations map[int]int, kept []int
 
 // integerDeclarations returns for each integer the first assumption to mention it.
 func integerDeclarations(spec *invariants.Spec) map[int]int {
-	declarations := map[int]int{}
+	// One walk serves them all, as they may share large parts. It meets the node
+	// around each assumption right after that assumption's own.
+	ends := make([]*invariants.Formula, len(spec.Assumptions))
 	for i, a := range spec.Assumptions {
-		a.Formula.Walk(func(f *invariants.Formula) {
-			for _, s := range f.Term.Summands {
-				if _, known := declarations[s.Variable]; !known && spec.Variables[s.Variable].Integer {
-					declarations[s.Variable] = i
-				}
-			}
-		})
+		ends[i] = invariants.And(a.Formula)
 	}
+	declarations, current := map[int]int{}, 0
+	invariants.And(ends...).Walk(func(f *invariants.Formula) {
+		if current < len(ends) && f == ends[current] {
+			current++
+		}
+		for _, s := range f.Term.Summands {
+			if _, known := declarations[s.Variable]; !known && spec.Variables[s.Variable].Integer {
+				declarations[s.Variable] = current
+			}
+		}
+	})
 	return declarations
 }
 

@@ -48,6 +48,9 @@ var largeSpecs = map[string]func(n int) string{
 		return each(n+1, "\n", "var u%[1]d in [-1, 1]") + "\nassume u0 == x\n" + joined(n, "\n", func(i int) string { return fmt.Sprintf("assume abs(u%d - u%d - 0.01) < 0.1", i+1, i) })
 	},
 	"set of sums": func(n int) string { return "assume x + y in {" + each(n, ", ", "%d/%d") + "}" },
+	"shared let": func(n int) string {
+		return "let member = x in {" + each(n, ", ", "%d/%d") + "}\n" + each(n, "\n", "assume member or y < %[1]d")
+	},
 	"equations": func(n int) string {
 		return each(n+1, "\n", "var u%[1]d") + "\nassume u0 == x\n" + joined(n, "\n", func(i int) string { return fmt.Sprintf("assume u%d == u%d + y", i+1, i) })
 	},

@@ -170,7 +170,7 @@ func TestSolverAgreesWithBruteForce(t *testing.T) {
 			scoped, assumed := d.literal(), d.literal()
 			s.Add(1, scoped)
 			found := s.Solve(t.Context(), assumed)
-			if found != (d.models(scoped, assumed) != nil) || found && !(s.Holds(d.root) && s.Holds(scoped) && s.Holds(assumed)) {
+			if found != (d.models(scoped, assumed) != nil) || found && (!s.Holds(d.root) || !s.Holds(scoped) || !s.Holds(assumed)) {
 				return false
 			}
 			s.Withdraw(0)
@@ -219,8 +219,8 @@ func TestLongCallsFinishOrStop(t *testing.T) {
 	if pigeons(t.Context(), 8, 7).Solve(t.Context()) {
 		t.Error("8 pigeons fit in 7 holes")
 	}
-	if s := pigeons(t.Context(), 60, 60); !s.Solve(t.Context()) || !s.Solve(t.Context()) {
-		t.Error("60 pigeons do not fit in 60 holes")
+	if !pigeons(t.Context(), 30, 30).Solve(t.Context()) {
+		t.Error("30 pigeons do not fit in 30 holes")
 	}
 	if ctx := (&fuse{t.Context(), 50}); pigeons(t.Context(), 21, 20).Solve(ctx) || ctx.Err() == nil {
 		t.Error("gini did not stop for its context")

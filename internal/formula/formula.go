@@ -62,6 +62,36 @@ func Mentions(f *invariants.Formula, first, end int) bool {
 	return false
 }
 
+// Summarize returns a function that combines the summaries of a formula's leaves,
+// starting from the zero S. It remembers the parts that it has met, so many formulas
+// that share a large part cost no more than one.
+func Summarize[S any](leaf func(*invariants.Formula) S, combine func(a, b S) S) func(*invariants.Formula) S {
+	done := map[*invariants.Formula]S{}
+	var summary func(*invariants.Formula) S
+	summary = func(f *invariants.Formula) (s S) {
+		if !isSmall(f, 3) {
+			if known, is := done[f]; is {
+				return known
+			}
+			defer func() { done[f] = s }()
+		}
+		if f.Op == invariants.OpPositive || f.Op == invariants.OpBool {
+			return leaf(f)
+		}
+		for _, arg := range f.Args {
+			s = combine(s, summary(arg))
+		}
+		return s
+	}
+	return summary
+}
+
+// OnOutputs returns the statements that mention an output.
+func OnOutputs(spec *invariants.Spec, statements []invariants.Statement) []invariants.Statement {
+	mentions := Summarize(func(leaf *invariants.Formula) bool { return MentionsOutputs(spec, leaf) }, func(a, b bool) bool { return a || b })
+	return slices.DeleteFunc(slices.Clone(statements), func(s invariants.Statement) bool { return !mentions(s.Formula) })
+}
+
 // MentionsOutputs reports whether f mentions an output, raw or after its final step.
 func MentionsOutputs(spec *invariants.Spec, f *invariants.Formula) bool {
 	return Mentions(f, spec.Raw(0), spec.Output(spec.Outputs))

@@ -95,7 +95,7 @@ func (k *skeleton) merge(atoms []space.Threshold) {
 			chain += 2
 		}
 		if i == 0 || !atoms[i-1].Equal(a) {
-			c, not := newConstraint(k.space, a.Bound, a.Literal), newConstraint(k.space, a.Bound.Not(), a.Literal.Not())
+			c, not := newConstraint(k.space, a.Bound, a.Literal), newConstraint(k.space, a.Not(), a.Literal.Not())
 			c.not, c.chain, c.rank = &not, chain, int32(i)
 			not.not, not.chain, not.rank = &c, chain+1, -int32(i)
 			k.lower = append(k.lower, &c)

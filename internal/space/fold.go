@@ -13,11 +13,12 @@ import (
 // variables, they are folded instead: they get no coordinate, and a search puts one
 // argument after another in their place, as the builder does with units.
 //
-// These limits affect speed only.
-const (
-	mostUnfolded    = 128
-	mostPerVariable = 4
-)
+// The cases multiply with each further dimension, so the more other variables there
+// are, the later folding starts. That affects speed only.
+func mostUnfolded(others int) int {
+	const always, whileRowsAreSmall, perVariable = 128, 1024, 4
+	return max(always, min(2*others*others, whileRowsAreSmall), perVariable*others)
+}
 
 // flatten chooses the variables to fold, and splits the formulas into plain
 // comparisons and the rest. The definitions of folded variables are left out, and
@@ -46,7 +47,7 @@ func (s *Space) fold(formulas []*invariants.Formula) map[*invariants.Formula]boo
 			all[v.Definition] = true
 		}
 	}
-	limit := max(mostUnfolded, mostPerVariable*(len(s.variables)-len(all)))
+	limit := mostUnfolded(len(s.variables) - len(all))
 	if len(all) <= limit {
 		return nil
 	}

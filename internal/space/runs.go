@@ -68,10 +68,11 @@ func (s *Space) HasGaps() bool { return len(s.Integers) > 0 || len(s.Unions) > 0
 // placeUnions moves the large formulas of one coordinate from Rest to Unions.
 func (s *Space) placeUnions(ctx context.Context) {
 	alone, sizes := map[int][]*invariants.Formula{}, map[int]int{}
+	summary := formula.Summarize(subjectOf, subject.with)
 	for i := 0; i < len(s.Rest) && ctx.Err() == nil; i++ {
-		v, size := onlyVariable(s.Rest[i])
-		if _, has := s.axes[v]; has {
-			alone[v], sizes[v] = append(alone[v], s.Rest[i]), sizes[v]+size
+		r := summary(s.Rest[i])
+		if _, has := s.axes[r.variable]; has && r.size > 0 {
+			alone[r.variable], sizes[r.variable] = append(alone[r.variable], s.Rest[i]), sizes[r.variable]+r.size
 		}
 	}
 	moved := map[*invariants.Formula]bool{}
@@ -89,17 +90,26 @@ func (s *Space) placeUnions(ctx context.Context) {
 	s.Rest = slices.DeleteFunc(s.Rest, func(f *invariants.Formula) bool { return moved[f] })
 }
 
-// onlyVariable returns the one variable that f mentions and about how often, or -1
-// if it mentions another, or a Boolean.
-func onlyVariable(f *invariants.Formula) (variable, size int) {
-	variable = -1
-	for t := range formula.Terms(f) {
-		if len(t.Summands) != 1 || size > 0 && t.Summands[0].Variable != variable {
-			return -1, 0
-		}
-		variable, size = t.Summands[0].Variable, size+1
+// A subject tells which variable a formula mentions, and about how often.
+type subject struct {
+	variable int // -1 for several, or a Boolean
+	size     int
+}
+
+func subjectOf(leaf *invariants.Formula) subject {
+	if len(leaf.Term.Summands) != 1 {
+		return subject{-1, 1}
 	}
-	return variable, size
+	return subject{leaf.Term.Summands[0].Variable, 1}
+}
+
+func (r subject) with(q subject) subject {
+	if r.size == 0 {
+		r.variable = q.variable
+	} else if q.size > 0 && q.variable != r.variable {
+		r.variable = -1
+	}
+	return subject{r.variable, min(r.size+q.size, mostForGini+1)}
 }
 
 // runsOf lists where a formula of one variable holds, by following its truth from
