@@ -50,7 +50,7 @@ func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, erro
 
 // buildPath adds the reasons at the evaluator's point, which lies in the domain.
 func (e *Evaluator) buildPath(ctx context.Context, why *Explanation) error {
-	steps, signs, err := build.Path(ctx, e.net, e.spec, e.point.Rats())
+	steps, signs, err := build.Path(ctx, e.net, e.spec, e.point.Rats(), e.point.ClearSigns())
 	if err != nil {
 		return err
 	}

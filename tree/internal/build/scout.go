@@ -3,9 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
-	"math/big"
 
-	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -24,34 +22,6 @@ func (j *Job) newScout(ctx context.Context) (w *walker, release func() bool, err
 	}
 	w.attend = func() { w.stopped = true }
 	return w, context.AfterFunc(ctx, func() { w.attention.Store(true) }), nil
-}
-
-// A Step is a rule on a path, and the side taken. Its pattern is the path's.
-type Step struct {
-	Label treefile.Label
-	Then  bool
-}
-
-// Path returns the rules that the pruned tree asks of a point of the domain, and
-// the activation pattern of its leaf, without building the rest of the tree.
-func Path(ctx context.Context, net *network.Network, spec *invariants.Spec, point []*big.Rat) ([]Step, pattern.Signs, error) {
-	j, err := NewJob(ctx, net, spec, Method{})
-	if err != nil {
-		return nil, nil, err
-	}
-	w, release, err := j.newScout(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer release()
-	var steps []Step
-	w.route = func(r *rule) (then, otherwise bool) {
-		then = RuleForm(w.deriver(), r.label, w.signs).Eval(point).Sign() > 0
-		steps = append(steps, Step{r.label, then})
-		return then, !then
-	}
-	w.walk(new(subtree))
-	return steps, w.signs, ctx.Err()
 }
 
 // Explain returns the error for a domain that a build found empty after this many

@@ -41,6 +41,7 @@ type walker struct {
 	pending Tally // since the latest rule
 	visited int64
 	full    *fullTree // under After
+	atPoint []int     // in Path, the sign of each unit at the point, or 0 in doubt
 
 	// route, if set, chooses which sides of a rule to take.
 	route func(r *rule) (then, otherwise bool)
@@ -209,9 +210,11 @@ func (w *walker) descend(s *stage, units []int32, active bool, result *subtree) 
 		batch := units[:min(64, len(units))]
 		units = units[len(batch):]
 		f.gathered.Gather(s.forms, batch)
-		positive, negative := w.signsOf(&f.gathered, 0, 1<<uint(len(batch))-1)
+		waiting := w.waiting(s.layer, batch)
+		positive, negative := w.signsOf(&f.gathered, 0, (1<<uint(len(batch))-1)&^waiting)
+		open := positive&negative | waiting
 		for i, unit := range batch {
-			if positive&negative>>i&1 != 0 {
+			if open>>i&1 != 0 {
 				f.open = append(f.open, unit)
 			} else {
 				w.pending.Pruned++
@@ -226,6 +229,9 @@ func (w *walker) descend(s *stage, units []int32, active bool, result *subtree) 
 
 // proceed makes the first open unit a rule, or moves on to the next layer.
 func (w *walker) proceed(s *stage, f *frame, result *subtree) {
+	if w.atPoint != nil {
+		w.settleWaiting(s, f)
+	}
 	next := w.layers[s.layer+1].affine
 	if len(f.open) == 0 {
 		if !w.feeds(s.layer) {

@@ -42,6 +42,35 @@ func (p *Point) Under(signs pattern.Signs) []ball.Ball {
 	return p.forward(signs)
 }
 
+// ClearSigns returns the sign of each unit's pre-activation, and 0 where that is
+// zero or too close to it for the balls to tell.
+func (p *Point) ClearSigns() (signs []int) {
+	p.Raws()
+	x := p.balls
+	for k, z := range p.layers[:len(p.layers)-1] {
+		p.dense[k].Feed(x)
+		for i := range z {
+			sign := 0
+			if p.moderate {
+				sign = clearSign(p.dense[k].Row(i))
+			}
+			signs = append(signs, sign)
+		}
+		x = z
+	}
+	return signs
+}
+
+func clearSign(z ball.Ball) int {
+	if positive, certain := z.Positive(); positive && certain {
+		return 1
+	}
+	if negative, certain := (ball.Ball{Hi: -z.Hi, Lo: -z.Lo, Radius: z.Radius}).Positive(); negative && certain {
+		return -1
+	}
+	return 0
+}
+
 // forward lets each unit take its own sign where signs is nil.
 func (p *Point) forward(signs pattern.Signs) []ball.Ball {
 	x, first := p.balls, 0
