@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
@@ -42,7 +43,7 @@ func New(ctx context.Context, net *network.Network, options Options) (*Policy, e
 		if flag := firstFlag(options.Read); flag != "" {
 			return nil, fmt.Errorf("%s says how to read a model file; set the fields of the network instead", flag)
 		}
-		if err := net.Validate(); err != nil {
+		if err := expr.Validate(net); err != nil {
 			return nil, err
 		}
 		own := *net

@@ -185,18 +185,23 @@ func isInfinite(interval *syntax.Expr, i int) bool {
 }
 
 // atom returns t > 0 for a term without kinks.
-func (s *scope) atom(t Term, at syntax.Place) *Formula {
-	isSquashed := func(m Summand) bool {
-		return s.spec.Output(0) <= m.Variable && m.Variable < s.spec.Output(s.spec.Outputs)
-	}
-	switch {
-	case len(t.Summands) == 0:
+func (s *scope) atom(t Term) *Formula {
+	if len(t.Summands) == 0 {
 		return truth(t.Constant.Sign() > 0)
-	case s.final != "softmax" || !slices.ContainsFunc(t.Summands, isSquashed):
-		return compactAtom(t)
-	case len(t.Summands) != 2 || !isSquashed(t.Summands[0]) || !isSquashed(t.Summands[1]):
-		refuseSoftmax(at)
 	}
+	if s.final == "softmax" && len(t.Summands) == 2 && s.isFinished(t.Summands[0]) && s.isFinished(t.Summands[1]) {
+		t = s.beforeSoftmax(t)
+	}
+	return compactAtom(t)
+}
+
+// isFinished reports whether m is on an output after its final step.
+func (s *scope) isFinished(m Summand) bool {
+	return s.spec.Output(0) <= m.Variable && m.Variable < s.spec.Output(s.spec.Outputs)
+}
+
+// beforeSoftmax returns a term over raw outputs that has the sign of t, or else t.
+func (s *scope) beforeSoftmax(t Term) Term {
 	// With each output written as scale·p + offset, the term must be c·(pᵢ − pⱼ),
 	// which has the sign of c·(rawᵢ − rawⱼ).
 	raw := Constant(t.Constant)
@@ -212,9 +217,9 @@ func (s *scope) atom(t Term, at syntax.Place) *Formula {
 		raw = raw.Plus(output.Times(m.Coefficient))
 	}
 	if len(raw.Summands) != 2 || raw.Constant.Sign() != 0 || new(big.Rat).Add(raw.Summands[0].Coefficient, raw.Summands[1].Coefficient).Sign() != 0 {
-		refuseSoftmax(at)
+		return t
 	}
-	return &Formula{Op: OpPositive, Term: raw}
+	return raw
 }
 
 // compactAtom returns t > 0, for a t with variables.
@@ -226,8 +231,4 @@ func compactAtom(t Term) *Formula {
 		}
 	}
 	return &Formula{Op: OpPositive, Term: Term{summands, t.Constant}}
-}
-
-func refuseSoftmax(at syntax.Place) {
-	at.Failf("this use of a softmax output is not linear; compare two that are scaled alike, as in y0 > y1, or use raw(y0), the value before softmax")
 }

@@ -72,13 +72,13 @@ func (s *scope) atoms(t Term) int {
 func (s *scope) positive(t Term, at syntax.Place) *Formula {
 	_, kinks := split(t)
 	if len(kinks) == 0 {
-		return s.atom(t, at)
+		return s.atom(t)
 	}
 	last := kinks[len(kinks)-1]
 	k := s.kinks[last.Variable-firstKink]
 	// One maximum of linear terms is smallest taken apart, however many they are.
 	if s.atoms(t) > maxDistributed && (len(kinks) > 1 || k.atoms > len(k.args)) {
-		return s.atom(s.withAuxiliaries(t, at), at)
+		return s.atom(s.withAuxiliaries(t, at))
 	}
 	rest := Term{t.Summands[:len(t.Summands)-1], t.Constant}
 	cases := make([]*Formula, len(k.args))
@@ -115,8 +115,8 @@ func (s *scope) auxiliary(k *kink, at syntax.Place) int {
 	v := len(s.spec.Variables)
 	var above, attained []*Formula
 	for _, arg := range args {
-		above = append(above, Not(s.atom(s.subtracted(arg, Var(v), at), at)))
-		attained = append(attained, Not(s.atom(s.subtracted(Var(v), arg, at), at)))
+		above = append(above, Not(s.atom(s.subtracted(arg, Var(v), at))))
+		attained = append(attained, Not(s.atom(s.subtracted(Var(v), arg, at))))
 	}
 	k.auxiliary = v
 	s.spec.Variables = append(s.spec.Variables, Variable{

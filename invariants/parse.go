@@ -145,16 +145,21 @@ func position(at syntax.Place) Position { return Position{at.File.Name, at.Line,
 
 func (s *scope) assumption(e *syntax.Expr, at syntax.Place, origin Origin) Statement {
 	v := s.condition(e)
-	if v.squashed != nil && s.final != "softmax" {
+	a := s.statement(v, e.String(), at)
+	if v.squashed != nil && (s.final != "softmax" || s.mentionsFinished(And(a.Formula, a.Definitions))) {
 		v.squashed.At.Failf("the output %[1]s passes through %[2]s, so it is not linear and the assumption at %[3]s cannot use it; use raw(%[1]s), its value before %[2]s",
 			v.squashed.Text, s.final, at)
 	}
-	a := s.statement(v, e.String(), at)
 	a.Origin, a.Premise = origin, nil
 	if len(a.Definitions.Args) > 0 {
 		a.Formula = And(a.Formula, a.Definitions)
 	}
 	return a
+}
+
+func (s *scope) mentionsFinished(f *Formula) (found bool) {
+	f.Walk(func(g *Formula) { found = found || slices.ContainsFunc(g.Term.Summands, s.isFinished) })
+	return found
 }
 
 // assume adds an assumption that is not the range of a variable.
@@ -221,9 +226,6 @@ func (s *Spec) ParseTerm(name, text string) (term Term, definitions *Formula, er
 	scope := s.scope.boundTo(s)
 	e := syntax.Flag(flagFile(name, text), "").Expr
 	v := scope.number(e)
-	if v.squashed != nil && scope.final == "softmax" {
-		refuseSoftmax(v.squashed.At)
-	}
 	term = scope.withAuxiliaries(v.term, e.At)
 	return term, scope.definitions(&Formula{Op: OpPositive, Term: term}, e.At), nil
 }

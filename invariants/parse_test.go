@@ -207,8 +207,8 @@ func TestFinalSteps(t *testing.T) {
 	if !spec.Domain().Holds(assign(spec, 0, 0, 1, 2), nil) || spec.Domain().Holds(assign(spec, 0, 0, 2, 2), nil) {
 		t.Error("softmax: -4·p0 > -4·p1 is not raw(y0) < raw(y1)")
 	}
-	if _, _, err := spec.ParseTerm("--of", "y0 - y1"); err == nil {
-		t.Error("a softmax output passes for a term")
+	if term, _, err := spec.ParseTerm("--of", "y0 - y1"); err != nil || term.Summands[0].Variable != spec.Output(0) {
+		t.Errorf("softmax: y0 - y1 is %v, %v", term, err)
 	}
 	if spec = mustParse(t, Options{Final: "argmax"}); !slices.Equal(spec.Actions, []string{"0", "1"}) || spec.Text != "" {
 		t.Errorf("argmax: actions %q, text %q", spec.Actions, spec.Text)

@@ -70,7 +70,7 @@ type Tensor struct {
 type Spec struct {
 	Inputs, Outputs int
 	// Variables lists the inputs, then the raw outputs, then the outputs after
-	// a final tanh or sigmoid with its scale and offset, then the free numbers.
+	// a final tanh, sigmoid or softmax with its scale and offset, then the free numbers.
 	// The third group is always there, but only asserts mention it, and only
 	// under such a final step: otherwise an output's name means its raw value.
 	Variables   []Variable

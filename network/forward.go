@@ -11,6 +11,9 @@ import (
 // Raw returns the last layer's outputs at x in plain floating point. It is an
 // estimate: use RawExact wherever the result decides something.
 func (n *Network) Raw(x []float64) []float64 {
+	if n.Curved != nil {
+		return n.Curved.Raw(x)
+	}
 	for k := range n.Layers {
 		l := &n.Layers[k]
 		z := make([]float64, l.Out)
@@ -29,8 +32,12 @@ func (n *Network) Raw(x []float64) []float64 {
 	return x
 }
 
-// RawExact returns the last layer's outputs at x without any rounding.
+// RawExact returns the last layer's outputs at x without any rounding, or nil
+// for a curved network.
 func (n *Network) RawExact(x []*big.Rat) []*big.Rat {
+	if n.Curved != nil {
+		return nil
+	}
 	// Scaling by the common denominator keeps every value dyadic.
 	point := exact.NewVector(x)
 	one := exact.Dyadic{}

@@ -1,5 +1,5 @@
 // Package network is the model that every other package speaks of: a chain of
-// dense layers with one kind of unit, and a final step.
+// dense layers with one kind of unit, or a graph with curves, and a final step.
 //
 // The network is the real-valued function of its weights; no rounding is part
 // of its meaning. Package modelfile reads one from a file.
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 )
 
 // A Layer computes z = Weights·x + Bias, then z > 0 ? z : slope·z for each
@@ -43,17 +44,45 @@ type Network struct {
 	// Scale and Offset hold one entry per output or are both nil. Only tanh,
 	// sigmoid and softmax carry them; other scaling is a layer.
 	Scale, Offset []float64
+	// Curved takes the place of Layers in a network with a hidden tanh, a product or
+	// another curve.
+	Curved Curved
 }
 
+// A Curved is the graph of a network that is not piecewise linear. Only package
+// modelfile makes one.
+type Curved interface {
+	Inputs() int
+	Outputs() int
+	// Raw estimates the raw outputs at x.
+	Raw(x []float64) []float64
+	// Curves names what is not piecewise linear in it, each kind once.
+	Curves() []string
+}
+
+// ErrCurved is wrapped by the error of Validate for a curved network.
+var ErrCurved = errors.New("a curved network has no exact tree")
+
 // Inputs returns the number of inputs.
-func (n *Network) Inputs() int { return n.Layers[0].In }
+func (n *Network) Inputs() int {
+	if n.Curved != nil {
+		return n.Curved.Inputs()
+	}
+	return n.Layers[0].In
+}
 
 // Outputs returns the number of raw outputs: under argmax, of scores.
-func (n *Network) Outputs() int { return n.Layers[len(n.Layers)-1].Out }
+func (n *Network) Outputs() int {
+	if n.Curved != nil {
+		return n.Curved.Outputs()
+	}
+	return n.Layers[len(n.Layers)-1].Out
+}
 
-// Validate reports why n is not a well-formed network with finite weights.
+// Validate reports why n is not a well-formed chain of layers with finite weights.
+// So code that reads Layers refuses a curved network, even if it knows of none.
 func (n *Network) Validate() error {
-	if len(n.Layers) == 0 {
+	if len(n.Layers) == 0 && n.Curved == nil {
 		return errors.New("the network has no layers")
 	}
 	for i := range n.Layers {
@@ -73,7 +102,10 @@ func (n *Network) Validate() error {
 	if len(n.Scale) != len(n.Offset) || n.Scale != nil && len(n.Scale) != n.Outputs() {
 		return fmt.Errorf("%d scales and %d offsets for %d outputs", len(n.Scale), len(n.Offset), n.Outputs())
 	}
-	return requireFinite(n.Scale, n.Offset)
+	if err := requireFinite(n.Scale, n.Offset); err != nil || n.Curved == nil {
+		return err
+	}
+	return fmt.Errorf("the network has %s inside, and %w; verify, reach and eval need none", strings.Join(n.Curved.Curves(), " and "), ErrCurved)
 }
 
 func (n *Network) validateLayer(i int) error {

@@ -25,6 +25,9 @@ type Step struct {
 // Explain is AtDecimals with the rules and the formula that apply at the point.
 // Without a tree, it builds that one path of the pruned tree.
 func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, error) {
+	if e.net.Curved != nil {
+		return nil, e.net.Validate()
+	}
 	why := &Explanation{}
 	var leaf *pathNode
 	var err error

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/big"
 
@@ -30,20 +31,25 @@ type Range struct {
 type End struct {
 	Value    float64 // rounded outward, and infinite where the term is unbounded
 	Attained bool
-	// Approximate marks the end of a term that mixes tanh or sigmoid outputs with
-	// other numbers. Value then lies outside the range by at most about 1e-9 of
-	// itself, or of 1 if that is more, and Attained is not known.
+	// Approximate marks the end of a term that depends on a curve. Value then lies
+	// outside the range by at most about Precision of itself, or of 1 if that
+	// is more, and Attained is not known.
 	Approximate bool
+	Precision   float64  // of an approximate end
 	At          *Witness // attains the end, or comes that close to it; else nil
 }
 
 // Reach finds the range of each of the terms, which are in the invariant
 // language. Without terms, it finds the ranges of the outputs, and the reachable
-// actions. Softmax outputs are not linear, so it takes their raw values.
+// actions. Of softmax outputs it takes the raw values, whose ranges are exact.
 //
 // If ctx ends, Reach returns its error along with the ranges that were finished,
 // and with the actions if they were.
 func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...string) (*Reachable, error) {
+	const finest = 1e-11
+	if p := options.Precision; p != 0 && !(finest <= p && p <= 1) {
+		return nil, fmt.Errorf("--precision is %v, and must lie between %v and 1", p, finest)
+	}
 	own := *spec // parsing a term may add variables
 	own.Variables = own.Variables[:len(own.Variables):len(own.Variables)]
 	names, objectives, err := objectivesOf(net, &own, terms)
@@ -55,6 +61,9 @@ func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, opt
 		return nil, err
 	}
 	domain, reachable := s.within(), &Reachable{}
+	if err := s.requireDefined(); err != nil {
+		return reachable, err
+	}
 	start, err := s.mustFind(domain)
 	if err != nil {
 		return reachable, err
@@ -90,18 +99,18 @@ func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (
 		names, objectives = append(names, text), append(objectives, term)
 	}
 	for i := 0; i < spec.Outputs && len(terms) == 0; i++ {
-		name := spec.Variables[spec.Output(i)].Name
+		name, variable := spec.Variables[spec.Output(i)].Name, spec.Output(i)
 		if net.Final == network.Softmax {
-			name = "raw(" + name + ")"
+			name, variable = "raw("+name+")", spec.Raw(i)
 		}
-		names, objectives = append(names, name), append(objectives, invariants.Var(spec.Output(i)))
+		names, objectives = append(names, name), append(objectives, invariants.Var(variable))
 	}
 	return names, objectives, nil
 }
 
 func (s *session) supremum(domain *problem.Problem, objective invariants.Term, start *problem.Point) (End, error) {
 	extreme, err := search.Supremum(s.ctx, domain, objective, start, s.options)
-	end := End{Value: math.Inf(1), Attained: extreme.Attained, Approximate: extreme.Loose, At: s.witness(extreme.Point)}
+	end := End{Value: math.Inf(1), Attained: extreme.Attained, Approximate: extreme.Precision > 0, Precision: extreme.Precision, At: s.witness(extreme.Point)}
 	if extreme.Value != nil {
 		end.Value = roundUp(extreme.Value)
 	}

@@ -52,6 +52,9 @@ func Regions(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 }
 
 func newRegionList(ctx context.Context, net *network.Network, spec *invariants.Spec, options RegionOptions) (*regions.List, error) {
+	if err := net.Validate(); err != nil {
+		return nil, err
+	}
 	s, err := newSession(ctx, net, spec, Options{Workers: options.Workers})
 	if err != nil {
 		return nil, err

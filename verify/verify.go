@@ -3,16 +3,18 @@
 //
 // No answer rests on a tolerance: "holds" is proved by bounds that account for
 // every rounding error, or in exact arithmetic, and each counterexample has been
-// run through the network exactly. Results do not depend on the number of workers.
+// run through the network exactly, or through its curves with outward rounding. Results do not depend on the number of workers.
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/fault"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
@@ -27,6 +29,9 @@ type Options struct {
 	// Progress, if set, is told now and then about how many branches have been
 	// examined so far.
 	Progress func(branches int64)
+	// Precision is that of Reach's approximate ends. 0 means 1e-6, or 1e-9 where the
+	// only curves are final tanh or sigmoid steps.
+	Precision float64
 }
 
 // A Verdict says whether an assert is true on the whole domain.
@@ -56,12 +61,12 @@ type Result struct {
 	// The search for one that does has then failed.
 	Fragile bool
 	Vacuous bool  // it holds because its premise is never true
-	Reason  error // why it is unknown: the context's error, or ErrPrecision
+	Reason  error // why it is unknown: the context's error, ErrPrecision, or a curve's need of bounds
 }
 
-// ErrPrecision is the reason for an unknown verdict on an assert over tanh or
-// sigmoid outputs that holds or fails by next to nothing.
-var ErrPrecision = errors.New("it is too close to call: tanh and sigmoid are enclosed to about 1e-12")
+// ErrPrecision is the reason for an unknown verdict on an assert over a curve, such
+// as tanh, that holds or fails by next to nothing.
+var ErrPrecision = search.ErrPrecision
 
 // Asserts decides every assert of the spec. Contradictory assumptions are an
 // error. If ctx ends first, the asserts that are still open are Unknown.
@@ -81,7 +86,10 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 	for i := range report.Results {
 		report.Results[i].Verdict = Unknown
 	}
-	if err = s.decideAll(report); err != nil && ctx.Err() == nil {
+	if err = s.requireDefined(); err == nil {
+		err = s.decideAll(report)
+	}
+	if unknown := ctx.Err() != nil || net.Curved != nil && fault.IsNoAnswer(err); err != nil && !unknown {
 		return nil, err
 	}
 	for i, r := range report.Results {
@@ -109,13 +117,13 @@ type session struct {
 }
 
 func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*session, error) {
-	if err := net.Validate(); err != nil {
+	if err := expr.Validate(net); err != nil {
 		return nil, err
 	}
 	if spec.Inputs != net.Inputs() || spec.Outputs != net.Outputs() {
 		return nil, errors.New("the spec was read for a network of another shape")
 	}
-	s := &session{ctx: ctx, net: net, spec: spec, lowering: problem.Lower(net, spec), options: search.Options{Workers: options.Workers}}
+	s := &session{ctx: ctx, net: net, spec: spec, lowering: problem.Lower(net, spec), options: search.Options{Workers: options.Workers, Precision: options.Precision}}
 	if options.Workers <= 0 {
 		s.options.Workers = runtime.GOMAXPROCS(0)
 	}
@@ -144,10 +152,7 @@ func (s *session) find(p *problem.Problem, budget int64) (search.Result, error) 
 // mustFind returns a solution of p, or nil if there is none.
 func (s *session) mustFind(p *problem.Problem) (*problem.Point, error) {
 	result, err := s.find(p, 0)
-	if result.Undecided && err == nil {
-		err = search.ErrUndecided
-	}
-	return result.Point, err
+	return result.Point, cmp.Or(err, result.Undecided)
 }
 
 func (s *session) domainIsEmpty() (bool, error) {
@@ -233,10 +238,10 @@ func (s *session) decide(assert invariants.Statement, budget int64, result *Resu
 		return err
 	case err != nil:
 		return err
-	case !found.Undecided:
+	case found.Undecided == nil:
 		return s.pass(assert, budget, result)
 	case budget == 0:
-		result.Reason = ErrPrecision
+		result.Reason = found.Undecided
 	}
 	return nil
 }
@@ -246,10 +251,10 @@ func (s *session) decide(assert invariants.Statement, budget int64, result *Resu
 func (s *session) pass(assert invariants.Statement, budget int64, result *Result) error {
 	if assert.Premise != nil {
 		premise, err := s.find(s.within(assert.Premise), budget)
-		if err != nil || premise.Undecided && budget > 0 {
+		if err != nil || premise.Undecided != nil && budget > 0 {
 			return err
 		}
-		result.Vacuous = premise.Point == nil && !premise.Undecided
+		result.Vacuous = premise.Point == nil && premise.Undecided == nil
 	}
 	result.Verdict = Holds
 	return nil

@@ -60,11 +60,12 @@ func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *pro
 	if point, survives, err = shorten(context.WithoutCancel(s.ctx), p, found.Point); survives || err != nil {
 		return point, survives, err
 	}
+	onOutputs := p.Dependence(problem.Variable.IsRaw)
 	for attempt, share := range []float64{0x1p-10, 0x1p-16, 0x1p-21, 0x1p-16} {
 		tight := *p
 		tight.Formula = p.Tightened(func(t invariants.Term, equation bool) float64 {
 			// An equation on outputs rarely survives, so only the last attempt allows one.
-			if equation && (attempt == 3 || !p.Depends(t, problem.Raw)) {
+			if equation && (attempt == 3 || !onOutputs(t)) {
 				return 0
 			}
 			return share * roundingScale(p, t, point)

@@ -11,6 +11,7 @@ import (
 	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/expr"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
 	"eqtree/network"
@@ -42,6 +43,7 @@ type infoResult struct {
 	Format     string        `json:"format"`
 	Widths     []int         `json:"widths"`
 	Units      int           `json:"units"`
+	Curves     []string      `json:"curves,omitempty"`
 	Final      network.Final `json:"final"`
 	Scale      []float64     `json:"scale,omitempty"`
 	Offset     []float64     `json:"offset,omitempty"`
@@ -97,6 +99,9 @@ func describeSource(src *eqtree.Policy) *infoResult {
 		Inputs: notation.InputNames(spec), Outputs: notation.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
 		Understood: orEmpty(src.Model().Understood), Unused: orEmpty(src.Model().Unused),
 	}
+	if net.Curved != nil {
+		r.Widths, r.Curves = expr.Of(net).Widths(), net.Curved.Curves()
+	}
 	for _, l := range net.Layers {
 		r.Widths = append(r.Widths, l.Out)
 		for _, slope := range l.Slopes {
@@ -119,7 +124,11 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	for i, width := range r.Widths {
 		widths[i] = strconv.Itoa(width)
 	}
-	in.field("network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), display.Count(r.Units, "unit that can become a rule", "units that can become rules")))
+	units := display.Count(r.Units, "unit that can become a rule", "units that can become rules")
+	if r.Curves != nil {
+		units = strings.Join(r.Curves, " and ") + " inside, so it has no exact tree"
+	}
+	in.field("network", strings.Join(widths, "-")+", with "+units)
 	in.field("final step", r.finalStep())
 	in.field("inputs", abridge(r.Inputs))
 	in.field("outputs", abridge(r.Outputs))

@@ -29,18 +29,21 @@ A round bracket marks an end that no input attains. No tree is built.`,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			terms := flags.StringArray("of", nil, "find the range of `TERM` in place of the outputs; repeatable")
-			return func(in *invocation) error { return runReach(in, *terms) }
+			precision := flags.Float64("precision", 0, "enclose a range that depends on a curve to `P` of its ends, or of 1 if that is more (default 1e-6)")
+			return func(in *invocation) error { return runReach(in, *terms, *precision) }
 		},
 	})
 }
 
-func runReach(in *invocation, terms []string) error {
+func runReach(in *invocation, terms []string, precision float64) error {
 	started := time.Now()
 	src, err := in.load(in.args)
 	if err != nil {
 		return err
 	}
-	reachable, stopped := src.Reach(in.ctx, eqtree.ReachOptions{Options: verifyOptions(in), Of: terms})
+	options := eqtree.ReachOptions{Options: verifyOptions(in), Of: terms}
+	options.Precision = precision
+	reachable, stopped := src.Reach(in.ctx, options)
 	if reachable == nil || reachable.Ranges == nil && reachable.Actions == nil {
 		return stopped
 	}
@@ -121,7 +124,7 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 		for i, end := range []verify.End{r.Min, r.Max} {
 			switch label := []string{"  min", "  max"}[i]; {
 			case end.Approximate:
-				in.field(label, "reached to within about 1e-9 at "+where(end.At))
+				in.field(label, "reached to within about "+display.Float(end.Precision)+" at "+where(end.At))
 			case end.Attained:
 				in.field(label, "at "+where(end.At))
 			}

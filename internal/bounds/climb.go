@@ -12,10 +12,12 @@ import (
 // batch points are evaluated at once, for about the price of one.
 const batch = kernel.Block
 
-// climber looks for a point that meets the assumed sides. It is plain floating
+// A Climber looks for a point that meets the assumed sides. It is plain floating
 // point: whatever it finds must be confirmed.
-type climber struct {
-	values    kernel.Matrix // a row for each column of the net, and each condition; a column for each point
+type Climber struct {
+	*enclosure
+	factors   kernel.Matrix
+	columns   kernel.Matrix // a row for each column of the net, and each condition; a column for each point
 	slopes    kernel.Matrix
 	gradients kernel.Matrix // a row for each point
 	momentum  kernel.Matrix
@@ -24,108 +26,125 @@ type climber struct {
 	worst     [batch]int // the condition that sets the score
 }
 
+// NewClimber returns a climber on the node that b has last bounded.
+func NewClimber(b *Bounder) *Climber { return &Climber{enclosure: &b.enclosure} }
+
 // Climb improves point by projected gradient ascent from it and from random
 // starts, and returns its score: the least value of a soft or violated
 // condition, which is not negative if the point may be a solution. With no steps
 // it only scores the starts.
-func (b *Bounder) Climb(point []float64, steps int, rng *rand.Rand) float64 {
-	box, conditions := b.node.Box, b.net.conditions()
-	b.values.Reset(conditions.width+len(conditions.ids), batch)
-	b.slopes.Reset(conditions.width, batch)
-	b.momentum.Reset(len(point), batch)
+func (c *Climber) Climb(point []float64, steps int, rng *rand.Rand) float64 {
+	box, conditions := c.node.Box, c.net.conditions()
+	c.columns.Reset(conditions.width+len(conditions.ids), batch)
+	c.slopes.Reset(conditions.width, batch)
+	c.momentum.Reset(len(point), batch)
 	for p := range batch {
-		b.values.Data[p] = 1
+		c.columns.Data[p] = 1
 	}
 	for i, v := range point {
-		starts, random := b.values.Row(1+i), rng.Uint64()
+		starts, random := c.columns.Row(1+i), rng.Uint64()
 		starts[0] = v
 		for p := 1; p < batch; p++ {
 			// Rare solutions tend to lie on faces, so a third of the draws overshoot.
 			share := float64(uint8(random>>(8*p)))/170 - 0.25
-			starts[p] = box.Clamp(i, box.Lower[i]+share*(box.Upper[i]-box.Lower[i]))
+			starts[p] = box.At(i).Clamp(box.Lower[i] + share*(box.Upper[i]-box.Lower[i]))
 		}
 	}
 	best, stride := math.Inf(-1), 0.25
 	for step := 0; ; step++ {
-		b.forward()
-		if p := floats.MaxIdx(b.scores[:]); b.scores[p] > best {
-			b.candidate = b.candidate[:0]
+		c.forward()
+		if p := floats.MaxIdx(c.scores[:]); c.scores[p] > best {
+			c.candidate = c.candidate[:0]
 			for i := range point {
-				b.candidate = append(b.candidate, b.values.Row(1 + i)[p])
+				c.candidate = append(c.candidate, c.columns.Row(1 + i)[p])
 			}
-			score := b.scores[p]
-			if score >= 0 && !b.holdsAtRoot(b.candidate) {
+			score := c.scores[p]
+			if score >= 0 && !c.holdsAtRoot(c.candidate) {
 				score = -tiny
 			}
 			if score > best {
 				best = score
-				copy(point, b.candidate)
+				copy(point, c.candidate)
 			}
 		}
-		if step == steps || math.IsInf(best, 1) || b.stop() {
+		if step == steps || math.IsInf(best, 1) || c.stop() {
 			return best
 		}
-		b.backward()
-		b.advance(stride)
+		c.backward()
+		c.advance(stride)
 		stride *= 1 - 5/float64(steps+5)
 	}
 }
 
 // forward evaluates the net at the points, and scores them.
-func (b *Bounder) forward() {
-	clear(b.values.Data[(1+b.circuit.Inputs)*batch:])
-	for k := range b.net.layers {
-		l := &b.net.layers[k]
+func (c *Climber) forward() {
+	clear(c.columns.Data[(1+c.system.Inputs)*batch:])
+	for k := range c.net.layers {
+		l := &c.net.layers[k]
 		if len(l.ids) > 0 {
-			kernel.MulAdd(b.values.At(l.width, 0), l.rows, b.values, len(l.ids), l.width, batch)
+			kernel.MulAdd(c.columns.At(l.width, 0), l.rows, c.columns, len(l.ids), l.width, batch)
 		}
-		if k == len(b.net.layers)-1 {
+		if k == len(c.net.layers)-1 {
 			break
 		}
 		for i, id := range l.ids {
-			unit, z, slopes := b.circuit.Units[id], (*[batch]float64)(b.values.Row(l.width+i)), (*[batch]float64)(b.slopes.Row(l.width+i))
-			for p := range z {
-				if unit.Tanh {
-					z[p], slopes[p] = unit.apply(z[p])
-					continue
-				}
-				slopes[p] = (1+unit.Slope)/2 + math.Copysign(0.5, z[p])*(1-unit.Slope)
-				z[p] *= slopes[p]
-			}
+			c.activate(&c.system.Units[id], l.width+i)
 		}
 	}
-	conditions := b.net.conditions()
+	conditions := c.net.conditions()
 	for p := range batch {
-		b.scores[p], b.worst[p] = math.Inf(1), -1
+		c.scores[p], c.worst[p] = math.Inf(1), -1
 	}
 	for i, id := range conditions.ids {
-		side := b.node.Sides[id]
+		side := c.node.Sides[id]
 		if !side.Assumed() {
 			continue
 		}
 		ceiling := math.Inf(1)
-		if !b.circuit.soft(id) {
+		if !c.system.soft(id) {
 			ceiling = 0
 		}
-		sign, tolerance := side.sign(), b.tolerance(i)
-		for p, v := range b.values.Row(conditions.width + i) {
-			if v = sign*v + tolerance; v < b.scores[p] && v < ceiling {
-				b.scores[p], b.worst[p] = v, i
+		sign, tolerance := side.sign(), c.tolerance(i)
+		for p, v := range c.columns.Row(conditions.width + i) {
+			if v = sign*v + tolerance; v < c.scores[p] && v < ceiling {
+				c.scores[p], c.worst[p] = v, i
 			}
 		}
+	}
+}
+
+// activate turns the arguments in a column into the unit's values and slopes.
+func (c *Climber) activate(u *Unit, column int) {
+	z, slopes := (*[batch]float64)(c.columns.Row(column)), (*[batch]float64)(c.slopes.Row(column))
+	switch u.Shape {
+	case Kink:
+		for p := range z {
+			slopes[p] = (1+u.Slope)/2 + math.Copysign(0.5, z[p])*(1-u.Slope)
+			z[p] *= slopes[p]
+		}
+	case Jump, Curve:
+		for p := range z {
+			z[p], slopes[p] = u.Kind.Estimate(z[p])
+		}
+	case Product:
+		y, factorSlopes := c.columns.Row(column+1), c.slopes.Row(column+1)
+		for p, x := range z {
+			z[p], y[p], slopes[p], factorSlopes[p] = x*y[p], 0, y[p], x
+		}
+	case Factor:
 	}
 }
 
 // tolerance returns how far the value of the net's condition i may be off at a
 // point from Optimize.
-func (b *Bounder) tolerance(i int) float64 {
-	return 4*b.conditionSlacks[i] + 1e-9*(b.peaks[2*i]+b.peaks[2*i+1])
+func (c *Climber) tolerance(i int) float64 {
+	return 4*c.conditionSlacks[i] + 1e-9*(c.peaks[2*i]+c.peaks[2*i+1])
 }
 
 // Roomy reports whether a score from Climb is positive beyond all tolerances.
-func (b *Bounder) Roomy(score float64) bool {
-	for i, id := range b.net.conditions().ids {
-		if b.node.Sides[id].Assumed() && b.circuit.soft(id) && score <= 2*b.tolerance(i) {
+func (c *Climber) Roomy(score float64) bool {
+	for i, id := range c.net.conditions().ids {
+		if c.node.Sides[id].Assumed() && c.system.soft(id) && score <= 2*c.tolerance(i) {
 			return false
 		}
 	}
@@ -133,55 +152,55 @@ func (b *Bounder) Roomy(score float64) bool {
 }
 
 // backward finds the gradient of each point's score.
-func (b *Bounder) backward() {
-	conditions := b.net.conditions()
-	b.gradients.Reset(batch, conditions.rows.Stride)
-	for p, i := range b.worst {
+func (c *Climber) backward() {
+	conditions := c.net.conditions()
+	c.gradients.Reset(batch, conditions.rows.Stride)
+	for p, i := range c.worst {
 		if i >= 0 {
-			sign, gradient := b.node.Sides[conditions.ids[i]].sign(), b.gradients.Row(p)
+			sign, gradient := c.node.Sides[conditions.ids[i]].sign(), c.gradients.Row(p)
 			for j, v := range conditions.rows.Row(i) {
 				gradient[j] = sign * v
 			}
 		}
 	}
-	for k := len(b.net.layers) - 2; k >= 0; k-- {
-		l := &b.net.layers[k]
-		b.factors.Reshape(batch, len(l.ids))
+	for k := len(c.net.layers) - 2; k >= 0; k-- {
+		l := &c.net.layers[k]
+		c.factors.Reshape(batch, len(l.ids))
 		for p := range batch {
-			gradient, factors := b.gradients.Row(p)[l.width:], b.factors.Row(p)
+			gradient, factors := c.gradients.Row(p)[l.width:], c.factors.Row(p)
 			for i := range factors {
-				factors[i] = gradient[i] * b.slopes.Data[(l.width+i)*batch+p]
+				factors[i] = gradient[i] * c.slopes.Data[(l.width+i)*batch+p]
 			}
 		}
-		kernel.MulAdd(b.gradients, b.factors, l.rows, batch, len(l.ids), l.rows.Stride)
+		kernel.MulAdd(c.gradients, c.factors, l.rows, batch, len(l.ids), l.rows.Stride)
 	}
 }
 
 // advance moves each input by a share of its width. The running mean of the
 // gradient's sign lets a point follow a ridge between two conditions.
-func (b *Bounder) advance(stride float64) {
-	box := b.node.Box
+func (c *Climber) advance(stride float64) {
+	box := c.node.Box
 	for i := range box.Lower {
-		x, momentum := b.values.Row(1+i), b.momentum.Row(i)
+		x, momentum := c.columns.Row(1+i), c.momentum.Row(i)
 		for p := range x {
 			momentum[p] /= 2
-			if g := b.gradients.Row(p)[1+i]; g != 0 {
+			if g := c.gradients.Row(p)[1+i]; g != 0 {
 				momentum[p] += math.Copysign(0.5, g)
 			}
-			x[p] = box.Clamp(i, x[p]+stride*momentum[p]*(box.Upper[i]-box.Lower[i]))
+			x[p] = box.At(i).Clamp(x[p] + stride*momentum[p]*(box.Upper[i]-box.Lower[i]))
 		}
 	}
 }
 
 // Measure evaluates the net's conditions at point. It calls visit with each one's
 // number, its value and the tolerance on that.
-func (b *Bounder) Measure(point []float64, visit func(id int, value, tolerance float64)) {
+func (c *Climber) Measure(point []float64, visit func(id int, value, tolerance float64)) {
 	for i, v := range point {
-		b.values.Row(1 + i)[0] = v
+		c.columns.Row(1 + i)[0] = v
 	}
-	b.forward()
-	conditions := b.net.conditions()
+	c.forward()
+	conditions := c.net.conditions()
 	for i, id := range conditions.ids {
-		visit(int(id), b.values.Row(conditions.width + i)[0], b.tolerance(i))
+		visit(int(id), c.columns.Row(conditions.width + i)[0], c.tolerance(i))
 	}
 }

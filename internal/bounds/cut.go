@@ -1,18 +1,6 @@
 package bounds
 
-import (
-	"math"
-	"slices"
-)
-
-// Cut returns the last joint bound as a form over the inputs, for the Cut of the
-// node's children. It is nil if there is no such bound.
-func (b *Bounder) Cut() []float64 {
-	if len(b.binding) == 0 || math.IsInf(b.bound, 1) {
-		return nil
-	}
-	return slices.Clone(b.form[:1+b.circuit.Inputs])
-}
+import "math"
 
 // An item is an input that a form and the cut pull to opposite ends: moving it
 // gains the cut its relief, and costs the form price for each unit of that.

@@ -2,9 +2,9 @@ package bounds
 
 import (
 	"math"
+	"slices"
 
 	"eqtree/internal/kernel"
-	"eqtree/internal/squash"
 )
 
 // dual holds one Lagrangian bound. Any weights ≥ 0 on the assumed conditions
@@ -22,59 +22,76 @@ type dual struct {
 	losses  []float64 // what each unit's relaxation adds to the bound
 	noise   float64   // the part of the bound that is rounding error
 	bound   float64
+	factors kernel.Matrix
 }
 
 // certify computes the bound for the current weights. With chosen set it uses
 // the κ in passed, and otherwise the units' usual lines.
-func (b *Bounder) certify(chosen bool) {
-	conditions := b.net.conditions()
-	b.form, b.losses = kernel.Zeros(b.form, conditions.rows.Stride), kernel.Zeros(b.losses, len(b.ranges))
-	sum := kernel.Matrix{Data: b.form, Stride: len(b.form)}
-	b.factors.Reset(1, len(conditions.ids))
-	b.noise = tiny
+func (o *Optimizer) certify(chosen bool) {
+	conditions := o.net.conditions()
+	o.form, o.losses = kernel.Zeros(o.form, conditions.rows.Stride), kernel.Zeros(o.losses, len(o.ranges))
+	sum := kernel.Matrix{Data: o.form, Stride: len(o.form)}
+	o.factors.Reset(1, len(conditions.ids))
+	o.noise = tiny
 	for i, id := range conditions.ids {
-		if side, w := b.node.Sides[id], b.weights[i]; side.Assumed() && w > 0 && w < largest {
-			b.factors.Data[i] = w * side.sign()
-			b.noise += w * b.conditionSlacks[i]
+		if side, w := o.node.Sides[id], o.weights[i]; side.Assumed() && w > 0 && w < largest {
+			o.factors.Data[i] = w * side.sign()
+			o.noise += w * o.conditionSlacks[i]
 		}
 	}
-	kernel.MulAdd(sum, b.factors, conditions.rows, 1, len(conditions.ids), sum.Stride)
-	offset, firstUnit := 0.0, 1+b.circuit.Inputs
-	for k := len(b.net.layers) - 2; k >= 0; k-- {
-		l := &b.net.layers[k]
-		for i, id := range l.ids {
-			u, unit, weight := l.width-firstUnit+i, b.circuit.Units[id], b.form[l.width+i]
+	kernel.MulAdd(sum, o.factors, conditions.rows, 1, len(conditions.ids), sum.Stride)
+	offset, firstUnit := 0.0, 1+o.system.Inputs
+	for k := len(o.net.layers) - 2; k >= 0; k-- {
+		l := &o.net.layers[k]
+		for i := range l.ids {
+			u := l.width - firstUnit + i
+			weight, band := o.form[l.width+i], &o.bands[u]
 			if !chosen {
-				b.passed[u] = weight*b.bands[u].slope + math.Abs(weight)*b.bands[u].slopeGap
+				o.passed[u] = weight*band.slope + math.Abs(weight)*band.slopeGap
 			}
-			b.losses[u] = unit.excess(weight, b.passed[u], b.ranges[u])
-			if offset += b.losses[u]; unit.Tanh {
-				b.noise += math.Abs(weight) * squash.Error // already in the loss, but a tie must allow for it
+			switch shape := o.unit(u).Shape; {
+			case !chosen && shape != Kink:
+				o.losses[u] = weight*band.offset + math.Abs(weight)*band.offsetGap
+			case shape == Product:
+				o.losses[u] = o.excess(u, weight, o.passed[u], o.passed[u+1])
+			case shape != Factor:
+				o.losses[u] = o.excess(u, weight, o.passed[u], 0)
 			}
-			b.noise += math.Abs(b.passed[u])*b.slacks[u] + b.gamma*math.Abs(b.losses[u])
+			offset += o.losses[u]
+			// The doubt is in the loss already, but a tie must allow for it.
+			o.noise += math.Abs(o.passed[u])*o.slacks[u] + o.gamma*math.Abs(o.losses[u]) + math.Abs(weight)*o.doubts[u]
 		}
-		passed := kernel.Matrix{Data: b.passed[l.width-firstUnit:], Stride: len(l.ids)}
+		passed := kernel.Matrix{Data: o.passed[l.width-firstUnit:], Stride: len(l.ids)}
 		kernel.MulAdd(sum, passed, l.rows, 1, len(l.ids), l.rows.Stride)
 	}
-	b.form[0] += offset + b.noise*inflate
-	if b.bound = b.maximum(b.form); !(math.Abs(b.bound) < largest) {
-		b.bound = math.Inf(1)
+	o.form[0] += offset + o.noise*inflate
+	if o.bound = o.maximum(o.form); !(math.Abs(o.bound) < largest) {
+		o.bound = math.Inf(1)
 	}
+}
+
+// Cut returns the last joint bound as a form over the inputs, for the Cut of the
+// node's children. It is nil if there is no such bound.
+func (o *Optimizer) Cut() []float64 {
+	if len(o.binding) == 0 || math.IsInf(o.bound, 1) {
+		return nil
+	}
+	return slices.Clone(o.form[:1+o.system.Inputs])
 }
 
 // Clip shrinks box, a copy of the node's, to the part that the linear bounds
 // leave possible. It follows a call of Optimize that did not refute the node.
-func (b *Bounder) Clip(box Box) {
-	b.clip(box, b.form, b.bound)
-	for i, id := range b.net.conditions().ids {
-		if side := b.node.Sides[id]; side.Assumed() {
+func (o *Optimizer) Clip(box Box) {
+	o.clip(box, o.form, o.bound)
+	for i, id := range o.net.conditions().ids {
+		if side := o.node.Sides[id]; side.Assumed() {
 			row := formIndex(i, side)
-			b.clip(box, b.forms.Row(row), b.peaks[row])
+			o.clip(box, o.forms.Row(row), o.peaks[row])
 		}
 	}
 }
 
-// formIndex returns the row of Bounder.forms that bounds condition i on a side.
+// formIndex returns the row of enclosure.forms that bounds condition i on a side.
 func formIndex(i int, side Side) int {
 	if side.Passes() {
 		return 2 * i
@@ -84,8 +101,8 @@ func formIndex(i int, side Side) int {
 
 // clip applies form ≥ 0, where peak is the form's maximum: an input can move at
 // most peak/|coefficient| from its best end.
-func (b *Bounder) clip(box Box, form []float64, peak float64) {
-	whole := b.node.Box
+func (o *Optimizer) clip(box Box, form []float64, peak float64) {
+	whole := o.node.Box
 	for i, c := range form[1:][:len(box.Lower)] {
 		reach := peak/math.Abs(c)*inflate + tiny
 		switch {
@@ -96,33 +113,4 @@ func (b *Bounder) clip(box Box, form []float64, peak float64) {
 			box.Upper[i] = min(box.Upper[i], math.Nextafter(whole.Lower[i]+reach, math.Inf(1)))
 		}
 	}
-}
-
-// Blame shares out the looseness of the last bound. It returns an estimate of the
-// gain from splitting each open unit, and stores one for halving each input.
-func (b *Bounder) Blame(box Box, inputs []float64) (units []float64) {
-	// A unit whose line passes through its kink adds nothing to the bound directly,
-	// but it loosens the ranges of later units.
-	const idleShare = 0.2
-	clear(inputs)
-	b.blame = kernel.Zeros(b.blame, len(b.ranges))
-	for u, r := range b.ranges {
-		unit, weight := b.circuit.Units[r.Unit], b.form[1+len(inputs)+u]
-		band := b.bands[u]
-		loss := b.losses[u]
-		if unit.Tanh {
-			loss = 2 * math.Abs(weight) * band.offsetGap
-		} else {
-			loss += idleShare * math.Abs(weight) * band.offsetGap
-		}
-		b.blame[u] = loss
-		pull, total := b.pull[u*len(inputs):][:len(inputs)], tiny
-		for i, p := range pull {
-			total += p * (box.Upper[i] - box.Lower[i])
-		}
-		for i, p := range pull {
-			inputs[i] += loss / total * p * (box.Upper[i] - box.Lower[i])
-		}
-	}
-	return b.blame
 }

@@ -4,21 +4,23 @@ import (
 	"math"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/kernel"
 )
 
 // reduction carries rows from an ancestor's columns over to the node's.
 type reduction struct {
-	kept []int // the old column of each new one
-	// The units substituted away: their old columns and slopes, and their
-	// pre-activations over the new columns.
+	kept     []int // the old column of each new one
+	products []int // the new columns of the products
+	// The units substituted away: their old columns, and each one's value as a slope
+	// times a row over the new columns.
 	gone       []int
 	goneSlopes []float64
 	goneSlacks []float64
-	goneWidths []int
-	goneRows   kernel.Matrix
-	// The pre-activations of units that were assumed on a side since the ancestor.
-	assumed       layer
+	goneRows   rowList
+	// The arguments of units that were assumed on a side since the ancestor.
+	assumed       layer // but for its rows
+	assumedRows   rowList
 	assumedSlacks []float64
 
 	current       layer // the layer just substituted
@@ -27,67 +29,47 @@ type reduction struct {
 	sources       []int // its rows in the old layer
 }
 
-func (r *reduction) startReduction(inputs int, from *Net) {
+// A rowList holds rows that never get shorter, end to end.
+type rowList struct {
+	data           []float64
+	starts, widths []int
+}
+
+func (r *rowList) reset() { r.data, r.starts, r.widths = r.data[:0], r.starts[:0], r.widths[:0] }
+
+func (r *rowList) row(i int) []float64 { return r.data[r.starts[i]:][:r.widths[i]] }
+
+// add returns the list's own copy of the row.
+func (r *rowList) add(row []float64) []float64 {
+	r.starts, r.widths, r.data = append(r.starts, len(r.data)), append(r.widths, len(row)), append(r.data, row...)
+	return r.data[len(r.data)-len(row):]
+}
+
+func (r *reduction) startReduction(inputs int) {
 	r.kept = r.kept[:0]
 	for column := range 1 + inputs {
 		r.kept = append(r.kept, column)
 	}
-	r.gone, r.goneSlopes, r.goneSlacks, r.goneWidths = r.gone[:0], r.goneSlopes[:0], r.goneSlacks[:0], r.goneWidths[:0]
-	stride := from.conditions().rows.Stride
-	r.goneRows = kernel.Matrix{Data: r.goneRows.Data[:0], Stride: stride}
-	r.assumed = layer{ids: r.assumed.ids[:0], errors: r.assumed.errors[:0], rows: kernel.Matrix{Data: r.assumed.rows.Data[:0], Stride: stride}}
-	r.assumedSlacks = r.assumedSlacks[:0]
+	r.products, r.gone, r.goneSlopes, r.goneSlacks = r.products[:0], r.gone[:0], r.goneSlopes[:0], r.goneSlacks[:0]
+	r.assumed.ids, r.assumed.errors, r.assumedSlacks = r.assumed.ids[:0], r.assumed.errors[:0], r.assumedSlacks[:0]
+	r.goneRows.reset()
+	r.assumedRows.reset()
 }
 
-// appendRow adds a row to m, cut or padded to its stride.
-func appendRow(m *kernel.Matrix, row []float64) {
-	end := len(m.Data)
-	m.Data = slices.Grow(m.Data, m.Stride)[:end+m.Stride]
-	clear(m.Data[end+copy(m.Data[end:], row):])
-}
-
-// substitute rewrites an old layer over the new columns, as b.current. It
-// reports false on overflow.
-func (b *Bounder) substitute(old *layer) bool {
+// substitute rewrites layer k of an ancestor's net, or of the whole system, over the
+// new columns, as b.current. It reports false on overflow.
+func (b *Bounder) substitute(from *Net, k int) bool {
 	l := &b.current
 	l.ids, l.errors, l.width = l.ids[:0], l.errors[:0], len(b.kept)
-	b.currentColumn, b.sources, b.rowSlacks = old.width, b.sources[:0], b.rowSlacks[:0]
-	for i, id := range old.ids {
-		// Only a condition's row may be left out: a unit's place gives its column.
-		if side := b.node.Sides[id]; int(id) < len(b.circuit.Units) || side == Open || side.Assumed() {
-			l.ids, b.sources = append(l.ids, id), append(b.sources, i)
-		}
-	}
-	skipped, _ := slices.BinarySearch(b.gone, old.first)
-	gone := b.gone[skipped:]
-	slopes, slacks := b.goneSlopes[skipped:][:len(gone)], b.goneSlacks[skipped:][:len(gone)]
-	l.rows.Reset(len(l.ids), kernel.Stride(l.width))
-	b.factors.Reshape(len(l.ids), len(gone))
-	for i, source := range b.sources {
-		from, factors := old.rows.Row(source), b.factors.Row(i)[:len(gone)]
-		row, magnitudes := l.rows.Row(i)[:len(b.kept)], b.magnitudes[:len(b.kept)]
-		size, err := 0.0, old.errors[source]
-		for j, column := range b.kept {
-			row[j] = from[column]
-			size += math.Abs(row[j]) * magnitudes[j]
-		}
-		for j, column := range gone {
-			factors[j] = from[column] * slopes[j]
-			err += math.Abs(factors[j]) * slacks[j]
-		}
-		if len(gone) > 0 {
-			err = (err+b.gamma*size)*inflate + tiny
-		}
-		l.errors, b.rowSlacks = append(l.errors, err), append(b.rowSlacks, size)
-	}
-	// Rows of early layers are short, so each run of one width gets its own product.
-	for start, widths := 0, b.goneWidths[skipped:]; start < len(gone) && len(l.ids) > 0; {
-		end, _ := slices.BinarySearch(widths, widths[start]+1)
-		kernel.MulAdd(l.rows, b.factors.At(0, start), b.goneRows.At(skipped+start, 0), len(l.ids), end-start, widths[start])
-		start = end
+	b.sources, b.rowSlacks = b.sources[:0], b.rowSlacks[:0]
+	if from != nil {
+		b.substituteReduced(&from.layers[k])
+	} else {
+		b.substituteWhole(k)
 	}
 	for i, size := range b.rowSlacks {
-		if len(gone) > 0 {
+		if len(b.gone) > 0 {
+			l.errors[i] = (l.errors[i]+b.gamma*size)*inflate + tiny
 			size = b.size(l.rows.Row(i))
 		}
 		if !(size+l.errors[i] < largest) {
@@ -98,6 +80,146 @@ func (b *Bounder) substitute(old *layer) bool {
 	return true
 }
 
+// take lists a row of the old layer, unless it is a proved condition. No unit's row
+// may be left out, as its place gives its column.
+func (b *Bounder) take(id int32, source int) {
+	if side := b.node.Sides[id]; int(id) < len(b.system.Units) || side == Open || side.Assumed() {
+		b.current.ids, b.sources = append(b.current.ids, id), append(b.sources, source)
+	}
+}
+
+func (b *Bounder) substituteReduced(old *layer) {
+	l := &b.current
+	b.currentColumn = old.width
+	for i, id := range old.ids {
+		b.take(id, i)
+	}
+	l.rows.Reset(len(l.ids), kernel.Stride(l.width))
+	b.factors.Reshape(len(l.ids), len(b.gone))
+	for i, source := range b.sources {
+		from := old.rows.Row(source)
+		b.rowSlacks = append(b.rowSlacks, b.gatherKept(l.rows.Row(i), from, 0, 0, len(b.kept)))
+		l.errors = append(l.errors, old.errors[source]+b.gatherGone(b.factors.Row(i), from, 0, 0, len(b.gone)))
+	}
+	b.addGone(0, len(b.gone))
+}
+
+func (b *Bounder) substituteWhole(k int) {
+	f, l := b.system.function, &b.current
+	first, end := 0, len(f.Nodes)+len(f.Results)
+	if k > 0 {
+		first = f.Layers[k-1]
+	}
+	if k < len(f.Layers) {
+		end = f.Layers[k]
+	}
+	b.currentColumn = 1 + f.Inputs() + first
+	sum := func(id int32) *expr.Affine {
+		if int(id) < len(f.Nodes) {
+			return &f.Nodes[id].Argument
+		}
+		return &f.Results[int(id)-len(f.Nodes)]
+	}
+	// The dense rows take the units gone from firstGone to endGone in one product.
+	firstGone, endGone := len(b.gone), 0
+	for id := int32(first); int(id) < end; id++ {
+		b.take(id, 0)
+		if from, to := within(b.gone, sum(id)); from < to && sum(id).Index == nil {
+			firstGone, endGone = min(firstGone, from), max(endGone, to)
+		}
+	}
+	firstGone = min(firstGone, endGone)
+	l.rows.Reset(len(l.ids), kernel.Stride(l.width))
+	b.factors.Reset(len(l.ids), endGone-firstGone)
+	for i, id := range l.ids {
+		a, row := sum(id), l.rows.Row(i)
+		size, err := b.copyKept(row, a), 0.0
+		if from, to := within(b.gone, a); a.Index != nil {
+			err = b.scatterGone(row, a)
+		} else if from < to {
+			err = b.gatherGone(b.factors.Row(i)[from-firstGone:], a.Weights, 1+a.First, from, to)
+		}
+		b.rowSlacks, l.errors = append(b.rowSlacks, size), append(l.errors, err)
+	}
+	b.addGone(firstGone, endGone)
+}
+
+// within returns the run of some old columns that lies in a's span.
+func within(columns []int, a *expr.Affine) (from, to int) {
+	from, _ = slices.BinarySearch(columns, 1+a.First)
+	to, _ = slices.BinarySearch(columns, 1+a.End())
+	return from, to
+}
+
+// copyKept sets row to the part of a that is on kept columns, and returns its size.
+func (b *Bounder) copyKept(row []float64, a *expr.Affine) float64 {
+	row[0] = a.Bias
+	size := math.Abs(a.Bias)
+	if a.Index == nil {
+		from, to := within(b.kept, a)
+		size += b.gatherKept(row, a.Weights, 1+a.First, from, to)
+	}
+	for k, column := range a.Index {
+		if j, isKept := slices.BinarySearch(b.kept, 1+column); isKept {
+			row[j] = a.Weights[k]
+			size += math.Abs(row[j]) * b.magnitudes[j]
+		}
+	}
+	for _, j := range b.products {
+		row[j+1] = row[j]
+		size += math.Abs(row[j]) * b.magnitudes[j]
+	}
+	return size
+}
+
+// gatherKept fills the new columns from..to of row, and returns their size. old holds
+// the coefficients of the old columns from offset on.
+func (b *Bounder) gatherKept(row, old []float64, offset, from, to int) (size float64) {
+	kept := b.kept[from:to]
+	row, magnitudes := row[from:][:len(kept)], b.magnitudes[from:][:len(kept)]
+	for j, column := range kept {
+		row[j] = old[column-offset]
+		size += math.Abs(row[j]) * magnitudes[j]
+	}
+	return size
+}
+
+// gatherGone stores the factors on the gone rows from..to, and returns the error that
+// those bring along.
+func (b *Bounder) gatherGone(factors, old []float64, offset, from, to int) (err float64) {
+	gone := b.gone[from:to]
+	factors, slopes, slacks := factors[:len(gone)], b.goneSlopes[from:][:len(gone)], b.goneSlacks[from:][:len(gone)]
+	for j, column := range gone {
+		factors[j] = old[column-offset] * slopes[j]
+		err += math.Abs(factors[j]) * slacks[j]
+	}
+	return err
+}
+
+// scatterGone adds the gone rows that a sparse sum mentions, and returns their error.
+func (b *Bounder) scatterGone(row []float64, a *expr.Affine) (err float64) {
+	for k, column := range a.Index {
+		if j, isGone := slices.BinarySearch(b.gone, 1+column); isGone {
+			factor, source := a.Weights[k]*b.goneSlopes[j], b.goneRows.row(j)
+			kernel.AddScaled(row[:len(source)], factor, source)
+			err += math.Abs(factor) * b.goneSlacks[j]
+		}
+	}
+	return err
+}
+
+// addGone adds b.factors times the gone rows from first to end. Rows of early layers
+// are short, so each run of one width gets its own product.
+func (b *Bounder) addGone(first, end int) {
+	l, rows := &b.current, &b.goneRows
+	for start := first; start < end && len(l.ids) > 0; {
+		width := rows.widths[start]
+		next, _ := slices.BinarySearch(rows.widths[:end], width+1)
+		kernel.MulAdd(l.rows, b.factors.At(0, start-first), kernel.Matrix{Data: rows.data[rows.starts[start]:], Stride: width}, len(l.ids), next-start, width)
+		start = next
+	}
+}
+
 func (b *Bounder) size(row []float64) float64 {
 	sum := 0.0
 	for j, v := range row[:len(b.magnitudes)] {
@@ -106,23 +228,41 @@ func (b *Bounder) size(row []float64) float64 {
 	return sum
 }
 
-// eliminate substitutes row i of the current layer into the layers to come.
-func (b *Bounder) eliminate(i int, unit Unit, side Side) {
-	l := &b.current
-	if side.Assumed() {
+// eliminate substitutes slope times row i of the current layer into the layers to
+// come. It returns its copy of the row.
+func (b *Bounder) eliminate(i int, slope, slack float64) []float64 {
+	b.gone, b.goneSlopes, b.goneSlacks = append(b.gone, b.currentColumn+i), append(b.goneSlopes, slope), append(b.goneSlacks, slack)
+	return b.goneRows.add(b.current.rows.Row(i))
+}
+
+// eliminateSide eliminates a kink or a jump whose side is known.
+func (b *Bounder) eliminateSide(i int, u *Unit, side Side) {
+	if l := &b.current; side.Assumed() {
 		b.assumed.ids, b.assumed.errors = append(b.assumed.ids, l.ids[i]), append(b.assumed.errors, l.errors[i])
 		b.assumedSlacks = append(b.assumedSlacks, b.rowSlacks[i])
-		appendRow(&b.assumed.rows, l.rows.Row(i))
+		b.assumedRows.add(l.rows.Row(i))
 	}
-	slope := unit.Slope
-	if side.Passes() {
-		slope = 1
+	switch {
+	case side.Passes() && u.Shape == Jump:
+		b.eliminateLine(i, band{offset: 1})
+	case side.Passes():
+		b.eliminate(i, 1, b.rowSlacks[i])
+	case u.Slope != 0:
+		b.eliminate(i, u.Slope, b.rowSlacks[i])
 	}
-	if slope != 0 {
-		b.gone, b.goneSlopes = append(b.gone, b.currentColumn+i), append(b.goneSlopes, slope)
-		b.goneSlacks, b.goneWidths = append(b.goneSlacks, b.rowSlacks[i]), append(b.goneWidths, l.rows.Stride)
-		appendRow(&b.goneRows, l.rows.Row(i))
+}
+
+// eliminateLine replaces unit i by the middle of its band, or of the two of a product.
+// Their gaps, which include the slacks of their rows, become its error.
+func (b *Bounder) eliminateLine(i int, bands ...band) {
+	row, slack := b.eliminate(i, 1, 0), tiny
+	clear(row)
+	for k, band := range bands {
+		kernel.AddScaled(row, band.slope, b.current.rows.Row(i+k))
+		row[0] += band.offset
+		slack += band.offsetGap + b.gamma*math.Abs(band.offset)
 	}
+	b.goneSlacks[len(b.gone)-1] = slack * inflate
 }
 
 // appendAssumedUnits makes conditions of the newly assumed units.
@@ -131,6 +271,8 @@ func (b *Bounder) appendAssumedUnits() {
 	l.ids, l.errors = append(l.ids, b.assumed.ids...), append(l.errors, b.assumed.errors...)
 	b.rowSlacks = append(b.rowSlacks, b.assumedSlacks...)
 	for i := range b.assumed.ids {
-		appendRow(&l.rows, b.assumed.rows.Row(i))
+		end := len(l.rows.Data)
+		l.rows.Data = slices.Grow(l.rows.Data, l.rows.Stride)[:end+l.rows.Stride]
+		clear(l.rows.Data[end+copy(l.rows.Data[end:], b.assumedRows.row(i)):])
 	}
 }

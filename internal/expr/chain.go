@@ -3,12 +3,16 @@ package expr
 import (
 	"slices"
 
+	"eqtree/internal/unit"
 	"eqtree/network"
 )
 
 // Apply returns the raw outputs of net at x, which has one value per input. It
 // is the way to put steps before or after a finished network.
 func (g *Graph) Apply(net *network.Network, x []*Value) []*Value {
+	if net.Curved != nil {
+		return g.call(Of(net), x)
+	}
 	for _, l := range net.Layers {
 		x = g.Dense(x, l.Weights, l.Bias)
 		if l.Slopes != nil {
@@ -20,13 +24,16 @@ func (g *Graph) Apply(net *network.Network, x []*Value) []*Value {
 
 // Network returns the chain of layers that computes the outputs, with no final
 // step. Each unit sits in the earliest layer it can, and is passed on by units
-// of slope 1 until its last use.
+// of slope 1 until its last use. A network with curves has no layers.
 func (g *Graph) Network(outputs []*Value) (*network.Network, error) {
 	if g.inputs == 0 || len(outputs) == 0 {
 		g.fail("the network has %d inputs and %d outputs", g.inputs, len(outputs))
 	}
 	if g.err != nil {
 		return nil, g.err
+	}
+	if g.curved {
+		return g.curvedNetwork(outputs)
 	}
 	members := g.schedule(outputs)
 	if g.err != nil {
@@ -122,7 +129,7 @@ func (g *Graph) layerRows(ids []int, depth int) (rows []*Value, slopes []float64
 	rows, slopes = make([]*Value, len(ids)), make([]float64, len(ids))
 	for i, id := range ids {
 		if a := g.atoms[id]; a.depth == depth {
-			rows[i], slopes[i] = a.argument, a.slope
+			rows[i], slopes[i] = a.argument, float64(a.kind.(unit.Hinge))
 		} else {
 			rows[i], slopes[i] = &Value{first: id, weights: g.one}, 1
 		}

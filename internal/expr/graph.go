@@ -1,7 +1,10 @@
-// Package expr turns a graph of affine maps and piecewise-linear units into a
-// chain of dense layers that computes exactly the same real function.
+// Package expr is the expression graph: affine maps, units of one argument, products
+// and choices. No step here rounds, so a graph is exactly the real function meant.
 //
-// An atom is an input or a unit, and a Value is an affine form over atoms.
+// Readers record their steps in a [Graph], which gives a chain of dense layers if it
+// has only hinges. Proofs work on a [Function], in which equal nodes are one node.
+//
+// In a Graph, an atom is an input, a unit or a product, and a Value is an affine form over atoms.
 // Affine steps are folded into the form while every product and sum is exact in
 // float64. Where one would round, the operands are first held in units of
 // slope 1, which costs a layer but no rule. A plain chain of Dense and Unit
@@ -13,6 +16,8 @@ package expr
 
 import (
 	"fmt"
+
+	"eqtree/internal/unit"
 )
 
 // A Value is one number as a function of the inputs.
@@ -34,10 +39,11 @@ func (v *Value) isConstant() bool { return len(v.weights) == 0 }
 
 func (v *Value) isAtom() bool { return len(v.weights) == 1 && v.weights[0] == 1 && v.bias == 0 }
 
-// An atom is z > 0 ? z : slope·z of its argument, or an input if that is nil.
+// An atom is a unit of its argument, or that times a factor, or else an input.
 type atom struct {
 	argument *Value
-	slope    float64
+	kind     unit.Kind
+	factor   *Value
 	depth    int
 }
 
@@ -49,6 +55,7 @@ type Graph struct {
 	one     []float64 // the weights of every atom as a Value
 	spent   int
 	rounded bool
+	curved  bool // some atom is not a hinge
 	err     error
 }
 
@@ -105,7 +112,7 @@ func (g *Graph) unit(z *Value, slope float64) *Value {
 	if !g.spend(valueCost) {
 		return Constant(0)
 	}
-	return g.newAtom(atom{argument: z, slope: slope, depth: z.depth + 1})
+	return g.newAtom(atom{argument: z, kind: unit.Hinge(slope), depth: z.depth + 1})
 }
 
 // hold returns v as a single atom.

@@ -3,6 +3,8 @@ package expr
 import (
 	"encoding/binary"
 	"math"
+
+	"eqtree/internal/unit"
 )
 
 // A Place says which sample of a batch an input belongs to, and where in it.
@@ -17,40 +19,58 @@ const (
 	manySamples = -2
 )
 
+func joinSamples(a, b int) int {
+	switch {
+	case a == noSample:
+		return b
+	case b == noSample || b == a:
+		return a
+	}
+	return manySamples
+}
+
+// A formula is a unit of an argument, or the product of two earlier formulas.
+type formula struct {
+	kind     unit.Kind
+	argument string
+	factors  [2]int
+}
+
 // Repeats reports whether outputs[s] depends on sample s alone, through the same
 // formulas for every s. It takes one place per input. False proves nothing.
 func (g *Graph) Repeats(places []Place, outputs [][]*Value) bool {
 	if g.err != nil {
 		return false
 	}
-	formulas, roles := map[string]int{}, make([]role, len(g.atoms))
+	formulas, roles := map[formula]int{}, make([]role, len(g.atoms))
+	number := func(f formula) int {
+		if _, known := formulas[f]; !known {
+			formulas[f] = g.inputs + len(formulas)
+		}
+		return formulas[f]
+	}
 	var key []byte
-	roleOf := func(v *Value, slope float64) role {
-		key = binary.LittleEndian.AppendUint64(key[:0], math.Float64bits(slope))
-		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(v.bias))
+	roleOf := func(v *Value, kind unit.Kind) role {
+		key = binary.LittleEndian.AppendUint64(key[:0], math.Float64bits(v.bias))
 		sample := noSample
 		for j, w := range v.weights {
-			if w == 0 {
-				continue
-			}
-			term := roles[v.first+j]
-			key = binary.LittleEndian.AppendUint64(binary.AppendUvarint(key, uint64(term.formula)), math.Float64bits(w))
-			if sample == noSample {
-				sample = term.sample
-			} else if term.sample != noSample && term.sample != sample {
-				sample = manySamples
+			if w != 0 {
+				term := roles[v.first+j]
+				key = binary.LittleEndian.AppendUint64(binary.AppendUvarint(key, uint64(term.formula)), math.Float64bits(w))
+				sample = joinSamples(sample, term.sample)
 			}
 		}
-		if _, known := formulas[string(key)]; !known {
-			formulas[string(key)] = g.inputs + len(formulas)
-		}
-		return role{formulas[string(key)], sample}
+		return role{number(formula{kind: kind, argument: string(key)}), sample}
 	}
 	for id, a := range g.atoms {
-		if id < g.inputs {
+		switch {
+		case id < g.inputs:
 			roles[id] = role{places[id].Position, places[id].Sample}
-		} else {
-			roles[id] = roleOf(a.argument, a.slope)
+		case a.factor != nil:
+			x, y := roleOf(a.argument, unit.Identity), roleOf(a.factor, unit.Identity)
+			roles[id] = role{number(formula{factors: [2]int{x.formula, y.formula}}), joinSamples(x.sample, y.sample)}
+		default:
+			roles[id] = roleOf(a.argument, a.kind)
 		}
 	}
 	for sample, values := range outputs {
@@ -58,7 +78,7 @@ func (g *Graph) Repeats(places []Place, outputs [][]*Value) bool {
 			return false
 		}
 		for i, v := range values {
-			if r := roleOf(v, 1); r.formula != roleOf(outputs[0][i], 1).formula || r.sample != sample && r.sample != noSample {
+			if r := roleOf(v, unit.Identity); r.formula != roleOf(outputs[0][i], unit.Identity).formula || r.sample != sample && r.sample != noSample {
 				return false
 			}
 		}

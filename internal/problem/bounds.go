@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"eqtree/internal/formula"
+	"eqtree/internal/unit"
 	"eqtree/invariants"
 	"eqtree/solver"
 )
@@ -31,10 +32,14 @@ func (p *Problem) Bounded(ctx context.Context) (*Problem, error) {
 	known := []*invariants.Formula{p.Formula}
 	for v, live := range p.Live() {
 		switch variable, value := p.Variables[v], invariants.Var(v); {
-		case live && variable.Kind == Hinge:
+		case !live:
+		case variable.Unit == unit.Identity:
+			mark(variable.Of)
+			known = append(known, invariants.Equal(value, variable.Of))
+		case variable.Unit == unit.ReLU:
 			mark(variable.Of)
 			known = append(known, invariants.AtLeast(value, variable.Of), invariants.AtLeast(value, Number(0)))
-		case live && variable.Kind == Tanh:
+		case variable.IsTanh():
 			known = append(known, Within(value, Rat(-1), Rat(1)))
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"eqtree/internal/exact"
+	"eqtree/internal/interval"
 	"eqtree/invariants"
 )
 
@@ -11,14 +13,20 @@ import (
 // bounded ones. Far enough out, moving it changes no comparison, so the result has
 // a solution if p does, though not all of p's.
 func (p *Problem) Confined() *Problem {
-	sizes, reach := p.sizes(), make([]float64, len(p.Variables))
+	reach, wanted := make([]float64, len(p.Variables)), false
 	for v, live := range p.Live() {
-		for _, s := range p.Variables[v].Of.Summands {
+		variable := p.Variables[v]
+		wanted = wanted || live && v >= p.Net.Inputs() && variable.Kind == Free && !variable.Ends().IsFinite()
+		for _, s := range variable.Of.Summands {
 			if live {
 				reach[s.Variable] = math.Inf(1)
 			}
 		}
 	}
+	if !wanted {
+		return p
+	}
+	sizes := p.sizes()
 	p.Formula.Walk(func(f *invariants.Formula) {
 		for i, s := range f.Term.Summands {
 			if v := s.Variable; v >= p.Net.Inputs() && p.Variables[v].Kind == Free && math.IsInf(sizes[v], 1) {
@@ -41,35 +49,41 @@ func (p *Problem) Confined() *Problem {
 // generous raises an estimate of a size above all its rounding errors.
 func generous(size float64) float64 { return 1.001*size + 1 }
 
+// Ends returns a free variable's ends, rounded outward, and infinite where it has none.
+func (v Variable) Ends() interval.Interval {
+	ends := interval.Whole()
+	if v.Lower != nil {
+		ends.Lower = exact.Down(v.Lower)
+	}
+	if v.Upper != nil {
+		ends.Upper = exact.Up(v.Upper)
+	}
+	return ends
+}
+
+func (p *Problem) inputEnds() []interval.Interval {
+	ends := make([]interval.Interval, p.Net.Inputs())
+	for v := range ends {
+		ends[v] = p.Variables[v].Ends()
+	}
+	return ends
+}
+
 // sizes bounds each variable's magnitude, crudely. Infinity or NaN is no bound.
 func (p *Problem) sizes() []float64 {
-	sizes := make([]float64, len(p.Variables))
+	sizes, columns := make([]float64, len(p.Variables)), p.Net.Enclose(p.inputEnds())
 	for v, variable := range p.Variables {
-		switch sizes[v] = math.Inf(1); {
-		case variable.Kind == Tanh:
-			sizes[v] = 1
-		case variable.Kind == Free && variable.Lower != nil && variable.Upper != nil:
-			sizes[v] = max(sizeOf(invariants.Constant(variable.Lower), nil), sizeOf(invariants.Constant(variable.Upper), nil))
-		}
-	}
-	values := sizes[:p.Net.Inputs()]
-	for _, l := range p.Net.Layers {
-		next := make([]float64, l.Out)
-		for i := range next {
-			next[i] = math.Abs(l.Bias[i])
-			for j, w := range l.Row(i) {
-				next[i] += math.Abs(w) * values[j]
+		switch variable.Kind {
+		case Free:
+			sizes[v] = generous(variable.Ends().Magnitude())
+		case Raw:
+			sizes[v] = p.Net.Results[v-p.Net.Inputs()].Enclose(columns).Magnitude()
+		case Derived:
+			size := sizeOf(variable.Of, sizes)
+			if math.IsNaN(size) {
+				size = math.Inf(1)
 			}
-			if next[i] = generous(next[i]); l.Slopes != nil {
-				next[i] *= max(1, math.Abs(l.Slopes[i]))
-			}
-		}
-		values = next
-	}
-	copy(sizes[p.Net.Inputs():], values)
-	for v, variable := range p.Variables {
-		if variable.Kind == Hinge {
-			sizes[v] = sizeOf(variable.Of, sizes)
+			sizes[v] = variable.Unit.Enclose(interval.Interval{Lower: -size, Upper: size}).Magnitude()
 		}
 	}
 	return sizes

@@ -8,7 +8,6 @@ import (
 
 	"eqtree/internal/formula"
 	"eqtree/invariants"
-	"eqtree/network"
 )
 
 // SurvivesFloat32 reports whether the point still solves p when its inputs are
@@ -27,31 +26,15 @@ func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, erro
 		}
 	}
 	var raw []*big.Rat
-	for _, y := range forward32(p.Net, single) {
+	for _, y := range p.Net.Single(single) {
 		if math.IsInf(float64(y), 0) || math.IsNaN(float64(y)) {
 			return false, nil
 		}
 		raw = append(raw, Rat(float64(y)))
 	}
-	if found, err := p.confirmWith(ctx, values, raw); found == nil {
+	if found, err := p.confirmWith(ctx, values, p.withRaw(raw)); found == nil {
 		return false, err
 	}
-	found, err := p.confirmWith(ctx, values, p.Net.RawExact(rounded))
+	found, err := p.confirmAt(ctx, values, rounded)
 	return found != nil, err
-}
-
-func forward32(net *network.Network, x []float32) []float32 {
-	for _, l := range net.Layers {
-		z := make([]float32, l.Out)
-		for i := range z {
-			for j, w := range l.Row(i) {
-				z[i] += float32(float32(w) * x[j]) // the conversion forbids fusing
-			}
-			if z[i] += float32(l.Bias[i]); l.Slopes != nil && z[i] <= 0 {
-				z[i] *= float32(l.Slopes[i])
-			}
-		}
-		x = z
-	}
-	return x
 }

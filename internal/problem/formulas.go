@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"eqtree/internal/formula"
+	"eqtree/internal/interval"
 	"eqtree/invariants"
 )
 
@@ -22,6 +23,18 @@ func Negated(t invariants.Term) invariants.Term { return t.Times(big.NewRat(-1, 
 // Within returns lower ≤ t ≤ upper.
 func Within(t invariants.Term, lower, upper *big.Rat) *invariants.Formula {
 	return invariants.And(invariants.AtLeast(t, invariants.Constant(lower)), invariants.AtLeast(invariants.Constant(upper), t))
+}
+
+// Inside confines t to the finite ends of an interval.
+func Inside(t invariants.Term, values interval.Interval) *invariants.Formula {
+	var ends []*invariants.Formula
+	if lower := Rat(values.Lower); lower != nil {
+		ends = append(ends, invariants.AtLeast(t, invariants.Constant(lower)))
+	}
+	if upper := Rat(values.Upper); upper != nil {
+		ends = append(ends, invariants.AtLeast(invariants.Constant(upper), t))
+	}
+	return invariants.And(ends...)
 }
 
 // root returns the value of t's only variable at which t is zero.

@@ -7,9 +7,9 @@ import (
 	"math/big"
 	"slices"
 
-	"eqtree/internal/formula"
+	"eqtree/internal/expr"
+	"eqtree/internal/unit"
 	"eqtree/invariants"
-	"eqtree/network"
 )
 
 // Kind tells how a variable gets its value.
@@ -17,15 +17,15 @@ type Kind int
 
 // The kinds of variable. A search chooses the free ones, and the rest follow.
 const (
-	Free  Kind = iota
-	Raw        // an output of the last layer
-	Hinge      // max(Of, 0)
-	Tanh       // tanh(Of)
+	Free    Kind = iota
+	Raw          // an output of the network, before its final step
+	Derived      // Unit(Of)
 )
 
 // A Variable is a number that the formula can mention.
 type Variable struct {
 	Kind    Kind
+	Unit    unit.Kind
 	Of      invariants.Term // over free variables and earlier ones
 	Integer bool
 	// Lower and Upper enclose a free variable's values, and are nil where no end
@@ -33,18 +33,36 @@ type Variable struct {
 	Lower, Upper *big.Rat
 	// Threshold marks a free variable that stands for an irrational constant.
 	Threshold bool
+	// Curved marks a variable of which the exact solver knows nothing but bounds: a raw
+	// output that depends on a curve, or a curve other than tanh.
+	Curved bool
+}
+
+// IsRaw reports whether v is a raw output.
+func (v Variable) IsRaw() bool { return v.Kind == Raw }
+
+// IsTanh reports whether v is tanh of a term.
+func (v Variable) IsTanh() bool { return v.Unit == unit.Tanh }
+
+// IsCurved returns v.Curved.
+func (v Variable) IsCurved() bool { return v.Curved }
+
+func (v Variable) isHinge() bool {
+	_, ok := v.Unit.(unit.Hinge)
+	return ok
 }
 
 // A Problem asks for values at which Formula is true. Its variables begin with
 // the network's inputs and raw outputs. It is immutable.
 type Problem struct {
-	Net       *network.Network
+	Net       *expr.Function
 	Variables []Variable
 	Bools     int
 	Formula   *invariants.Formula
 }
 
-// A Point gives a value to each free variable, raw output and Boolean.
+// A Point gives a value to each free variable, raw output and Boolean. That of a
+// curved raw output is an estimate.
 type Point struct {
 	Values []*big.Rat
 	Bools  []bool
@@ -78,11 +96,22 @@ func (p *Problem) Live(terms ...invariants.Term) []bool {
 	return live
 }
 
-// Depends reports whether t depends on a variable of that kind.
-func (p *Problem) Depends(t invariants.Term, kind Kind) bool {
-	alone := Problem{Net: p.Net, Variables: p.Variables, Formula: invariants.And()}
-	for v, live := range alone.Live(t) {
-		if live && p.Variables[v].Kind == kind {
+// Dependence returns a test of whether a term depends on a variable of some sort.
+func (p *Problem) Dependence(sort func(Variable) bool) func(invariants.Term) bool {
+	marked := make([]bool, len(p.Variables))
+	depends := func(t invariants.Term) bool {
+		return slices.ContainsFunc(t.Summands, func(s invariants.Summand) bool { return marked[s.Variable] })
+	}
+	for v, variable := range p.Variables {
+		marked[v] = sort(variable) || depends(variable.Of)
+	}
+	return depends
+}
+
+// Involves reports whether the formula or the terms depend on a variable of some sort.
+func (p *Problem) Involves(sort func(Variable) bool, terms ...invariants.Term) bool {
+	for v, live := range p.Live(terms...) {
+		if live && sort(p.Variables[v]) {
 			return true
 		}
 	}
@@ -101,78 +130,4 @@ func (p *Problem) Spec(extra int) *invariants.Spec {
 		}
 	}
 	return spec
-}
-
-// A Lowering translates a spec's terms and formulas. The spec's variables keep
-// their numbers, but a squashed output becomes a multiple of a tanh variable, and
-// abs, min and max become hinges, which are cheaper than case distinctions.
-type Lowering struct {
-	base        Problem
-	meanings    []invariants.Term
-	definitions map[*invariants.Formula]bool
-}
-
-// Lower prepares the translation of spec, which must gain no more variables.
-func Lower(net *network.Network, spec *invariants.Spec) *Lowering {
-	l := &Lowering{base: Problem{Net: net, Bools: len(spec.Bools)}, definitions: map[*invariants.Formula]bool{}}
-	for v, variable := range spec.Variables {
-		l.meanings = append(l.meanings, invariants.Var(v))
-		l.base.Variables = append(l.base.Variables, Variable{Integer: variable.Integer, Lower: variable.Lower, Upper: variable.Upper})
-	}
-	for i := range spec.Outputs {
-		l.base.Variables[spec.Raw(i)] = Variable{Kind: Raw}
-		l.lowerOutput(i, spec.Raw(i), spec.Output(i))
-	}
-	for v, variable := range spec.Variables {
-		if variable.Auxiliary {
-			l.definitions[variable.Definition] = true
-			l.meanings[v] = l.maximum(variable.Maximum)
-		}
-	}
-	return l
-}
-
-func (l *Lowering) lowerOutput(i, raw, output int) {
-	net, argument, value := l.base.Net, invariants.Var(raw), invariants.Var(output)
-	switch half := big.NewRat(1, 2); net.Final {
-	case network.Tanh:
-	case network.Sigmoid:
-		argument, value = argument.Times(half), value.Times(half).Plus(invariants.Constant(half))
-	default:
-		l.meanings[output] = argument
-		return
-	}
-	if net.Scale != nil {
-		value = value.Times(Rat(net.Scale[i])).Plus(Number(net.Offset[i]))
-	}
-	l.base.Variables[output], l.meanings[output] = Variable{Kind: Tanh, Of: argument}, value
-}
-
-// maximum uses max(a, b) = a + max(b - a, 0).
-func (l *Lowering) maximum(terms []invariants.Term) invariants.Term {
-	if len(terms) == 1 {
-		return l.Term(terms[0])
-	}
-	a, b := l.maximum(terms[:len(terms)/2]), l.maximum(terms[len(terms)/2:])
-	l.base.Variables = append(l.base.Variables, Variable{Kind: Hinge, Of: b.Minus(a)})
-	return a.Plus(invariants.Var(len(l.base.Variables) - 1))
-}
-
-func (l *Lowering) meaning(variable int) invariants.Term { return l.meanings[variable] }
-
-// Term translates a term of the spec.
-func (l *Lowering) Term(t invariants.Term) invariants.Term {
-	return formula.SubstituteTerm(t, l.meaning)
-}
-
-// Problem asks for a point at which all the formulas of the spec are true.
-func (l *Lowering) Problem(formulas ...*invariants.Formula) *Problem {
-	p := l.base
-	p.Formula = formula.Substitute(formula.Rewrite(invariants.And(formulas...), func(f *invariants.Formula) *invariants.Formula {
-		if l.definitions[f] {
-			return formula.Truth(true)
-		}
-		return nil
-	}), l.meaning)
-	return &p
 }

@@ -6,9 +6,9 @@ import (
 
 	"eqtree/internal/exact"
 	"eqtree/internal/formula"
-	"eqtree/internal/squash"
+	"eqtree/internal/interval"
+	"eqtree/internal/unit"
 	"eqtree/invariants"
-	"eqtree/network"
 )
 
 // Projective returns a problem over t·v for each variable v of p, and one more
@@ -17,7 +17,7 @@ import (
 // brings any solution of p into a bounded box, where bounds can do their work.
 //
 // Integers and tanh do not commute with scaling, and become free: Lemma tells
-// what a solution has overlooked of them.
+// what a solution has overlooked of them. p must involve no curved variable.
 func (p *Problem) Projective() *Problem {
 	t := invariants.Var(0)
 	scale := func(term invariants.Term) invariants.Term {
@@ -27,12 +27,12 @@ func (p *Problem) Projective() *Problem {
 		}
 		return scaled.Plus(t.Times(term.Constant))
 	}
-	q := &Problem{Net: homogeneous(p.Net), Bools: p.Bools, Variables: []Variable{{}}}
+	q := &Problem{Net: p.Net.Homogeneous(), Bools: p.Bools, Variables: []Variable{{}}}
 	for _, variable := range p.Variables {
-		switch variable.Kind {
-		case Hinge:
+		switch {
+		case variable.isHinge():
 			variable.Of = scale(variable.Of)
-		case Free, Tanh:
+		case variable.Kind != Raw:
 			variable = Variable{Threshold: variable.Threshold}
 		}
 		q.Variables = append(q.Variables, variable)
@@ -40,26 +40,6 @@ func (p *Problem) Projective() *Problem {
 	known := invariants.And(p.Formula, p.TanhFacts(p.Live()))
 	q.Formula = formula.RewriteAtoms(known, func(term invariants.Term) *invariants.Formula { return Positive(scale(term)) })
 	return q.With(Positive(t))
-}
-
-// homogeneous returns the network that takes t first, and hands it from layer to
-// layer through a unit of slope 1 to stand in for the constant.
-func homogeneous(net *network.Network) *network.Network {
-	h := &network.Network{Final: network.None}
-	for _, l := range net.Layers {
-		layer := network.Layer{In: l.In + 1, Out: l.Out}
-		if l.Slopes != nil {
-			layer.Out++
-			layer.Weights, layer.Slopes = make([]float64, layer.In), append([]float64{1}, l.Slopes...)
-			layer.Weights[0] = 1
-		}
-		for i, bias := range l.Bias {
-			layer.Weights = append(append(layer.Weights, bias), l.Row(i)...)
-		}
-		layer.Bias = make([]float64, layer.Out)
-		h.Layers = append(h.Layers, layer)
-	}
-	return h
 }
 
 // Unscale maps the values of p.Projective() back to p's. It returns nil if t is
@@ -84,7 +64,7 @@ func (p *Problem) Lemma(values []*big.Rat) *invariants.Formula {
 		case variable.Integer && !values[v].IsInt():
 			floor := invariants.Constant(new(big.Rat).SetInt(exact.Floor(values[v])))
 			lemmas = append(lemmas, invariants.Or(invariants.AtLeast(floor, value), invariants.AtLeast(value, floor.Plus(Number(1)))))
-		case variable.Kind == Tanh && live:
+		case variable.IsTanh() && live:
 			z, _ := variable.Of.Eval(values).Float64()
 			if lemma := tanhAround(variable.Of, value, z); !lemma.Holds(values, nil) {
 				lemmas = append(lemmas, lemma)
@@ -105,10 +85,9 @@ func tanhAround(z, s invariants.Term, at float64) *invariants.Formula {
 		z, s, at = Negated(z), Negated(s), -at
 	}
 	at = min(at, saturated)
-	value := squash.Estimate(at)
-	slope := 1 - value*value
-	lower, _ := squash.Tanh(Rat(at), coarsestBits)
-	tangent := z.Times(Rat(slope)).Plus(Number(squash.Intercept(slope, 0, 2*saturated)))
+	_, slope := unit.Tanh.Estimate(at)
+	lower, _ := exact.Tanh(Rat(at), coarsestBits)
+	tangent := z.Times(Rat(slope)).Plus(Number(unit.Tanh.Excess(1, slope, interval.Interval{Upper: 2 * saturated})))
 	facts := []*invariants.Formula{
 		invariants.Or(invariants.Not(Within(z, Rat(0), Rat(2*saturated))), invariants.AtLeast(tangent, s)),
 		invariants.Or(invariants.Greater(Number(at), z), invariants.AtLeast(s, invariants.Constant(lower))),
@@ -118,8 +97,8 @@ func tanhAround(z, s invariants.Term, at float64) *invariants.Formula {
 		if from == to {
 			continue
 		}
-		slope := (squash.Estimate(to) - squash.Estimate(from)) / (to - from)
-		chord := z.Times(Rat(slope)).Minus(Number(squash.Intercept(slope, -to, -from)))
+		line := unit.Tanh.Relax(interval.Interval{Lower: from, Upper: to}).Below
+		chord := z.Times(Rat(line.Slope)).Plus(Number(line.Intercept))
 		facts = append(facts, invariants.Or(invariants.Not(Within(z, Rat(from), Rat(to))), invariants.AtLeast(s, chord)))
 	}
 	return invariants.And(facts...)

@@ -4,8 +4,8 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/formula"
-	"eqtree/internal/squash"
 	"eqtree/invariants"
 )
 
@@ -23,7 +23,7 @@ func (p *Problem) WithoutSimpleTanh() *Problem {
 		size := new(big.Rat).Abs(c)
 		key := size.String()
 		if _, known := thresholds[key]; !known {
-			lower, upper := squash.Atanh(size)
+			lower, upper := exact.Atanh(size)
 			thresholds[key] = invariants.Var(len(q.Variables))
 			q.Variables = append(q.Variables, Variable{Threshold: true, Lower: lower, Upper: upper})
 			enclosures = append(enclosures, Within(thresholds[key], lower, upper))
@@ -31,7 +31,7 @@ func (p *Problem) WithoutSimpleTanh() *Problem {
 		return thresholds[key].Times(big.NewRat(int64(c.Sign()), 1))
 	}
 	q.Formula = formula.RewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
-		if slices.ContainsFunc(t.Summands, func(s invariants.Summand) bool { return p.Variables[s.Variable].Kind != Tanh }) {
+		if slices.ContainsFunc(t.Summands, func(s invariants.Summand) bool { return !p.Variables[s.Variable].IsTanh() }) {
 			return nil
 		}
 		t = formula.Normalized(t)
@@ -56,7 +56,7 @@ func (p *Problem) TanhFacts(live []bool) *invariants.Formula {
 	const mostOrdered = 3 // the pairs are costly for the solver
 	var zs, values []invariants.Term
 	for v, variable := range p.Variables {
-		if live[v] && variable.Kind == Tanh {
+		if live[v] && variable.IsTanh() {
 			zs, values = append(zs, variable.Of, Negated(variable.Of)), append(values, invariants.Var(v), Negated(invariants.Var(v)))
 		}
 	}

@@ -1,33 +1,36 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"math/big"
+	"slices"
 
 	"eqtree/internal/bounds"
 	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
+	"eqtree/internal/expr"
 	"eqtree/internal/formula"
 	"eqtree/internal/problem"
+	"eqtree/internal/unit"
 	"eqtree/invariants"
 )
 
 // A program is a problem in the forms that the search works on.
 type program struct {
 	*problem.Problem
-	live    []bool
-	free    []int // the variable of each input of the circuit
-	columns []int // each live variable's column in the circuit
-	// The circuit's units are the network's, numbered as in package pattern, then
-	// its raw outputs, then one for each of these variables.
-	derived      []int
-	firstDerived int
-	tanhs        int // how many of them are tanh
-	firstNarrow  int // from this unit on, no layer is wider than a clip of the outputs
-	circuit      bounds.Circuit
+	live []bool
+	free []int // the variable of each input of the function
+	// function holds all that the formula depends on, and a condition for each atom.
+	// The terms of the spec are rounded in it.
+	function    *expr.Function
+	system      *bounds.System
+	variables   []int // the variable of each unit, or -1 for a hidden one
+	tanhs       int   // how many of those are tanh
+	firstNarrow int   // from this unit on, no layer is wider than a clip of the outputs
 	booleans
 	limits     []limit
-	conditions []int // the logic node of each condition of the circuit
+	conditions []int // the logic node of each condition
 }
 
 // A limit is an atom over one free variable, sign·x > threshold. It needs no row:
@@ -40,100 +43,86 @@ type limit struct {
 }
 
 func compile(p *problem.Problem) *program {
-	g := &program{Problem: p, live: p.Live(), columns: make([]int, len(p.Variables))}
+	g, columns := &program{Problem: p, live: p.Live()}, make([]int, len(p.Variables))
 	for v, variable := range p.Variables {
 		if g.live[v] && variable.Kind == problem.Free {
-			g.free = append(g.free, v)
-			g.columns[v] = len(g.free)
+			columns[v], g.free = len(g.free), append(g.free, v)
 		}
 	}
-	g.circuit.Inputs = len(g.free)
-	g.addNetwork()
-	g.addDerived()
-	g.addAtoms()
+	b := expr.NewBuilder(len(g.free))
+	var named, kept []int
+	raw := b.Include(p.Net)
+	for v, variable := range p.Variables {
+		switch {
+		case !g.live[v] || variable.Kind == problem.Free:
+			continue
+		case variable.Kind == problem.Raw:
+			columns[v] = b.Append(unit.Identity, raw[v-p.Net.Inputs()])
+		default:
+			columns[v] = b.Append(variable.Unit, rounded(variable.Of, columns))
+		}
+		named, kept = append(named, v), append(kept, columns[v])
+	}
+	conditions, soft := g.addAtoms(columns)
+	var place, tanhs []int
+	g.function, place = b.Finish(conditions, kept...)
+	g.variables = slices.Repeat([]int{-1}, len(g.function.Nodes))
+	for _, v := range named {
+		id := place[columns[v]] - len(g.free)
+		if g.variables[id] = v; p.Variables[v].IsTanh() {
+			tanhs = append(tanhs, id)
+		}
+	}
+	g.system, g.tanhs = bounds.NewSystem(g.function, soft, tanhs...), len(tanhs)
+	g.findNarrow()
 	return g
 }
 
-func (g *program) nextColumn() int { return 1 + len(g.free) + len(g.circuit.Units) }
-
-func (g *program) addNetwork() {
-	first := 1
-	for _, l := range g.Net.Layers {
-		units, rows := make([]bounds.Unit, l.Out), make([]bounds.Row, l.Out)
-		for i := range rows {
-			units[i].Slope, rows[i] = 1, bounds.Row{Constant: l.Bias[i], First: first, Coefficients: l.Row(i)}
-			if l.Slopes != nil {
-				units[i].Slope = l.Slopes[i]
+func (g *program) findNarrow() {
+	first := 0
+	for _, end := range g.function.Layers {
+		hidden := 0
+		for _, v := range g.variables[first:end] {
+			if v < 0 {
+				hidden++
 			}
 		}
-		first = g.nextColumn()
-		if g.circuit.AddLayer(units, rows); l.Out > 3*g.Net.Outputs()+1 {
-			g.firstNarrow = len(g.circuit.Units)
+		if first = end; hidden > 3*g.Net.Outputs()+1 {
+			g.firstNarrow = end
 		}
-	}
-	for i := range g.Net.Outputs() {
-		g.columns[g.Net.Inputs()+i] = first + i
-	}
-	g.firstDerived = len(g.circuit.Units)
-}
-
-// addDerived adds the live hinges and tanh variables, each in the first layer
-// that follows what it depends on.
-func (g *program) addDerived() {
-	depths := make([]int, len(g.Variables))
-	var layers [][]int
-	for v, variable := range g.Variables {
-		if !g.live[v] || variable.Kind != problem.Hinge && variable.Kind != problem.Tanh {
-			continue
-		}
-		for _, s := range variable.Of.Summands {
-			depths[v] = max(depths[v], depths[s.Variable])
-		}
-		if depths[v]++; depths[v] > len(layers) {
-			layers = append(layers, nil)
-		}
-		layers[depths[v]-1] = append(layers[depths[v]-1], v)
-	}
-	for _, layer := range layers {
-		units, rows := make([]bounds.Unit, len(layer)), make([]bounds.Row, len(layer))
-		for i, v := range layer {
-			units[i].Tanh, rows[i] = g.Variables[v].Kind == problem.Tanh, g.row(g.Variables[v].Of)
-			if g.columns[v] = g.nextColumn() + i; units[i].Tanh {
-				g.tanhs++
-			}
-		}
-		g.circuit.AddLayer(units, rows)
-		g.derived = append(g.derived, layer...)
 	}
 }
 
-func (g *program) addAtoms() {
+// isDerived reports whether a unit comes from the spec or a final step.
+func (g *program) isDerived(id int) bool {
+	return g.variables[id] >= 0 && g.Variables[g.variables[id]].Kind == problem.Derived
+}
+
+func (g *program) addAtoms(columns []int) (conditions []expr.Affine, soft []bool) {
 	g.logic = circuit.New()
 	g.goal = g.logic.Add(g.Formula, g.logic.Atom)
-	equalities := formula.Equalities(g.Formula)
-	var rows []bounds.Row
-	var soft []bool
+	equalities, onOutputs := formula.Equalities(g.Formula), g.Dependence(problem.Variable.IsRaw)
 	for node := range g.logic.Nodes {
 		if !g.logic.Nodes[node].IsAtom() {
 			continue
 		}
 		t := formula.Normalized(g.logic.Nodes[node].Formula.Term)
 		if len(t.Summands) == 1 && g.Variables[t.Summands[0].Variable].Kind == problem.Free {
-			g.limits = append(g.limits, g.newLimit(node, t))
+			g.limits = append(g.limits, g.newLimit(node, columns[t.Summands[0].Variable], t))
 			continue
 		}
 		if size := new(big.Rat).Abs(t.Constant); size.Cmp(problem.Rat(farthest)) > 0 {
 			t = t.Times(size.Inv(size)) // y < 1e308 must not overflow
 		}
-		g.conditions, rows = append(g.conditions, node), append(rows, g.row(t))
-		soft = append(soft, g.Depends(t, problem.Raw) && !equalities[formula.Key(t)])
+		g.conditions, conditions = append(g.conditions, node), append(conditions, rounded(t, columns))
+		soft = append(soft, onOutputs(t) && !equalities[formula.Key(t)])
 	}
-	g.circuit.Finish(rows, soft)
+	return conditions, soft
 }
 
-func (g *program) newLimit(node int, t invariants.Term) limit {
+func (g *program) newLimit(node, input int, t invariants.Term) limit {
 	s, threshold := t.Summands[0], new(big.Rat).Neg(t.Constant)
-	l := limit{node: node, input: g.columns[s.Variable] - 1, sign: float64(s.Coefficient.Sign()), threshold: exact.Down(threshold)}
+	l := limit{node: node, input: input, sign: float64(s.Coefficient.Sign()), threshold: exact.Down(threshold)}
 	l.least, l.most = l.threshold, exact.Up(threshold)
 	if g.Variables[s.Variable].Integer {
 		floor := new(big.Rat).SetInt(exact.Floor(threshold))
@@ -143,21 +132,24 @@ func (g *program) newLimit(node int, t invariants.Term) limit {
 	return l
 }
 
-func (g *program) row(t invariants.Term) bounds.Row {
-	row := bounds.Row{First: 1, Coefficients: make([]float64, g.nextColumn()-1)}
-	row.Constant, _ = t.Constant.Float64()
-	for _, s := range t.Summands {
-		row.Coefficients[g.columns[s.Variable]-1], _ = s.Coefficient.Float64()
+// rounded returns t over the columns of its variables. No weight rounds to zero, so
+// that the sum depends on all that t does.
+func rounded(t invariants.Term, columns []int) expr.Affine {
+	summands := make([]expr.Summand, len(t.Summands))
+	for k, s := range t.Summands {
+		weight, _ := s.Coefficient.Float64()
+		summands[k] = expr.Summand{Column: columns[s.Variable], Weight: cmp.Or(weight, math.SmallestNonzeroFloat64)}
 	}
-	return row
+	bias, _ := t.Constant.Float64()
+	return expr.NewAffine(bias, summands...)
 }
 
 // box returns the declared ends of the free variables, rounded outward.
 func (g *program) box() bounds.Box {
 	var box bounds.Box
 	for _, v := range g.free {
-		lower, upper := ends(g.Variables[v])
-		box.Lower, box.Upper = append(box.Lower, lower), append(box.Upper, upper)
+		ends := g.Variables[v].Ends()
+		box.Lower, box.Upper = append(box.Lower, ends.Lower), append(box.Upper, ends.Upper)
 	}
 	return box
 }
@@ -165,14 +157,3 @@ func (g *program) box() bounds.Box {
 // farthest is the widest range that counts as bounded. Over a wider one, the biases
 // of a network would drown in rounding errors.
 const farthest = 0x1p40
-
-func ends(v problem.Variable) (lower, upper float64) {
-	lower, upper = math.Inf(-1), math.Inf(1)
-	if v.Lower != nil {
-		lower = exact.Down(v.Lower)
-	}
-	if v.Upper != nil {
-		upper = exact.Up(v.Upper)
-	}
-	return lower, upper
-}

@@ -2,149 +2,204 @@ package search
 
 import (
 	"context"
-	"math"
 	"math/big"
 	"slices"
 
 	"eqtree/internal/bounds"
 	"eqtree/internal/exact"
-	"eqtree/internal/pattern"
+	"eqtree/internal/expr"
 	"eqtree/internal/problem"
-	"eqtree/internal/squash"
 	"eqtree/invariants"
 )
 
-// An encoding states a program's units to the solver, without rounding. A unit of
-// known side is substituted; an open one of the network gets a new variable.
+// An encoding states a program's units to the solver, without rounding. A hidden unit
+// that is linear on the node is substituted, and any other gets a new variable.
 type encoding struct {
 	*program
-	ctx       context.Context // once it ends the forms are wrong, and the solver returns its error
-	sides     []bounds.Side
-	first     pattern.Numbering
-	variables map[int]int      // the variable of each open unit of the network
-	forms     [][]exact.Dyadic // each unit's pre-activation: the constant, the inputs, the open units
-	values    []*big.Rat       // the point that gave the sides, if one did
-	scratch   big.Int
+	ctx    context.Context // once it ends the forms are wrong, and the solver returns its error
+	sides  []bounds.Side
+	names  []int // the solver's variable for each unit, or -1
+	extra  int   // how many of those the problem lacks
+	forms  [][]entry
+	values []*big.Rat // the point that gave the sides, if one did
+
+	sums    []exact.Dyadic // scratch space, indexed as an entry's place
+	scratch big.Int
+}
+
+// An entry of a form is a multiple of 1 if its place is 0, and else of variable place-1.
+type entry struct {
+	place  int
+	weight exact.Dyadic
 }
 
 func encode(ctx context.Context, g *program, sides []bounds.Side) *encoding {
-	e := &encoding{program: g, ctx: ctx, sides: sides, first: pattern.Number(g.Net), variables: map[int]int{}, forms: make([][]exact.Dyadic, g.firstDerived)}
-	for unit, side := range sides[:g.firstDerived] {
-		if side == bounds.Open {
-			e.variables[unit] = len(g.Variables) + len(e.variables)
+	e := &encoding{program: g, ctx: ctx, sides: sides, names: slices.Clone(g.variables), forms: make([][]entry, len(g.variables))}
+	for id, name := range e.names {
+		if _, _, linear := e.linear(id); name < 0 && !linear && g.system.Units[id].Shape != bounds.Factor {
+			e.names[id] = len(g.Variables) + e.extra
+			e.extra++
 		}
 	}
+	e.sums = make([]exact.Dyadic, 1+len(g.Variables)+e.extra)
 	return e
 }
 
-// encodeAround encodes the linear piece that holds the given free values.
+// encodeAround encodes the linear piece that holds the given free values. What depends
+// on a hidden curve stays open.
 func encodeAround(ctx context.Context, g *program, values []*big.Rat) *encoding {
-	e := encode(ctx, g, slices.Repeat([]bounds.Side{bounds.Above}, len(g.circuit.Units)))
-	inputs := g.Net.Inputs()
+	point := make([]*big.Rat, len(g.free))
+	for i, v := range g.free {
+		point[i] = values[v]
+	}
+	_, positive, _ := g.function.Exact(ctx, point)
+	sides, curved := g.system.Sides(), g.function.CurvedColumns()[len(g.free):]
+	for id := range positive {
+		if sides[id] == bounds.Open && !curved[id] && !g.isDerived(id) {
+			sides[id] = proved(positive[id])
+		}
+	}
+	e, isCurved := encode(ctx, g, sides), g.Dependence(problem.Variable.IsCurved)
 	e.values = slices.Clone(values)
-	copy(e.values[inputs:], g.Net.RawExact(values[:inputs]))
-	for unit, u := range g.circuit.Units {
-		if u.Slope == 1 {
+	for id, v := range g.variables {
+		if v < 0 || isCurved(invariants.Var(v)) {
 			continue
 		}
-		z := e.argument(unit).Eval(e.values)
-		if u.Tanh {
-			e.sides[unit] = bounds.Open
-			z, _ = squash.Tanh(z, 64)
-		} else if z.Sign() <= 0 {
-			e.sides[unit], z = bounds.Below, new(big.Rat)
-		}
-		if unit >= g.firstDerived {
-			e.values[g.derived[unit-g.firstDerived]] = z
+		z := e.argument(id).Eval(e.values)
+		if u := &g.system.Units[id]; u.Final {
+			e.values[v], _ = exact.Tanh(z, 64)
+		} else if e.values[v] = u.Kind.Exact(z); !u.Passive() {
+			sides[id] = proved(z.Sign() > 0)
 		}
 	}
 	return e
 }
 
-func (e *encoding) spec() *invariants.Spec { return e.Spec(len(e.variables)) }
-
-func (e *encoding) slope(unit int) float64 {
-	if e.sides[unit].Passes() {
-		return 1
+func proved(above bool) bounds.Side {
+	if above {
+		return bounds.Above
 	}
-	return e.circuit.Units[unit].Slope
+	return bounds.Below
 }
 
-// form derives the pre-activation of a unit of the network, or a raw output.
-func (e *encoding) form(unit int) []exact.Dyadic {
-	if e.forms[unit] != nil {
-		return e.forms[unit]
-	}
-	inputs := e.Net.Inputs()
-	k, i := e.first.Locate(unit)
-	l, form := &e.Net.Layers[k], make([]exact.Dyadic, 1+inputs+len(e.variables))
-	form[0].SetFloat(l.Bias[i])
-	var scaled, one exact.Dyadic
-	one.SetFloat(1)
-	for j, weight := range l.Row(i) {
-		if k == 0 {
-			form[1+j].SetFloat(weight)
-			continue
+func (e *encoding) spec() *invariants.Spec { return e.Spec(e.extra) }
+
+// linear returns a unit's value on the node as slope times the argument of unit of, or
+// as the constant slope if that is negative.
+func (e *encoding) linear(id int) (slope float64, of int, ok bool) {
+	switch u, side := &e.system.Units[id], e.sides[id]; {
+	case u.Shape == bounds.Product:
+		for k := range 2 {
+			if step, isStep := e.step(&e.function.Nodes[id+k].Argument); isStep {
+				return step, id + 1 - k, true
+			}
 		}
-		source := e.first[k-1] + j
-		switch slope := e.slope(source); {
-		case e.sides[source] == bounds.Open:
-			form[1+inputs+e.variables[source]-len(e.Variables)].AddProduct(&one, weight, &e.scratch)
-		case weight == 0 || slope == 0 || e.ctx.Err() != nil:
-		default:
-			from := e.form(source)
-			for c := range from {
-				term := &from[c]
-				if slope != 1 {
-					scaled.SetFloat(0)
-					scaled.AddProduct(term, slope, &e.scratch)
-					term = &scaled
-				}
-				form[c].AddProduct(term, weight, &e.scratch)
+	case side == bounds.Open:
+	case side.Passes() && u.Shape == bounds.Jump:
+		return 1, -1, true
+	case side.Passes():
+		return 1, id, true
+	default:
+		return u.Slope, id, true
+	}
+	return 0, 0, false
+}
+
+// step returns the value of a factor that is a jump of known side.
+func (e *encoding) step(factor *expr.Affine) (value float64, ok bool) {
+	id := factor.First - len(e.free)
+	if id < 0 || factor.Bias != 0 || len(factor.Weights) != 1 || e.system.Units[id].Shape != bounds.Jump {
+		return 0, false
+	}
+	value, _, ok = e.linear(id)
+	return value * factor.Weights[0], ok
+}
+
+// form derives the argument of a hidden unit or a raw output.
+func (e *encoding) form(id int) []entry {
+	if e.forms[id] != nil || e.ctx.Err() != nil {
+		return e.forms[id]
+	}
+	argument := &e.function.Nodes[id].Argument
+	for column := range argument.Summands() { // first, as these use the scratch space too
+		if source := column - len(e.free); source >= 0 && e.names[source] < 0 {
+			if slope, of, _ := e.linear(source); slope != 0 && of >= 0 {
+				e.form(of)
 			}
 		}
 	}
-	e.forms[unit] = form
+	var one, scaled exact.Dyadic
+	var touched []int
+	add := func(place int, term *exact.Dyadic, weight float64) {
+		if e.sums[place].Sign() == 0 {
+			touched = append(touched, place)
+		}
+		e.sums[place].AddProduct(term, weight, &e.scratch)
+	}
+	one.SetFloat(1)
+	add(0, &one, argument.Bias)
+	for column, weight := range argument.Summands() {
+		source := column - len(e.free)
+		if source < 0 {
+			add(1+e.free[column], &one, weight)
+			continue
+		}
+		switch slope, of, _ := e.linear(source); {
+		case e.names[source] >= 0:
+			add(1+e.names[source], &one, weight)
+		case slope == 0 || e.ctx.Err() != nil:
+		case of < 0:
+			add(0, &one, weight)
+		default:
+			for i := range e.forms[of] {
+				term := &e.forms[of][i].weight
+				if slope != 1 {
+					scaled.Clear()
+					scaled.AddProduct(term, slope, &e.scratch)
+					term = &scaled
+				}
+				add(e.forms[of][i].place, term, weight)
+			}
+		}
+	}
+	slices.Sort(touched)
+	form := make([]entry, 0, len(touched))
+	for _, place := range touched {
+		if e.sums[place].Sign() != 0 {
+			form, e.sums[place] = append(form, entry{place, e.sums[place]}), exact.Dyadic{}
+		}
+	}
+	e.forms[id] = form
 	return form
 }
 
-// argument returns a unit's pre-activation.
-func (e *encoding) argument(unit int) invariants.Term {
-	if unit >= e.firstDerived {
-		return e.Variables[e.derived[unit-e.firstDerived]].Of
+// argument returns a unit's argument.
+func (e *encoding) argument(id int) invariants.Term {
+	if e.isDerived(id) {
+		return e.Variables[e.variables[id]].Of
 	}
-	entries, inputs := exact.DyadicVector(e.form(unit)).Rats(), e.Net.Inputs()
-	t := invariants.Term{Constant: entries[0]}
-	for c, coefficient := range entries[1:] {
-		if c >= inputs {
-			c += len(e.Variables) - inputs
-		}
-		if coefficient.Sign() != 0 {
-			t.Summands = append(t.Summands, invariants.Summand{Variable: c, Coefficient: coefficient})
+	t := problem.Number(0)
+	for _, entry := range e.form(id) {
+		switch {
+		case e.ctx.Err() != nil:
+		case entry.place == 0:
+			t.Constant = entry.weight.Rat()
+		default:
+			t.Summands = append(t.Summands, invariants.Summand{Variable: entry.place - 1, Coefficient: entry.weight.Rat()})
 		}
 	}
 	return t
 }
 
-// value returns the variable of an open or derived unit.
-func (e *encoding) value(unit int) invariants.Term {
-	if unit >= e.firstDerived {
-		return invariants.Var(e.derived[unit-e.firstDerived])
-	}
-	return invariants.Var(e.variables[unit])
-}
+// value returns the variable of a unit that has one.
+func (e *encoding) value(id int) invariants.Term { return invariants.Var(e.names[id]) }
 
-// outputs ties the live raw outputs, and the hinges of known side, to their forms.
+// outputs ties the live raw outputs, and the derived hinges of known side, to their forms.
 func (e *encoding) outputs() *invariants.Formula {
 	var ties []*invariants.Formula
-	for i := range e.Net.Outputs() {
-		if v := e.Net.Inputs() + i; e.live[v] {
-			ties = append(ties, invariants.Equal(invariants.Var(v), e.argument(e.first.Units()+i)))
-		}
-	}
-	for unit := e.firstDerived; unit < len(e.circuit.Units); unit++ {
-		if e.sides[unit] != bounds.Open {
-			ties = append(ties, invariants.Equal(e.value(unit), e.argument(unit).Times(problem.Rat(e.slope(unit)))))
+	for id, v := range e.variables {
+		if slope, _, linear := e.linear(id); v >= 0 && linear {
+			ties = append(ties, invariants.Equal(e.value(id), e.argument(id).Times(problem.Rat(slope))))
 		}
 	}
 	return invariants.And(ties...)
@@ -153,61 +208,16 @@ func (e *encoding) outputs() *invariants.Formula {
 // signs keeps each unit whose side is selected on that side.
 func (e *encoding) signs(selected func(bounds.Side) bool) *invariants.Formula {
 	var signs []*invariants.Formula
-	for unit, u := range e.circuit.Units {
-		if side := e.sides[unit]; u.Slope != 1 && side != bounds.Open && selected(side) {
-			z := e.argument(unit)
-			if side.Passes() {
-				z = problem.Negated(z)
-			}
-			signs = append(signs, invariants.Not(problem.Positive(z)))
+	for id := range e.system.Units {
+		switch u, side := &e.system.Units[id], e.sides[id]; {
+		case u.Passive() || side == bounds.Open || !selected(side):
+		case !side.Passes():
+			signs = append(signs, invariants.Not(problem.Positive(e.argument(id))))
+		case u.Shape == bounds.Jump:
+			signs = append(signs, problem.Positive(e.argument(id)))
+		default:
+			signs = append(signs, invariants.Not(problem.Positive(problem.Negated(e.argument(id)))))
 		}
 	}
 	return invariants.And(signs...)
-}
-
-// kink puts an open unit's value on the inner side of both its linear pieces.
-func (e *encoding) kink(unit int) *invariants.Formula {
-	z, h, slope := e.argument(unit), e.value(unit), e.circuit.Units[unit].Slope
-	if slope > 1 {
-		z, h = problem.Negated(z), problem.Negated(h)
-	}
-	return invariants.And(invariants.AtLeast(h, z), invariants.AtLeast(h, z.Times(problem.Rat(slope))))
-}
-
-// interval encloses the value of an open unit with a kink.
-func (e *encoding) interval(r bounds.Range) *invariants.Formula {
-	left := problem.Rat(r.Lower)
-	ends := []*big.Rat{left.Mul(left, problem.Rat(e.circuit.Units[r.Unit].Slope)), new(big.Rat), problem.Rat(r.Upper)}
-	return problem.Within(e.value(int(r.Unit)), slices.MinFunc(ends, (*big.Rat).Cmp), slices.MaxFunc(ends, (*big.Rat).Cmp))
-}
-
-// hull puts an open unit in the convex hull of its graph, or near that for tanh.
-func (e *encoding) hull(r bounds.Range) *invariants.Formula {
-	unit, u := int(r.Unit), e.circuit.Units[r.Unit]
-	if u.Tanh {
-		return e.tanhWithin(unit, r.Lower, r.Upper)
-	}
-	h, lower, upper := e.value(unit), problem.Rat(r.Lower), problem.Rat(r.Upper)
-	left := new(big.Rat).Mul(lower, problem.Rat(u.Slope))
-	slope := new(big.Rat).Quo(new(big.Rat).Sub(upper, left), new(big.Rat).Sub(upper, lower))
-	gap := e.argument(unit).Minus(invariants.Constant(upper)).Times(slope).Plus(invariants.Constant(upper)).Minus(h)
-	if u.Slope < 1 {
-		gap = problem.Negated(gap)
-	}
-	return invariants.And(e.interval(r), e.kink(unit), invariants.Not(problem.Positive(gap)))
-}
-
-// tanhWithin confines a tanh unit's argument to a range, and encloses its value.
-func (e *encoding) tanhWithin(unit int, lower, upper float64) *invariants.Formula {
-	z, s := e.argument(unit), e.value(unit)
-	least, _ := squash.Tanh(problem.Rat(lower), 128)
-	_, most := squash.Tanh(problem.Rat(upper), 128)
-	t := math.Tanh(lower/2 + upper/2)
-	slope := 1 - t*t
-	rest := s.Minus(z.Times(problem.Rat(slope)))
-	return invariants.And(
-		problem.Within(z, problem.Rat(lower), problem.Rat(upper)),
-		problem.Within(s, least, most),
-		problem.Within(rest, problem.Rat(-squash.Intercept(slope, -upper, -lower)), problem.Rat(squash.Intercept(slope, lower, upper))),
-	)
 }

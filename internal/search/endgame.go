@@ -32,13 +32,21 @@ func (w *worker) assumptions(n *node) []*invariants.Formula {
 // visiting the region's pieces.
 func (w *worker) settle(n *node) bool {
 	e := encode(w.ctx, w.program, n.Sides)
+	const mostCurves = 16 // the lines of more cost much, and rarely settle a tie
+	curves := 0
+	for u, r := range n.Ranges {
+		if _, argument := w.optimizer.Involved(u); argument && !w.system.Units[r.Unit].HasSides() {
+			curves++
+		}
+	}
 	var lines []*invariants.Formula
 	for u, r := range n.Ranges {
 		relaxation := invariants.And()
-		if value, argument := w.bounder.Involved(u); argument || int(r.Unit) >= w.firstDerived {
-			relaxation = e.hull(r)
+		value, argument := w.optimizer.Involved(u)
+		if w.isDerived(int(r.Unit)) || argument && (curves <= mostCurves || w.system.Units[r.Unit].HasSides()) {
+			relaxation = e.hull(n.Ranges[u:])
 		} else if value {
-			relaxation = e.interval(r)
+			relaxation = e.interval(n.Ranges[u:])
 		}
 		lines = append(lines, relaxation)
 	}
@@ -74,16 +82,19 @@ func (w *worker) settleWith(n *node, e *encoding, lines []*invariants.Formula) b
 	return w.finished()
 }
 
-// examineExactly does without floating point, for numbers too large for it.
-func (w *worker) examineExactly(n *node) (first, second *node) {
-	if w.finished() {
+// examineUnbounded deals with a node whose numbers are too large for floating point.
+func (w *worker) examineUnbounded(n *node) (first, second *node) {
+	switch {
+	case w.finished():
 		return nil, nil
+	case w.system.Curved:
+		return w.halveBlindly(n)
 	}
 	e, next := encode(w.ctx, w.program, n.Sides), -1
 	var lines []*invariants.Formula
-	for unit, u := range slices.Backward(w.circuit.Units) {
-		if n.Sides[unit] == bounds.Open && !u.Tanh {
-			lines, next = append(lines, e.kink(unit)), unit
+	for id, u := range slices.Backward(w.system.Units) {
+		if n.Sides[id] == bounds.Open && u.Shape == bounds.Kink {
+			lines, next = append(lines, e.kink(id)), id
 		}
 	}
 	switch {
@@ -91,7 +102,27 @@ func (w *worker) examineExactly(n *node) (first, second *node) {
 	case next >= 0:
 		return splitUnit(n, next)
 	default:
-		w.task.undecided = true
+		w.task.undecided = ErrPrecision
 	}
 	return nil, nil
+}
+
+// halveBlindly halves the widest input, since loose bounds alone may reach a curve's
+// pole or overflow.
+func (w *worker) halveBlindly(n *node) (first, second *node) {
+	const halvingsPerInput = 24
+	widest, width := 0, 0.0
+	for i := range w.point {
+		if w.point[i] = n.Box.At(i).Middle(); n.Box.Upper[i]-n.Box.Lower[i] > width {
+			widest, width = i, n.Box.Upper[i]-n.Box.Lower[i]
+		}
+	}
+	if w.try(w.valuesAt(w.point)); w.finished() || w.impossible(n) {
+		return nil, nil
+	}
+	if n.blindSplits++; n.blindSplits > halvingsPerInput*len(w.point) || width == 0 {
+		w.task.undecided = problem.ErrUndefined
+		return nil, nil
+	}
+	return w.splitInput(n, widest, w.point[widest])
 }

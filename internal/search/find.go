@@ -8,11 +8,13 @@ package search
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/big"
 	"slices"
 
 	"eqtree/internal/bounds"
+	"eqtree/internal/fault"
 	"eqtree/internal/problem"
 )
 
@@ -22,15 +24,23 @@ type Options struct {
 	Budget  int64 // of work, about one per node; 0 is no limit
 	// Progress, if set, is told now and then how much more work has been done.
 	Progress func(work int64)
+	// Precision is that of a loose Extreme; 0 is the default.
+	Precision float64
 }
 
 // A Result has a solution, or is undecided, or else proves that there is none.
 type Result struct {
-	Point *problem.Point
-	// Undecided means that the budget ran out, or the precision of tanh.
-	Undecided bool
+	Point     *problem.Point
+	Undecided error // why there is neither
 	Work      int64
 }
+
+// The reasons for an undecided search.
+var (
+	ErrPrecision = fault.NoAnswer(errors.New("it is too close to call: curves are enclosed to about 1e-12"))
+	ErrUnbounded = fault.NoAnswer(errors.New("curves need a bounded domain; bound every input, or for a final step use raw(y) in place of y"))
+	errBudget    = fault.NoAnswer(errors.New("the search ran out of its budget"))
+)
 
 // Find looks for a solution of p.
 func Find(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
@@ -41,26 +51,46 @@ func Find(ctx context.Context, p *problem.Problem, options Options) (Result, err
 	q = q.Confined()
 	g := compile(q)
 	box := g.box()
-	core, whole := coreOf(box)
+	core, whole := coreOf(box, coreReach)
 	if whole {
 		return g.run(ctx, []bounds.Box{box}, p.Confirm, options)
 	}
 	// A solution of ordinary size is of more use than a far one.
-	const coreBudget = 500
-	near, err := g.run(ctx, []bounds.Box{core}, p.Confirm, Options{options.Workers, coreBudget, options.Progress})
-	if near.Point != nil || err != nil {
+	brief := options
+	brief.Budget = coreBudget
+	near, err := g.run(ctx, []bounds.Box{core}, p.Confirm, brief)
+	switch {
+	case near.Point != nil || err != nil:
 		return near, err
+	case !q.Involves(problem.Variable.IsCurved):
+		return findUnbounded(ctx, p, q, options)
 	}
-	return findUnbounded(ctx, p, q, options)
+	// Curves do not scale. What is left is a crude proof, and a look farther out.
+	brief.Budget = longBudget
+	if crude, err := Find(ctx, q.Straightened(), brief); crude.Point == nil && crude.Undecided == nil || err != nil {
+		return Result{Work: crude.Work}, err
+	}
+	core, _ = coreOf(box, 128*coreReach)
+	far, err := g.run(ctx, []bounds.Box{core}, p.Confirm, brief)
+	if far.Point == nil {
+		far.Undecided = ErrUnbounded
+	}
+	return far, err
 }
 
+const (
+	// The core of an unbounded input is ±coreReach, and gets a search of coreBudget.
+	coreReach, coreBudget = 8, 500
+	// longBudget is for a search that may well have no end.
+	longBudget = 10_000
+)
+
 // coreOf returns a finite part of box, and whether that is all of it.
-func coreOf(box bounds.Box) (core bounds.Box, whole bool) {
-	const reach = 8
+func coreOf(box bounds.Box, reach float64) (core bounds.Box, whole bool) {
 	core, whole = box.Clone(), true
 	for i := range box.Lower {
 		if isFar(box.Lower[i], box.Upper[i]) {
-			centre := min(max(box.Clamp(i, 0), -farthest), farthest)
+			centre := min(max(box.At(i).Clamp(0), -farthest), farthest)
 			core.Lower[i], core.Upper[i], whole = max(box.Lower[i], centre-reach), min(box.Upper[i], centre+reach), false
 		}
 	}
@@ -105,7 +135,7 @@ func findUnbounded(ctx context.Context, p, q *problem.Problem, options Options) 
 		}
 		q = q.With(q.Lemma(result.Point.Values))
 	}
-	return Result{Undecided: true, Work: work}, nil
+	return Result{Undecided: ErrUnbounded, Work: work}, nil
 }
 
 // faces covers every scaled point of q. With t = 1/max(1, the far variables'
@@ -115,8 +145,8 @@ func faces(g *program, q *problem.Problem) []bounds.Box {
 	far := []int{0}
 	for i := 1; i < len(g.free); i++ {
 		variable := q.Variables[g.free[i]-1]
-		lower, upper := ends(variable)
-		if variable.Kind == problem.Tanh {
+		lower, upper := variable.Ends().Lower, variable.Ends().Upper
+		if variable.IsTanh() {
 			lower, upper = -1, 1
 		}
 		if isFar(lower, upper) {

@@ -6,6 +6,7 @@ import (
 
 	"eqtree/internal/bounds"
 	"eqtree/internal/circuit"
+	"eqtree/internal/expr"
 )
 
 // A node is the set of points in a box that meet some assumed sides and literals.
@@ -24,6 +25,7 @@ type node struct {
 	repairs      int  // how often sides were made constraints again
 	fromRoot     bool // its parent's net lacks their rows
 	tanhSplits   int
+	blindSplits  int // halvings since it last had bounds
 }
 
 // A decision is a literal that a branch assumed, and those before it.
@@ -41,7 +43,29 @@ func (d *decision) length() int {
 }
 
 func (g *program) root(box bounds.Box) *node {
-	return &node{Node: bounds.Node{Box: box.Clone(), Sides: g.circuit.Sides()}, truth: g.logic.Start(g.goal), promise: 1, open: math.MaxInt, tiedAt: math.MaxInt}
+	return &node{Node: bounds.Node{Box: box.Clone(), Sides: g.sidesOver(box)}, truth: g.logic.Start(g.goal), promise: 1, open: math.MaxInt, tiedAt: math.MaxInt}
+}
+
+// sidesOver decides the hidden hinges of a single input exactly. A box often ends just
+// where the network clips its inputs, and bounds cannot tell that from crossing it.
+func (g *program) sidesOver(box bounds.Box) []bounds.Side {
+	sides := g.system.Sides()
+	for id := range g.function.Nodes {
+		z := &g.function.Nodes[id].Argument
+		if sides[id] != bounds.Open || g.system.Units[id].Shape != bounds.Kink || g.variables[id] >= 0 || len(z.Weights) != 1 || z.First >= len(g.free) {
+			continue
+		}
+		at := func(x float64) (float64, bool) {
+			product, exactProduct := expr.Product(z.Weights[0], x)
+			return product + z.Bias, exactProduct // a rounded sum keeps its sign
+		}
+		left, leftKnown := at(box.Lower[z.First])
+		right, rightKnown := at(box.Upper[z.First])
+		if leftKnown && rightKnown && (min(left, right) >= 0 || max(left, right) <= 0) {
+			sides[id] = proved(max(left, right) > 0)
+		}
+	}
+	return sides
 }
 
 // fork makes n into its own first child, and returns the second. They share
@@ -65,7 +89,7 @@ func (n *node) decide(l circuit.Literal) {
 // they leave nothing.
 func (w *worker) propagate(n *node) bool {
 	g := w.program
-	sides := n.Sides[len(g.circuit.Units):]
+	sides := n.Sides[len(g.system.Units):]
 	for k, side := range sides {
 		if side != bounds.Open {
 			n.truth[circuit.LiteralOf(g.conditions[k], side.Passes())] = true

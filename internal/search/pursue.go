@@ -6,6 +6,7 @@ import (
 
 	"eqtree/internal/circuit"
 	"eqtree/internal/exact"
+	"eqtree/internal/interval"
 	"eqtree/internal/problem"
 	"eqtree/invariants"
 	"eqtree/solver"
@@ -20,7 +21,7 @@ func (w *worker) pursue(n *node, tie bool) (first, second *node, done bool) {
 	literal, open, missed := w.chooseLiteral(n)
 	// A point with no room to spare is rarely a solution, and if it is, it will be met
 	// again at a tie.
-	roomy := !missed && w.bounder.Roomy(w.bounder.Climb(w.point, firstSteps, w.rng))
+	roomy := !missed && w.climber.Roomy(w.climber.Climb(w.point, firstSteps, w.rng))
 	if roomy || !missed && (tie || n.depth == 0) {
 		if w.tryNear(n, roomy); w.finished() {
 			return nil, nil, true
@@ -57,8 +58,8 @@ func (w *worker) chooseLiteral(n *node) (literal circuit.Literal, open, missed b
 			w.scores[circuit.LiteralOf(atom, true)], w.scores[circuit.LiteralOf(atom, false)] = value+tolerance, tolerance-value
 		}
 	}
-	w.bounder.Measure(w.point, func(id int, value, tolerance float64) {
-		if k := id - len(w.circuit.Units); k >= 0 {
+	w.climber.Measure(w.point, func(id int, value, tolerance float64) {
+		if k := id - len(w.system.Units); k >= 0 {
 			score(w.conditions[k], value, tolerance)
 		}
 	})
@@ -147,14 +148,14 @@ func (w *worker) snap(n *node) {
 		step := reach * (math.Abs(x) + n.Box.Upper[i] - n.Box.Lower[i])
 		formulas = append(formulas, problem.Within(invariants.Var(v), problem.Rat(x-step), problem.Rat(x+step)))
 	}
-	for unit := w.firstDerived; unit < len(w.circuit.Units); unit++ {
-		if !w.circuit.Units[unit].Tanh {
+	for id, v := range w.variables {
+		if !w.system.Units[id].Final || w.system.Curved && w.Dependence(problem.Variable.IsCurved)(invariants.Var(v)) {
 			continue
 		}
-		z, _ := e.argument(unit).Eval(e.values).Float64()
+		z, _ := e.argument(id).Eval(e.values).Float64()
 		z = min(max(z, -farthest), farthest)
 		step := 100 * reach * (1 + math.Abs(z))
-		formulas = append(formulas, e.tanhWithin(unit, z-step, z+step))
+		formulas = append(formulas, e.curveWithin(id, interval.Interval{Lower: z - step, Upper: z + step}))
 	}
 	w.solve(e.spec(), formulas)
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"math/big"
@@ -42,7 +43,7 @@ type task struct {
 	arenas    []*node // the nodes met that only alternatives of the formula have narrowed
 	work      int64
 	found     *problem.Point
-	undecided bool
+	undecided error
 	err       error
 }
 
@@ -93,7 +94,7 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 	workers := make([]*worker, max(1, min(options.Workers, tasksPerRound)))
 	for s.waiting.Len() > 0 {
 		if options.Budget > 0 && result.Work >= options.Budget {
-			return Result{Undecided: true, Work: result.Work}, nil
+			return Result{Undecided: cmp.Or(result.Undecided, errBudget), Work: result.Work}, nil
 		}
 		before, tasks := result.Work, s.next(result.Work)
 		g.round(ctx, tasks, workers, confirm, min(1+before/tasksPerRound, mostTaskWork))
@@ -102,14 +103,14 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 			if result.Work += t.work; t.found != nil || t.err != nil {
 				return Result{Point: t.found, Work: result.Work}, t.err
 			}
-			result.Undecided = result.Undecided || t.undecided
+			result.Undecided = cmp.Or(result.Undecided, t.undecided)
 			s.collect(t)
 		}
 		// A cancelled task drops its nodes, so this must come before any conclusion.
 		if err := ctx.Err(); err != nil {
 			return Result{Work: result.Work}, err
 		}
-		if result.Undecided && options.Budget == 0 {
+		if result.Undecided != nil && options.Budget == 0 {
 			options.Budget = 2*result.Work + workAfterUndecided
 		}
 		if s.waiting.reorder(); options.Progress != nil {

@@ -1,21 +1,20 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/big"
 	"slices"
 
 	"eqtree/internal/bounds"
+	"eqtree/internal/exact"
 	"eqtree/internal/fault"
 	"eqtree/internal/problem"
-	"eqtree/internal/squash"
+	"eqtree/internal/unit"
 	"eqtree/invariants"
 	"eqtree/solver"
 )
-
-// ErrUndecided reports a search that ended without an answer.
-var ErrUndecided = fault.NoAnswer(errors.New("the search cannot tell within its precision; bound every input, or use raw(y) in place of y"))
 
 // An Extreme is the supremum of a term over the solutions of a problem.
 type Extreme struct {
@@ -24,19 +23,28 @@ type Extreme struct {
 	// Point attains the supremum. For a loose one, it comes within the precision.
 	// It is nil otherwise.
 	Point *problem.Point
-	Loose bool // Value may exceed the supremum by about Precision
+	// Precision is how far the Value of a loose Extreme may exceed the supremum, and else 0.
+	Precision float64
 }
 
-// Precision is the relative error of a loose Extreme, or the absolute one below 1.
-const Precision = 1e-9
+// The relative error of a loose Extreme, or the absolute one below 1. Each digit costs
+// far more behind hidden curves than behind a final one.
+const finalPrecision, curvedPrecision = 1e-9, 1e-6
 
 // Supremum maximizes the objective over p, which has the solution start and does
-// not depend on tanh.
+// not depend on a final tanh.
 func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term, start *problem.Point, options Options) (Extreme, error) {
 	switch s := objective.Summands; {
-	case !p.Depends(objective, problem.Tanh):
+	case p.Involves(problem.Variable.IsCurved, objective):
+		options.Precision = cmp.Or(options.Precision, curvedPrecision)
+		return looseSupremum(ctx, p, objective, start, options)
+	case !p.Dependence(problem.Variable.IsTanh)(objective):
 		return linearSupremum(ctx, p, objective, start, options)
-	case len(s) > 1 || p.Variables[s[0].Variable].Kind != problem.Tanh:
+	case len(s) > 1 || !p.Variables[s[0].Variable].IsTanh():
+		if unbounded, err := growsWithoutBound(ctx, p, objective, start, options); unbounded || err != nil {
+			return Extreme{}, err
+		}
+		options.Precision = cmp.Or(options.Precision, finalPrecision)
 		return looseSupremum(ctx, p, objective, start, options)
 	}
 	// One tanh output is monotonic in its argument.
@@ -44,7 +52,7 @@ func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term
 	extreme, err := linearSupremum(ctx, p, p.Variables[s.Variable].Of.Times(big.NewRat(int64(s.Coefficient.Sign()), 1)), start, options)
 	value := big.NewRat(1, 1)
 	if extreme.Value != nil {
-		_, value = squash.Tanh(extreme.Value, 1200) // down to the smallest float
+		_, value = exact.Tanh(extreme.Value, 1200) // down to the smallest float
 	}
 	extreme.Value = value.Add(value.Mul(value, new(big.Rat).Abs(s.Coefficient)), objective.Constant)
 	return extreme, err
@@ -78,10 +86,7 @@ func linearSupremum(ctx context.Context, p *problem.Problem, objective invariant
 			}
 			result, err = Find(ctx, p.With(better), options)
 		}
-		if result.Undecided && err == nil {
-			err = ErrUndecided
-		}
-		if point = result.Point; point == nil || err != nil {
+		if point, err = result.Point, cmp.Or(err, result.Undecided); point == nil || err != nil {
 			return best, err
 		}
 	}
@@ -108,32 +113,37 @@ func maximizePiece(ctx context.Context, p *problem.Problem, objective invariants
 var errInconsistent = fault.NoAnswer(errors.New("internal error: the solver and the network disagree at a point"))
 
 // looseSupremum is linearSupremum for an irrational objective: it ascends from a
-// point, and then searches the whole domain for one that is better by Precision.
+// point, and then searches the whole domain for one that is better by the precision.
 func looseSupremum(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (Extreme, error) {
-	if unbounded, err := growsWithoutBound(ctx, p, objective, point, options); unbounded || err != nil {
-		return Extreme{}, err
-	}
 	for {
 		best, err := ascend(ctx, p, objective, point, options)
 		if err != nil {
 			return Extreme{}, err
 		}
-		level := levelAbove(p, objective, best, Precision)
-		result, err := Find(ctx, p.With(invariants.Greater(objective, level)), options)
-		if result.Undecided && err == nil {
-			err = ErrUndecided
+		value, upper, err := p.Enclose(ctx, objective, best)
+		if err != nil {
+			return Extreme{}, err
 		}
-		if point = result.Point; point == nil || err != nil {
-			return Extreme{Value: level.Constant, Point: best, Loose: true}, err
+		// A rational value is often the limit of a clip, which is an exact end.
+		extreme, result := Extreme{Value: value, Point: best, Attained: true}, Result{Undecided: errBudget}
+		if brief := options; value.Cmp(upper) == 0 {
+			brief.Budget = longBudget
+			result, err = Find(ctx, p.With(invariants.Greater(objective, invariants.Constant(value))), brief)
+		}
+		if (result.Undecided != nil || result.Point != nil) && err == nil {
+			extreme = Extreme{Value: levelAbove(value, options.Precision).Constant, Point: best, Precision: options.Precision}
+			result, err = Find(ctx, p.With(invariants.Greater(objective, invariants.Constant(extreme.Value))), options)
+		}
+		if point, err = result.Point, cmp.Or(err, result.Undecided); point == nil || err != nil {
+			return extreme, err
 		}
 	}
 }
 
-// levelAbove returns the objective's value at a point, plus a relative step.
-func levelAbove(p *problem.Problem, objective invariants.Term, point *problem.Point, step float64) invariants.Term {
-	value, _ := p.Evaluate(point).Enclose(objective)
+// levelAbove returns a value plus a relative step.
+func levelAbove(value *big.Rat, step float64) invariants.Term {
 	size := slices.MaxFunc([]*big.Rat{new(big.Rat).Abs(value), big.NewRat(1, 1)}, (*big.Rat).Cmp)
-	return invariants.Constant(value.Add(value, size.Mul(size, problem.Rat(step))))
+	return invariants.Constant(size.Add(value, size.Mul(size, problem.Rat(step))))
 }
 
 // ascend closes in on a local maximum. It asks for a nearby point that is better by
@@ -141,8 +151,12 @@ func levelAbove(p *problem.Problem, objective invariants.Term, point *problem.Po
 func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (*problem.Point, error) {
 	const budget, patience = 200, 8
 	options.Budget = budget
-	for step, growth, streak := 1e-3, 4.0, 0; step > Precision/16; {
-		result, err := Find(ctx, p.With(near(p, point), invariants.Greater(objective, levelAbove(p, objective, point, step))), options)
+	for step, growth, streak := max(1e-3, options.Precision), 4.0, 0; step > options.Precision/16; {
+		value, _, err := p.Enclose(ctx, objective, point)
+		if err != nil {
+			return nil, err
+		}
+		result, err := Find(ctx, p.With(near(p, point), invariants.Greater(objective, levelAbove(value, step))), options)
 		switch {
 		case err != nil:
 			return nil, err
@@ -176,15 +190,15 @@ func growsWithoutBound(ctx context.Context, p *problem.Problem, objective invari
 	flat := *p
 	flat.Variables = slices.Clone(p.Variables)
 	for v, variable := range p.Variables {
-		if variable.Kind == problem.Tanh {
-			flat.Variables[v] = problem.Variable{Kind: problem.Hinge, Of: problem.Number(0)}
+		if variable.IsTanh() {
+			flat.Variables[v] = problem.Variable{Kind: problem.Derived, Unit: unit.Identity, Of: problem.Number(0)}
 		}
 	}
 	q, err := flat.With(invariants.Or(problem.Positive(objective), invariants.And())).Bounded(ctx)
 	if q == nil {
 		return false, err
 	}
-	if _, whole := coreOf(compile(q).box()); whole {
+	if _, whole := coreOf(compile(q).box(), coreReach); whole {
 		return false, nil
 	}
 	extreme, err := linearSupremum(ctx, &flat, objective, point, options)

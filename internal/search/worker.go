@@ -24,32 +24,40 @@ const (
 	mostRepairs             = 8  // of a node without open units, likewise
 	// exactWork is what a call of the exact solver counts for.
 	exactWork = 50
+	// mostHeld bounds the numbers that a task keeps for the levels above its node.
+	mostHeld = 1 << 22
 )
 
 // A worker explores one task at a time.
 type worker struct {
 	*program
-	ctx     context.Context
-	confirm confirmer
-	bounder *bounds.Bounder
-	nets    []*bounds.Net // one for each level of the task
-	source  rand.PCG
-	rng     *rand.Rand
+	ctx       context.Context
+	confirm   confirmer
+	bounder   *bounds.Bounder
+	optimizer *bounds.Optimizer
+	climber   *bounds.Climber
+	brancher  *bounds.Brancher
+	held      int           // the size of the nets of the current node's ancestors
+	nets      []*bounds.Net // one for each level of the task
+	source    rand.PCG
+	rng       *rand.Rand
 
 	task    *task
 	budget  int64
 	stopped func() bool
 	record  float64 // the best score in this task
 
-	point, trial, gains []float64
-	scores              circuit.Scores
-	propagator          *circuit.Propagator
+	point, trial []float64
+	scores       circuit.Scores
+	propagator   *circuit.Propagator
 }
 
 func newWorker(ctx context.Context, g *program, confirm confirmer) *worker {
 	n := len(g.free)
-	w := &worker{program: g, ctx: ctx, confirm: confirm, point: make([]float64, n), trial: make([]float64, n), gains: make([]float64, n)}
-	w.bounder, w.rng = bounds.NewBounder(&g.circuit, func() bool { return w.stopped() }), rand.New(&w.source)
+	w := &worker{program: g, ctx: ctx, confirm: confirm, point: make([]float64, n), trial: make([]float64, n)}
+	w.bounder, w.rng = bounds.NewBounder(g.system, func() bool { return w.stopped() }), rand.New(&w.source)
+	w.optimizer, w.climber = bounds.NewOptimizer(w.bounder), bounds.NewClimber(w.bounder)
+	w.brancher = bounds.NewBrancher(w.optimizer)
 	w.propagator = g.logic.NewPropagator()
 	return w
 }
@@ -60,7 +68,7 @@ func (w *worker) do(t *task, budget int64, stopped func() bool) {
 	if t.samples > 0 {
 		w.scout(t.node.clone(), t.samples)
 	} else {
-		w.explore(t.node, &w.circuit.Root, 0)
+		w.explore(t.node, nil, 0)
 	}
 }
 
@@ -68,15 +76,15 @@ func (w *worker) do(t *task, budget int64, stopped func() bool) {
 // network is flat, bounds and gradients give no hint of a rare solution.
 func (w *worker) scout(n *node, batches int) {
 	const batchesPerClimb = 128
-	if w.bounder.Bound(&n.Node, &w.circuit.Root, w.net(0)) != bounds.Bounded || !w.propagate(n) {
+	if w.bounder.Bound(&n.Node, nil, w.net(0)) != bounds.Bounded || !w.propagate(n) {
 		return
 	}
 	for ; batches > 0 && !w.finished(); batches -= batchesPerClimb {
 		copy(w.point, n.Box.Lower)
 		for range min(batches, batchesPerClimb) {
-			w.bounder.Climb(w.point, 0, w.rng)
+			w.climber.Climb(w.point, 0, w.rng)
 		}
-		if w.bounder.Climb(w.point, recordSteps, w.rng) >= 0 {
+		if w.climber.Climb(w.point, recordSteps, w.rng) >= 0 {
 			w.tryNear(n, true)
 			return
 		}
@@ -96,7 +104,7 @@ func (w *worker) explore(n *node, from *bounds.Net, level int) {
 	if w.finished() {
 		return
 	}
-	if w.task.work >= w.budget {
+	if w.task.work >= w.budget || w.held > mostHeld {
 		w.task.left = append(w.task.left, n)
 		return
 	}
@@ -105,16 +113,19 @@ func (w *worker) explore(n *node, from *bounds.Net, level int) {
 		return
 	}
 	if n.fromRoot {
-		from, n.fromRoot = &w.circuit.Root, false
+		from, n.fromRoot = nil, false
 	}
 	var first, second *node
 	switch w.bounder.Bound(&n.Node, from, w.net(level)) {
 	case bounds.Bounded:
 		first, second = w.examine(n, level)
-		from = w.nets[level]
+		from, n.blindSplits = w.nets[level], 0
 	case bounds.Overflow:
-		first, second = w.examineExactly(n)
+		first, second = w.examineUnbounded(n)
 	}
+	size := w.nets[level].Size()
+	w.held += size
+	defer func() { w.held -= size }()
 	for _, child := range [2]*node{first, second} {
 		if child != nil {
 			w.explore(child, from, level+1)
@@ -148,14 +159,18 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 			return first, second
 		}
 	}
-	if choice.unit < 0 && !verdict.Tie && n.repairs < mostRepairs && w.circuit.Constrain(n.Sides, w.point) {
+	if n.Coarse && (verdict.Tie || choice.Unit < 0) {
+		n.Coarse, n.Fine, n.fromRoot = false, true, true
+		return n, nil
+	}
+	if choice.Unit < 0 && !verdict.Tie && n.repairs < mostRepairs && w.system.Constrain(n.Sides, w.point) {
 		n.repairs++
 		n.fromRoot = true
 		return n, nil
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
-	longRefined := n.tanhSplits > 0 && choice.tanh && n.tanhSplits%(splitsPerTanh*w.tanhs) == 0
-	if (verdict.Tie || choice.unit < 0 || longRefined) && w.settle(n) {
+	longRefined := n.tanhSplits > 0 && choice.Unit >= 0 && w.system.Units[n.Ranges[choice.Unit].Unit].Final && n.tanhSplits%(splitsPerTanh*w.tanhs) == 0
+	if (verdict.Tie || choice.Unit < 0 || longRefined) && w.settle(n) {
 		return nil, nil
 	}
 	if n.Box = box; n.depth == n.decisions.length() {
@@ -165,20 +180,20 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 }
 
 // optimize bounds the node's conditions jointly, clips box, and sets the node's cut.
-func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c choice) {
+func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bounds.Split) {
 	for _, thorough := range [2]bool{false, true} {
 		if thorough && !w.deservesThorough(n, verdict, c) {
 			break
 		}
-		if verdict = w.bounder.Optimize(thorough, w.point); verdict.Refuted {
+		if verdict = w.optimizer.Optimize(thorough, w.point); verdict.Refuted {
 			break
 		}
-		w.bounder.Clip(box)
+		w.optimizer.Clip(box)
 		// A bound that rests on the end of one unit's range hides the units before it,
 		// and then the plainer bound is the better guide.
 		const telling = 0.1
-		if finer := w.chooseSplit(n, box, verdict.Tie); !thorough || verdict.Tie || finer.looseness >= telling*min(verdict.Margin, c.looseness) {
-			c, n.Cut = finer, w.bounder.Cut()
+		if finer := w.chooseSplit(n, box, verdict.Tie); !thorough || verdict.Tie || finer.Looseness >= telling*min(verdict.Margin, c.Looseness) {
+			c, n.Cut = finer, w.optimizer.Cut()
 		}
 	}
 	return verdict, c
@@ -187,16 +202,16 @@ func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c ch
 // deservesThorough reports whether to pay for the best line of every unit. A split
 // at a unit needs that to take effect. It also finds the lines that cancel at the
 // two units of a clip, which no halving of inputs could make up for.
-func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c choice) bool {
+func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c bounds.Split) bool {
 	ranges := w.bounder.Ranges()
 	if len(ranges) == 0 || len(ranges) > mostThorough {
 		return false
 	}
-	narrow := !n.halved && int(ranges[len(ranges)-1].Unit) >= w.firstNarrow
+	narrow := !n.halved && slices.ContainsFunc(ranges, func(r bounds.Range) bool { return int(r.Unit) >= w.firstNarrow || w.isDerived(int(r.Unit)) })
 	if verdict.Tie {
 		return len(ranges) >= n.tiedAt
 	}
-	return len(ranges) <= cheapThorough || c.input < 0 || narrow
+	return len(ranges) <= cheapThorough || c.Input < 0 || narrow
 }
 
 // attack looks for a point that meets the node's assumed sides, from w.point and
@@ -206,12 +221,12 @@ func (w *worker) attack(n *node, level int, margin float64) (plausible bool) {
 	if level == 0 && (n.depth == 0 || w.rng.Int64N(workPerClimb) < w.budget) {
 		steps = firstSteps
 	}
-	score := w.bounder.Climb(w.point, steps, w.rng)
+	score := w.climber.Climb(w.point, steps, w.rng)
 	for i := 0; n.depth == 0 && i < rootClimbs && score < 0; i++ {
-		score = w.bounder.Climb(w.point, firstSteps, w.rng)
+		score = w.climber.Climb(w.point, firstSteps, w.rng)
 	}
 	if score > w.record && score < 0 && level > warmUp {
-		score = w.bounder.Climb(w.point, recordSteps, w.rng)
+		score = w.climber.Climb(w.point, recordSteps, w.rng)
 	}
 	if score < 0 {
 		w.record = max(w.record, score)

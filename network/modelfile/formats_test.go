@@ -37,6 +37,9 @@ func TestGraphFormats(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			model, err := Read(filepath.Join(folder, c.Args[0]), network.ReadOptions{})
 			if c.Points == "" {
+				if err == nil {
+					err = model.Network.Validate() // a curved network opens, and has no tree
+				}
 				requireRefusal(t, err, c.Refuse...)
 				return
 			}

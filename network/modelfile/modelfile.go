@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/fault"
 	"eqtree/network"
 	"eqtree/network/internal/limit"
@@ -55,7 +56,7 @@ func read(ctx context.Context, path string, options network.ReadOptions) (*netwo
 	if err := finish(model, options); err != nil {
 		return nil, err
 	}
-	return model, model.Network.Validate()
+	return model, expr.Validate(model.Network)
 }
 
 // load returns the file's content, unpacked if it is gzipped.

@@ -55,6 +55,9 @@ func PlotTree(ctx context.Context, w io.Writer, t *tree.Tree, spec *invariants.S
 
 // PlotModel builds the tree of the slice alone, and draws it.
 func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *invariants.Spec, build tree.BuildOptions, options PlotOptions) (*Plotted, error) {
+	if err := model.Network.Validate(); err != nil {
+		return nil, err
+	}
 	view, err := options.view(ctx, model.Network, spec)
 	if err != nil {
 		return nil, err

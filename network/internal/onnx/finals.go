@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"eqtree/internal/expr"
+	"eqtree/internal/unit"
 	"eqtree/network"
 	"eqtree/network/internal/tensor"
 )
@@ -79,6 +80,19 @@ func (c *call) squash() *value {
 		y.finals[i] = final{step: s, raw: raw, scale: 1}
 	}
 	return y
+}
+
+// hidden returns the values of a tanh or sigmoid that turns out not to be the last step.
+func (c *call) hidden(finals []final) []*expr.Value {
+	values, scale, offset := make([]*expr.Value, len(finals)), make([]float64, len(finals)), make([]float64, len(finals))
+	for i, f := range finals {
+		kind := unit.Tanh
+		if f.kind == network.Sigmoid {
+			kind = unit.Sigmoid
+		}
+		values[i], scale[i], offset[i] = c.graph.Curve([]*expr.Value{f.raw}, kind)[0], f.scale, f.offset
+	}
+	return c.graph.Affine(values, scale, offset)
 }
 
 // finalWork is the memory of a final and its share of a step, in numbers.

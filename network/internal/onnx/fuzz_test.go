@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/testkit"
 	"eqtree/network"
 )
@@ -92,8 +93,8 @@ func senselessGraph(c choices) []byte {
 // readSenseless reports whether the graph was accepted. It must not panic.
 func readSenseless(t *testing.T, recipe []byte) bool {
 	model, err := Read(t.Context(), senselessGraph(recipe), "model.onnx", network.ReadOptions{})
-	if err == nil && model.Network.Validate() != nil {
-		t.Fatalf("%q: %v", recipe, model.Network.Validate())
+	if err == nil && expr.Validate(model.Network) != nil {
+		t.Fatalf("%q: %v", recipe, expr.Validate(model.Network))
 	}
 	return err == nil
 }

@@ -76,7 +76,6 @@ const productsPerWork = 2
 
 // rowProducts returns a·bᵀ for matrices of which at least one is constant.
 func (c *call) rowProducts(a, b *value) *value {
-	c.refuseIfFinal(a)
 	if a.isConstant() && !b.isConstant() {
 		return c.transposed(c.rowProducts(b, a))
 	}

@@ -174,11 +174,8 @@ func TestFunctionsTakeAttributes(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	recursive := append(file(17, row, nested(1, localCall("y = F x"))), function("F", nested(7, localCall("out = F in")))...)
 	for want, data := range map[string][]byte{
-		`Tanh node "h" feeds MatMul`:  file(17, row, ops("h = Tanh x; y = MatMul h w")),
 		`Sigmoid node "s" feeds Mul`:  file(17, row, ops("s = Sigmoid x; y = Mul x s")),
-		`Tanh node "t" feeds Concat`:  file(17, row, op("t = Tanh x"), op("y = Concat t x", across)),
 		`Tanh node "t" feeds ArgMax`:  file(17, row, ops("t = Tanh x; s = Mul t b"), op("y = ArgMax s", across)),
-		`Tanh node "t" feeds Clip`:    file(17, row, floats("low", nil, 0), ops("t = Tanh x; y = Clip t low")),
 		`"l" feeds Sub`:               file(17, row, ops("l = ReduceLogSumExp x; h = Relu x; d = Sub h l; y = Softmax d")),
 		"one final step":              file(17, row, ops("t = Tanh x; s = Sigmoid x"), op("y = Concat t s", across)),
 		"several results of Softmax":  file(17, row, op("y = Softmax x", intAttribute("axis", 0))),

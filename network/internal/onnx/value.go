@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"eqtree/internal/expr"
+	"eqtree/network"
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/tensor"
 )
@@ -88,8 +89,11 @@ func (c *call) weights(v *value, role string) []float64 {
 
 // operands returns the elements of v as functions of the inputs.
 func (c *call) operands(v *value) []*expr.Value {
-	c.refuseIfFinal(v)
 	c.requireNarrow(v.count())
+	if v.allFinals(func(f final) bool { return f.kind == network.Tanh || f.kind == network.Sigmoid }) {
+		return c.hidden(v.finals)
+	}
+	c.refuseIfFinal(v)
 	if !v.isConstant() {
 		return v.variables
 	}

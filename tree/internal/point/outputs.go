@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/pattern"
 	"eqtree/network"
 	"eqtree/tree/internal/ball"
@@ -32,7 +33,19 @@ func (p *Point) ExactRaws() []*big.Rat {
 	if p.exactRaw == nil {
 		p.exactRaw = p.net.RawExact(p.Rats())
 	}
+	for _, y := range p.raw[min(len(p.exactRaw), len(p.raw)):] { // the network is curved
+		p.exactRaw = append(p.exactRaw, new(big.Rat).SetFloat64(y.Hi))
+	}
 	return p.exactRaw
+}
+
+// runCurved lets close floats stand for the raw outputs of a curved network.
+func (p *Point) runCurved() error {
+	raw, err := expr.Of(p.net).At(p.floats, p.Rats)
+	for _, y := range raw {
+		p.raw = append(p.raw, ball.Ball{Hi: y})
+	}
+	return err
 }
 
 // Under returns the raw outputs that the network would have if its units had the

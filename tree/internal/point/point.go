@@ -69,6 +69,9 @@ func (p *Point) Set(decimals []string) error {
 			p.floats[i], _ = p.Rat(i).Float64() // an overflow gives infinity, which settles nothing
 		}
 	}
+	if p.net.Curved != nil {
+		return p.runCurved()
+	}
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"eqtree/internal/exact"
 	"eqtree/internal/problem"
-	"eqtree/internal/squash"
 	"eqtree/network"
 )
 
@@ -112,7 +111,7 @@ func finish(net *network.Network, i int, raw Interval, digits int) Interval {
 				z = new(big.Rat).Mul(z, half)
 			}
 			var enclosure [2]*big.Rat
-			enclosure[0], enclosure[1] = squash.Tanh(z, uint(spareBits+bitsPerDigit*digits+max(0, z.Denom().BitLen()-z.Num().BitLen())))
+			enclosure[0], enclosure[1] = exact.Tanh(z, uint(spareBits+bitsPerDigit*digits+max(0, z.Denom().BitLen()-z.Num().BitLen())))
 			ends[side] = enclosure[side]
 		}
 		end := ends[side]

@@ -40,7 +40,11 @@ func newCondition(ctx context.Context, net *network.Network, spec *invariants.Sp
 		return c, ctx.Err()
 	}
 	// A leaf's formula takes the place of the raw outputs, so the layers are not needed.
+	// Only the outputs must differ, or they would be taken for one.
 	blank := network.Layer{In: spec.Inputs, Out: spec.Outputs, Weights: make([]float64, spec.Inputs*spec.Outputs), Bias: make([]float64, spec.Outputs)}
+	for i := range blank.Bias {
+		blank.Bias[i] = float64(i)
+	}
 	c.lowering = problem.Lower(&network.Network{Layers: []network.Layer{blank}, Final: net.Final, Scale: net.Scale, Offset: net.Offset}, &own)
 	relaxed := c.lowering.Problem(c.holds).WithoutSimpleTanh()
 	c.sieve = solver.NewDomainContext(ctx, relaxed.Spec(0), relaxed.Formula)
@@ -96,7 +100,7 @@ func (s *surveyor) find(f *invariants.Formula, p part) (*finding, error) {
 		switch {
 		case result.Point != nil:
 			return &finding{example: result.Point.Values[:c.spec.Inputs]}, err
-		case result.Undecided:
+		case result.Undecided != nil:
 			return new(finding), err
 		}
 		return nil, err

@@ -1,7 +1,4 @@
-// Package squash encloses tanh, and with it sigmoid(z) = (1 + tanh(z/2))/2,
-// between proven bounds: rational ones of any precision, and straight lines in
-// floating point. Nothing here relies on the accuracy of package math.
-package squash
+package exact
 
 import (
 	"math"

@@ -1,0 +1,79 @@
+package expr
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/big"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/unit"
+)
+
+// At returns the results at an exact point, to about 1e-12 of the numbers that they are
+// made of. x holds the floats nearest to it. Only if the function jumps, or comes near
+// the end of its domain, does it ask for the point itself.
+func (f *Function) At(x []float64, point func() []*big.Rat) ([]float64, error) {
+	columns, arguments := estimate(f, x, denseSum)
+	results := make([]float64, len(f.Results))
+	for i := range results {
+		results[i] = f.clipped(&f.Results[i], columns)
+	}
+	if !f.isDelicate(arguments) && !slices.ContainsFunc(results, func(y float64) bool { return !isFinite(y) }) {
+		return results, nil
+	}
+	trace, _ := f.Trace(context.Background(), point(), true)
+	if trace == nil {
+		return nil, errors.New("the network is undefined there, or overflows")
+	}
+	for i := range results {
+		constant, shares := trace.Expand(&f.Results[i])
+		for _, s := range shares {
+			constant.Add(constant, s.Weight.Mul(s.Weight, new(big.Rat).SetFloat64(trace.Columns[s.Column].Middle())))
+		}
+		results[i] = exact.Finite(constant)
+	}
+	return results, nil
+}
+
+// isDelicate reports whether a small error in some argument could matter much.
+func (f *Function) isDelicate(arguments []float64) bool {
+	const near = 1e-6
+	for i, z := range arguments {
+		switch kind := f.Nodes[i].Kind; {
+		case !isFinite(z):
+			return true
+		case kind == nil:
+		case kind == unit.Step{} || kind == unit.Floor{}:
+			return true
+		case unit.Partial(kind):
+			if value, _ := kind.Estimate(z); math.Abs(z) < near || !isFinite(value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func denseSum(a *Affine, columns []float64) float64 {
+	if a.Index != nil {
+		return roundedSum(a, columns)
+	}
+	return floats.Dot(a.Weights, columns[a.First:a.End()]) + a.Bias
+}
+
+// clipped is denseSum, but keeps a clip within its limits. As the difference of two
+// ReLUs of one sum, it would pass the upper limit by their rounding errors.
+func (f *Function) clipped(a *Affine, columns []float64) float64 {
+	if len(a.Weights) == 2 && a.Weights[0] == -a.Weights[1] && a.First >= f.inputs {
+		low, high := &f.Nodes[a.First-f.inputs], &f.Nodes[a.End()-1-f.inputs]
+		shifted, width := high.Argument, low.Argument.Bias-high.Argument.Bias
+		if shifted.Bias = low.Argument.Bias; low.Kind == unit.ReLU && high.Kind == unit.ReLU && width > 0 && shifted.Equal(&low.Argument) {
+			return a.Bias + a.Weights[0]*min(columns[a.First], width)
+		}
+	}
+	return denseSum(a, columns)
+}

@@ -1,0 +1,183 @@
+package expr
+
+import (
+	"math"
+	"slices"
+
+	"eqtree/internal/unit"
+	"eqtree/network"
+)
+
+// Curve applies any kind of unit to each value.
+func (g *Graph) Curve(z []*Value, kind unit.Kind) []*Value {
+	if slope, isHinge := kind.(unit.Hinge); isHinge {
+		return g.Unit(z, float64(slope))
+	}
+	y := make([]*Value, len(z))
+	for i, v := range z {
+		y[i] = g.curve(atom{argument: v, kind: kind, depth: v.depth + 1})
+	}
+	return y
+}
+
+func (g *Graph) curve(a atom) *Value {
+	if g.curved = true; !g.spend(valueCost) {
+		return Constant(0)
+	}
+	return g.newAtom(a)
+}
+
+// Multiply returns a·b, for operands of equal length.
+func (g *Graph) Multiply(a, b []*Value) []*Value {
+	a, b = constantFirst(a, b)
+	y := make([]*Value, len(a))
+	for i := range y {
+		switch {
+		case a[i].isConstant():
+			y[i] = g.Scale(b[i:i+1], a[i].bias)[0]
+		case a[i].equals(b[i]):
+			y[i] = g.Curve(a[i:i+1], unit.Power(2))[0]
+		case g.fused(a[i], b[i]) != nil:
+			y[i] = g.Curve(a[i:i+1], g.fused(a[i], b[i]))[0]
+		case g.fused(b[i], a[i]) != nil:
+			y[i] = g.Curve(b[i:i+1], g.fused(b[i], a[i]))[0]
+		default:
+			y[i] = g.curve(atom{argument: a[i], factor: b[i], depth: max(a[i].depth, b[i].depth) + 1})
+		}
+	}
+	return y
+}
+
+func (v *Value) equals(w *Value) bool {
+	return v.first == w.first && v.bias == w.bias && slices.Equal(v.weights, w.weights)
+}
+
+// fused returns the one unit that z·gate is, or nil. Its bounds are much tighter.
+func (g *Graph) fused(z, gate *Value) unit.Kind {
+	argumentOf := func(v *Value, kind unit.Kind) *Value {
+		if v == nil || !v.isAtom() || g.atoms[v.first].kind != kind {
+			return nil
+		}
+		return g.atoms[v.first].argument
+	}
+	if x := argumentOf(gate, unit.Sigmoid); x != nil && x.equals(z) {
+		return unit.SiLU
+	}
+	if x := argumentOf(argumentOf(gate, unit.Tanh), unit.Softplus); x != nil && x.equals(z) {
+		return unit.Mish
+	}
+	return nil
+}
+
+// Quotient returns a/b, for operands of equal length.
+func (g *Graph) Quotient(a, b []*Value) []*Value { return g.Multiply(a, g.Curve(b, unit.Power(-1))) }
+
+// ELU returns z > 0 ? z : alpha·(exp z - 1).
+func (g *Graph) ELU(z []*Value, alpha float64) []*Value {
+	if alpha == 1 {
+		return g.Curve(z, unit.ELU)
+	}
+	positive := g.Unit(z, 0)
+	return g.Add(positive, g.Scale(g.Sub(g.Curve(z, unit.ELU), positive), alpha))
+}
+
+// Standardize returns x over the root of its mean square plus epsilon: RMSNorm without
+// its gain, or if centred, LayerNorm. With s the sum of the squares of d = n·(x - mean),
+// that is d·√n/√(s + n³·epsilon), so that only √n is not a float, and it is a unit.
+func (g *Graph) Standardize(x []*Value, epsilon float64, centred bool) []*Value {
+	n, ones := float64(len(x)), slices.Repeat(g.one, len(x))
+	floor := g.Scale([]*Value{Constant(epsilon)}, n)
+	if centred {
+		total := g.narrow(g.Combine(x, []Row{{Weights: ones}}))
+		x, floor = g.narrow(g.Sub(g.Scale(g.narrow(x), n), repeat(total[0], len(x)))), g.Scale(floor, n*n)
+	}
+	squares := g.Combine(g.Curve(x, unit.Power(2)), []Row{{Weights: ones}})
+	factor := g.Multiply(g.Curve(g.Add(squares, floor), unit.InverseSqrt), g.Curve([]*Value{Constant(n)}, unit.Sqrt))
+	return g.Multiply(x, repeat(factor[0], len(x)))
+}
+
+// Choose returns test > 0 ? a : b, for operands of equal length.
+func (g *Graph) Choose(test, a, b []*Value) []*Value {
+	return g.Add(b, g.Multiply(g.Curve(test, unit.Step{}), g.Sub(a, b)))
+}
+
+// Softmax returns the softmax of two or more values.
+func (g *Graph) Softmax(z []*Value) []*Value {
+	rivals := unit.Rivals(z, func(a, b *Value) *Value {
+		first := g.narrow([]*Value{a})
+		return g.Add(first, g.Curve(g.Sub([]*Value{b}, first), unit.Softplus))[0]
+	})
+	return g.Curve(g.Sub(z, rivals), unit.Sigmoid)
+}
+
+// curvedNetwork is Network for a graph with curves. If the outputs depend on none,
+// it is a chain of layers after all.
+func (g *Graph) curvedNetwork(outputs []*Value) (*network.Network, error) {
+	b := NewBuilder(g.inputs)
+	place := b.inputColumns()
+	sum := func(v *Value) Affine {
+		a := b.merged(&Affine{Bias: v.bias, Weights: v.weights, First: v.first}, place)
+		if !isFinite(a.Bias) || slices.ContainsFunc(a.Weights, func(w float64) bool { return !isFinite(w) }) {
+			g.fail("a weight is NaN or infinite")
+		}
+		return a
+	}
+	for _, a := range g.atoms[g.inputs:] {
+		if slope, _ := a.kind.(unit.Hinge); !isFinite(float64(slope)) {
+			g.fail("a unit has the slope %v", slope)
+		}
+		if a.factor != nil {
+			place = append(place, b.multiply(sum(a.argument), sum(a.factor)))
+		} else {
+			place = append(place, b.apply(a.kind, sum(a.argument)))
+		}
+	}
+	results := make([]Affine, len(outputs))
+	for i, v := range outputs {
+		results[i] = sum(v)
+	}
+	if g.err != nil {
+		return nil, g.err
+	}
+	// A quotient that cancels or is multiplied by 0 must still be defined.
+	var partial []int
+	for id, a := range g.atoms {
+		if a.kind != nil && unit.Partial(a.kind) {
+			partial = append(partial, place[id])
+		}
+	}
+	f, _ := b.Finish(results, partial...)
+	if f.Curves() != nil {
+		return &network.Network{Curved: f, Final: network.None}, nil
+	}
+	straight, x := New(g.inputs)
+	return straight.Network(straight.call(f, x))
+}
+
+func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// call returns the results of f at x.
+func (g *Graph) call(f *Function, x []*Value) []*Value {
+	columns := slices.Clone(x)
+	sum := func(a *Affine) []*Value {
+		if a.Index != nil {
+			return g.Combine(columns, []Row{{a.Index, a.Weights, a.Bias}})
+		}
+		return g.Combine(columns[a.First:a.End()], []Row{{Weights: a.Weights, Bias: a.Bias}})
+	}
+	for i, n := range f.Nodes {
+		switch n.Op {
+		case Apply:
+			columns = append(columns, g.Curve(sum(&n.Argument), n.Kind)...)
+		case Multiply:
+			columns = append(columns, g.Multiply(sum(&n.Argument), sum(&f.Nodes[i+1].Argument))...)
+		case Factor:
+			columns = append(columns, Constant(0))
+		}
+	}
+	var results []*Value
+	for i := range f.Results {
+		results = append(results, sum(&f.Results[i])...)
+	}
+	return results
+}
