@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
 	"eqtree/network/internal/checkpoint"
 	"eqtree/network/internal/sb3"
@@ -164,7 +165,7 @@ func requireValidOrRefused(t *testing.T, data []byte, options network.ReadOption
 	if err != nil {
 		return
 	}
-	if err := model.Network.Validate(); err != nil {
+	if err := expr.Validate(model.Network); err != nil {
 		t.Fatal(err)
 	}
 	if model.Lower != nil && (len(model.Lower) != model.Network.Inputs() || len(model.Upper) != len(model.Lower)) {
@@ -247,7 +248,7 @@ func FuzzAgentPickle(f *testing.F) {
 		}
 		model, err := readWeights(t.Context(), whole, network.ReadOptions{})
 		if err == nil && sb3.Normalize(t.Context(), model, pickle) == nil {
-			err = model.Network.Validate()
+			err = expr.Validate(model.Network)
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -76,6 +76,9 @@ func runWeightsCases(t *testing.T, folder string) {
 			path := filepath.Join(folder, c.Args[0])
 			model, err := Read(path, c.options(folder))
 			if c.Points == "" {
+				if err == nil {
+					err = model.Network.Validate() // a curved network opens, and has no tree
+				}
 				t.Log(err)
 				requireRefusal(t, err, c.Refuse...)
 				return

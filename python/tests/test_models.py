@@ -108,7 +108,7 @@ def test_what_has_no_tree_is_refused():
         eqtree.build(Branching(3, 1))
     with pytest.raises(eqtree.InputError, match="Tanh"):
         eqtree.build(nn.Sequential(nn.Linear(3, 3), nn.Tanh(), nn.Linear(3, 1)))
-    with pytest.raises(eqtree.InputError, match="activation_fn=torch.nn.ReLU"):
+    with pytest.raises(eqtree.InputError, match="Tanh"):
         eqtree.build(sb3.PPO("MlpPolicy", "CartPole-v1", device="cpu"))
 
     class Shielded(sb3.DQN):

@@ -32,9 +32,6 @@ func (g *agent) predict(ctx context.Context, outputs []string) (*network.Model, 
 	if err == nil {
 		err = g.chain.Err()
 	}
-	if errors.Is(err, weights.ErrCurved) {
-		err = fmt.Errorf("%w; train %s with policy_kwargs=dict(activation_fn=torch.nn.ReLU)", err, g.algorithm)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -148,6 +148,8 @@ func (a *audit) judgeNormalisation(e entry) part {
 		return unexplained
 	case mentions(e.name, "batch") && hasKind(a.items, norm):
 		return noPart
+	case mentions(e.name, "layer") && hasKind(a.items, layerNorm):
+		return noPart
 	case mentions(e.name, "layer batch group"):
 		return rewires
 	}

@@ -1,7 +1,6 @@
 package weights
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"eqtree/internal/expr"
+	"eqtree/internal/unit"
 	"eqtree/network/internal/unpickle"
 )
 
@@ -18,28 +18,28 @@ type Activation struct {
 	Settings []unpickle.Item
 }
 
-// ErrCurved is the failure of a Chain that was given a smooth activation.
-var ErrCurved = errors.New("is not piecewise linear, so the network has no exact tree")
-
 // Activate applies an activation. Only PReLU needs its module. Every activation
 // becomes units here, whether a pickle, an agent's zip or a flag named it.
 func (c *Chain) Activate(a Activation, module *Node) {
-	unit := func(description string, slopes ...float64) {
+	hinge := func(description string, slopes ...float64) {
 		c.Apply(description, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Unit(x, slopes...) })
+	}
+	curve := func(description string, kind unit.Kind) {
+		c.Apply(description, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Curve(x, kind) })
 	}
 	switch a.Class {
 	case "Identity":
 	case "ReLU":
-		unit(a.Class, 0)
+		hinge(a.Class, 0)
 	case "LeakyReLU":
 		slope := c.setting(a, "negative_slope", 0.01)
-		unit(fmt.Sprintf("LeakyReLU(%v)", slope), slope)
+		hinge(fmt.Sprintf("LeakyReLU(%v)", slope), slope)
 	case "PReLU":
 		if module == nil || module.tensor("weight") == nil {
 			c.fail("the slopes of a PReLU are missing; save the file again")
 			return
 		}
-		unit(module.Path+" (PReLU)", c.load(module, "weight")...)
+		hinge(module.Path+" (PReLU)", c.load(module, "weight")...)
 	case "ReLU6":
 		c.Clip(a.Class, []float64{c.setting(a, "min_val", 0)}, []float64{c.setting(a, "max_val", 6)})
 	case "Hardtanh":
@@ -49,11 +49,50 @@ func (c *Chain) Activate(a Activation, module *Node) {
 		c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value {
 			return g.Divide(g.Clip(g.Shift(x, 3), []float64{0}, []float64{6}), 6)
 		})
-	case "Tanh", "Sigmoid", "ELU", "GELU", "SiLU", "Softplus", "Mish":
-		c.fail("the hidden %s %w", a.Class, ErrCurved)
+	case "Tanh":
+		curve(a.Class, unit.Tanh)
+	case "Sigmoid":
+		curve(a.Class, unit.Sigmoid)
+	case "SiLU":
+		curve(a.Class, unit.SiLU)
+	case "Mish":
+		curve(a.Class, unit.Mish)
+	case "GELU":
+		if slices.ContainsFunc(a.Settings, func(item unpickle.Item) bool { return item.Key == "approximate" && item.Value == "tanh" }) {
+			curve("GELU(tanh)", unit.TanhGELU)
+		} else {
+			curve(a.Class, unit.GELU)
+		}
+	case "ELU":
+		alpha := c.setting(a, "alpha", 1)
+		c.Apply(fmt.Sprintf("ELU(%v)", alpha), func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.ELU(x, alpha) })
+	case "Softplus":
+		c.softplus(c.setting(a, "beta", 1), c.setting(a, "threshold", softplusThreshold))
+	case "Softmax":
+		c.softmax(a)
 	default:
-		c.fail("the hidden %s is an activation that eqtree does not read", a.Class)
+		c.fail("the hidden %s is an activation that is not read from weights; %s", a.Class, ExportAdvice)
 	}
+}
+
+// softplusThreshold is where PyTorch by default takes softplus z to be z. There
+// the two differ by far less than float32 rounds.
+const softplusThreshold = 20
+
+func (c *Chain) softplus(beta, threshold float64) {
+	if threshold < softplusThreshold {
+		c.fail("a Softplus has the threshold %v, where it jumps; train it with the default of %d", threshold, softplusThreshold)
+	}
+	c.Apply(fmt.Sprintf("Softplus(%v)", beta), func(g *expr.Graph, x []*expr.Value) []*expr.Value {
+		return g.Divide(g.Curve(g.Scale(x, beta), unit.Softplus), beta)
+	})
+}
+
+func (c *Chain) softmax(a Activation) {
+	if slices.ContainsFunc(a.Settings, func(item unpickle.Item) bool { return item.Key == "dim" && item.Value == 0 }) || c.Width() < 2 {
+		c.fail("a hidden Softmax runs over the batch, or over one value; %s", ExportAdvice)
+	}
+	c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Softmax(x) })
 }
 
 func (c *Chain) setting(a Activation, name string, byDefault float64) float64 {
@@ -74,7 +113,7 @@ func (c *Chain) setting(a Activation, name string, byDefault float64) float64 {
 const (
 	flagClasses  = "ReLU LeakyReLU Identity ReLU6 Hardtanh Hardsigmoid Tanh Sigmoid ELU GELU SiLU Softplus Mish"
 	otherClasses = "PReLU RReLU SELU CELU Softsign Hardswish Tanhshrink Softshrink Hardshrink LogSigmoid GLU Softmax LogSoftmax Softmin"
-	flagKinds    = "relu, leaky_relu:SLOPE, identity, relu6, hardtanh, hardsigmoid, tanh, sigmoid, elu, gelu, silu, softplus or mish"
+	flagKinds    = "relu, leaky_relu:SLOPE, identity, relu6, hardtanh, hardsigmoid, tanh, sigmoid, elu[:ALPHA], gelu[:tanh], silu, softplus or mish"
 )
 
 var activationClasses = func() map[string]string {
@@ -112,13 +151,18 @@ func parseActivation(text string) (Activation, error) {
 	}
 	name, argument, hasArgument := strings.Cut(text, ":")
 	a := Activation{Class: classNamed(name)}
+	number, err := strconv.ParseFloat(strings.TrimSpace(argument), 64)
+	isNumber := err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
 	switch {
 	case a.Class == "LeakyReLU":
-		slope, err := strconv.ParseFloat(strings.TrimSpace(argument), 64)
-		if err != nil || math.IsNaN(slope) || math.IsInf(slope, 0) {
+		if !isNumber {
 			return a, fmt.Errorf("--activation %s needs a slope, as in leaky_relu:0.01, which is PyTorch's default", text)
 		}
-		a.Settings = []unpickle.Item{{Key: "negative_slope", Value: slope}}
+		a.Settings = []unpickle.Item{{Key: "negative_slope", Value: number}}
+	case a.Class == "ELU" && hasArgument && isNumber:
+		a.Settings = []unpickle.Item{{Key: "alpha", Value: number}}
+	case a.Class == "GELU" && argument == "tanh":
+		a.Settings = []unpickle.Item{{Key: "approximate", Value: argument}}
 	case hasArgument || !isOneOf(a.Class, flagClasses):
 		return a, fmt.Errorf("--activation is %s, not %q", flagKinds, text)
 	}
@@ -127,11 +171,14 @@ func parseActivation(text string) (Activation, error) {
 
 // flag returns the value of --activation that means a, or "" if none does.
 func (a Activation) flag() string {
-	defaults := map[string]any{"min_val": -1.0, "max_val": 1.0, "alpha": 1.0, "beta": 1.0, "threshold": 20.0, "approximate": "none"}
+	defaults := map[string]any{"min_val": -1.0, "max_val": 1.0, "beta": 1.0, "threshold": 20.0}
 	if a.Class == "ReLU6" {
 		defaults["min_val"], defaults["max_val"] = 0.0, 6.0
 	}
-	slope := any("SLOPE")
+	argument := ""
+	if a.Class == "LeakyReLU" {
+		argument = ":SLOPE"
+	}
 	for _, item := range a.Settings {
 		if number, ok := Number(item.Value); ok {
 			item.Value = number
@@ -139,15 +186,12 @@ func (a Activation) flag() string {
 		if usual, matters := defaults[item.Key]; matters && item.Value != usual {
 			return ""
 		}
-		if item.Key == "negative_slope" {
-			slope = item.Value
+		if item.Key == "negative_slope" || item.Key == "alpha" && item.Value != 1.0 || item.Key == "approximate" && item.Value != "none" {
+			argument = fmt.Sprintf(":%v", item.Value)
 		}
 	}
-	switch {
-	case a.Class == "LeakyReLU":
-		return fmt.Sprint("leaky_relu:", slope)
-	case isOneOf(a.Class, flagClasses):
-		return strings.ToLower(a.Class)
+	if !isOneOf(a.Class, flagClasses) {
+		return ""
 	}
-	return ""
+	return strings.Replace(strings.ToLower(a.Class), "leaky", "leaky_", 1) + argument
 }

@@ -1,11 +1,13 @@
 package weights
 
 import (
-	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
+	"eqtree/network/internal/unpickle"
 )
 
 // build returns the model that runs the items, and notes what that assumed.
@@ -15,7 +17,11 @@ func (r *reader) build(format string, items []item) (*network.Model, error) {
 		return nil, err
 	}
 	chain := NewChain(r.ctx, firstDense(items).in)
-	for i, it := range items {
+	hidden := items
+	if items[len(items)-1].kind == squash {
+		hidden = items[:len(items)-1]
+	}
+	for _, it := range hidden {
 		r.noteTwins(it.node)
 		switch it.kind {
 		case dense:
@@ -24,11 +30,9 @@ func (r *reader) build(format string, items []item) (*network.Model, error) {
 			chain.batchNorm(it.node, r.epsilon(chain, it.node))
 		case assumed:
 			chain.Activate(r.activation, nil)
-		case squash:
-			if i < len(items)-1 {
-				chain.Activate(it.activation, it.node)
-			}
-		case unit:
+		case layerNorm:
+			applyLayerNorm(chain, it.node)
+		case known, squash:
 			chain.Activate(it.activation, it.node)
 			if it.node != nil && it.node.Module == nil {
 				r.assume("%s is a PReLU", it.node.label())
@@ -36,23 +40,20 @@ func (r *reader) build(format string, items []item) (*network.Model, error) {
 		}
 	}
 	model, err := chain.Model(format, final)
-	if errors.Is(err, ErrCurved) {
-		err = fmt.Errorf("%w; train it with nn.ReLU or nn.LeakyReLU", err)
-	}
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case hasKind(items, assumed) && r.options.Activation == "":
 		r.assumed = slices.Insert(r.assumed, 0, "the activation is relu, as the file holds only weights; --activation names another")
-	case !hasKind(items, assumed) && r.options.Activation != "" && slices.ContainsFunc(items, r.differsFromFlag):
+	case !hasKind(items, assumed) && r.options.Activation != "" && slices.ContainsFunc(hidden, r.differsFromFlag):
 		return nil, fmt.Errorf("--activation does not apply, as every activation is known already (%s); leave it out", model.Understood[0])
 	}
 	return model, nil
 }
 
 func (r *reader) differsFromFlag(it item) bool {
-	return it.kind == unit && it.activation.flag() != r.activation.flag()
+	return (it.kind == known || it.kind == squash) && it.activation.flag() != r.activation.flag()
 }
 
 // noteTwins says which tensors of a layer are stored under another name. The file
@@ -63,6 +64,25 @@ func (r *reader) noteTwins(layer *Node) {
 			r.assume("%s is tied to %s as it stands, not transposed", node.Path, node.Twin)
 		}
 	}
+}
+
+// applyLayerNorm applies a pickled LayerNorm over all of a layer's values.
+func applyLayerNorm(chain *Chain, layer *Node) {
+	shape, _ := unpickle.Ints(layer.Module.Attribute("normalized_shape"))
+	epsilon, ok := Number(layer.Module.Attribute("eps"))
+	if !ok || !(epsilon > 0) || math.IsInf(epsilon, 0) || !slices.Equal(shape, []int{chain.Width()}) {
+		chain.fail("%s is not a LayerNorm over %d values with a positive eps; %s", layer.label(), chain.Width(), ExportAdvice)
+	}
+	gain, offset := chain.vector(layer, "weight", chain.Width()), chain.vector(layer, "bias", chain.Width())
+	chain.Apply(layer.Path+" (LayerNorm)", func(g *expr.Graph, x []*expr.Value) []*expr.Value {
+		if x = g.Standardize(x, epsilon, true); gain != nil {
+			x = g.Scale(x, gain...)
+		}
+		if offset != nil {
+			x = g.Shift(x, offset...)
+		}
+		return x
+	})
 }
 
 func (r *reader) epsilon(chain *Chain, layer *Node) float64 {

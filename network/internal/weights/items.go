@@ -13,7 +13,7 @@ type item struct {
 	kind       kind
 	node       *Node
 	in, out    int        // widths; 0 if any will do
-	activation Activation // of a unit
+	activation Activation // of a known activation or a squash
 	// closed marks the last layer of a Sequential that is known to have
 	// activations inside and none at its end.
 	closed bool
@@ -28,11 +28,12 @@ type kind int
 const (
 	dense kind = iota + 1
 	norm
-	unit    // a known activation
-	slot    // a module without weights, of unknown class
-	seam    // a place where forward's code may call a function
-	squash  // a known Tanh, Sigmoid or Softmax, which is the final step if it comes last
-	assumed // the activation that the file does not record
+	layerNorm // only if pickled: weights do not tell it from a GroupNorm
+	known     // an activation that the file or --layers names
+	slot      // a module without weights, of unknown class
+	seam      // a place where forward's code may call a function
+	squash    // a known Tanh, Sigmoid or Softmax, which is the final step if it comes last
+	assumed   // the activation that the file does not record
 )
 
 func hasKind(items []item, kinds ...kind) bool {
@@ -183,7 +184,7 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 		return append(items, item{kind: seam, open: true}), nil
 	}
 	likelySequential := node.Separate || isOneOf(node.name, "module _orig_mod net model seq sequential")
-	if likelySequential && !hasKind(items, slot, seam, unit) && newBlock(node, items).dense > 1 && r.options.Activation == "" {
+	if likelySequential && !hasKind(items, slot, seam, known) && newBlock(node, items).dense > 1 && r.options.Activation == "" {
 		return nil, fmt.Errorf("the numbering of %s leaves no place for an activation; if one runs between them, say so with --activation relu, and otherwise %s",
 			describeBlocks(blocks), ExportAdvice)
 	}
@@ -198,7 +199,7 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 }
 
 func closeSequential(items []item) []item {
-	if hasKind(items, slot, unit) {
+	if hasKind(items, slot, known) {
 		items[len(items)-1].closed = true
 	}
 	return items
@@ -240,7 +241,7 @@ func classify(layer *Node) (item, error) {
 	case len(shape) == 2 && (only("weight bias") || matrixName(layer) != "weight" && only("weight weight_orig weight_mask bias")):
 		return item{kind: dense, node: layer, in: shape[1], out: shape[0]}, nil
 	case len(shape) == 1 && only("weight") && (shape[0] == 1 || mentions(layer.name, "prelu relu act activation") || isPlainlyPReLU(layer)):
-		it := item{kind: unit, node: layer, activation: Activation{Class: "PReLU"}}
+		it := item{kind: known, node: layer, activation: Activation{Class: "PReLU"}}
 		if shape[0] > 1 {
 			it.in, it.out = shape[0], shape[0]
 		}
@@ -262,16 +263,16 @@ func isPlainlyPReLU(layer *Node) bool {
 func refuseLayer(layer *Node, shape []int, names []string) error {
 	switch {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "weight_hh") }):
-		return fmt.Errorf("%s is recurrent (an LSTM, GRU or RNN), so the network has no exact tree; train a feed-forward one, on stacked observations if need be", layer.label())
+		return fmt.Errorf("%s is recurrent (an LSTM, GRU or RNN), so its output depends on a hidden state and is no function of the input; train a feed-forward one, on stacked observations if need be", layer.label())
 	case slices.Contains(names, "weight_g") || slices.Contains(names, "weight_u") || layer.At("parametrizations") != nil:
 		return fmt.Errorf("%s computes its weight from other tensors, as under weight_norm or spectral_norm. "+
 			"Call torch.nn.utils.parametrize.remove_parametrizations, remove_weight_norm or remove_spectral_norm before saving, or %s", layer.label(), ExportAdvice)
 	case slices.Contains(names, "in_proj_weight"):
-		return errNotPiecewiseLinear(layer.label() + ", an attention layer,")
+		return fmt.Errorf("%s is an attention layer, which is not read from weights; %s", layer.label(), ExportAdvice)
 	case len(shape) > 2:
 		return fmt.Errorf("%s is a convolution (Conv), whose stride and padding are not among its weights; %s", layer.label(), ExportAdvice)
 	case len(shape) == 1 && len(names) <= 2:
-		return fmt.Errorf("%s looks like a LayerNorm, GroupNorm or RMSNorm, which has no exact tree; train without it, or with BatchNorm. If it is something else, %s",
+		return fmt.Errorf("%s looks like a LayerNorm, GroupNorm or RMSNorm, which weights do not tell apart; %s",
 			layer.label(), ExportAdvice)
 	}
 	return fmt.Errorf("%s is not a plain Linear or BatchNorm layer: it holds %s; %s", layer.label(), list(names), ExportAdvice)

@@ -46,6 +46,8 @@ func (r *reader) flattenPickled(node *Node) ([]item, error) {
 		}
 		it, err := classify(node)
 		return []item{it}, err
+	case class == "LayerNorm":
+		return []item{{kind: layerNorm, node: node}}, nil
 	case classNamed(class) != "":
 		return []item{activationItem(node, activation)}, nil
 	}
@@ -60,7 +62,7 @@ func activationItem(node *Node, activation Activation) item {
 	if isOneOf(activation.Class, "Tanh Sigmoid Softmax LogSoftmax") {
 		return item{kind: squash, node: node, activation: activation}
 	}
-	return item{kind: unit, node: node, activation: activation}
+	return item{kind: known, node: node, activation: activation}
 }
 
 // requirePlainForward refuses a module that runs more than its class's forward.
@@ -105,12 +107,6 @@ func refuseClass(node *Node, class string) error {
 		return ambiguous("%s. If that does more than call layers in turn, %s", custom, ExportAdvice)
 	case isOneOf(class, "LSTM GRU RNN LSTMCell GRUCell RNNCell"):
 		return refuseLayer(node, nil, []string{"weight_hh"})
-	case isOneOf(class, "LayerNorm GroupNorm RMSNorm InstanceNorm1d MultiheadAttention"):
-		return errNotPiecewiseLinear(fmt.Sprintf("the %s %s", class, node.label()))
 	}
 	return fmt.Errorf("%s is a %s, which is not read from a pickle; %s", node.label(), class, ExportAdvice)
-}
-
-func errNotPiecewiseLinear(what string) error {
-	return fmt.Errorf("%s %w; train the network without it", what, ErrCurved)
 }

@@ -57,7 +57,7 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 		return nil, ambiguous("it is unclear where the BatchNorm layers between %s and %s run", before.node.label(), after.node.label())
 	}
 	r.noteCrowdedGap(before, between, after)
-	if hasKind(between, unit, squash) {
+	if hasKind(between, known, squash) {
 		return between, nil
 	}
 	room := slot
@@ -80,7 +80,7 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 	}
 	closed := before.closed || slices.ContainsFunc(between, func(it item) bool { return it.closed })
 	open := slices.ContainsFunc(between, func(it item) bool { return it.open })
-	aroundNorm := hasKind(between[first:last], norm)
+	aroundNorm := hasKind(between[first:last], norm, layerNorm)
 	switch {
 	case room == seam && closed:
 		return nil, r.errUnclearActivation("the Sequential around %s ends without an activation, and the file does not say whether one runs before %s", before, after)
@@ -91,7 +91,7 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 	case aroundNorm && (room == slot || definesModuleBeforeNorm(before, between, after)):
 		return nil, r.errUnclearActivation("between %s and %s, the activation may run before or after the BatchNorm", before, after)
 	case aroundNorm:
-		r.assume("a BatchNorm runs before the activation; if not, name relu where it runs in --layers")
+		r.assume("a normalisation runs before the activation; if not, name relu where it runs in --layers")
 	}
 	if room == seam && (isNumber(before.node.name) || isNumber(after.node.name)) && before.node.parent != after.node.parent {
 		r.assume("the activation runs between %s and %s; if not, list identity there in --layers", before.node.label(), after.node.label())
@@ -103,7 +103,7 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 func (r *reader) noteCrowdedGap(before item, between []item, after item) {
 	unexplained := -1
 	for _, it := range between {
-		if unexplained += it.skipped; it.kind == unit {
+		if unexplained += it.skipped; it.kind == known {
 			unexplained++
 		}
 	}

@@ -157,7 +157,7 @@ func (r *reader) flattenListed() ([]item, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.spelledOut = r.spelledOut || len(items) == 1 && (items[0].kind == unit || items[0].kind == squash && i < len(r.options.Layers)-1)
+		r.spelledOut = r.spelledOut || len(items) == 1 && (items[0].kind == known || items[0].kind == squash && i < len(r.options.Layers)-1)
 		blocks = append(blocks, &block{items: items})
 	}
 	if !r.spelledOut {

@@ -146,6 +146,9 @@ def algorithms() -> None:
     reads("crossq.zip", "BatchRenorm", contrib.CrossQ, TORQUES, {"n_critics": 1, "batch_norm_eps": 0.25})
     reads("crossq_sde.zip", "gSDE", contrib.CrossQ, TORQUES, {"n_critics": 1, "net_arch": [3]}, use_sde=True)
     reads("crossq_plain.zip", "!BatchRenorm", contrib.CrossQ, TORQUES, {"n_critics": 1, "batch_norm": False})
+    model = reads("tanh.zip", "Tanh", sb3.A2C, TORQUES)
+    normalized(model, "tanh.zip", "curved_vecnormalize.pkl", "raw observations")
+    reads("gelu.zip", "GELU", sb3.TD3, TORQUES, {"n_critics": 1, "activation_fn": nn.GELU})
     reads("ars.zip", "tanh", contrib.ARS, TORQUES)
     reads("ars_clipped.zip", "clip", contrib.ARS, TORQUES, {"squash_output": False})
     reads("ars_discrete.zip", "argmax", contrib.ARS, CHOICES)
@@ -236,10 +239,6 @@ def wrappers() -> None:
 
 def refusals() -> None:
     image = spaces.Box(0, 255, (1, 36, 36), np.uint8)
-    agent("tanh.zip", sb3.A2C, CHOICES, {"net_arch": [1]})
-    cases.refuses("tanh.zip", "Tanh", "policy_kwargs=dict(activation_fn=torch.nn.ReLU)")
-    agent("gelu.zip", sb3.DQN, CHOICES, {"net_arch": [1], "activation_fn": nn.GELU})
-    cases.refuses("gelu.zip", "GELU", "policy_kwargs")
     refuses("cnn", ["CNN"], sb3.DQN, CHOICES, observations=image, policy="CnnPolicy")
     refuses("image", ["is an image"], sb3.DQN, CHOICES, observations=image)
     camera = spaces.Dict(camera=image, pose=OBSERVATIONS)

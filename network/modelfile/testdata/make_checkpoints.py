@@ -145,6 +145,7 @@ def activations() -> None:
         save(f"named_{name}.pt", {"state_dict": net.state_dict(), "hyper_parameters": settings})
         refuses(f"named_{name}.pt", words)
     reads("named_module.pt --activation leaky_relu:0.5", with_activation(net, nn.LeakyReLU(0.5)), "!left out")
+    reads("named_string.pt --activation tanh", with_activation(net, nn.Tanh()), "!left out")
     reads("named_linear.pt --activation identity", with_activation(net, nn.Identity()))
     reads("named_string.pt --activation relu", net, "Tanh", "left out")
     refuses("named_last.pt --activation relu", "--final sigmoid")

@@ -32,7 +32,20 @@ def encodings() -> None:
         reads(name, net, "the activation is relu")
     reads("zip.pt --activation leaky_relu:0.25", Sequential(net[0], nn.LeakyReLU(0.25), net[2], nn.LeakyReLU(0.25), net[4]))
     reads("zip.pt --activation identity", Sequential(net[0], net[2], net[4]))
-    cases.refuses("zip.pt --activation tanh", "Tanh", "no exact tree")
+    curves = {
+        "tanh": nn.Tanh(),
+        "sigmoid": nn.Sigmoid(),
+        "elu": nn.ELU(),
+        "elu:0.5": nn.ELU(0.5),
+        "gelu": nn.GELU(),
+        "gelu:tanh": nn.GELU("tanh"),
+        "silu": nn.SiLU(),
+        "softplus": nn.Softplus(),
+        "mish": nn.Mish(),
+    }
+    for kind, curve in curves.items():
+        reads(f"zip.pt --activation {kind}", Sequential(net[0], curve, net[2], curve, net[4]))
+    reads("zip.pt --layers 0,tanh,2,relu,4,sigmoid", Sequential(net[0], nn.Tanh(), net[2], ReLU(), net[4], nn.Sigmoid()))
     cases.refuses("zip.pt --activation softsign", "relu, leaky_relu:SLOPE")
     cases.refuses("zip.pt --prefix actor", "no module named", "actor")
     cases.refuses("zip.pt --normalize zip.pt", "vecnormalize.pkl")
@@ -193,8 +206,8 @@ def pickled_modules() -> None:
     cases.refuses("log_softmax.pt", "--final argmax")
     reads("log_softmax.pt --final argmax", lambda x: net(x).argmax(1))
     for name, activation in ("hidden_tanh.pt", nn.Tanh()), ("gelu.pt", nn.GELU()):
-        whole(name, Sequential(Linear(2, 1), activation, Linear(1, 1)))
-        cases.refuses(name, type(activation).__name__, "no exact tree")
+        reads(name, whole(name, Sequential(Linear(2, 1), activation, Linear(1, 1))), type(activation).__name__)
+    cases.refuses("hidden_tanh.pt --activation relu", "does not apply")
     hooked = Linear(2, 1)
     hooked.register_forward_hook(negate)
     whole("hook.pt", hooked)
@@ -207,6 +220,19 @@ def pickled_modules() -> None:
     reads("custom_leaky.pt --layers fc1,act,fc2", lambda x: m.fc2(m.act(m.fc1(x))))
     whole("custom_function.pt", Custom(fc1=Linear(2, 1), fc2=Linear(1, 1), activation=torch.tanh))
     cases.refuses("custom_function.pt --layers fc1,fc2 --final tanh", "--activation tanh")
+
+
+def pickled_curves() -> None:
+    bare_norm = nn.LayerNorm(3, elementwise_affine=False)
+    for name, steps in [
+        ("whole_curves.pt", [nn.ELU(2), nn.Softplus(3), nn.GELU("tanh")]),
+        ("whole_layer_norms.pt", [bare_norm, nn.SiLU(), nn.LayerNorm(3, eps=0.25)]),
+        ("whole_softmax.pt", [nn.Softmax(1)]),
+    ]:
+        reads(name, whole(name, Sequential(Linear(2, 3), *steps, Linear(3, 2), nn.Tanh())))
+    for name, step, word in ("jump.pt", nn.Softplus(threshold=2), "jumps"), ("selu.pt", nn.SELU(), "SELU"):
+        whole(name, Sequential(Linear(2, 1), step, Linear(1, 1)))
+        cases.refuses(name, word)
 
 
 def arrays() -> None:
@@ -230,7 +256,18 @@ def arrays() -> None:
 
 
 if __name__ == "__main__":
-    for group in encodings, checkpoints, named_layers, hinted_orders, heads, sequences, declared_activations, pickled_modules, arrays:
+    for group in (
+        encodings,
+        checkpoints,
+        named_layers,
+        hinted_orders,
+        heads,
+        sequences,
+        declared_activations,
+        pickled_modules,
+        pickled_curves,
+        arrays,
+    ):
         torch.manual_seed(1)
         group()
     cases.save()
