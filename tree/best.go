@@ -17,26 +17,24 @@ const (
 	// leaves. It holds up to three copies in memory.
 	maxBestSize = 256 << 20
 	// copyTime is how long past a deadline a finished tree may take to be copied.
-	copyTime = time.Hour
+	// After that the build stops, and can be resumed.
+	copyTime = 700 * time.Millisecond
 )
 
 // compress takes assembled nodes to the level that the options ask for, and adds
 // its stages to the summary.
 func (b *builder) compress(ctx context.Context, nodes *build.Tree, summary *Summary) (*treefile.Subtree, func(io.Writer) error, error) {
-	if b.options.Compress != Best {
+	tooLarge := b.options.Compress == Best && nodes.Root.Size > maxBestSize
+	if tooLarge {
+		b.options.Warn(fmt.Sprintf("--compress best searches trees of up to %d MB, so this one is only merged", maxBestSize>>20))
+	}
+	if tooLarge || b.options.Compress != Best {
 		return &nodes.Root, func(w io.Writer) error { return nodes.WriteNodes(ctx, w) }, nil
 	}
-	writeMerged := func(w io.Writer) error {
-		ctx, stop := best.Outlast(ctx, copyTime)
-		defer stop()
-		return nodes.WriteNodes(ctx, w)
-	}
-	if nodes.Root.Size > maxBestSize {
-		b.options.Warn(fmt.Sprintf("--compress best searches trees of up to %d MB, so this one is only merged", maxBestSize>>20))
-		return &nodes.Root, writeMerged, nil
-	}
+	copying, stop := best.Outlast(ctx, copyTime)
+	defer stop()
 	merged := bytes.NewBuffer(make([]byte, 0, nodes.Root.Size+bytes.MinRead))
-	if err := writeMerged(merged); err != nil {
+	if err := nodes.WriteNodes(copying, merged); err != nil {
 		return nil, nil, err
 	}
 	job := best.Job{Network: b.header.Network, Domain: b.job.Domain(), Regions: nodes.Tally.Regions, Workers: b.options.Workers}
