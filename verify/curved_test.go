@@ -145,3 +145,36 @@ func TestSoftmaxOutputsAreNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownSaysHowFarItGot(t *testing.T) {
+	for seed := range 12 {
+		net, _ := exprtest.Network(testkit.Rand(seed), false, 2, 6, 6, 1)
+		net.Final = []network.Final{network.None, network.Sigmoid}[seed%2]
+		reachable, err := Reach(t.Context(), net, parse(t, net, square), Options{Precision: 1e-9})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := reachable.Ranges[0]
+		claim, sign, end := "assert 2 * y0 <= ", 1.0, 2*r.Max.Value
+		if seed%4 >= 2 {
+			claim, sign, end = "assert 2 * y0 >= ", -1, 2*r.Min.Value
+		}
+		// The claim is just false, so the bound must admit the extreme value.
+		limit := end - sign*1e-8*max(1, math.Abs(end))
+		s, err := newSession(t.Context(), net, parse(t, net, square, fmt.Sprint(claim, limit)), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := Result{Verdict: Unknown}
+		if err := s.decide(s.spec.Asserts[0], 3, &result); err != nil || result.Verdict == Holds {
+			t.Fatalf("seed %d: %+v, %v", seed, result, err)
+		} else if result.Verdict == Violated {
+			continue
+		}
+		got := result.Standing
+		if got.Term != "2*y0" || got.Falls != (sign < 0) || got.Limit != limit || len(got.Narrow) == 0 ||
+			!(sign*got.Proved >= sign*limit) || math.IsInf(got.Proved, 0) || sign*got.Seen > sign*limit || math.Abs(got.Seen-2*got.Closest.Outputs[0]) > 1e-9 {
+			t.Errorf("seed %d: %+v, where the extreme is %v", seed, got, end)
+		}
+	}
+}

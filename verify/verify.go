@@ -60,8 +60,10 @@ type Result struct {
 	// Fragile marks a counterexample that does not survive rounding to float32.
 	// The search for one that does has then failed.
 	Fragile bool
-	Vacuous bool  // it holds because its premise is never true
-	Reason  error // why it is unknown: the context's error, ErrPrecision, or a curve's need of bounds
+	Vacuous bool // it holds because its premise is never true
+	// Standing, if set, tells how far the search got on an unknown verdict.
+	Standing *Standing
+	Reason   error // why it is unknown: the context's error, ErrPrecision, or a curve's need of bounds
 }
 
 // ErrPrecision is the reason for an unknown verdict on an assert over a curve, such
@@ -228,6 +230,7 @@ func (s *session) decideAll(report *Report) error {
 func (s *session) decide(assert invariants.Statement, budget int64, result *Result) error {
 	p := s.within(invariants.Not(assert.Formula))
 	found, err := s.find(p, budget)
+	result.Standing = cmp.Or(s.standing(assert.Formula, found.Standing), result.Standing)
 	switch {
 	case found.Point != nil:
 		point, survives, err := s.sturdiest(p, found)
@@ -256,6 +259,6 @@ func (s *session) pass(assert invariants.Statement, budget int64, result *Result
 		}
 		result.Vacuous = premise.Point == nil && premise.Undecided == nil
 	}
-	result.Verdict = Holds
+	result.Verdict, result.Standing = Holds, nil
 	return nil
 }

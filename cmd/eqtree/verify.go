@@ -103,13 +103,14 @@ type verifyReport struct {
 }
 
 type verifyAssert struct {
-	Name           string         `json:"name,omitempty"`
-	Text           string         `json:"text"`
-	Position       string         `json:"position"`
-	Verdict        verify.Verdict `json:"verdict"`
-	Vacuous        bool           `json:"vacuous"`
-	Reason         string         `json:"reason,omitempty"`
-	Counterexample *verifyWitness `json:"counterexample,omitempty"`
+	Name           string          `json:"name,omitempty"`
+	Text           string          `json:"text"`
+	Position       string          `json:"position"`
+	Verdict        verify.Verdict  `json:"verdict"`
+	Vacuous        bool            `json:"vacuous"`
+	Reason         string          `json:"reason,omitempty"`
+	Counterexample *verifyWitness  `json:"counterexample,omitempty"`
+	Standing       *verifyStanding `json:"standing,omitempty"`
 }
 
 type verifyWitness struct {
@@ -127,7 +128,7 @@ func newVerifyReport(spec *invariants.Spec, report *verify.Report, elapsed time.
 	result := verifyReport{Verdict: report.Verdict, Domain: spec.Text, Seconds: elapsed.Seconds()}
 	for i, r := range report.Results {
 		a := spec.Asserts[i]
-		entry := verifyAssert{Name: a.Name, Text: a.Text, Position: a.Position.String(), Verdict: r.Verdict, Vacuous: r.Vacuous || report.EmptyDomain, Reason: verifyReason(r)}
+		entry := verifyAssert{Name: a.Name, Text: a.Text, Position: a.Position.String(), Verdict: r.Verdict, Vacuous: r.Vacuous || report.EmptyDomain, Reason: verifyReason(r), Standing: newVerifyStanding(r.Standing)}
 		if w := r.Counterexample; w != nil {
 			c := &verifyWitness{Outputs: w.Outputs, Bools: w.Bools, Vars: map[string]float64{}, ExactVars: map[string]string{}, SurvivesFloat32: !r.Fragile}
 			if c.Inputs, c.Exact = checkNumbers(w.Inputs); w.Action >= 0 {
@@ -174,6 +175,7 @@ func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seco
 		}
 		if r.Reason != nil {
 			in.field("  reason", verifyReason(r))
+			printStanding(in, spec, r.Standing)
 		}
 	}
 	in.field("domain", spec.Summary)

@@ -73,6 +73,9 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	return s
 }
 
+// InputGains returns what the last Choose expected from halving each input.
+func (b *Brancher) InputGains() []float64 { return b.inputGains }
+
 func (b *Brancher) splitPoint(u int) (at float64, splits bool) {
 	const finestFactor = 1e-7 // of its size; a product is then within about 1e-14 of a plane
 	switch kind, z := b.optimizer.unit(u), b.optimizer.ranges[u].Interval; kind.Shape {

@@ -79,6 +79,23 @@ func (o *Optimizer) Cut() []float64 {
 	return slices.Clone(o.form[:1+o.system.Inputs])
 }
 
+// Ceilings bounds a condition, and its negation, at the node's solutions. There every
+// term of the joint bound's sum is at most the whole.
+func (o *Optimizer) Ceilings(id int) (above, below float64) {
+	ceilings := [2]float64{math.Inf(1), math.Inf(1)}
+	side, i := o.node.Sides[id], slices.Index(o.net.conditions().ids, int32(id))
+	if i >= 0 {
+		copy(ceilings[:], o.peaks[2*i:])
+	}
+	if own := formIndex(0, side); side != Open {
+		ceilings[1-own] = min(ceilings[1-own], 0)
+		if i >= 0 && side.Assumed() && o.weights[i] > 0 && o.weights[i] < largest {
+			ceilings[own] = min(ceilings[own], o.bound/o.weights[i]*inflate)
+		}
+	}
+	return ceilings[0], ceilings[1]
+}
+
 // Clip shrinks box, a copy of the node's, to the part that the linear bounds
 // leave possible. It follows a call of Optimize that did not refute the node.
 func (o *Optimizer) Clip(box Box) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"eqtree/internal/display"
+	"eqtree/internal/exact"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -128,7 +129,26 @@ func (b *Book) digitsFor(form []float64) int {
 // Affine writes a form as a sum: "0.3*position - velocity + 1".
 func (b *Book) Affine(form []float64) string { return b.sum(form, b.digitsFor(form)) }
 
-func (b *Book) sum(form []float64, digits int) string {
+func (b *Book) sum(form []float64, digits int) string { return sum(form, b.Inputs, digits) }
+
+// Term writes a sum of a spec's variables, in full precision.
+func Term(spec *invariants.Spec, net *network.Network, summands []invariants.Summand) string {
+	var form []float64
+	var names []string
+	for _, s := range summands {
+		name := spec.Variables[s.Variable].Name
+		if i := s.Variable - spec.Raw(0); 0 <= i && i < spec.Outputs {
+			if name = spec.Variables[spec.Output(i)].Name; net.Final != network.None && net.Final != network.Argmax {
+				name = "raw(" + name + ")"
+			}
+		}
+		form, names = append(form, exact.Finite(s.Coefficient)), append(names, display.Clean(name))
+	}
+	return sum(form, names, 17)
+}
+
+// sum writes a multiple of each name, and then the constant if there is one.
+func sum(form []float64, names []string, digits int) string {
 	var text strings.Builder
 	for i, c := range form {
 		switch {
@@ -142,12 +162,12 @@ func (b *Book) sum(form []float64, digits int) string {
 			text.WriteString("-")
 		}
 		switch size := math.Abs(c); {
-		case i == len(b.Inputs):
+		case i == len(names):
 			text.WriteString(display.Number(size, digits))
 		case size == 1:
-			text.WriteString(b.Inputs[i])
+			text.WriteString(names[i])
 		default:
-			text.WriteString(display.Number(size, digits) + "*" + b.Inputs[i])
+			text.WriteString(display.Number(size, digits) + "*" + names[i])
 		}
 	}
 	if text.Len() == 0 {

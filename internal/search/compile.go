@@ -31,6 +31,7 @@ type program struct {
 	booleans
 	limits     []limit
 	conditions []int // the logic node of each condition
+	watched    []int // the soft conditions, unless they are many
 }
 
 // A limit is an atom over one free variable, sign·x > threshold. It needs no row:
@@ -111,13 +112,27 @@ func (g *program) addAtoms(columns []int) (conditions []expr.Affine, soft []bool
 			g.limits = append(g.limits, g.newLimit(node, columns[t.Summands[0].Variable], t))
 			continue
 		}
-		if size := new(big.Rat).Abs(t.Constant); size.Cmp(problem.Rat(farthest)) > 0 {
-			t = t.Times(size.Inv(size)) // y < 1e308 must not overflow
+		if t = moderate(t); onOutputs(t) && !equalities[formula.Key(t)] {
+			g.watched = append(g.watched, len(conditions))
 		}
 		g.conditions, conditions = append(g.conditions, node), append(conditions, rounded(t, columns))
-		soft = append(soft, onOutputs(t) && !equalities[formula.Key(t)])
+	}
+	soft = make([]bool, len(conditions))
+	for _, k := range g.watched {
+		soft[k] = true
+	}
+	if len(g.watched) > mostWatched {
+		g.watched = nil
 	}
 	return conditions, soft
+}
+
+// moderate scales a normalised term so that y < 1e308 does not overflow.
+func moderate(t invariants.Term) invariants.Term {
+	if size := new(big.Rat).Abs(t.Constant); size.Cmp(problem.Rat(farthest)) > 0 {
+		return t.Times(size.Inv(size))
+	}
+	return t
 }
 
 func (g *program) newLimit(node, input int, t invariants.Term) limit {

@@ -102,7 +102,7 @@ func (w *worker) examineUnbounded(n *node) (first, second *node) {
 	case next >= 0:
 		return splitUnit(n, next)
 	default:
-		w.task.undecided = ErrPrecision
+		w.giveUp(n, ErrPrecision)
 	}
 	return nil, nil
 }
@@ -121,7 +121,7 @@ func (w *worker) halveBlindly(n *node) (first, second *node) {
 		return nil, nil
 	}
 	if n.blindSplits++; n.blindSplits > halvingsPerInput*len(w.point) || width == 0 {
-		w.task.undecided = problem.ErrUndefined
+		w.giveUp(n, problem.ErrUndefined)
 		return nil, nil
 	}
 	return w.splitInput(n, widest, w.point[widest])

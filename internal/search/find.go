@@ -32,7 +32,9 @@ type Options struct {
 type Result struct {
 	Point     *problem.Point
 	Undecided error // why there is neither
-	Work      int64
+	// Standing, if set, tells how far a search got that is undecided or was stopped.
+	Standing *Standing
+	Work     int64
 }
 
 // The reasons for an undecided search.
@@ -48,8 +50,12 @@ func Find(ctx context.Context, p *problem.Problem, options Options) (Result, err
 	if q == nil {
 		return Result{}, err
 	}
+	all := q
 	q = q.Confined()
 	g := compile(q)
+	if q != all { // its ceilings would hold only for some of the solutions
+		g.watched = nil
+	}
 	box := g.box()
 	core, whole := coreOf(box, coreReach)
 	if whole {
@@ -58,6 +64,7 @@ func Find(ctx context.Context, p *problem.Problem, options Options) (Result, err
 	// A solution of ordinary size is of more use than a far one.
 	brief := options
 	brief.Budget = coreBudget
+	g.watched = nil
 	near, err := g.run(ctx, []bounds.Box{core}, p.Confirm, brief)
 	switch {
 	case near.Point != nil || err != nil:
@@ -126,6 +133,7 @@ func findUnbounded(ctx context.Context, p, q *problem.Problem, options Options) 
 			return &problem.Point{Values: values}, nil
 		}
 		result, err := g.run(ctx, faces(g, q), confirm, options)
+		result.Standing = nil // it speaks of scaled points
 		work += result.Work
 		if result.Work = work; result.Point == nil || err != nil {
 			return result, err

@@ -14,6 +14,7 @@ import (
 type node struct {
 	bounds.Node
 	truth     circuit.Assignment
+	ceilings  ceilings
 	decisions *decision
 	promise   float64 // from 0 to 1: the higher, the likelier a solution
 	depth     int

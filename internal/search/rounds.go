@@ -34,16 +34,18 @@ type confirmer func(ctx context.Context, values []*big.Rat) (*problem.Point, err
 
 // A task is a node, and then what came of exploring it.
 type task struct {
-	node    *node
-	seed    uint64
-	memory  *memory
-	samples int // if positive, the task only samples the node, this many batches
+	node     *node
+	seed     uint64
+	memory   *memory
+	ceilings ceilings // of the node, before it was explored
+	samples  int      // if positive, the task only samples the node, this many batches
 
 	left      []*node
 	arenas    []*node // the nodes met that only alternatives of the formula have narrowed
 	work      int64
 	found     *problem.Point
 	undecided error
+	record    record
 	err       error
 }
 
@@ -53,6 +55,7 @@ type schedule struct {
 	arenas    []*node
 	seed      uint64
 	memories  [tasksPerRound]memory
+	record    record
 	nextScout int64 // the work after which the arenas are sampled again
 }
 
@@ -67,7 +70,8 @@ func (s *schedule) next(work int64) (tasks []task) {
 		}
 	}
 	for len(tasks) < tasksPerRound && s.waiting.Len() > 0 {
-		tasks = append(tasks, task{node: heap.Pop(&s.waiting).(*node)})
+		n := heap.Pop(&s.waiting).(*node)
+		tasks = append(tasks, task{node: n, ceilings: n.ceilings})
 	}
 	for i := range tasks {
 		s.seed++
@@ -83,6 +87,21 @@ func (s *schedule) collect(t *task) {
 	if len(s.arenas) < mostArenas {
 		s.arenas = append(s.arenas, t.arenas...)
 	}
+	s.record.add(&t.record)
+}
+
+// abandon counts the waiting nodes as not closed, and those of some unfinished tasks.
+func (s *schedule) abandon(tasks []task) *record {
+	for i := range tasks {
+		if t := &tasks[i]; t.samples == 0 {
+			s.record.add(&t.record)
+			s.record.leave(t.ceilings)
+		}
+	}
+	for _, n := range s.waiting.nodes {
+		s.record.leave(n.ceilings)
+	}
+	return &s.record
 }
 
 // run searches the boxes.
@@ -94,13 +113,13 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 	workers := make([]*worker, max(1, min(options.Workers, tasksPerRound)))
 	for s.waiting.Len() > 0 {
 		if options.Budget > 0 && result.Work >= options.Budget {
-			return Result{Undecided: cmp.Or(result.Undecided, errBudget), Work: result.Work}, nil
+			return Result{Undecided: cmp.Or(result.Undecided, errBudget), Standing: g.standing(s.abandon(nil)), Work: result.Work}, nil
 		}
 		before, tasks := result.Work, s.next(result.Work)
 		g.round(ctx, tasks, workers, confirm, min(1+before/tasksPerRound, mostTaskWork))
 		for i := range tasks {
 			t := &tasks[i]
-			if result.Work += t.work; t.found != nil || t.err != nil {
+			if result.Work += t.work; t.found != nil || t.err != nil && ctx.Err() == nil {
 				return Result{Point: t.found, Work: result.Work}, t.err
 			}
 			result.Undecided = cmp.Or(result.Undecided, t.undecided)
@@ -108,7 +127,7 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 		}
 		// A cancelled task drops its nodes, so this must come before any conclusion.
 		if err := ctx.Err(); err != nil {
-			return Result{Work: result.Work}, err
+			return Result{Standing: g.standing(s.abandon(tasks)), Work: result.Work}, err
 		}
 		if result.Undecided != nil && options.Budget == 0 {
 			options.Budget = 2*result.Work + workAfterUndecided
@@ -116,6 +135,9 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 		if s.waiting.reorder(); options.Progress != nil {
 			options.Progress(result.Work - before)
 		}
+	}
+	if result.Undecided != nil {
+		result.Standing = g.standing(&s.record)
 	}
 	return result, nil
 }

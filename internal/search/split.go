@@ -22,7 +22,7 @@ func (w *worker) split(n *node, s bounds.Split) (first, second *node) {
 		n.stalls++
 		return w.splitInput(n, s.Input, n.Box.At(s.Input).Middle())
 	case s.Unit < 0:
-		w.task.undecided = ErrPrecision
+		w.giveUp(n, ErrPrecision)
 		return nil, nil
 	}
 	id := n.Ranges[s.Unit].Unit

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -45,7 +44,6 @@ type worker struct {
 	task    *task
 	budget  int64
 	stopped func() bool
-	record  float64 // the best score in this task
 
 	point, trial []float64
 	scores       circuit.Scores
@@ -63,7 +61,7 @@ func newWorker(ctx context.Context, g *program, confirm confirmer) *worker {
 }
 
 func (w *worker) do(t *task, budget int64, stopped func() bool) {
-	w.task, w.budget, w.stopped, w.record = t, budget, stopped, math.Inf(-1)
+	w.task, w.budget, w.stopped = t, budget, stopped
 	w.source.Seed(t.seed, 0)
 	if t.samples > 0 {
 		w.scout(t.node.clone(), t.samples)
@@ -133,6 +131,12 @@ func (w *worker) explore(n *node, from *bounds.Net, level int) {
 	}
 }
 
+// giveUp leaves a node undecided.
+func (w *worker) giveUp(n *node, reason error) {
+	w.task.undecided = reason
+	w.task.record.leave(n.ceilings)
+}
+
 // examine closes a bounded node, finds a solution in it, or splits it. The cheap
 // steps come first.
 func (w *worker) examine(n *node, level int) (first, second *node) {
@@ -189,11 +193,15 @@ func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bo
 			break
 		}
 		w.optimizer.Clip(box)
+		w.lowerCeilings(n)
 		// A bound that rests on the end of one unit's range hides the units before it,
 		// and then the plainer bound is the better guide.
 		const telling = 0.1
 		if finer := w.chooseSplit(n, box, verdict.Tie); !thorough || verdict.Tie || finer.Looseness >= telling*min(verdict.Margin, c.Looseness) {
 			c, n.Cut = finer, w.optimizer.Cut()
+		}
+		if n.depth == n.decisions.length() && w.task.record.gains == nil {
+			w.task.record.gains = slices.Clone(w.brancher.InputGains())
 		}
 	}
 	return verdict, c
@@ -225,11 +233,11 @@ func (w *worker) attack(n *node, level int, margin float64) (plausible bool) {
 	for i := 0; n.depth == 0 && i < rootClimbs && score < 0; i++ {
 		score = w.climber.Climb(w.point, firstSteps, w.rng)
 	}
-	if score > w.record && score < 0 && level > warmUp {
+	if r := &w.task.record; (r.closest == nil || score > r.score) && score < 0 && level > warmUp {
 		score = w.climber.Climb(w.point, recordSteps, w.rng)
 	}
 	if score < 0 {
-		w.record = max(w.record, score)
+		w.task.record.meet(w.point, score)
 		// The share of the span from the best point to the bound that lies above 0.
 		n.promise = 1 / (1 - score/margin)
 	}

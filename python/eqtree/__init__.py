@@ -7,7 +7,7 @@
 
 from ._commands import build, load, reach, verify
 from ._errors import EngineWarning, Error, InputError, NoAnswerError
-from ._results import Assert, Check, Counterexample, Explanation, Range, Reach, Region, Rule, Verification
+from ._results import Assert, Check, Counterexample, Explanation, Range, Reach, Region, Rule, Standing, Verification
 from ._tree import Tree
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Reach",
     "Region",
     "Rule",
+    "Standing",
     "Tree",
     "Verification",
     "build",

@@ -26,6 +26,20 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Standing:
+    """How far the search for an unknown verdict got. The assert can fail only within the proved bound on the term."""
+
+    narrow: list[str]
+    term: str | None = None
+    limit: float | None = None
+    proved_at_most: float | None = None
+    proved_at_least: float | None = None
+    seen: float | None = None
+    inputs: list[float] | None = None
+    outputs: list[float] | None = None
+
+
+@dataclass(frozen=True)
 class Assert:
     """The verdict on one assert, and the reason if that is unknown. It is true only if it holds."""
 
@@ -35,6 +49,7 @@ class Assert:
     vacuous: bool
     counterexample: Counterexample | None
     reason: str | None
+    standing: Standing | None = None
 
     def __bool__(self) -> bool:
         return self.verdict == "holds"
@@ -65,6 +80,8 @@ class Verification:
                 lines.append(f"  at {a.counterexample.inputs}, with outputs {a.counterexample.outputs}")
             if a.reason is not None:
                 lines.append(f"  {a.reason}")
+            if a.standing is not None:
+                lines.append(f"  {a.standing}")
         return "\n".join([*lines, describe_domain(self.domain, self.assumed)])
 
 
@@ -193,6 +210,7 @@ def read_verification(result: Json) -> Verification:
             a["vacuous"],
             _counterexample(a["counterexample"]) if "counterexample" in a else None,
             a.get("reason"),
+            Standing(**a["standing"]) if "standing" in a else None,
         )
         for a in result["asserts"]
     )
