@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"eqtree/internal/expr"
 	"eqtree/internal/notation"
@@ -250,12 +251,14 @@ func (l *loader) parse(model *network.Model, base string, sources []invariants.S
 	return spec, nil
 }
 
+// foreignRuns matches what a name cannot hold. To compile it takes as long as to build a small tree.
+var foreignRuns = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN_]+`) })
+
 // describeInputs names each input after its part, as goal_0 and goal_1, or as the
 // part itself if that has only one.
 func describeInputs(parts []network.Part) (names []string, integers []bool) {
-	foreign := regexp.MustCompile(`[^\pL\pN_]+`)
 	for _, part := range parts {
-		stem := foreign.ReplaceAllString(part.Name, "_")
+		stem := foreignRuns().ReplaceAllString(part.Name, "_")
 		for i := range part.Size {
 			name := stem
 			if stem != "" && part.Size > 1 {

@@ -12,9 +12,6 @@ import (
 	"math/big"
 	"slices"
 
-	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/graph/topo"
-
 	"eqtree/internal/exact"
 	"eqtree/invariants"
 	"eqtree/solver"
@@ -128,37 +125,28 @@ type group struct {
 }
 
 func (q *question) groupBase() (groups []group) {
-	// The nodes are the names, then the assumptions.
-	links := simple.NewUndirectedGraph()
-	for i, a := range q.spec.Assumptions {
-		if a.Origin != invariants.FromBase {
-			continue
+	base := slices.DeleteFunc(slices.Clone(q.spec.Assumptions), func(a invariants.Statement) bool { return a.Origin != invariants.FromBase })
+	ownNames, users := make([][]int, len(base)), map[int][]int{}
+	for i, a := range base {
+		ownNames[i] = slices.DeleteFunc(q.mentioned(a.Formula), func(name int) bool { return !q.own[name] })
+		for _, name := range ownNames[i] {
+			users[name] = append(users[name], i)
 		}
-		node := simple.Node(len(q.own) + i)
-		links.AddNode(node)
-		for _, name := range q.mentioned(a.Formula) {
-			if q.own[name] {
-				links.SetEdge(links.NewEdge(node, simple.Node(name)))
+	}
+	taken := make([]bool, len(base))
+	for first := range base {
+		var all []*invariants.Formula
+		for queue := []int{first}; len(queue) > 0; queue = queue[1:] {
+			if i := queue[0]; !taken[i] {
+				taken[i], all = true, append(all, base[i].Formula)
+				for _, name := range ownNames[i] {
+					queue, users[name] = append(queue, users[name]...), nil
+				}
 			}
 		}
-	}
-	var members [][]int
-	for _, component := range topo.ConnectedComponents(links) {
-		ids := make([]int, len(component))
-		for i, node := range component {
-			ids[i] = int(node.ID())
+		if all != nil {
+			groups = append(groups, group{invariants.And(all...), len(ownNames[first]) > 0})
 		}
-		slices.Sort(ids)
-		members = append(members, ids)
-	}
-	slices.SortFunc(members, slices.Compare) // so that the same gap is found every time
-	for _, ids := range members {
-		first, _ := slices.BinarySearch(ids, len(q.own))
-		var all []*invariants.Formula
-		for _, id := range ids[first:] {
-			all = append(all, q.spec.Assumptions[id-len(q.own)].Formula)
-		}
-		groups = append(groups, group{invariants.And(all...), first > 0})
 	}
 	return groups
 }

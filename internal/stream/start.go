@@ -25,8 +25,8 @@ func Start(path string) ([]byte, error) {
 		return nil, fault.Unreadable(path, err)
 	}
 	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, enough))
-	if err != nil {
+	start := make([]byte, min(info.Size(), enough))
+	if _, err := io.ReadFull(file, start); err != nil {
 		return nil, fault.Unreadable(path, err)
 	}
 	return start, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"eqtree/internal/expr"
 	"eqtree/network"
@@ -60,8 +61,8 @@ func ParseStandardization(root *Node, options network.ReadOptions) (Standardizat
 }
 
 var (
-	rootPattern    = regexp.MustCompile(`^sqrt\((.*)\)$`)
-	epsilonPattern = regexp.MustCompile(`^(.*?)\s*\+\s*([0-9.]+(?:[eE][-+]?[0-9]+)?)$`)
+	rootPattern    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^sqrt\((.*)\)$`) })
+	epsilonPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*?)\s*\+\s*([0-9.]+(?:[eE][-+]?[0-9]+)?)$`) })
 )
 
 func (s *statistic) parse(root *Node) (err error) {
@@ -70,10 +71,10 @@ func (s *statistic) parse(root *Node) (err error) {
 		return nil
 	}
 	if s.values = parseNumbers(text); s.values == nil {
-		if match := rootPattern.FindStringSubmatch(text); match != nil {
+		if match := rootPattern().FindStringSubmatch(text); match != nil {
 			text, s.isVariance = strings.TrimSpace(match[1]), true
 		}
-		if match := epsilonPattern.FindStringSubmatch(text); match != nil {
+		if match := epsilonPattern().FindStringSubmatch(text); match != nil {
 			if epsilon, err := strconv.ParseFloat(match[2], 64); err == nil {
 				text, s.epsilon = match[1], epsilon
 			}

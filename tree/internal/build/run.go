@@ -70,11 +70,15 @@ func (j *Job) Run(ctx context.Context, ledger *Ledger, prefixes []string, option
 	var workers, supervisor sync.WaitGroup
 	done := make(chan struct{})
 	supervisor.Go(func() { r.supervise(done) })
-	for range max(options.Workers, 1) {
+	for range options.Workers - 1 {
 		workers.Go(r.work)
 	}
 	// A worker may be deep in exact arithmetic. It adds nothing once the context has ended.
-	abandoned := stream.Do(r.ctx, func() error { workers.Wait(); return nil })
+	abandoned := stream.Do(r.ctx, func() error {
+		r.work()
+		workers.Wait()
+		return nil
+	})
 	close(done)
 	supervisor.Wait()
 	if abandoned != nil {
