@@ -44,6 +44,7 @@ func (g *Graph) Multiply(a, b []*Value) []*Value {
 		default:
 			y[i] = g.curve(atom{argument: a[i], factor: b[i], depth: max(a[i].depth, b[i].depth) + 1})
 		}
+		y[i] = y[i].needing(needsOf(y[i], a[i], b[i]))
 	}
 	return y
 }
@@ -54,23 +55,38 @@ func (v *Value) equals(w *Value) bool {
 
 // fused returns the one unit that z·gate is, or nil. Its bounds are much tighter.
 func (g *Graph) fused(z, gate *Value) unit.Kind {
-	argumentOf := func(v *Value, kind unit.Kind) *Value {
-		if v == nil || !v.isAtom() || g.atoms[v.first].kind != kind {
-			return nil
-		}
-		return g.atoms[v.first].argument
-	}
-	if x := argumentOf(gate, unit.Sigmoid); x != nil && x.equals(z) {
+	if x := g.argumentOf(gate, unit.Sigmoid); x != nil && x.equals(z) {
 		return unit.SiLU
 	}
-	if x := argumentOf(argumentOf(gate, unit.Tanh), unit.Softplus); x != nil && x.equals(z) {
+	if x := g.argumentOf(g.argumentOf(gate, unit.Tanh), unit.Softplus); x != nil && x.equals(z) {
 		return unit.Mish
 	}
 	return nil
 }
 
+// argumentOf returns z if v is that kind of unit of z, and else nil.
+func (g *Graph) argumentOf(v *Value, kind unit.Kind) *Value {
+	if v == nil || !v.isAtom() || g.atoms[v.first].kind != kind {
+		return nil
+	}
+	return g.atoms[v.first].argument
+}
+
+// Inverse returns 1/z.
+func (g *Graph) Inverse(z []*Value) []*Value {
+	y := make([]*Value, len(z))
+	for i, v := range z {
+		if square := g.argumentOf(v, unit.Sqrt); square != nil && v.needs.atom == v.first {
+			y[i] = g.Curve([]*Value{square}, unit.InverseSqrt)[0]
+		} else {
+			y[i] = g.Curve(z[i:i+1], unit.Power(-1))[0]
+		}
+	}
+	return y
+}
+
 // Quotient returns a/b, for operands of equal length.
-func (g *Graph) Quotient(a, b []*Value) []*Value { return g.Multiply(a, g.Curve(b, unit.Power(-1))) }
+func (g *Graph) Quotient(a, b []*Value) []*Value { return g.Multiply(a, g.Inverse(b)) }
 
 // ELU returns z > 0 ? z : alpha·(exp z - 1).
 func (g *Graph) ELU(z []*Value, alpha float64) []*Value {
@@ -98,16 +114,56 @@ func (g *Graph) Standardize(x []*Value, epsilon float64, centred bool) []*Value 
 
 // Choose returns test > 0 ? a : b, for operands of equal length.
 func (g *Graph) Choose(test, a, b []*Value) []*Value {
-	return g.Add(b, g.Multiply(g.Curve(test, unit.Step{}), g.Sub(a, b)))
+	return g.Select(g.Curve(test, unit.Step{}), a, b)
 }
 
-// Softmax returns the softmax of two or more values.
+// Select returns a where the flag is 1 and b where it is 0, for operands of equal length.
+func (g *Graph) Select(flags, a, b []*Value) []*Value {
+	y := make([]*Value, len(flags))
+	for i := range y {
+		flag, yes, no := flags[i:i+1], a[i:i+1], b[i:i+1]
+		if !a[i].isConstant() && !b[i].isConstant() {
+			y[i] = g.Add(no, g.Multiply(flag, g.Sub(yes, no)))[0]
+			continue
+		}
+		// A mask's constant is huge, and a difference with it would swamp the other side.
+		on, off := g.hold(flags[i]), g.hold(g.Sub([]*Value{Constant(1)}, flag)[0])
+		y[i] = g.Add(g.Multiply([]*Value{on}, yes), g.Multiply([]*Value{off}, no))[0]
+	}
+	return y
+}
+
+// Softmax returns the softmax of one or more values.
 func (g *Graph) Softmax(z []*Value) []*Value {
-	rivals := unit.Rivals(z, func(a, b *Value) *Value {
-		first := g.narrow([]*Value{a})
-		return g.Add(first, g.Curve(g.Sub([]*Value{b}, first), unit.Softplus))[0]
-	})
-	return g.Curve(g.Sub(z, rivals), unit.Sigmoid)
+	if len(z) == 1 {
+		return g.Affine(z, []float64{0}, g.one)
+	}
+	return g.Curve(g.Sub(z, unit.Rivals(z, g.logAddExp)), unit.Sigmoid)
+}
+
+// LogSoftmax returns the logarithm of Softmax.
+func (g *Graph) LogSoftmax(z []*Value) []*Value {
+	if len(z) == 1 {
+		return g.Scale(z, 0)
+	}
+	return g.Scale(g.Curve(g.Sub(unit.Rivals(z, g.logAddExp), z), unit.Softplus), -1)
+}
+
+// LogSumExp returns log Σ exp z, of one or more values.
+func (g *Graph) LogSumExp(z []*Value) *Value {
+	if len(z) == 1 {
+		return z[0]
+	}
+	return g.logAddExp(g.LogSumExp(z[:len(z)/2]), g.LogSumExp(z[len(z)/2:]))
+}
+
+// logAddExp returns log(exp a + exp b) as a + softplus(b - a), which cannot overflow.
+func (g *Graph) logAddExp(a, b *Value) *Value {
+	if a.isConstant() { // a masked score is hugely negative, and would swamp the other
+		a, b = b, a
+	}
+	first := g.narrow([]*Value{a})
+	return g.Add(first, g.Curve(g.Sub([]*Value{b}, first), unit.Softplus))[0]
 }
 
 // curvedNetwork is Network for a graph with curves. If the outputs depend on none,
@@ -139,12 +195,9 @@ func (g *Graph) curvedNetwork(outputs []*Value) (*network.Network, error) {
 	if g.err != nil {
 		return nil, g.err
 	}
-	// A quotient that cancels or is multiplied by 0 must still be defined.
-	var partial []int
-	for id, a := range g.atoms {
-		if a.kind != nil && unit.Partial(a.kind) {
-			partial = append(partial, place[id])
-		}
+	partial := needsOf(outputs...).atoms()
+	for i, id := range partial {
+		partial[i] = place[id]
 	}
 	f, _ := b.Finish(results, partial...)
 	if f.Curves() != nil {
@@ -176,8 +229,9 @@ func (g *Graph) call(f *Function, x []*Value) []*Value {
 		}
 	}
 	var results []*Value
+	all := needsOf(columns...) // f keeps only the partial units that it needs
 	for i := range f.Results {
-		results = append(results, sum(&f.Results[i])...)
+		results = append(results, sum(&f.Results[i])[0].needing(all))
 	}
 	return results
 }

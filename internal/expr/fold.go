@@ -64,6 +64,9 @@ func (g *Graph) foldRows(x []*Value, rows []Row, work int) []*Value {
 		}
 		y[i] = &values[i]
 	}
+	if g.curved {
+		inheritNeeds(y, x, rows)
+	}
 	g.spend(valueCost * len(rows))
 	return y
 }

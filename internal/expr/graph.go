@@ -27,6 +27,7 @@ type Value struct {
 	bias    float64
 	depth   int    // the layer of its deepest atom
 	held    *Value // the atom that carries this value, once one was needed
+	needs   *needs // what must be defined for it to be
 }
 
 // Constant returns the value that is c everywhere.
@@ -105,7 +106,11 @@ func (g *Graph) failTooLarge() {
 
 func (g *Graph) newAtom(a atom) *Value {
 	g.atoms = append(g.atoms, a)
-	return &Value{first: len(g.atoms) - 1, weights: g.one, depth: a.depth}
+	v := &Value{first: len(g.atoms) - 1, weights: g.one, depth: a.depth}
+	if g.curved {
+		v.needs = a.needs(v.first)
+	}
+	return v
 }
 
 func (g *Graph) unit(z *Value, slope float64) *Value {

@@ -69,7 +69,7 @@ func (c *call) multiply(a, b *value) *value {
 		a, b = b, a
 	}
 	if !b.isConstant() {
-		c.refuseIfFinal(a)
+		return c.result(a, a.shape, c.graph.Multiply(c.operands(a), c.operands(b)))
 	}
 	return c.affine(a, c.weights(b, "other factor"), []float64{0})
 }
@@ -77,6 +77,9 @@ func (c *call) multiply(a, b *value) *value {
 func (c *call) divide(a, b *value) *value {
 	if a.isConstant() && b.isConstant() {
 		return c.truncated(c.paired(a, b, c.over))
+	}
+	if !b.isConstant() {
+		return c.multiply(a, c.inverse(b))
 	}
 	if slices.Contains(c.weights(b, "divisor"), 0) {
 		c.refuse("it divides by zero; add a small epsilon to the divisor")
@@ -153,14 +156,15 @@ func (c *call) reduce() *value {
 		return c.extrema(x, shape, lanes, c.node.op == "ReduceMax")
 	case "ReduceLogSumExp":
 		return c.logSumExp(x, shape, lanes)
+	case "ReduceSumSquare":
+		return c.sums(c.multiply(x, x), shape, lanes, nil)
+	case "ReduceL2":
+		return c.truncated(c.squareRoot(c.sums(c.multiply(x, x), shape, lanes, nil)))
 	}
-	if !x.isConstant() {
-		panic(refusal{c.unsupported()})
+	if x.isConstant() {
+		return c.accumulate(x, shape, lanes, c.times)
 	}
-	if c.node.op == "ReduceL2" {
-		return c.truncated(c.mapped(c.sums(c.multiply(x, x), shape, lanes, nil), c.root))
-	}
-	return c.accumulate(x, shape, lanes, c.times)
+	return c.tournament(x, shape, lanes, c.graph.Multiply)
 }
 
 // accumulate reduces each lane of a constant with f.

@@ -95,8 +95,12 @@ func (c *call) cast() *value {
 		c.history.comparison = x.comparison() // 0 and 1 are the same in every type
 	case x.isAction():
 		y = *c.relabelled(x, target.Convert)
+	case x.element == tensor.Bool:
+		c.history.comparison = x.comparison()
+	case target == tensor.Bool:
+		return wrapped(target, x.shape, c.nonzero(c.operands(x)))
 	case !target.IsFloat() && target != x.element && (x.element.IsFloat() || target != tensor.Int64):
-		c.refuse("a cast to %v jumps, which only a final ArgMax may; export the network without it", target)
+		c.refuse("a cast of computed values to %v is not supported; round them with Floor or Ceil, and keep them as floats", target)
 	case (target == tensor.Float16 || target == tensor.BFloat16) && target != x.element:
 		c.history.narrowed = target
 	}
@@ -123,26 +127,6 @@ func (c *call) paired(a, b *value, f func(a, b float64) float64) *value {
 	return y
 }
 
-func (c *call) constantFunction() *value {
-	if y := c.standIn(); y != nil {
-		return y
-	}
-	return c.mapped(c.input(0), func(x float64) float64 {
-		switch c.node.op {
-		case "Sqrt":
-			return c.root(x)
-		case "Reciprocal":
-			return c.over(1, x)
-		case "Floor":
-			return math.Floor(x)
-		case "Ceil":
-			return math.Ceil(x)
-		default:
-			return truth(x == 0)
-		}
-	})
-}
-
 func (c *call) root(x float64) float64 {
 	root := math.Sqrt(x)
 	if c.times(root, root) != x {
@@ -161,57 +145,18 @@ func (c *call) transcendental(result float64) float64 {
 	return float64(float32(result))
 }
 
-func truth(condition bool) float64 {
-	if condition {
-		return 1
+func (c *call) mod() *value {
+	if c.hasVariableInput() {
+		return c.standIn()
 	}
-	return 0
-}
-
-func (c *call) constantRelation() *value {
-	x, y := c.input(0), c.input(1)
-	if c.node.op == "Pow" && y.isConstant() && y.rank() <= x.rank() && y.count() == 1 && y.numbers[0] == 1 {
-		return x
-	}
-	if result := c.standIn(); result != nil {
-		c.history.comparison = c.compared(x, y)
-		return result
-	}
-	switch c.node.op {
-	case "Pow":
-		return c.truncated(c.paired(x, y, c.power))
-	case "Mod":
-		followsDividend := c.int("fmod", 0) != 0
-		return c.paired(x, y, func(a, b float64) float64 {
-			rest := math.Mod(a, b)
-			if !followsDividend && rest != 0 && (rest < 0) != (b < 0) {
-				return c.plus(rest, b)
-			}
-			return rest
-		})
-	}
-	result := c.paired(x, y, func(a, b float64) float64 { return truth(holds(c.node.op, a, b)) })
-	result.element = tensor.Bool
-	return result
-}
-
-func holds(relation string, a, b float64) bool {
-	switch relation {
-	case "Equal":
-		return a == b
-	case "Less":
-		return a < b
-	case "LessOrEqual":
-		return a <= b
-	case "Greater":
-		return a > b
-	case "GreaterOrEqual":
-		return a >= b
-	case "And":
-		return a != 0 && b != 0
-	default:
-		return a != 0 || b != 0
-	}
+	followsDividend := c.int("fmod", 0) != 0
+	return c.paired(c.input(0), c.input(1), func(a, b float64) float64 {
+		rest := math.Mod(a, b)
+		if !followsDividend && rest != 0 && (rest < 0) != (b < 0) {
+			return c.plus(rest, b)
+		}
+		return rest
+	})
 }
 
 // maxWholePower is the last exponent that is worked out by multiplying.

@@ -22,7 +22,7 @@ func (e ending) hasStepOf(other ending) bool {
 }
 
 // ending returns one sample of an output that holds a batch of them.
-func (v *value) ending(sample, batch int, next network.Final) ending {
+func (p *pass) ending(v *value, sample, batch int, next network.Final) ending {
 	y := v.block(sample, v.count()/batch)
 	if y.isConstant() {
 		refuse("the output %q does not depend on the input; choose the action with --outputs, or export it as the first output", y.name)
@@ -30,26 +30,23 @@ func (v *value) ending(sample, batch int, next network.Final) ending {
 	if len(y.finals) == 0 {
 		return ending{raw: y.variables, kind: network.None}
 	}
-	first := y.finals[0]
 	for _, f := range y.finals {
-		if f.kind != first.kind || f.scores != nil && f.step != first.step || f.kind == network.Argmax && len(y.finals) > 1 {
-			refuse("the output %q holds several results of %s, but a tree has one final step for all outputs; "+
+		if f.kind == network.Argmax && len(y.finals) > 1 {
+			refuse("the output %q holds more than one result of %s, but an action is supported only as the whole output; "+
 				"export one head at a time, for one sample", y.name, f.origin.label())
 		}
 	}
-	switch first.kind {
-	case network.Argmax:
+	first := y.finals[0]
+	shared := y.allFinals(func(f final) bool { return f.kind == first.kind && (f.scores == nil || f.step == first.step) })
+	switch {
+	case first.kind == network.Argmax:
 		return ending{raw: first.scores, kind: network.Argmax, labels: first.describeLabels()}
-	case logSoftmax, logSumExp:
-		if !y.allFinals(func(f final) bool { return f.isPlain(logSoftmax) }) || next != network.Argmax && next != network.Softmax {
-			refuse("%s ends the network, and a log-probability is not a final step; "+
-				"add --final argmax for the action, or --final softmax for the probabilities", first.origin.label())
-		}
+	case shared && y.allFinals(func(f final) bool { return f.isPlain(logSoftmax) }) && (next == network.Argmax || next == network.Softmax):
 		return ending{raw: raws(y.finals), kind: network.None} // both steps ignore a term that all scores share
-	case network.Softmax:
-		if !sameMembers(raws(y.finals), first.scores) {
-			refuse("the output %q does not hold each probability of %s once; export all of them", y.name, first.origin.label())
-		}
+	case !shared, first.kind == logSoftmax, first.kind == logSumExp,
+		first.kind == network.Softmax && !sameMembers(raws(y.finals), first.scores):
+		// No one final step gives these outputs, so their steps are curves inside.
+		return ending{raw: p.outputCall().hidden(y), kind: network.None}
 	}
 	e := ending{raw: raws(y.finals), kind: first.kind}
 	if !y.allFinals(func(f final) bool { return f.isPlain(first.kind) }) {

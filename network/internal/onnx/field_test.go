@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -33,8 +34,9 @@ func TestChoicesThatDoNotJump(t *testing.T) {
 			data := file(17, graph, ops(lines))
 			if want != nil {
 				requireOutputs(t, mustRead(t, data), []float64{3, -2}, want...)
-			} else if _, err := Read(t.Context(), data, "", network.ReadOptions{}); err == nil {
-				t.Error("it was read")
+			}
+			if curved := mustRead(t, data).Network.Curved != nil; curved != (want == nil) {
+				t.Errorf("curved is %v", curved)
 			}
 		})
 	}
@@ -47,9 +49,8 @@ func TestLogitsNormalisedTwice(t *testing.T) {
 		t.Errorf("it ends in %s", model.Network.Final)
 	}
 	// Part of a distribution does not sum to 1.
-	_, err := Read(t.Context(), file(17, row, longs("i", 0), ops(normalise), op("g = Gather l i", across),
-		ops("e = ReduceLogSumExp g; y = Add x e")), "", network.ReadOptions{})
-	requireError(t, err, "ReduceLogSumExp")
+	part := mustRead(t, file(17, row, longs("i", 0), ops(normalise), op("g = Gather l i", across), ops("e = ReduceLogSumExp g; y = Add x e")))
+	requireClose(t, part, []float64{0, 0}, -math.Ln2, -math.Ln2)
 }
 
 func TestGemmOnAnImageOfOneRow(t *testing.T) {

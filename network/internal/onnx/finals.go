@@ -10,11 +10,11 @@ import (
 	"eqtree/network/internal/tensor"
 )
 
-// A curved step is exact only at the end of a network. Its results are kept as
+// A curved step has an exact tree only at the end of a network. Its results are kept as
 // symbols, which shape operators and scaling carry along, and which a later
 // Softmax or ArgMax can often see through. Any other use is a hidden activation.
 
-// Two steps that may lead to a final one, but cannot end a network.
+// Two steps that may lead to a final one, but are not final themselves.
 const (
 	logSoftmax network.Final = "log-softmax"
 	logSumExp  network.Final = "log-sum-exp"
@@ -49,20 +49,15 @@ func (v *value) isAction() bool {
 	return v.allFinals(func(f final) bool { return f.kind == network.Argmax })
 }
 
-func (c *call) refuseIfFinal(v *value) {
-	if len(v.finals) == 0 {
-		return
+// refuseAction refuses to compute with the result of an argmax.
+func (c *call) refuseAction(v *value) {
+	for _, f := range v.finals {
+		if f.kind == network.Argmax {
+			c.history.requireReal()
+			refuse("%s feeds %s, but an action is supported only as the whole output; export the network up to the %s",
+				f.origin.label(), c.node.label(), f.origin.op)
+		}
 	}
-	c.history.requireReal()
-	origin, cure := v.finals[0].origin, retrain
-	switch v.finals[0].kind {
-	case network.Tanh:
-		cure += " (in Stable-Baselines3: policy_kwargs=dict(activation_fn=torch.nn.ReLU))"
-	case network.Argmax:
-		cure = "export the network up to the " + origin.op
-	}
-	refuse("%s feeds %s, but %s has an exact tree only as the last step of every output, followed by nothing but scaling; %s",
-		origin.label(), c.node.label(), origin.op, cure)
 }
 
 // squash is Tanh and Sigmoid.
@@ -82,17 +77,43 @@ func (c *call) squash() *value {
 	return y
 }
 
-// hidden returns the values of a tanh or sigmoid that turns out not to be the last step.
-func (c *call) hidden(finals []final) []*expr.Value {
-	values, scale, offset := make([]*expr.Value, len(finals)), make([]float64, len(finals)), make([]float64, len(finals))
-	for i, f := range finals {
-		kind := unit.Tanh
-		if f.kind == network.Sigmoid {
-			kind = unit.Sigmoid
+// hidden returns the elements of a value whose steps turn out not to be the last.
+func (c *call) hidden(v *value) []*expr.Value {
+	c.refuseAction(v)
+	count := len(v.finals)
+	values, scale, offset := make([]*expr.Value, count), make([]float64, count), make([]float64, count)
+	for i, f := range v.finals {
+		key := final{step: f.step, raw: f.raw}
+		if c.lowered[key] == nil {
+			c.lower(key)
 		}
-		values[i], scale[i], offset[i] = c.graph.Curve([]*expr.Value{f.raw}, kind)[0], f.scale, f.offset
+		values[i], scale[i], offset[i] = c.lowered[key], f.scale, f.offset
 	}
 	return c.graph.Affine(values, scale, offset)
+}
+
+// lower makes the units of an unscaled final, and of those that share its scores.
+func (c *call) lower(f final) {
+	g, arguments := c.graph, f.scores
+	if arguments == nil || f.kind == logSumExp {
+		arguments = []*expr.Value{f.raw}
+	}
+	var results []*expr.Value
+	switch f.kind {
+	case network.Tanh:
+		results = g.Curve(arguments, unit.Tanh)
+	case network.Sigmoid:
+		results = g.Curve(arguments, unit.Sigmoid)
+	case network.Softmax:
+		results = g.Softmax(arguments)
+	case logSoftmax:
+		results = g.LogSoftmax(arguments)
+	default:
+		results = []*expr.Value{g.LogSumExp(f.scores)}
+	}
+	for i, raw := range arguments {
+		c.lowered[final{step: f.step, raw: raw}] = results[i]
+	}
 }
 
 // finalWork is the memory of a final and its share of a step, in numbers.
@@ -199,18 +220,21 @@ func (c *call) changeKind(x *value, kind network.Final) *value {
 }
 
 func (c *call) expOrLog() *value {
-	from, to, curve := logSoftmax, network.Softmax, math.Exp
+	from, to, curve, kind := logSoftmax, network.Softmax, math.Exp, unit.Exp
 	if c.node.op == "Log" {
-		from, to, curve = to, from, math.Log
+		from, to, curve, kind = to, from, math.Log, unit.Log
 	}
 	x := c.input(0)
 	if x.allFinals(func(f final) bool { return f.isPlain(from) }) {
 		return c.changeKind(x, to)
 	}
-	if y := c.standIn(); y != nil {
+	if x.isConstant() {
+		return c.mapped(x, func(z float64) float64 { return c.transcendental(curve(z)) })
+	}
+	if y := c.putOff(); y != nil {
 		return y
 	}
-	return c.mapped(x, func(z float64) float64 { return c.transcendental(curve(z)) })
+	return c.curved(x, kind)
 }
 
 // argMax is ArgMax and ArgMin.
@@ -258,7 +282,7 @@ func (c *call) ranking(lane *value) (scores []*expr.Value, reversed bool) {
 		return sameCurve && f.scale == first.scale && f.offset == first.offset
 	})
 	if !increasing || !alike || first.scale == 0 {
-		c.refuseIfFinal(lane)
+		return c.operands(lane), false
 	}
 	return raws(lane.finals), first.scale < 0
 }

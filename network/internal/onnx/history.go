@@ -38,17 +38,28 @@ func (h *history) requireReal() {
 	}
 }
 
-// standIn returns nil if the operator's inputs are constant. Otherwise it has no
-// exact result, and yields one that is good only for its shape: a deterministic
-// policy still broadcasts its mean against exp(log_std).
-func (c *call) standIn() *value {
-	if !slices.ContainsFunc(c.all(), func(v *value) bool { return !v.isConstant() }) {
-		return nil
-	}
-	return c.shapeOnly()
+// A curvePolicy says whether curves are computed, or get stand-ins.
+type curvePolicy struct {
+	compute bool
+	putOff  bool // some curve got a stand-in
 }
 
-func (c *call) shapeOnly() *value {
+func (c *call) hasVariableInput() bool {
+	return slices.ContainsFunc(c.all(), func(v *value) bool { return !v.isConstant() })
+}
+
+// putOff returns a stand-in for the result of a curve, or nil if curves are computed.
+func (c *call) putOff() *value {
+	if c.curves.compute {
+		return nil
+	}
+	c.curves.putOff = true
+	return c.standIn()
+}
+
+// standIn returns a result that is good only for its shape: a deterministic
+// policy still broadcasts its mean against exp(log_std).
+func (c *call) standIn() *value {
 	var shape []int
 	for _, x := range c.all() {
 		shape = c.commonShape(shape, x.shape)

@@ -1,8 +1,12 @@
 package onnx
 
-import "slices"
+import (
+	"slices"
 
-// The operators here choose elements by constant indices or conditions.
+	"eqtree/internal/expr"
+)
+
+// The operators here choose elements by constant indices, or by conditions.
 
 func (c *call) gather() *value {
 	x := c.input(0)
@@ -99,6 +103,10 @@ func (c *call) where() *value {
 	shape := c.commonShape(c.input(0).shape, c.input(1).shape, c.input(2).shape)
 	if y := c.selected(c.input(0), c.input(1), c.input(2)); y != nil {
 		return y
+	}
+	if !c.input(0).isConstant() {
+		each := func(i int) []*expr.Value { return c.operands(c.broadcast(c.input(i), shape)) }
+		return wrapped(c.input(1).element, shape, c.graph.Select(each(0), each(1), each(2)))
 	}
 	condition := c.constant(c.broadcast(c.input(0), shape), "condition")
 	if !slices.Contains(condition, 0) { // such as a mask that allows every action

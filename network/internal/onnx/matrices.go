@@ -74,7 +74,7 @@ func run[T any](elements []T, i, count int) []T {
 // productsPerWork discounts multiplications, which take time but no memory.
 const productsPerWork = 2
 
-// rowProducts returns a·bᵀ for matrices of which at least one is constant.
+// rowProducts returns a·bᵀ.
 func (c *call) rowProducts(a, b *value) *value {
 	if a.isConstant() && !b.isConstant() {
 		return c.transposed(c.rowProducts(b, a))
@@ -87,6 +87,9 @@ func (c *call) rowProducts(a, b *value) *value {
 	if !a.isConstant() {
 		c.requireNarrow(c.size([]int{samples, out}))
 	}
+	if !b.isConstant() {
+		return c.innerProducts(a, b)
+	}
 	weights := c.weights(b, "second factor")
 	rows := make([]expr.Row, out)
 	for i := range rows {
@@ -98,6 +101,14 @@ func (c *call) rowProducts(a, b *value) *value {
 		parts[i] = c.combine(a.block(i, in), []int{out}, rows)
 	}
 	return c.reshaped(c.joined(parts...), []int{samples, out})
+}
+
+// innerProducts is rowProducts where both matrices depend on the input.
+func (c *call) innerProducts(a, b *value) *value {
+	shape := []int{a.shape[0], b.shape[0]}
+	terms := c.multiply(c.reshaped(a, []int{shape[0], 1, a.shape[1]}), b)
+	lanes, _ := c.lanes(terms.shape, []int{2})
+	return c.sums(terms, shape, lanes, nil)
 }
 
 func (c *call) matMul() *value { return c.matrixProduct(c.input(0), c.input(1)) }

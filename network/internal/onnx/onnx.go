@@ -1,5 +1,5 @@
 // Package onnx reads an ONNX model by running the chosen outputs' nodes on
-// symbols: every tensor is a constant, a piecewise-linear function of the inputs,
+// symbols: every tensor is a constant, a function of the inputs,
 // or past a final step. Shapes are always concrete, with a batch of one.
 package onnx
 
@@ -24,7 +24,18 @@ func Recognize(data []byte) bool {
 
 // Read returns the model in data, which came from the file at path. The caller
 // will apply the options' final step next; it can make a LogSoftmax needless.
-func Read(ctx context.Context, data []byte, path string, options network.ReadOptions) (result *network.Model, err error) {
+func Read(ctx context.Context, data []byte, path string, options network.ReadOptions) (*network.Model, error) {
+	// Many piecewise-linear policies use a curve only for its shape. So the first try puts
+	// stand-ins for the curves, which leave no unit behind in the layers.
+	curves := &curvePolicy{}
+	result, err := read(ctx, data, path, options, curves)
+	if err != nil && curves.putOff {
+		return read(ctx, data, path, options, &curvePolicy{compute: true})
+	}
+	return result, err
+}
+
+func read(ctx context.Context, data []byte, path string, options network.ReadOptions, curves *curvePolicy) (result *network.Model, err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -36,11 +47,12 @@ func Read(ctx context.Context, data []byte, path string, options network.ReadOpt
 	}()
 	m, next := (&decoder{ctx: ctx}).model(data), network.Final(options.Final)
 	outputs := m.graph.chooseOutputs(options.Outputs)
-	p := newPass(ctx, m, filepath.Dir(path), outputs, 1)
+	fresh := reader{ctx: ctx, model: m, folder: filepath.Dir(path), operators: operators(), curves: curves}
+	p := newPass(fresh, outputs, 1)
 	if batch := p.fixedBatch(next); batch > 1 {
-		p = newPass(ctx, m, filepath.Dir(path), outputs, batch)
+		p = newPass(fresh, outputs, batch)
 	}
-	end := p.output.ending(0, p.batch, next)
+	end := p.ending(p.output, 0, p.batch, next)
 	net, err := p.graph.Network(end.raw)
 	if err != nil {
 		return nil, err
@@ -64,8 +76,9 @@ type pass struct {
 	output *value        // those joined, sample by sample
 }
 
-func newPass(ctx context.Context, m *model, folder string, outputs []string, batch int) *pass {
-	r := &reader{ctx: ctx, model: m, folder: folder, operators: operators()}
+func newPass(r reader, outputs []string, batch int) *pass {
+	m := r.model
+	r.lowered = map[final]*expr.Value{}
 	p := &pass{scope: r.newScope(m.graph, 0), batch: batch}
 	total := 0
 	for _, input := range m.graph.inputs {
@@ -140,10 +153,10 @@ func (p *pass) fixedBatch(next network.Final) int {
 		}
 		position += each
 	}
-	first := output.ending(0, batch, next)
+	first := p.ending(output, 0, batch, next)
 	samples := [][]*expr.Value{first.raw}
 	for i := 1; i < batch; i++ {
-		end := output.ending(i, batch, next)
+		end := p.ending(output, i, batch, next)
 		if !end.hasStepOf(first) {
 			return 1
 		}

@@ -40,6 +40,14 @@ func requireOutputs(t *testing.T, model *network.Model, x []float64, want ...flo
 	}
 }
 
+func requireClose(t *testing.T, model *network.Model, x []float64, want ...float64) {
+	t.Helper()
+	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-12*(1+math.Abs(b)) }
+	if got := model.Network.Raw(x); !slices.EqualFunc(got, want, near) {
+		t.Errorf("at %v got %v, want %v", x, got, want)
+	}
+}
+
 func requireNote(t *testing.T, notes []string, want string) {
 	t.Helper()
 	if !strings.Contains(strings.Join(notes, "\n"), want) {
@@ -145,10 +153,9 @@ func TestLabelsAreReported(t *testing.T) {
 	requireNote(t, mustRead(t, file(17, best, longs("k", 3), ops("m = Mul i k; y = Sub m k"))).Assumed, "-3, 0")
 }
 
-func TestLogSoftmaxNeedsAFinalStep(t *testing.T) {
+func TestLogSoftmaxIsCurvedWithoutAFinalStep(t *testing.T) {
 	data := file(17, row, ops("y = LogSoftmax x"))
-	_, err := Read(t.Context(), data, "", network.ReadOptions{Final: "tanh"})
-	requireError(t, err, "--final argmax")
+	requireClose(t, mustRead(t, data), []float64{1, 1}, -math.Ln2, -math.Ln2)
 	model, err := Read(t.Context(), data, "", network.ReadOptions{Final: "argmax"})
 	if err != nil {
 		t.Fatal(err)
@@ -174,40 +181,29 @@ func TestFunctionsTakeAttributes(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	recursive := append(file(17, row, nested(1, localCall("y = F x"))), function("F", nested(7, localCall("out = F in")))...)
 	for want, data := range map[string][]byte{
-		`Sigmoid node "s" feeds Mul`:  file(17, row, ops("s = Sigmoid x; y = Mul x s")),
-		`Tanh node "t" feeds ArgMax`:  file(17, row, ops("t = Tanh x; s = Mul t b"), op("y = ArgMax s", across)),
-		`"l" feeds Sub`:               file(17, row, ops("l = ReduceLogSumExp x; h = Relu x; d = Sub h l; y = Softmax d")),
-		"one final step":              file(17, row, ops("t = Tanh x; s = Sigmoid x"), op("y = Concat t s", across)),
-		"several results of Softmax":  file(17, row, op("y = Softmax x", intAttribute("axis", 0))),
-		"several results of ArgMax":   file(17, row, ops("y = ArgMax x")),
-		"each probability":            file(17, row, longs("i", 1, 1), op("s = Softmax x"), op("y = Gather s i", across)),
-		"select_last_index=0":         file(17, row, op("y = ArgMax x", across, intAttribute("select_last_index", 1))),
-		"Exp is curved":               file(17, row, ops("e = Exp x; y = Add x e")),
-		"Sqrt is curved":              file(17, row, ops("e = Sqrt x; r = Reshape x e; s = Shape r; y = Expand x s")),
-		"Softplus is curved":          file(17, row, ops("e = Softplus x; t = Tanh e; y = Mul x t")),
-		"only the batch open":         file(17, input("x", 1, unknownSize), matrix, ops("y = MatMul x w")),
-		"with a declared shape":       file(17, nested(11, texts(1, "x")), ops("y = Relu x")),
-		"GELU":                        file(17, row, ops("y = Erf x")),
-		"samples its action":          file(17, row, ops("n = RandomNormalLike x; y = Add x n")),
-		"factor depends on the input": file(17, row, ops("y = Mul x x")),
-		"divisor depends":             file(17, row, ops("y = Div b x")),
-		"divides by zero":             file(17, row, floats("zero", nil, 0), ops("y = Div x zero")),
-		"cast to int64 jumps":         file(17, row, op("y = Cast x", intAttribute("to", 7))),
-		"computes with int64":         file(17, typedInput("x", 7, 1), longs("two", 2), ops("y = Div x two")),
-		"training mode":               file(17, row, op("y = BatchNormalization x b b b b", intAttribute("training_mode", 1))),
-		`attribute "leak" is not`:     file(17, row, op("y = Relu x", intAttribute("leak", 1))),
-		`"alpha" has the wrong type`:  file(17, row, op("y = LeakyRelu x", intAttribute("alpha", 1))),
-		`domain "com.example"`:        file(17, row, op("y = Relu x", texts(7, "com.example"))),
-		`"bad" holds NaN`:             file(17, row, floats("bad", []int{2}, 0, float32(math.NaN())), ops("y = MatMul x bad")),
-		"shapes do not fit":           file(17, input("x", 1, 3), matrix, ops("y = MatMul x w")),
-		"does not depend":             file(17, row, ops("y = Relu w")),
-		"depends on itself":           file(17, row, ops("a = Relu y; y = Relu a")),
-		`defines "y" twice`:           file(17, row, ops("y = Relu x; y = Abs x")),
-		`nothing defines "ghost"`:     file(17, row, ops("y = Relu ghost")),
-		"4 bytes for the shape":       file(17, row, floats("short", []int{4000, 4000}, 1), ops("y = Add x short")),
-		"passes the limit":            file(17, input("x", 1, 1<<40), ops("y = Relu x")),
-		"past the limit":              file(17, row, longs("huge", 1<<20, 1<<20, 2), ops("y = Expand x huge")),
-		"nest deeper":                 recursive,
+		"more than one result of ArgMax": file(17, row, ops("y = ArgMax x")),
+		"select_last_index=0":            file(17, row, op("y = ArgMax x", across, intAttribute("select_last_index", 1))),
+		"shape depends on the input":     file(17, row, ops("e = Sqrt x; r = Reshape x e; s = Shape r; y = Expand x s")),
+		"only the batch open":            file(17, input("x", 1, unknownSize), matrix, ops("y = MatMul x w")),
+		"with a declared shape":          file(17, nested(11, texts(1, "x")), ops("y = Relu x")),
+		"samples its action":             file(17, row, ops("n = RandomNormalLike x; y = Add x n")),
+		"divides by zero":                file(17, row, floats("zero", nil, 0), ops("y = Div x zero")),
+		"values to int64":                file(17, row, op("y = Cast x", intAttribute("to", 7))),
+		"computes with int64":            file(17, typedInput("x", 7, 1), longs("two", 2), ops("y = Div x two")),
+		"training mode":                  file(17, row, op("y = BatchNormalization x b b b b", intAttribute("training_mode", 1))),
+		`attribute "leak" is not`:        file(17, row, op("y = Relu x", intAttribute("leak", 1))),
+		`"alpha" has the wrong type`:     file(17, row, op("y = LeakyRelu x", intAttribute("alpha", 1))),
+		`domain "com.example"`:           file(17, row, op("y = Relu x", texts(7, "com.example"))),
+		`"bad" holds NaN`:                file(17, row, floats("bad", []int{2}, 0, float32(math.NaN())), ops("y = MatMul x bad")),
+		"shapes do not fit":              file(17, input("x", 1, 3), matrix, ops("y = MatMul x w")),
+		"does not depend":                file(17, row, ops("y = Relu w")),
+		"depends on itself":              file(17, row, ops("a = Relu y; y = Relu a")),
+		`defines "y" twice`:              file(17, row, ops("y = Relu x; y = Abs x")),
+		`nothing defines "ghost"`:        file(17, row, ops("y = Relu ghost")),
+		"4 bytes for the shape":          file(17, row, floats("short", []int{4000, 4000}, 1), ops("y = Add x short")),
+		"passes the limit":               file(17, input("x", 1, 1<<40), ops("y = Relu x")),
+		"past the limit":                 file(17, row, longs("huge", 1<<20, 1<<20, 2), ops("y = Expand x huge")),
+		"nest deeper":                    recursive,
 	} {
 		_, err := Read(t.Context(), data, "", network.ReadOptions{})
 		requireError(t, err, want)

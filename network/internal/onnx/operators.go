@@ -13,15 +13,16 @@ type operator struct {
 }
 
 const (
-	anyNumber = math.MaxInt
-	mlDomain  = "ai.onnx.ml"
+	anyNumber     = math.MaxInt
+	mlDomain      = "ai.onnx.ml"
+	runtimeDomain = "com.microsoft"
 )
 
 // operators returns everything that is understood. Each evaluation makes the
 // table anew, so that start-up does no work.
 func operators() map[operatorName]operator {
 	table := map[operatorName]operator{}
-	for domain, list := range map[string][]operator{"": standardOperators(), mlDomain: mlOperators()} {
+	for domain, list := range map[string][]operator{"": standardOperators(), mlDomain: mlOperators(), runtimeDomain: runtimeOperators()} {
 		for _, op := range list {
 			for name := range strings.FieldsSeq(op.names) {
 				table[operatorName{domain: domain, op: name}] = op
@@ -65,7 +66,7 @@ func standardOperators() []operator {
 		{"MatMul", (*call).matMul, 2},
 		{"Einsum", (*call).einsum, 2},
 		{"BatchNormalization", (*call).batchNormalization, 5},
-		{"ReduceSum ReduceMean ReduceMax ReduceMin ReduceL1 ReduceL2 ReduceProd ReduceLogSumExp", (*call).reduce, 2},
+		{"ReduceSum ReduceMean ReduceMax ReduceMin ReduceL1 ReduceL2 ReduceSumSquare ReduceProd ReduceLogSumExp", (*call).reduce, 2},
 		{"CumSum", (*call).cumulativeSum, 2},
 		{"Conv", (*call).conv, 3},
 		{"MaxPool AveragePool", (*call).pool, 1},
@@ -78,10 +79,35 @@ func standardOperators() []operator {
 		{"Tanh Sigmoid", (*call).squash, 1},
 		{"Softmax LogSoftmax", (*call).softmax, 1},
 		{"ArgMax ArgMin", (*call).argMax, 1},
-		{"Softplus", (*call).shapeOnly, 1},
+
 		{"Exp Log", (*call).expOrLog, 1},
-		{"Sqrt Reciprocal Floor Ceil Not", (*call).constantFunction, 1},
-		{"Pow Mod Equal Less LessOrEqual Greater GreaterOrEqual And Or", (*call).constantRelation, 2},
+		{"Softplus", (*call).softplus, 1},
+		{"Erf Sin Cos Mish", (*call).plainCurve, 1},
+		{"Tan", (*call).tangent, 1},
+		{"Gelu", (*call).gelu, 1},
+		{"Elu Selu Celu", (*call).elu, 1},
+		{"Swish", (*call).swish, 1},
+		{"HardSwish", (*call).hardSwish, 1},
+		{"Softsign", (*call).softsign, 1},
+		{"Sqrt Reciprocal Floor Ceil", (*call).algebraic, 1},
+		{"Pow", (*call).pow, 2},
+		{"LayerNormalization", (*call).layerNormalization, 3},
+		{"RMSNormalization", (*call).layerNormalization, 2},
+		{"InstanceNormalization GroupNormalization", (*call).groupNormalization, 3},
+		{"Mod", (*call).mod, 2},
+		{"Equal Less LessOrEqual Greater GreaterOrEqual And Or Xor", (*call).relation, 2},
+		{"Not", (*call).not, 1},
+		{"Sign", (*call).sign, 1},
+		{"ThresholdedRelu", (*call).thresholdedRelu, 1},
+	}
+}
+
+// runtimeOperators are those into which ONNX Runtime's optimiser fuses activations.
+func runtimeOperators() []operator {
+	return []operator{
+		{"Gelu", (*call).fusedGelu, 1},
+		{"BiasGelu FastGelu", (*call).fusedGelu, 2},
+		{"QuickGelu", (*call).swish, 1},
 	}
 }
 
@@ -96,34 +122,23 @@ func mlOperators() []operator {
 	}
 }
 
-const retrain = "train or distil the network with ReLU or LeakyReLU"
-
-// unsupported says why the node's operator has no exact tree, and what to do.
+// unsupported names the node whose operator cannot be read, and says what to do.
 func (c *call) unsupported() error {
 	because := func(format string, args ...any) error {
 		return fmt.Errorf("%s: %s", c.node.label(), fmt.Sprintf(format, args...))
 	}
 	switch c.node.op {
-	case "Erf":
-		return because("Erf, the core of GELU (Gelu), is curved and has no exact tree; %s", retrain)
-	case "Gelu", "FastGelu", "BiasGelu", "Elu", "Selu", "Celu", "Softplus", "Softsign", "Mish", "Swish", "HardSwish",
-		"Sin", "Cos", "Tan", "Atan", "Exp", "Log", "Sqrt", "Reciprocal", "Pow":
-		return because("%s is curved and has no exact tree; %s", c.node.op, retrain)
 	case "LSTM", "GRU", "RNN", "Loop", "Scan":
-		return because("a recurrent network has no exact tree; train a feed-forward policy, on stacked observations if it needs memory")
-	case "LayerNormalization", "InstanceNormalization", "GroupNormalization", "RMSNormalization", "LpNormalization",
-		"MeanVarianceNormalization", "Normalizer", "LRN", "ReduceL2", "ReduceProd", "Attention":
-		return because("it multiplies or divides values that depend on the input, and has no exact tree; train without it, or with BatchNorm")
+		return because("a recurrent network is not supported; train a feed-forward policy, on stacked observations if it needs memory")
 	case "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Multinomial", "Bernoulli":
 		return because("the policy samples its action; export the deterministic one (the mean, or the argmax)")
 	case "QuantizeLinear", "DequantizeLinear", "DynamicQuantizeLinear", "QLinearMatMul", "QLinearConv", "MatMulInteger", "ConvInteger":
 		return because("the network is quantised; export it in float32")
-	case "Sign", "Round", "Floor", "Ceil", "Mod", "ThresholdedRelu", "Shrink", "Hardmax", "OneHot",
-		"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "And", "Or", "Not":
-		return because("its result jumps, which only a final ArgMax may; export the network without this step, or write it with Relu, Clip, Max or Min")
+	case "Mod":
+		return because("it is supported only between constants; write it with Floor")
 	}
 	if c.node.domain != "" && c.node.domain != mlDomain {
-		return because("the operators of the domain %q are not supported; export the model with standard ONNX operators, without a runtime's optimisations", c.node.domain)
+		return because("this operator of the domain %q is not supported; export the model with standard ONNX operators, without a runtime's optimisations", c.node.domain)
 	}
 	return because("this operator is not supported; export the network without it (docs/formats.md lists those that are)")
 }

@@ -39,15 +39,10 @@ func (p *pass) join(batch int) *value {
 	if len(p.parts) == 1 {
 		return p.parts[0]
 	}
-	c := p.newCall(&node{name: "--outputs", operatorName: operatorName{op: "Concat"}})
-	first := p.parts[0]
+	c := p.outputCall()
 	var names []string
 	var pieces []*value
 	for _, part := range p.parts {
-		if len(part.finals) > 0 != (len(first.finals) > 0) {
-			refuse("--outputs: only one of %q and %q ends in a tanh, sigmoid, softmax or argmax, but a tree has one final step for all outputs; "+
-				"choose them one at a time", first.name, part.name)
-		}
 		c.history.follow(part)
 		names = append(names, part.name)
 	}
@@ -59,6 +54,11 @@ func (p *pass) join(batch int) *value {
 	y := c.joined(pieces...)
 	y.name, y.history = strings.Join(names, ","), c.history
 	return y
+}
+
+// outputCall stands for the work on the outputs, which no node of the file does.
+func (p *pass) outputCall() *call {
+	return p.newCall(&node{name: "--outputs", operatorName: operatorName{op: "Concat"}})
 }
 
 // leadingSize returns the size that all chosen outputs start with, or 1.

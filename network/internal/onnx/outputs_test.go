@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -26,8 +27,10 @@ func TestOutputsAreJoinedInTheOrderAsked(t *testing.T) {
 		if !slices.Equal(model.Outputs, []string{"m", "t", "y"}) || batch == 1 && model.Assumed != nil {
 			t.Errorf("got %+v", model)
 		}
-		_, err = read("m", "t")
-		requireError(t, err, "one final step")
+		if model, err = read("m", "t"); err != nil {
+			t.Fatal(err)
+		}
+		requireClose(t, model, []float64{1, -1}, -2, -2, math.Tanh(1), math.Tanh(-1))
 		_, err = read("3")
 		requireError(t, err, `["m" "t" "y"]`)
 	}

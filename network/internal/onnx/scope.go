@@ -16,6 +16,8 @@ type reader struct {
 	opened    []string // inputs that left a size open besides the batch
 	folder    string
 	graph     *expr.Graph
+	curves    *curvePolicy
+	lowered   map[final]*expr.Value // the unscaled finals that turned out to be hidden
 	spent     int
 	depth     int // of nodes that wait for their inputs
 	files     []string

@@ -127,12 +127,16 @@ func (c *call) chooseEach(a, b []*expr.Value, largest bool) []*expr.Value {
 	return c.graph.Min(a, b)
 }
 
-// extrema reduces each lane by a knockout tournament, so that the layers it
-// takes grow with the logarithm of its length.
 func (c *call) extrema(x *value, shape []int, lanes [][]int, largest bool) *value {
 	if x.isConstant() {
 		return c.accumulate(x, shape, lanes, chooser(largest))
 	}
+	return c.tournament(x, shape, lanes, func(a, b []*expr.Value) []*expr.Value { return c.chooseEach(a, b, largest) })
+}
+
+// tournament reduces each lane pair by pair, so that the layers it takes grow
+// with the logarithm of its length.
+func (c *call) tournament(x *value, shape []int, lanes [][]int, play func(a, b []*expr.Value) []*expr.Value) *value {
 	operands, players := c.operands(x), make([][]*expr.Value, len(lanes))
 	for i, lane := range lanes {
 		players[i] = gather(operands, lane)
@@ -148,7 +152,7 @@ func (c *call) extrema(x *value, shape []int, lanes [][]int, largest bool) *valu
 			return c.result(x, shape, slices.Concat(players...))
 		}
 		c.requireNarrow(len(left))
-		winners := c.chooseEach(left, right, largest)
+		winners := play(left, right)
 		for i, lane := range players {
 			matches := len(lane) / 2
 			players[i], winners = slices.Concat(winners[:matches], lane[2*matches:]), winners[matches:]

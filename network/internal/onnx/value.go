@@ -4,12 +4,11 @@ import (
 	"slices"
 
 	"eqtree/internal/expr"
-	"eqtree/network"
 	"eqtree/network/internal/limit"
 	"eqtree/network/internal/tensor"
 )
 
-// A value is a tensor in row-major order. It is a constant, a piecewise-linear
+// A value is a tensor in row-major order. It is a constant, a
 // function of the inputs, or past a final step: one of numbers, variables and
 // finals holds its elements. Values never change once their node has run.
 type value struct {
@@ -69,8 +68,8 @@ func (c *call) requireNarrow(count int) {
 // constant returns the elements of v, whose role in the operator is named.
 func (c *call) constant(v *value, role string) []float64 {
 	if !v.isConstant() {
-		c.refuseIfFinal(v)
-		c.refuse("its %s depends on the input, which is not piecewise linear; %s", role, retrain)
+		c.refuseAction(v)
+		c.refuse("its %s depends on the input, and is supported only as a constant", role)
 	}
 	if v.texts != nil {
 		c.refuse("its %s is text", role)
@@ -90,10 +89,9 @@ func (c *call) weights(v *value, role string) []float64 {
 // operands returns the elements of v as functions of the inputs.
 func (c *call) operands(v *value) []*expr.Value {
 	c.requireNarrow(v.count())
-	if v.allFinals(func(f final) bool { return f.kind == network.Tanh || f.kind == network.Sigmoid }) {
-		return c.hidden(v.finals)
+	if len(v.finals) > 0 {
+		return c.hidden(v)
 	}
-	c.refuseIfFinal(v)
 	if !v.isConstant() {
 		return v.variables
 	}
@@ -106,17 +104,23 @@ func (c *call) operands(v *value) []*expr.Value {
 
 // result wraps computed elements in a tensor of like's element type.
 func (c *call) result(like *value, shape []int, elements []*expr.Value) *value {
-	v := &value{shape: shape, element: like.element}
-	for _, element := range elements {
-		number, ok := element.Constant()
+	v := wrapped(like.element, shape, elements)
+	if !v.isConstant() && !v.element.IsFloat() {
+		c.refuse("it computes with %v, which truncates and wraps around; cast the input to float first", v.element)
+	}
+	return v
+}
+
+// wrapped is result for elements that are known to fit the type.
+func wrapped(element tensor.Type, shape []int, elements []*expr.Value) *value {
+	v := &value{shape: shape, element: element}
+	for _, e := range elements {
+		number, ok := e.Constant()
 		if !ok {
 			v.numbers, v.variables = nil, elements
 			break
 		}
 		v.numbers = append(v.numbers, number)
-	}
-	if !v.isConstant() && !v.element.IsFloat() {
-		c.refuse("it computes with %v, which truncates and wraps around; cast the input to float first", v.element)
 	}
 	return v
 }
