@@ -64,16 +64,3 @@ func denseSum(a *Affine, columns []float64) float64 {
 	}
 	return floats.Dot(a.Weights, columns[a.First:a.End()]) + a.Bias
 }
-
-// clipped is denseSum, but keeps a clip within its limits. As the difference of two
-// ReLUs of one sum, it would pass the upper limit by their rounding errors.
-func (f *Function) clipped(a *Affine, columns []float64) float64 {
-	if len(a.Weights) == 2 && a.Weights[0] == -a.Weights[1] && a.First >= f.inputs {
-		low, high := &f.Nodes[a.First-f.inputs], &f.Nodes[a.End()-1-f.inputs]
-		shifted, width := high.Argument, low.Argument.Bias-high.Argument.Bias
-		if shifted.Bias = low.Argument.Bias; low.Kind == unit.ReLU && high.Kind == unit.ReLU && width > 0 && shifted.Equal(&low.Argument) {
-			return a.Bias + a.Weights[0]*min(columns[a.First], width)
-		}
-	}
-	return denseSum(a, columns)
-}

@@ -46,7 +46,7 @@ var (
 
 // Find looks for a solution of p.
 func Find(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
-	q, err := p.WithoutSimpleTanh().Bounded(ctx)
+	q, err := p.WithoutSimpleTanh().WithoutClipLimits().Bounded(ctx)
 	if q == nil {
 		return Result{}, err
 	}
