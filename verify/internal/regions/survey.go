@@ -16,17 +16,17 @@ import (
 // A surveyor describes leaves. It belongs to one goroutine.
 type surveyor struct {
 	*List
-	ctx     context.Context
-	deriver *pattern.Exact
-	region  *solver.Region // the whole domain, between leaves
-	hull    *hull
+	ctx       context.Context
+	deriver   *pattern.Exact
+	subdomain *solver.Region // the whole domain, between leaves
+	hull      *hull
 }
 
 // survey returns nil for a leaf that is not to be listed.
 func (s *surveyor) survey(f *leaf) (*Region, error) {
 	r := &Region{Path: f.path, Leaf: f.number, Unreachable: f.unreachable, Action: f.action}
-	if s.region == nil {
-		s.deriver, s.region, s.hull = pattern.NewExact(s.net), s.domain.NewRegion(s.ctx, lp.Auto), s.newHull()
+	if s.subdomain == nil {
+		s.deriver, s.subdomain, s.hull = pattern.NewExact(s.net), s.domain.NewRegion(s.ctx, lp.Auto), s.newHull()
 	}
 	if f.unreachable > 0 || s.ctx.Err() != nil {
 		return r, s.ctx.Err()
@@ -97,7 +97,7 @@ func (s *surveyor) describe(r *Region, whole part, m *measures) {
 // needed drops steps until none follows from the others on the domain.
 func (s *surveyor) needed(steps []step) []step {
 	if len(steps) <= 1 {
-		if len(steps) == 0 || s.region.Admits(steps[0].row().Not()) {
+		if len(steps) == 0 || s.subdomain.Admits(steps[0].row().Not()) {
 			return steps
 		}
 		return nil
@@ -111,10 +111,10 @@ func (s *surveyor) needed(steps []step) []step {
 
 func (s *surveyor) neededBeside(steps, others []step) []step {
 	for _, other := range others {
-		if !s.region.Push(other.row()) { // only after the context has ended
+		if !s.subdomain.Push(other.row()) { // only after the context has ended
 			return steps
 		}
-		defer s.region.Pop()
+		defer s.subdomain.Pop()
 	}
 	return s.needed(steps)
 }
