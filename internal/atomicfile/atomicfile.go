@@ -98,7 +98,7 @@ func descriptorOf(path string) (folder, number string) {
 }
 
 func writeInPlace(ctx context.Context, path string, fill func(io.Writer) error) error {
-	file, err := stream.Call(ctx, func() (*os.File, error) { return openInPlace(path) }) // a pipe waits for its reader
+	file, err := stream.CallLast(ctx, func() (*os.File, error) { return openInPlace(path) }) // a pipe waits for its reader
 	if err != nil {
 		return fault.Unwritable(path, err)
 	}
