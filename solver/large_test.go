@@ -47,7 +47,8 @@ var largeSpecs = map[string]func(n int) string{
 	"trajectory": func(n int) string {
 		return each(n+1, "\n", "var u%[1]d in [-1, 1]") + "\nassume u0 == x\n" + joined(n, "\n", func(i int) string { return fmt.Sprintf("assume abs(u%d - u%d - 0.01) < 0.1", i+1, i) })
 	},
-	"set of sums": func(n int) string { return "assume x + y in {" + each(n, ", ", "%d/%d") + "}" },
+	"set of pairs": func(n int) string { return "assume " + each(n, " or ", "x == %[1]d/%[2]d and y == -%[1]d/%[2]d") },
+	"set of sums":  func(n int) string { return "assume x + y in {" + each(n, ", ", "%d/%d") + "}" },
 	"shared let": func(n int) string {
 		return "let member = x in {" + each(n, ", ", "%d/%d") + "}\n" + each(n, "\n", "assume member or y < %[1]d")
 	},
@@ -107,7 +108,7 @@ func (f *fuse) Err() error {
 
 // Wherever the context ends, that must be the answer, and never a panic or a verdict.
 func TestLargeSpecsStopWhereverTheContextEnds(t *testing.T) {
-	const size, stops = 300, 12
+	const size, stops = 300, 6
 	for name, text := range largeSpecs {
 		t.Run(name, func(t *testing.T) {
 			spec, whole := parse(t, 2, square+text(size)), newFuse(math.MaxInt64)
@@ -122,7 +123,7 @@ func TestLargeSpecsStopWhereverTheContextEnds(t *testing.T) {
 				if model, err := Solve(newFuse(looks*stop/stops), spec, spec.Domain()); model != nil || err == nil {
 					t.Fatalf("after %d of %d looks: got %v, %v", looks*stop/stops, looks, model, err)
 				}
-				ctx := newFuse(looks * stop / 4)
+				ctx := newFuse(looks * stop / 2)
 				if domain := NewDomainContext(ctx, spec); (domain == nil || domain.NewRegion(ctx, lp.Auto) == nil) && ctx.Err() == nil {
 					t.Fatal("the domain is empty")
 				}

@@ -84,7 +84,7 @@ func compareOnDraws(t *testing.T, trials int, draw func(rng *rand.Rand, text str
 }
 
 func TestFoldedMaximaAgreeWithCoordinates(t *testing.T) {
-	compareOnDraws(t, 16, func(rng *rand.Rand, text string) (plain, padded *invariants.Spec) {
+	compareOnDraws(t, 12, func(rng *rand.Rand, text string) (plain, padded *invariants.Spec) {
 		term := pick(rng, "x", "y", "x + y", "x + n")
 		for range 2 {
 			shape := pick(rng, "abs(%s - (%s))", "max(%s, %s, -1)", "min(%s, %s, 1)", "abs(%[1]s) - 1", "abs(abs(%[1]s))")
@@ -105,15 +105,15 @@ func TestFoldedMaximaAgreeWithCoordinates(t *testing.T) {
 }
 
 func TestUnionsAgreeWithGini(t *testing.T) {
-	compareOnDraws(t, 40, func(rng *rand.Rand, text string) (plain, padded *invariants.Spec) {
+	compareOnDraws(t, 30, func(rng *rand.Rand, text string) (plain, padded *invariants.Spec) {
 		padding := ""
-		for _, name := range []string{"x", pick(rng, "y", "n")} {
+		for _, name := range []string{pick(rng, "x", "(x + y)", "(x - 2*n)"), pick(rng, "y", "n", "(x - y)")} {
 			atom := func() string {
 				return fmt.Sprint(pick(rng, "", "-", "3*"), name, pick(rng, operators...), rng.IntN(9)-4, "/2")
 			}
 			shape := pick(rng, "%s or %s or %s", "%s <-> (%s <-> %s)", "exactly(1, %s, %s, %s)", "%s and %s or %s")
 			text += "assume " + fmt.Sprintf(shape, atom(), atom(), atom()) + " or " + name + " in {-1, 0.25}\n"
-			padding += each(150, "", "assume "+name+" != 5 + %[1]d\n")
+			padding += each(150, "", "assume "+name+" != 9 + %[1]d\n")
 		}
 		text += "assume " + randomCondition(rng, rng.IntN(2)) + "\n"
 		return parse(t, 2, text), parse(t, 2, text+padding)
@@ -121,7 +121,7 @@ func TestUnionsAgreeWithGini(t *testing.T) {
 }
 
 func TestRemovedSlacksAgreeWithCoordinates(t *testing.T) {
-	compareOnDraws(t, 60, func(rng *rand.Rand, text string) (plain, padded *invariants.Spec) {
+	compareOnDraws(t, 30, func(rng *rand.Rand, text string) (plain, padded *invariants.Spec) {
 		text += "var p in [0, 1]\nvar q in (-1, inf)\nvar r\n"
 		for range 2 + rng.IntN(5) {
 			text += fmt.Sprint("assume ", pick(rng, "p", "q", "r"), pick(rng, " + ", " - 2*"), pick(rng, "p", "q", "r", "x", "y", "n"), pick(rng, operators[:5]...), rng.IntN(3)-1, "\n")

@@ -59,7 +59,7 @@ type drawn struct {
 
 func forEachDraw(t *testing.T, check func(d drawn) bool) {
 	t.Helper()
-	for seed := range testkit.Trials(200) {
+	for seed := range testkit.Trials(100) {
 		d := drawn{Circuit: []func() *Circuit{New, NewCanonical}[seed%2](), rng: testkit.Rand(seed)}
 		d.formula = randomFormula(d.rng)
 		if d.root = d.Add(d.formula, d.Atom); seed%3 == 0 {

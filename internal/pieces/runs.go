@@ -1,8 +1,6 @@
 package pieces
 
 import (
-	"math"
-	"math/big"
 	"slices"
 
 	"eqtree/internal/space"
@@ -18,8 +16,7 @@ func (s *Search) chooseRuns(next int, b box, cell *lp.Cell, steps []step, limit 
 	if next == len(s.space.Unions) {
 		return visit(b, cell, steps)
 	}
-	u := s.space.Unions[next]
-	for pending := [][]space.Run{u.Runs}; len(pending) > 0; {
+	for pending := []space.Union{s.space.Unions[next]}; len(pending) > 0; {
 		if s.work > limit || s.ctx.Err() != nil {
 			return nil, false
 		}
@@ -38,7 +35,7 @@ func (s *Search) chooseRuns(next int, b box, cell *lp.Cell, steps []step, limit 
 			}
 		default:
 			first, second := runs[:len(runs)/2], runs[len(runs)/2:]
-			if _, border := s.space.Side(second[0].Lower); s.guess(u.Coordinate, cell).Cmp(border) >= 0 {
+			if s.favours(cell, second[0].Lower) {
 				first, second = second, first
 			}
 			pending = append(pending, second, first)
@@ -48,7 +45,7 @@ func (s *Search) chooseRuns(next int, b box, cell *lp.Cell, steps []step, limit 
 	return conflict, true
 }
 
-// confine adds bounds on a coordinate to a box and its steps, and reports false if
+// confine adds bounds to a box and its steps, and reports false if
 // that empties the box.
 func (s *Search) confine(b box, steps []step, bounds ...space.Bound) (box, []step, bool) {
 	b, steps = b.clone(), slices.Clip(steps)
@@ -56,23 +53,25 @@ func (s *Search) confine(b box, steps []step, bounds ...space.Bound) (box, []ste
 		if bound.Direction == nil {
 			continue
 		}
-		if coordinate, limit := s.space.Side(bound); !b.narrow(coordinate, limit, bound.Upper) {
+		coordinate, limit := s.space.Side(bound)
+		if coordinate >= 0 && !b.narrow(coordinate, limit, bound.Upper) {
 			return b, nil, false
 		}
-		if bound.Strict {
-			steps = append(steps, step{row: s.space.Template(bound).Row(nil)})
+		if coordinate < 0 || bound.Strict {
+			steps = append(steps, step{row: s.snap(s.space.Template(bound).Row(nil))})
 		}
 	}
 	return b, steps, true
 }
 
-// guess returns a promising value for a coordinate. Any guess gives the same answers.
-func (s *Search) guess(coordinate int, cell *lp.Cell) *big.Rat {
+// favours reports whether a promising point of the cell seems to meet a bound. Either
+// answer leads to the same pieces.
+func (s *Search) favours(cell *lp.Cell, b space.Bound) bool {
+	point := append(slices.Clone(cell.Estimate()), 1)
 	if s.Objective != nil {
-		return cell.Maximize(s.Objective).Point[coordinate]
+		for i, x := range cell.Maximize(s.Objective).Point {
+			point[i], _ = x.Float64()
+		}
 	}
-	if estimate := cell.Estimate()[coordinate]; math.Abs(estimate) < largestWhole {
-		return new(big.Rat).SetFloat64(estimate)
-	}
-	return cell.Point()[coordinate]
+	return s.space.Template(b).Row(nil).Form.Value(point) >= 0
 }

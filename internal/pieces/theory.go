@@ -1,6 +1,7 @@
 package pieces
 
 import (
+	"math"
 	"math/big"
 	"slices"
 
@@ -222,4 +223,15 @@ func (s *Search) divide(b box, coordinate int, cell *lp.Cell) (parts []box) {
 	b = b.clone()
 	b.lower[coordinate], b.upper[coordinate] = guess, guess
 	return append(parts, b)
+}
+
+// guess returns a promising value for a coordinate. Any guess gives the same answers.
+func (s *Search) guess(coordinate int, cell *lp.Cell) *big.Rat {
+	if s.Objective != nil {
+		return cell.Maximize(s.Objective).Point[coordinate]
+	}
+	if estimate := cell.Estimate()[coordinate]; math.Abs(estimate) < largestWhole {
+		return new(big.Rat).SetFloat64(estimate)
+	}
+	return cell.Point()[coordinate]
 }

@@ -43,21 +43,18 @@ func SortThresholds(all []Threshold) {
 	slices.SortFunc(all, func(t, u Threshold) int { return cmp.Or(t.compare(u), cmp.Compare(t.Literal, u.Literal)) })
 }
 
-// A large set, or a long list of values to avoid, speaks of one variable alone. Each
+// A large set, or a long list of values to avoid, speaks of one direction alone. Each
 // of its comparisons would cost every copy of gini most of a kilobyte, and each member
 // a call. As a sorted list of intervals it is shared, and is searched by bisection.
 //
 // These limits affect speed only.
 const (
-	mostForGini    = 256 // comparisons in the formulas of one variable
+	mostForGini    = 256 // comparisons in the formulas of one direction
 	changesPerNode = 32  // that listing its intervals may take
 )
 
-// A Union confines a coordinate to some runs, which ascend and do not meet.
-type Union struct {
-	Coordinate int
-	Runs       []Run
-}
+// A Union confines a direction to some runs, which ascend and do not meet.
+type Union []Run
 
 // A Run is an interval that is not empty. A bound without a Direction is no bound.
 type Run struct{ Lower, Upper Bound }
@@ -65,63 +62,80 @@ type Run struct{ Lower, Upper Bound }
 // HasGaps reports whether something beside Rest keeps the space from being convex.
 func (s *Space) HasGaps() bool { return len(s.Integers) > 0 || len(s.Unions) > 0 }
 
-// placeUnions moves the large formulas of one coordinate from Rest to Unions.
+// placeUnions moves the large formulas of one direction from Rest to Unions.
 func (s *Space) placeUnions(ctx context.Context) {
-	alone, sizes := map[int][]*invariants.Formula{}, map[int]int{}
-	summary := formula.Summarize(subjectOf, subject.with)
-	for i := 0; i < len(s.Rest) && ctx.Err() == nil; i++ {
-		r := summary(s.Rest[i])
-		if _, has := s.axes[r.variable]; has && r.size > 0 {
-			alone[r.variable], sizes[r.variable] = append(alone[r.variable], s.Rest[i]), sizes[r.variable]+r.size
-		}
-	}
-	moved := map[*invariants.Formula]bool{}
-	for _, v := range slices.Sorted(maps.Keys(alone)) {
-		if sizes[v] <= mostForGini {
-			continue
-		}
-		if runs, ok := s.runsOf(ctx, invariants.And(alone[v]...)); ok {
-			s.Unions, s.Empty = append(s.Unions, Union{s.axes[v].coordinate, runs}), s.Empty || len(runs) == 0
-			for _, f := range alone[v] {
-				moved[f] = true
+	groups, moved := s.groupByDirection(ctx), map[*invariants.Formula]bool{}
+	for _, key := range slices.Sorted(maps.Keys(groups)) {
+		if g := groups[key]; g.size > mostForGini {
+			if runs, ok := s.runsOf(ctx, invariants.And(g.formulas...), g.direction); ok {
+				s.Unions, s.Empty = append(s.Unions, runs), s.Empty || len(runs) == 0
+				for _, f := range g.formulas {
+					moved[f] = true
+				}
 			}
 		}
 	}
 	s.Rest = slices.DeleteFunc(s.Rest, func(f *invariants.Formula) bool { return moved[f] })
 }
 
-// A subject tells which variable a formula mentions, and about how often.
+// A group is formulas that seem to speak of one direction alone.
+type group struct {
+	direction *Direction
+	formulas  []*invariants.Formula
+	size      int
+}
+
+func (s *Space) groupByDirection(ctx context.Context) map[string]group {
+	summary := formula.Summarize(subjectOf, subject.with)
+	if summary(invariants.And(s.Rest...)).size <= mostForGini {
+		return nil
+	}
+	groups := map[string]group{}
+	for i := 0; i < len(s.Rest) && ctx.Err() == nil; i++ {
+		if about := summary(s.Rest[i]); about.size > 0 && !about.mixed {
+			if b, constant, _ := s.Compare(about.first.Term); !constant && !s.Defers(b) && !s.Folds(b.Term) {
+				g := groups[b.Key]
+				groups[b.Key] = group{b.Direction, append(g.formulas, s.Rest[i]), g.size + about.size}
+			}
+		}
+	}
+	return groups
+}
+
+// A subject sums up the leaves of a formula.
 type subject struct {
-	variable int // -1 for several, or a Boolean
-	size     int
+	first *invariants.Formula
+	mixed bool // they differ in their variables, or one is a Boolean
+	size  int  // not counted far past the limit
 }
 
 func subjectOf(leaf *invariants.Formula) subject {
-	if len(leaf.Term.Summands) != 1 {
-		return subject{-1, 1}
-	}
-	return subject{leaf.Term.Summands[0].Variable, 1}
+	return subject{leaf, leaf.Op == invariants.OpBool, 1}
 }
 
-func (r subject) with(q subject) subject {
-	if r.size == 0 {
-		r.variable = q.variable
-	} else if q.size > 0 && q.variable != r.variable {
-		r.variable = -1
+func (a subject) with(b subject) subject {
+	if a.size == 0 || b.size == 0 {
+		return cmp.Or(a, b)
 	}
-	return subject{r.variable, min(r.size+q.size, mostForGini+1)}
+	alike := slices.EqualFunc(a.first.Term.Summands, b.first.Term.Summands, func(m, n invariants.Summand) bool { return m.Variable == n.Variable })
+	return subject{a.first, a.mixed || b.mixed || !alike, min(a.size+b.size, mostForGini+1)}
 }
 
-// runsOf lists where a formula of one variable holds, by following its truth from
-// minus infinity upwards. It reports false if that is too much work.
-func (s *Space) runsOf(ctx context.Context, f *invariants.Formula) (runs []Run, ok bool) {
+// runsOf lists where a formula holds along a direction, by following its truth from
+// minus infinity upwards. It reports false if the formula speaks of another direction
+// too, or if that is too much work.
+func (s *Space) runsOf(ctx context.Context, f *invariants.Formula, along *Direction) (runs []Run, ok bool) {
 	c := circuit.New()
 	root := c.Add(f, c.Leaf)
 	var thresholds []Threshold
 	farBelow := make([]bool, len(c.Nodes))
 	for i := 0; i < len(c.Nodes) && ctx.Err() == nil; i++ {
 		if n := &c.Nodes[i]; n.IsAtom() {
-			b := s.normalize(n.Formula.Term)
+			b, constant, _ := s.Compare(n.Formula.Term)
+			if constant || b.Key != along.Key {
+				return nil, false
+			}
+			b.Direction = along
 			thresholds, farBelow[i] = append(thresholds, NewThreshold(b, circuit.LiteralOf(i, true))), b.Upper
 		}
 	}
