@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"eqtree/internal/formula"
 	"eqtree/internal/linear"
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
@@ -94,13 +95,7 @@ func TestFoldedMaximaAgreeWithCoordinates(t *testing.T) {
 		text += fmt.Sprint("assume abs(", term, ") - max(y, 1 - y, x, -x, 2*y - 1, x - y, y - x, x + y - 1, -2*y)", pick(rng, operators...), rng.IntN(3)-1,
 			pick(rng, "", " or "+randomCondition(rng, 1), " <-> "+randomCondition(rng, 0)))
 		plain = parse(t, 2, text)
-		own := *plain
-		_, definitions, err := own.ParseTerm("padding", each(150, " + ", "abs(x - %d/%d)"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		own.Assumptions = append([]invariants.Statement{{Formula: definitions}}, plain.Assumptions...)
-		return plain, &own
+		return plain, withManyMaxima(t, plain)
 	}, func(d *Domain) bool { return d.space.HasFolds() && len(d.space.Rest) > 0 })
 }
 
@@ -129,4 +124,50 @@ func TestRemovedSlacksAgreeWithCoordinates(t *testing.T) {
 		text += "assume " + randomCondition(rng, 1) + pick(rng, "\n", " or p > x\n")
 		return parse(t, 2, text), parse(t, 2, text+each(130, "", "var u%[1]d in [0, 1]\nassume u%[1]d + x < 3\n")+"var last\nassume last > y")
 	}, func(d *Domain) bool { return d.Width() < 10 })
+}
+
+// With too many cases to list at the root, a region reuses pieces and conflicts from
+// other paths. A fresh search on each path does neither.
+func TestRegionsOverManyCasesAgreeWithFreshSearches(t *testing.T) {
+	for seed := range testkit.Trials(3) {
+		rng := testkit.Rand(seed)
+		line := func(int) string {
+			return fmt.Sprintf("abs(%d*x + %d*y + %d)", rng.IntN(41)-20, rng.IntN(41)-20, rng.IntN(41)-20)
+		}
+		spec := withManyMaxima(t, parse(t, 2, square+"assume "+joined(8, " + ", line)+" > "+joined(8, " + ", line)))
+		domain := NewDomain(spec)
+		region := domain.NewRegion(t.Context(), lp.Auto)
+		var descend func(path *invariants.Formula, depth int)
+		descend = func(path *invariants.Formula, depth int) {
+			term := affine(7, rng.Int64N(41)-20, rng.Int64N(41)-20, rng.Int64N(41)-20)
+			for _, then := range []bool{true, false} {
+				side := invariants.And(path, formula.Comparison{Term: term, Holds: then}.Formula())
+				model, _ := Solve(t.Context(), spec, side)
+				if region.Push(linear.Side(linear.FromExact(domain.space.Form(term)), then)) != (model != nil) {
+					t.Fatalf("seed %d: a fresh search gives %v", seed, model)
+				}
+				if model != nil && depth > 0 {
+					descend(side, depth-1)
+				}
+				if model != nil {
+					region.Pop()
+				}
+			}
+		}
+		if region == nil {
+			t.Fatalf("seed %d: the domain is empty", seed)
+		}
+		descend(spec.Domain(), 7)
+	}
+}
+
+// withManyMaxima adds so many auxiliary variables that the solver folds them all.
+func withManyMaxima(t *testing.T, spec *invariants.Spec) *invariants.Spec {
+	padded := *spec
+	_, definitions, err := padded.ParseTerm("padding", each(130, " + ", "abs(x - %d/%d)"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	padded.Assumptions = append([]invariants.Statement{{Formula: definitions}}, spec.Assumptions...)
+	return &padded
 }
