@@ -3,6 +3,8 @@ package bounds
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/interval"
 	"eqtree/internal/kernel"
 )
@@ -43,11 +45,12 @@ type enclosure struct {
 	values     []interval.Interval
 	magnitudes []float64
 	// For each open unit of net:
-	ranges []Range
-	bands  []band
-	slacks []float64
-	doubts []float64 // the part of its band's gap that no split removes
-	pull   []float64 // how much each input moves it; Inputs entries a unit
+	ranges     []Range
+	bands      []band
+	slacks     []float64
+	doubts     []float64 // the part of its band's gap that no split removes
+	pull       []float64 // how much each input moves it; Inputs entries a unit
+	quadratics quadratics
 	// For each condition of net:
 	conditionSlacks []float64
 	forms           kernel.Matrix // linear bounds over the inputs on it, then on its negation
@@ -64,6 +67,9 @@ func (e *enclosure) column(u int) int { return 1 + e.system.Inputs + u }
 type Bounder struct {
 	enclosure
 	reduction
+	lines kernel.Lines // the bands again, for the kernel
+	// For each column, if the system is curved: its values again.
+	centres, radii    []float64
 	work, factors     kernel.Matrix
 	inherited         []Range // of the units still to come
 	cutPeak, cutSlack float64
@@ -107,6 +113,9 @@ func (b *Bounder) start(node *Node, into *Net, columns int) Outcome {
 	into.layers = into.layers[:0]
 	b.gamma = float64(columns+len(node.Sides)+8) * 0x1p-51
 	b.ranges, b.bands, b.slacks, b.doubts, b.pull = b.ranges[:0], b.bands[:0], b.slacks[:0], b.doubts[:0], b.pull[:0]
+	b.lines = kernel.Lines{Slope: b.lines.Slope[:0], SlopeGap: b.lines.SlopeGap[:0], Offset: b.lines.Offset[:0], OffsetGap: b.lines.OffsetGap[:0]}
+	b.centres, b.radii = b.centres[:0], b.radii[:0]
+	b.quadratics.list, b.quadratics.deviations.Data = b.quadratics.list[:0], b.quadratics.deviations.Data[:0]
 	b.values, b.magnitudes = append(b.values[:0], interval.Point(1)), append(b.magnitudes[:0], 1)
 	for i := range node.Box.Lower {
 		b.values, b.magnitudes = append(b.values, node.Box.At(i)), append(b.magnitudes, node.Box.At(i).Magnitude())
@@ -140,6 +149,8 @@ func (b *Bounder) boundConditions() Outcome {
 	b.conditionSlacks, b.peaks = b.conditionSlacks[:0], b.peaks[:0]
 	for i, id := range l.ids {
 		above, below := b.work.Row(2*i), b.work.Row(2*i+1)
+		b.joinQuadratics(above)
+		b.joinQuadratics(below)
 		peak, depth := b.maximum(above), b.maximum(below)
 		switch side := sides[id]; {
 		case !(math.Abs(peak) < largest && math.Abs(depth) < largest):
@@ -163,10 +174,9 @@ func (b *Bounder) boundConditions() Outcome {
 
 // bothSigns sets rows 2i and 2i+1 of m to upper bounds on row and its negation.
 func bothSigns(m kernel.Matrix, i int, row []float64, slack float64) {
-	above, below := m.Row(2 * i)[:len(row)], m.Row(2*i + 1)[:len(row)]
-	for j, v := range row {
-		above[j], below[j] = v, -v
-	}
+	above, below := m.Row(2*i), m.Row(2*i+1)
+	copy(above, row)
+	floats.ScaleTo(below, -1, row)
 	above[0] += slack
 	below[0] += slack
 }
@@ -182,21 +192,12 @@ func (b *Bounder) backSubstitute(rows int) bool {
 		if rows*len(l.rows.Data) > longProduct && b.stop() {
 			return false
 		}
-		bands := b.bands[l.width-1-b.system.Inputs:][:len(l.ids)]
-		b.factors.Reshape(rows, len(bands))
+		b.factors.Reshape(rows, len(l.ids))
 		for r := range rows {
 			row := m.Row(r)
-			coefficients, factors := row[l.width:][:len(bands)], b.factors.Row(r)[:len(bands)]
-			offset := 0.0
-			for i := range bands {
-				a, band := coefficients[i], &bands[i]
-				size := math.Abs(a)
-				factors[i] = a*band.slope + size*band.slopeGap
-				offset += a*band.offset + size*band.offsetGap
-			}
-			row[0] += offset
+			row[0] += b.lines.Substitute(b.factors.Row(r), row[l.width:][:len(l.ids)], l.width-b.column(0))
 		}
-		kernel.MulAdd(m, b.factors, l.rows, rows, len(bands), l.rows.Stride)
+		kernel.MulAdd(m, b.factors, l.rows, rows, len(l.ids), l.rows.Stride)
 	}
 	return true
 }

@@ -13,6 +13,10 @@ import (
 // can take twice as long.
 const unitPreference = 0.12
 
+// curvePreference discounts the split of a hidden curve, which takes effect only through
+// a large linear program. On tanh agents, it begins to win between 30 and 100 inputs.
+const curvePreference = 0.2
+
 // fewUnits have fewer patterns than halving would make boxes.
 const fewUnits = 8
 
@@ -61,7 +65,9 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	}
 	// Along an edge on which the property is tight, halving never closes a unit. But a
 	// hidden curve is never closed at all.
-	if u := o.unit(s.Unit); (u.HasSides() || u.Final) && (tie || stalled || len(o.ranges) <= fewUnits) {
+	if u := o.unit(s.Unit); !u.HasSides() && !u.Final {
+		unitGain *= curvePreference
+	} else if tie || stalled || len(o.ranges) <= fewUnits {
 		return s
 	}
 	inputGain := unitGain * unitPreference * floats.Sum(b.inputGains) / floats.Max(b.inputGains)
@@ -107,6 +113,9 @@ func (b *Brancher) blame(box Box) {
 			loss = weight * o.bands[u].offsetGap
 		case Factor:
 			loss = b.unitGains[u-1]
+		}
+		if o.unit(u).Shape == Product || o.unit(u).square {
+			loss *= o.quadraticShare
 		}
 		b.unitGains[u] = loss
 		pull, total := o.pull[u*inputs:][:inputs], tiny

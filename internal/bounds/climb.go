@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"eqtree/internal/kernel"
+	"eqtree/internal/unit"
 )
 
 // batch points are evaluated at once, for about the price of one.
@@ -87,8 +88,12 @@ func (c *Climber) forward() {
 		if k == len(c.net.layers)-1 {
 			break
 		}
-		for i, id := range l.ids {
-			c.activate(&c.system.Units[id], l.width+i)
+		for i, next := 0, 0; i < len(l.ids); i = next {
+			u := &c.system.Units[l.ids[i]]
+			for next = i + 1; u.Shape == Curve && next < len(l.ids) && c.system.Units[l.ids[next]].Kind == u.Kind; {
+				next++
+			}
+			c.activate(u, l.width+i, l.width+next)
 		}
 	}
 	conditions := c.net.conditions()
@@ -113,19 +118,19 @@ func (c *Climber) forward() {
 	}
 }
 
-// activate turns the arguments in a column into the unit's values and slopes.
-func (c *Climber) activate(u *Unit, column int) {
+// activate turns the arguments in some columns into values and slopes. Only curves of one
+// kind come several at a time.
+func (c *Climber) activate(u *Unit, column, end int) {
 	z, slopes := (*[batch]float64)(c.columns.Row(column)), (*[batch]float64)(c.slopes.Row(column))
 	switch u.Shape {
 	case Kink:
+		sides := [2]float64{1, u.Slope}
 		for p := range z {
-			slopes[p] = (1+u.Slope)/2 + math.Copysign(0.5, z[p])*(1-u.Slope)
+			slopes[p] = sides[math.Float64bits(z[p])>>63]
 			z[p] *= slopes[p]
 		}
 	case Jump, Curve:
-		for p := range z {
-			z[p], slopes[p] = u.Kind.Estimate(z[p])
-		}
+		unit.EstimateAll(u.Kind, c.columns.Data[column*batch:end*batch], c.slopes.Data[column*batch:end*batch])
 	case Product:
 		y, factorSlopes := c.columns.Row(column+1), c.slopes.Row(column+1)
 		for p, x := range z {

@@ -22,7 +22,9 @@ type dual struct {
 	losses  []float64 // what each unit's relaxation adds to the bound
 	noise   float64   // the part of the bound that is rounding error
 	bound   float64
-	factors kernel.Matrix
+	// quadraticShare is what is left of the losses of products and squares.
+	quadraticShare float64
+	factors        kernel.Matrix
 }
 
 // certify computes the bound for the current weights. With chosen set it uses
@@ -65,6 +67,9 @@ func (o *Optimizer) certify(chosen bool) {
 		kernel.MulAdd(sum, passed, l.rows, 1, len(l.ids), l.rows.Stride)
 	}
 	o.form[0] += offset + o.noise*inflate
+	if o.quadraticShare = 1; !chosen {
+		o.quadraticShare = o.joinQuadratics(o.form)
+	}
 	if o.bound = o.maximum(o.form); !(math.Abs(o.bound) < largest) {
 		o.bound = math.Inf(1)
 	}

@@ -36,12 +36,15 @@ func (o *Optimizer) listFacets(u int) {
 		add(1, 1/max(-z.Lower, tiny), 0)
 		add(-1, -1/z.Upper, 0)
 	case Curve:
-		_, left := kind.Kind.Estimate(z.Lower)
-		_, right := kind.Kind.Estimate(z.Upper)
-		for _, slope := range [...]float64{above, left, right} {
-			if math.Abs(slope) < largest {
-				add(1, slope, 0)
-				add(-1, -slope, 0)
+		add(1, above, 0)
+		add(-1, -below, 0)
+		for _, end := range [2]float64{z.Lower, z.Upper} {
+			// The tangent at an end adds something only where it is near the curve there.
+			value, slope := kind.Kind.Estimate(end)
+			for _, sign := range [2]float64{1, -1} {
+				if math.Abs(slope) < largest && (kind.Final || o.excess(u, sign, sign*slope, 0)-sign*(value-slope*end) < band.offsetGap/2) {
+					add(sign, sign*slope, 0)
+				}
 			}
 		}
 	case Product: // McCormick's envelope
@@ -52,7 +55,7 @@ func (o *Optimizer) listFacets(u int) {
 		add(-1, -y.Upper, -z.Upper)
 	case Factor:
 	}
-	if !kind.HasSides() { // a split may have narrowed its range
+	if !kind.HasSides() && (z.Split || kind.Final) {
 		add(0, 1, 0)
 		add(0, -1, 0)
 	}

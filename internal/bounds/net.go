@@ -9,7 +9,7 @@ import (
 type Node struct {
 	Box    Box
 	Sides  []Side
-	Ranges []Range   // ascending by unit; that of a unit without sides is also a constraint
+	Ranges []Range   // ascending by unit
 	Cut    []float64 // nil, or a form over the inputs that is not negative at any solution
 	// Bound replaces a unit that is within rounding of a line by that line, and then sets
 	// Coarse. An exact answer needs every unit, so Fine forbids it.
@@ -33,7 +33,8 @@ func (b Box) At(i int) interval.Interval {
 
 // A Range encloses the argument of an open unit.
 type Range struct {
-	Unit int32
+	Unit  int32
+	Split bool // it was narrowed by a split, and so is a constraint
 	interval.Interval
 }
 

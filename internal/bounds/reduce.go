@@ -221,11 +221,7 @@ func (b *Bounder) addGone(first, end int) {
 }
 
 func (b *Bounder) size(row []float64) float64 {
-	sum := 0.0
-	for j, v := range row[:len(b.magnitudes)] {
-		sum += math.Abs(v) * b.magnitudes[j]
-	}
-	return sum
+	return kernel.DotAbs(row[:len(b.magnitudes)], b.magnitudes)
 }
 
 // eliminate substitutes slope times row i of the current layer into the layers to

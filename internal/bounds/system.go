@@ -39,6 +39,7 @@ type Unit struct {
 	Final bool
 	// rightOnly marks a curve that is undefined at negative arguments.
 	rightOnly bool
+	square    bool
 }
 
 // HasSides reports whether u is linear on each side of 0.
@@ -93,6 +94,7 @@ func NewSystem(f *expr.Function, soft []bool, final ...int) *System {
 	for _, id := range final {
 		s.Units[id].Final = true
 	}
+	square := unit.Power(2)
 	for id := range f.Nodes {
 		n, u := &f.Nodes[id], &s.Units[id]
 		slope, isHinge := n.Hinge()
@@ -106,7 +108,7 @@ func NewSystem(f *expr.Function, soft []bool, final ...int) *System {
 		case n.Kind == unit.Step{}:
 			u.Shape = Jump
 		default:
-			u.Shape, u.rightOnly = Curve, !n.Kind.Defined(interval.Point(-1))
+			u.Shape, u.rightOnly, u.square = Curve, !n.Kind.Defined(interval.Point(-1)), n.Kind == square
 		}
 		s.Curved = s.Curved || !u.HasSides() && !u.Final
 	}

@@ -3,7 +3,10 @@ package bounds
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/interval"
+	"eqtree/internal/kernel"
 	"eqtree/internal/unit"
 )
 
@@ -77,12 +80,12 @@ func (b *Bounder) boundArgument(z *argument, u *Unit) Outcome {
 	if u.rightOnly {
 		z.own.Lower = max(z.own.Lower, 0)
 	}
-	z.Interval = z.own
+	z.Interval, z.Split = z.own, false
 	for len(b.inherited) > 0 && b.inherited[0].Unit < z.Unit {
 		b.inherited = b.inherited[1:]
 	}
 	if len(b.inherited) > 0 && b.inherited[0].Unit == z.Unit {
-		z.Interval = z.Meet(b.inherited[0].Interval)
+		z.Interval, z.Split = z.Meet(b.inherited[0].Interval), b.inherited[0].Split
 	}
 	if b.node.Cut != nil && !u.Final && (!u.HasSides() || z.Lower < 0 && 0 < z.Upper) {
 		z.Lower, z.Upper = max(z.Lower, -b.maximumUnderCut(z.below)), min(z.Upper, b.maximumUnderCut(z.above))
@@ -95,12 +98,13 @@ func (b *Bounder) boundArgument(z *argument, u *Unit) Outcome {
 
 // sumOfValues encloses row i of the current layer by the values of its columns.
 func (b *Bounder) sumOfValues(i int) interval.Interval {
-	lower, upper, row := -b.rowSlacks[i], b.rowSlacks[i], b.current.rows.Row(i)[:b.current.width]
-	for j, values := range b.values[:len(row)] {
-		p, q := row[j]*values.Lower, row[j]*values.Upper
-		lower, upper = lower+min(p, q), upper+max(p, q)
+	row := b.current.rows.Row(i)[:b.current.width]
+	for _, values := range b.values[len(b.centres):len(row)] {
+		centre, radius := values.Ball()
+		b.centres, b.radii = append(b.centres, centre), append(b.radii, radius)
 	}
-	return interval.Interval{Lower: lower, Upper: upper}
+	centre, radius := floats.Dot(row, b.centres), kernel.DotAbs(row, b.radii)+b.rowSlacks[i]
+	return interval.Interval{Lower: centre - radius, Upper: centre + radius}
 }
 
 // A width of so many times a row's slack is as good as none.
@@ -147,8 +151,10 @@ func (b *Bounder) placeCurve(z *argument, u *Unit) bool {
 	// A range that a split has narrowed is a constraint, and must stay.
 	if !u.Final && isStraight(&lines, b.gamma*size) && (z.own == z.Interval || b.isStraightOver(z.own, u, size)) && b.coarsen() {
 		b.eliminateLine(z.row, band)
-	} else {
-		b.keep(z, band, lines.Values, lines.Doubt)
+		return true
+	}
+	if b.keep(z, band, lines.Values, lines.Doubt); u.square {
+		b.noteQuadratic(len(b.ranges)-1, z, z, band.slope/2, band.slope/2)
 	}
 	return true
 }
@@ -181,6 +187,7 @@ func (b *Bounder) placeProduct(x, y *argument) bool {
 	last := len(b.magnitudes) - 1
 	b.magnitudes[last] = b.magnitudes[last-1]
 	b.products = append(b.products, last-1)
+	b.noteQuadratic(len(b.ranges)-2, x, y, factor.slope, product.slope)
 	return true
 }
 
@@ -190,6 +197,9 @@ func (b *Bounder) keep(z *argument, band band, values interval.Interval, doubt f
 	b.kept = append(b.kept, b.currentColumn+z.row)
 	b.values, b.magnitudes = append(b.values, values), append(b.magnitudes, values.Magnitude()*inflate+tiny)
 	b.ranges, b.bands = append(b.ranges, z.Range), append(b.bands, band)
+	l := &b.lines
+	l.Slope, l.SlopeGap = append(l.Slope, band.slope), append(l.SlopeGap, band.slopeGap)
+	l.Offset, l.OffsetGap = append(l.Offset, band.offset), append(l.OffsetGap, band.offsetGap)
 	b.slacks, b.doubts = append(b.slacks, b.rowSlacks[z.row]), append(b.doubts, doubt)
 	for j := 1; j <= b.system.Inputs; j++ {
 		b.pull = append(b.pull, math.Abs(z.above[j])+math.Abs(z.below[j]))

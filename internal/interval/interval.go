@@ -38,6 +38,12 @@ func (a Interval) Magnitude() float64 { return max(math.Abs(a.Lower), math.Abs(a
 // Middle returns about the midpoint of a finite interval.
 func (a Interval) Middle() float64 { return a.Clamp(a.Lower/2 + a.Upper/2) }
 
+// Ball returns the middle of a finite interval, and a positive radius that covers it.
+func (a Interval) Ball() (centre, radius float64) {
+	centre = a.Middle()
+	return centre, max(centre-a.Lower, a.Upper-centre)*(1+0x1p-50) + 0x1p-400
+}
+
 // Clamp returns the point of a that is nearest to x, and the lower end for NaN.
 func (a Interval) Clamp(x float64) float64 {
 	if !(x > a.Lower) {

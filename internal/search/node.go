@@ -17,6 +17,7 @@ type node struct {
 	ceilings  ceilings
 	decisions *decision
 	promise   float64 // from 0 to 1: the higher, the likelier a solution
+	margin    float64 // the room that its last bound left
 	depth     int
 	// stalls counts the halvings of inputs since the open units last got fewer
 	// than open.

@@ -118,8 +118,14 @@ func (g *program) valuesAt(point []float64) []*big.Rat {
 		values[v] = new(big.Rat)
 	}
 	for i, v := range g.free {
-		if values[v] = exact.Shortest(point[i]); g.Variables[v].Threshold && g.Variables[v].Lower != nil {
-			values[v] = g.Variables[v].Lower
+		// The box is rounded outward, so its ends lie just outside the variable's.
+		switch variable := g.Variables[v]; {
+		case variable.Lower != nil && (variable.Threshold || problem.Rat(point[i]).Cmp(variable.Lower) < 0):
+			values[v] = variable.Lower
+		case variable.Upper != nil && problem.Rat(point[i]).Cmp(variable.Upper) > 0:
+			values[v] = variable.Upper
+		default:
+			values[v] = exact.Shortest(point[i])
 		}
 	}
 	return values

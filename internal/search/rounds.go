@@ -21,8 +21,9 @@ const (
 	// of reducing the whole network anew.
 	mostTaskWork                       = 512
 	firstScout, mostScouts, mostArenas = 1000, 8, 256
-	// Past this many waiting nodes the deepest go first, which bounds the memory.
-	mostWaiting = 1 << 17
+	// One part in sweepShare of the work goes to the loosest nodes, a step at a time.
+	// Where reducing a node anew costs much more than a step, that starts late.
+	sweepShare, firstSweep, firstCostlySweep = 8, 1 << 10, 1 << 18
 	// After a node is left undecided only a solution can still give an answer, and
 	// the search for one gets this much more work.
 	workAfterUndecided = 20_000
@@ -57,6 +58,18 @@ type schedule struct {
 	memories  [tasksPerRound]memory
 	record    record
 	nextScout int64 // the work after which the arenas are sampled again
+	nextSweep int64 // and after which the loosest nodes get a round
+}
+
+// plan orders the waiting nodes for a round, and returns the work of each task.
+func (s *schedule) plan(work int64) int64 {
+	if work < s.nextSweep {
+		s.waiting.reorder(mostPromising)
+	} else if s.waiting.reorder(loosest); s.waiting.order == loosest {
+		s.nextSweep += sweepShare * tasksPerRound
+		return 1
+	}
+	return min(1+work/tasksPerRound, mostTaskWork)
 }
 
 // next returns a round's tasks, given the work so far. Each time that has quadrupled,
@@ -106,7 +119,10 @@ func (s *schedule) abandon(tasks []task) *record {
 
 // run searches the boxes.
 func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer, options Options) (result Result, err error) {
-	s := schedule{nextScout: firstScout}
+	s := schedule{nextScout: firstScout, nextSweep: firstCostlySweep}
+	if g.system.Curved {
+		s.nextSweep = firstSweep
+	}
 	for _, box := range boxes {
 		heap.Push(&s.waiting, g.root(box))
 	}
@@ -115,8 +131,9 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 		if options.Budget > 0 && result.Work >= options.Budget {
 			return Result{Undecided: cmp.Or(result.Undecided, errBudget), Standing: g.standing(s.abandon(nil)), Work: result.Work}, nil
 		}
-		before, tasks := result.Work, s.next(result.Work)
-		g.round(ctx, tasks, workers, confirm, min(1+before/tasksPerRound, mostTaskWork))
+		before, work := result.Work, s.plan(result.Work)
+		tasks := s.next(before)
+		g.round(ctx, tasks, workers, confirm, work)
 		for i := range tasks {
 			t := &tasks[i]
 			if result.Work += t.work; t.found != nil || t.err != nil && ctx.Err() == nil {
@@ -132,7 +149,7 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 		if result.Undecided != nil && options.Budget == 0 {
 			options.Budget = 2*result.Work + workAfterUndecided
 		}
-		if s.waiting.reorder(); options.Progress != nil {
+		if options.Progress != nil {
 			options.Progress(result.Work - before)
 		}
 	}
@@ -152,35 +169,4 @@ func (g *program) round(ctx context.Context, tasks []task, workers []*worker, co
 		workers[turn.Worker].do(t, work, func() bool { return turn.Superseded() || ctx.Err() != nil })
 		return t.found == nil && t.err == nil
 	})
-}
-
-// A frontier is a heap of the waiting nodes.
-type frontier struct {
-	nodes   []*node
-	crowded bool
-}
-
-func (f *frontier) reorder() {
-	if crowded := len(f.nodes) > mostWaiting || f.crowded && len(f.nodes) > mostWaiting/2; crowded != f.crowded {
-		f.crowded = crowded
-		heap.Init(f)
-	}
-}
-
-func (f *frontier) Len() int      { return len(f.nodes) }
-func (f *frontier) Swap(i, j int) { f.nodes[i], f.nodes[j] = f.nodes[j], f.nodes[i] }
-func (f *frontier) Push(n any)    { f.nodes = append(f.nodes, n.(*node)) }
-
-func (f *frontier) Less(i, j int) bool {
-	if f.crowded {
-		return f.nodes[i].depth > f.nodes[j].depth
-	}
-	return f.nodes[i].promise > f.nodes[j].promise
-}
-
-func (f *frontier) Pop() any {
-	last := len(f.nodes) - 1
-	n := f.nodes[last]
-	f.nodes[last], f.nodes = nil, f.nodes[:last]
-	return n
 }

@@ -32,6 +32,7 @@ func (w *worker) split(n *node, s bounds.Split) (first, second *node) {
 	} else if u.Final {
 		n.tanhSplits++
 	}
+	n.Ranges[s.Unit].Split = true
 	below := n.fork()
 	below.Ranges = slices.Clone(n.Ranges)
 	n.Ranges[s.Unit].Lower, below.Ranges[s.Unit].Upper = s.At, s.At

@@ -13,6 +13,7 @@ const (
 	// A linear program over all open units pays at every node up to cheapThorough
 	// of them, and fits in time and memory up to mostThorough.
 	cheapThorough, mostThorough = 30, 1000
+	mostCurvesAtRoot            = 256
 	// The gradient steps spent on a task's first node, and on a node whose point
 	// is the best that the task has seen.
 	firstSteps, recordSteps = 24, 8
@@ -150,7 +151,7 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	if verdict.Refuted {
 		return nil, nil
 	}
-	n.Ranges, n.promise = slices.Clone(w.bounder.Ranges()), 1
+	n.Ranges, n.promise, n.margin = slices.Clone(w.bounder.Ranges()), 1, verdict.Margin
 	if verdict.Tie && 0 < open && open < n.tiedAt {
 		// The clipped box and the cut now leave next to nothing, so bounding once more
 		// closes most units, and spares the exact solver their variables.
@@ -214,6 +215,11 @@ func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c bounds.Spli
 	ranges := w.bounder.Ranges()
 	if len(ranges) == 0 || len(ranges) > mostThorough {
 		return false
+	}
+	if w.system.Curved && !verdict.Tie {
+		// Curves never close, so the program stays large. At the root it is worth one try,
+		// as chords are poor lines for saturated curves.
+		return c.Input < 0 || n.depth == 0 && len(ranges) <= mostCurvesAtRoot && verdict.Margin < c.Looseness/2
 	}
 	narrow := !n.halved && slices.ContainsFunc(ranges, func(r bounds.Range) bool { return int(r.Unit) >= w.firstNarrow || w.isDerived(int(r.Unit)) })
 	if verdict.Tie {

@@ -21,7 +21,7 @@ func (c *curve) over(z interval.Interval) arc {
 	return a
 }
 
-func (a *arc) sample(z float64) sample {
+func (a *arc) sampleAt(z float64) sample {
 	switch z {
 	case a.z.Lower:
 		return a.left
@@ -106,7 +106,7 @@ func (a *arc) summit(t tilt, piece interval.Interval, floor float64) float64 {
 	}
 	var climb, descent float64 // g′ and -g′ at the ends, once they are known
 	for range mostSteps {
-		s := a.sample(z)
+		s := a.sampleAt(z)
 		rise, doubt := t.rise(s)
 		height, reach := t.height(z, s), max((rise+doubt)*(piece.Upper-z), (rise-doubt)*(piece.Lower-z), 0)
 		best = min(best, height+reach*(1+rounding))

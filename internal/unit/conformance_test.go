@@ -158,6 +158,10 @@ func (s subject) pointFaults(z interval.Interval, left, right *big.Float) error 
 	if got, _ := s.kind.Estimate(z.Lower); math.Abs(want) < 1e300 && !(math.Abs(got-want) <= 1e-13*max(1, math.Abs(want))) {
 		return fmt.Errorf("the estimate is %v, want %v", got, want)
 	}
+	values, slopes := []float64{z.Lower, z.Lower, z.Lower, z.Lower}, make([]float64, 4)
+	if EstimateAll(s.kind, values, slopes); math.Abs(want) < 1e300 && !(math.Abs(values[3]-want) <= 1e-13*max(1, math.Abs(want))) {
+		return fmt.Errorf("the estimates are %v, want %v", values, want)
+	}
 	if got := s.kind.Exact(new(big.Rat).SetFloat64(z.Lower)); got != nil && number(0).SetRat(got).Cmp(left) != 0 {
 		return fmt.Errorf("the exact value is %v, want %v", got, left)
 	}
@@ -201,8 +205,8 @@ func TestLinesConvergeQuadratically(t *testing.T) {
 func TestTheSuiteCatchesSmallFaults(t *testing.T) {
 	for name, spoil := range map[string]func(*curve){
 		"no error bound": func(c *curve) {
-			at := c.at
-			c.at = func(z float64) sample { s := at(z); s.value, s.valueDoubt = s.value*(1-0x1p-49), 0; return s }
+			at := c.sample
+			c.sample = func(z, e float64) sample { s := at(z, e); s.value, s.valueDoubt = s.value*(1-0x1p-49), 0; return s }
 		},
 		"a misplaced bend": func(c *curve) { c.bends = append([]float64{c.bends[0] - 0.3}, c.bends[1:]...) },
 		"the wrong shape":  func(c *curve) { c.convex = !c.convex },

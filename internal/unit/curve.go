@@ -5,13 +5,16 @@ import (
 	"math/big"
 
 	"eqtree/internal/interval"
+	"eqtree/internal/kernel"
 )
 
 // A curve is a smooth Kind. It derives every bound from the function's value and
 // derivative at single points, and from where it is convex.
 type curve struct {
 	name string
-	at   func(z float64) sample
+	// sample takes z and, if pace is not 0, e = exp(-pace·|z|) from package kernel.
+	sample func(z, e float64) sample
+	pace   float64
 	// bends lists where the second derivative changes sign, in ascending order, and
 	// convex tells the shape before the first. A bend that is off by δ moves a slope by
 	// about δ², which the doubts of the samples cover.
@@ -39,7 +42,7 @@ type sample struct{ value, valueDoubt, slope, slopeDoubt float64 }
 // about 1e-13 of a line.
 const finest = 1e-6
 
-// curveError bounds the relative error of a few operations on a result of decay.
+// curveError bounds the relative error of a few operations on a result of kernel.Decay.
 const curveError = 0x1p-48
 
 // onlyAt returns the exact values of a function that is rational at one point.
@@ -54,6 +57,29 @@ func onlyAt(z int64, value float64) func(*big.Rat) *big.Rat {
 
 func between(lower, upper float64) interval.Interval {
 	return interval.Interval{Lower: lower, Upper: upper}
+}
+
+func (c *curve) at(z float64) sample {
+	if c.pace == 0 {
+		return c.sample(z, 0)
+	}
+	return c.sample(z, kernel.Decay(c.pace*math.Abs(z)))
+}
+
+// EstimateAll is Estimate for whole groups of lanes. It turns z into the values.
+func EstimateAll(k Kind, z, slopes []float64) {
+	c, isCurve := k.(*curve)
+	if !isCurve || c.pace == 0 {
+		for i, v := range z {
+			z[i], slopes[i] = k.Estimate(v)
+		}
+		return
+	}
+	kernel.DecayAll(slopes, z, c.pace)
+	for i, v := range z {
+		s := c.sample(v, slopes[i])
+		z[i], slopes[i] = s.value, s.slope
+	}
 }
 
 func (c *curve) Name() string { return c.name }
@@ -99,7 +125,7 @@ func (c *curve) Derivative(z interval.Interval) interval.Interval {
 	lower, upper := a.left.slope-a.left.slopeDoubt, a.left.slope+a.left.slopeDoubt
 	for k, last := a.pieces(); k <= last; k++ {
 		piece, _ := a.piece(k)
-		s := a.sample(z.Clamp(piece.Upper))
+		s := a.sampleAt(z.Clamp(piece.Upper))
 		lower, upper = min(lower, s.slope-s.slopeDoubt), max(upper, s.slope+s.slopeDoubt)
 	}
 	return interval.Outward(lower, upper)

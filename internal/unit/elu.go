@@ -10,11 +10,11 @@ import (
 // ELU is z > 0 ? z : exp z - 1.
 var ELU Kind = &curve{
 	name: "Elu", convex: true, monotonic: true,
-	at: func(z float64) sample {
+	pace: 1,
+	sample: func(z, e float64) sample {
 		if z > 0 {
 			return sample{value: z, slope: 1}
 		}
-		e := decay(-z)
 		return sample{e - 1, curveError / 2, e, curveError*e + underflow}
 	},
 	touch: func(slope float64, _ interval.Interval) float64 {

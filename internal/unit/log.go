@@ -8,7 +8,7 @@ import (
 
 // Log is the natural logarithm.
 var Log Kind = &curve{
-	name: "Log", at: logAt, monotonic: true, defined: isPositive,
+	name: "Log", sample: logAt, monotonic: true, defined: isPositive,
 	touch: func(slope float64, _ interval.Interval) float64 { return 1 / max(slope, 0) },
 	image: interval.Whole(), bent: interval.Whole(), exact: onlyAt(1, 0),
 }
@@ -16,7 +16,7 @@ var Log Kind = &curve{
 func isPositive(z interval.Interval) bool { return z.Lower > 0 }
 
 // With z = m·2^k and m within a factor of √2 of 1, log z = k·log 2 + log m.
-func logAt(z float64) sample {
+func logAt(z, _ float64) sample {
 	m, k := math.Frexp(z)
 	if m < 1/math.Sqrt2 {
 		m, k = 2*m, k-1

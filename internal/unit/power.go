@@ -24,7 +24,7 @@ func Power(n int) Kind {
 
 func newPower(n int) *curve {
 	c := &curve{
-		name: "a power", at: func(z float64) sample { return powerAt(z, n) }, convex: true,
+		name: "a power", sample: func(z, _ float64) sample { return powerAt(z, n) }, convex: true,
 		image: between(0, math.Inf(1)), bent: interval.Whole(), monotonic: n < 0 || n%2 != 0,
 		exact: func(z *big.Rat) *big.Rat { return exactPower(z, n) },
 	}

@@ -4,7 +4,7 @@ import "math"
 
 // SiLU is z·sigmoid z.
 var SiLU Kind = &curve{
-	name: "SiLU", at: func(z float64) sample { return gated(z, sigmoidAt(z)) },
+	name: "SiLU", pace: 1, sample: func(z, e float64) sample { return gated(z, sigmoidAt(z, e)) },
 	bends: []float64{-2.399357280515467667833, 2.399357280515467667833},
 	image: between(-0.2785, math.Inf(1)), bent: between(-36, 36), exact: onlyAt(0, 0),
 }

@@ -9,11 +9,11 @@ import (
 // Sin and Cos take radians.
 var (
 	Sin Kind = &curve{
-		name: "Sin", at: func(z float64) sample { return sineAt(z, 0) }, bends: []float64{0}, convex: true, wave: true,
+		name: "Sin", sample: func(z, _ float64) sample { return sineAt(z, 0) }, bends: []float64{0}, convex: true, wave: true,
 		image: between(-1, 1), bent: interval.Whole(), exact: onlyAt(0, 0),
 	}
 	Cos Kind = &curve{
-		name: "Cos", at: func(z float64) sample { return sineAt(z, 1) }, bends: []float64{-math.Pi / 2}, convex: true, wave: true,
+		name: "Cos", sample: func(z, _ float64) sample { return sineAt(z, 1) }, bends: []float64{-math.Pi / 2}, convex: true, wave: true,
 		image: between(-1, 1), bent: interval.Whole(), exact: onlyAt(0, 1),
 	}
 )

@@ -8,7 +8,7 @@ import (
 
 // Softplus is log(1 + exp z).
 var Softplus Kind = &curve{
-	name: "Softplus", at: softplusAt, convex: true, monotonic: true,
+	name: "Softplus", pace: 1, sample: softplusAt, convex: true, monotonic: true,
 	touch: func(slope float64, _ interval.Interval) float64 {
 		slope = min(max(slope, 0), 1)
 		return math.Log(slope / (1 - slope))
@@ -17,8 +17,7 @@ var Softplus Kind = &curve{
 }
 
 // With e = exp(-|z|), the value is max(z, 0) + log(1 + e).
-func softplusAt(z float64) sample {
-	e := decay(math.Abs(z))
+func softplusAt(z, e float64) sample {
 	value, slope := max(z, 0)+twiceAtanh(e/(2+e)), 1/(1+e)
 	if z < 0 {
 		slope *= e

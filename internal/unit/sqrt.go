@@ -9,7 +9,7 @@ import (
 // Sqrt is the square root, which IEEE 754 rounds correctly.
 var Sqrt Kind = &curve{
 	name: "Sqrt", monotonic: true, defined: func(z interval.Interval) bool { return z.Lower >= 0 },
-	at: func(z float64) sample {
+	sample: func(z, _ float64) sample {
 		root := math.Sqrt(math.Abs(z)) // -0 too has a positive slope
 		return sample{root, rounding * root, 0.5 / root, rounding / root}
 	},
@@ -22,7 +22,7 @@ var Sqrt Kind = &curve{
 // InverseSqrt is 1/√z, by which a layer is normalised.
 var InverseSqrt Kind = &curve{
 	name: "Sqrt", convex: true, monotonic: true, defined: isPositive,
-	at: func(z float64) sample {
+	sample: func(z, _ float64) sample {
 		value := 1 / math.Sqrt(z)
 		slope := value / z / 2
 		return sample{value, rounding * value, -slope, rounding*slope + underflow}

@@ -8,14 +8,13 @@ import (
 
 // Tanh is the hyperbolic tangent.
 var Tanh Kind = &curve{
-	name: "Tanh", at: tanhAt, bends: []float64{0}, convex: true, monotonic: true, touch: tanhTouch,
+	name: "Tanh", pace: 2, sample: tanhAt, bends: []float64{0}, convex: true, monotonic: true, touch: tanhTouch,
 	image: between(-1, 1), bent: between(-16, 16), exact: onlyAt(0, 0),
 }
 
 // With e = exp(-2|z|), the value (1-e)/(1+e) passes on at most half of e's relative
 // error, and the derivative 4e/(1+e)² at most all of it. Each adds a few roundings.
-func tanhAt(z float64) sample {
-	e := decay(2 * math.Abs(z))
+func tanhAt(z, e float64) sample {
 	share := 1 / (1 + e)
 	slope := 4 * e * share * share
 	return sample{math.Copysign((1-e)*share, z), curveError / 2, slope, curveError*slope + 4*underflow}

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package kernel
+
+var substitute, dotAbs, decayAll = substitutePortable, dotAbsPortable, decayAllPortable
