@@ -26,7 +26,8 @@ func init() {
 		usage:   "SOURCE [SPEC...] -o FILE",
 		summary: "draw the regions or the surface, as PNG or SVG",
 		details: `Inputs off the axes take the values of --fix, or else lie near the middle of the domain.
-Given a model, plot builds only the slice that it draws.`,
+Given a model, plot builds only the slice that it draws. A curved network has no regions,
+so its picture is interpolated from samples.`,
 		examples: []string{
 			"eqtree plot car.eqt -o regions.png",
 			"eqtree plot car.eqt --surface --points run.csv -o surface.svg",
@@ -73,6 +74,9 @@ func (p *plotFlags) run(in *invocation) error {
 	for _, name := range []string{"strategy", "compress", "max-leaves"} {
 		if src.Tree() != nil && in.flags.Changed(name) {
 			return fmt.Errorf("%s is a tree already; give --%s when you build it, or plot the model", in.args[0], name)
+		}
+		if src.Tree() == nil && src.Model().Network.Curved != nil && in.flags.Changed(name) {
+			return fmt.Errorf("%s is curved, so plot samples it and builds no tree; leave out --%s", in.args[0], name)
 		}
 	}
 	if err := p.readNames(src.Spec()); err != nil {
@@ -171,6 +175,9 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 	if missing := len(p.options.Points) - plotted.Points; missing > 0 {
 		in.warn(fmt.Sprintf("%d of the %d points lie beyond the axes, and are not drawn", missing, len(p.options.Points)))
 	}
+	if plotted.Undefined > 0 {
+		in.warn("the network is undefined or overflows at " + display.Count(plotted.Undefined, "sample", "samples") + ", and is not drawn there")
+	}
 	if p.options.Surface && len(plotted.Axes) == 1 {
 		in.warn("a surface needs two axes, so this is the output along one")
 	}
@@ -193,8 +200,13 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 		}
 	}
 	result := map[string]any{"output": p.output, "domain": spec.Text, "axes": axes, "fixed": fixed, "regions": plotted.Regions, "points": plotted.Points}
+	shows := "with " + display.Count(plotted.Regions, "region", "regions")
+	if result["sampled"] = plotted.Samples > 0; plotted.Samples > 0 {
+		result["samples"], result["regions"] = plotted.Samples, nil
+		shows = "interpolated from " + display.Count(plotted.Samples, "sample", "samples") + "; a curved network has no exact regions"
+	}
 	return in.report(result, func() {
-		in.field("plot", p.output+", with "+display.Count(plotted.Regions, "region", "regions"))
+		in.field("plot", p.output+", "+shows)
 		in.field("axes", strings.Join(ranges, ", "))
 		if values != nil {
 			in.field("slice", strings.Join(values, ", "))

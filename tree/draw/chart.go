@@ -16,7 +16,7 @@ import (
 	"eqtree/tree/draw/internal/slice"
 )
 
-// A chart is what one figure shows: a slice of a tree as a map, a curve or a surface.
+// A chart is what one figure shows: a slice as a map, a curve or a surface.
 // Its slice has at least one piece.
 type chart struct {
 	Network *network.Network

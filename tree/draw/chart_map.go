@@ -14,6 +14,10 @@ import (
 // and curves on its edge are seen whole.
 const thinMargin = 0.05
 
+// longestSampledPath keeps a flat output quick to draw: rasterising takes time with
+// the square of the tiles in one row of a path.
+const longestSampledPath = 1000
+
 // drawMap draws the regions from above, or with one axis the output's curve.
 func (f *figure) drawMap() {
 	curve := len(f.Slice.Axes) == 1 && f.shading.actions == nil
@@ -76,10 +80,19 @@ func (f *figure) drawRegions(project projection) {
 				colors = append(colors, c)
 			}
 			paths[c] = append(paths[c], project.outline(facet)...)
+			if f.Slice.Samples > 0 && len(paths[c]) > longestSampledPath {
+				f.paint(c, paths[c])
+				paths[c] = vg.Path{}
+			}
 		})
 		borders = append(borders, project.borders(piece.Shape)...)
-		if piece.Thin() {
+		if piece.Thin() && f.Slice.Samples == 0 {
 			dots = append(dots, project.outline(piece.Shape)...)
+		}
+	}
+	for _, shape := range f.Slice.Inside {
+		if shape.Thin() && f.Slice.Samples > 0 { // whole, since the grid's cuts are no borders
+			dots = append(dots, project.outline(shape)...)
 		}
 	}
 	for _, c := range colors {

@@ -30,6 +30,9 @@ type shading struct {
 
 func newShading(ctx context.Context, c *chart) (*shading, error) {
 	v := &shading{net: c.Network, output: c.Output}
+	if c.Slice.Samples > 0 { // its pieces hold only the finished output
+		v.net, v.output = &network.Network{Final: network.None}, 0
+	}
 	if actions := c.View.Spec.Actions; actions != nil {
 		v.scale = scale{name: "action", lower: -0.4, upper: float64(len(actions)) - 0.6, actions: actions}
 		return v, nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"eqtree/internal/display"
+	"eqtree/internal/expr"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -38,6 +39,11 @@ type Plotted struct {
 	Lower, Upper []float64
 	Regions      int
 	Points       int // those within the axes' ranges
+	// Samples is the number of places at which a curved network was evaluated. Its
+	// picture is interpolated between them, and has no regions. Otherwise it is 0.
+	Samples int
+	// Undefined counts those at which it had no finite value.
+	Undefined int
 }
 
 // PlotTree draws a slice of a tree. A nil spec means the tree's own. Any other
@@ -53,9 +59,10 @@ func PlotTree(ctx context.Context, w io.Writer, t *tree.Tree, spec *invariants.S
 	return options.plot(ctx, w, t, view)
 }
 
-// PlotModel builds the tree of the slice alone, and draws it.
+// PlotModel builds the tree of the slice alone, and draws it. A curved network has no
+// tree, so it is sampled on a grid, and the build options play no part.
 func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *invariants.Spec, build tree.BuildOptions, options PlotOptions) (*Plotted, error) {
-	if err := model.Network.Validate(); err != nil {
+	if err := expr.Validate(model.Network); err != nil {
 		return nil, err
 	}
 	view, err := options.view(ctx, model.Network, spec)
@@ -67,6 +74,9 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 		return nil, err
 	} else if point == nil {
 		return nil, emptySlice(view)
+	}
+	if model.Network.Curved != nil {
+		return options.plotSamples(ctx, w, model.Network, view)
 	}
 	t, _, err := tree.BuildInMemory(ctx, model, narrowed, build)
 	if err != nil {
@@ -106,18 +116,40 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view 
 	if err != nil {
 		return nil, err
 	}
+	return o.draw(ctx, w, t.Network(), view, s, display.Count(s.Leaves, "region", "regions")+where(view))
+}
+
+func (o *PlotOptions) plotSamples(ctx context.Context, w io.Writer, net *network.Network, view *slice.View) (*Plotted, error) {
+	s, err := slice.Sample(ctx, net, view, o.Output)
+	if err != nil {
+		return nil, err
+	}
+	if s.Undefined > 0 && len(s.Pieces) == 0 {
+		return nil, fmt.Errorf("the network is undefined or overflows all over the picture%s; choose other ranges with --box", where(view))
+	}
+	notes := []string{
+		"Interpolated from " + display.Count(s.Samples, "sample", "samples") + where(view),
+		"A curved network has no exact regions, and what lies between the samples may be missed.",
+	}
+	if s.Undefined > 0 {
+		notes = append(notes, "The network is undefined or overflows at "+display.Count(s.Undefined, "sample", "samples")+", and is not drawn there.")
+	}
+	return o.draw(ctx, w, net, view, s, notes...)
+}
+
+func (o *PlotOptions) draw(ctx context.Context, w io.Writer, net *network.Network, view *slice.View, s *slice.Slice, notes ...string) (*Plotted, error) {
 	if len(s.Pieces) == 0 {
 		return nil, emptySlice(view)
 	}
 	c := &chart{
-		Network: t.Network(), View: view, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
+		Network: net, View: view, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
 		Surface: o.Surface && len(view.Axes) == 2, Azimuth: o.Azimuth, Elevation: o.Elevation,
 	}
 	if c.Elevation == 0 {
 		c.Azimuth, c.Elevation = 30, 28
 	}
-	c.Notes = append([]string{display.Count(s.Leaves, "region", "regions") + where(view)}, view.Caveats(view.Axes)...)
-	plotted := &Plotted{view.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points)}
+	c.Notes = append(notes, view.Caveats(view.Axes)...)
+	plotted := &Plotted{view.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points), s.Samples, s.Undefined}
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
 	}

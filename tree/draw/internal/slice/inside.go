@@ -29,12 +29,14 @@ func Inside(ctx context.Context, domain *projected.Domain, net *network.Network,
 	readsOutputs := func(t invariants.Term) bool {
 		return len(t.Summands) > 0 && t.Summands[len(t.Summands)-1].Variable >= len(inputs)
 	}
-	if slices.ContainsFunc(domain.Planes, readsOutputs) {
-		linearPieces(ctx, net.Layers, inputs, Square(windowMargin), func(shape Shape, outputs []Line) {
-			search(shape, slices.Concat(inputs, outputs))
-		})
-	} else {
-		search(Square(windowMargin), inputs)
+	searchPiece := func(shape Shape, outputs []Line) { search(shape, slices.Concat(inputs, outputs)) }
+	switch whole := Square(windowMargin); {
+	case !slices.ContainsFunc(domain.Planes, readsOutputs):
+		search(whole, inputs)
+	case net.Curved != nil:
+		sampledPieces(ctx, net, window, whole, searchPiece)
+	default:
+		linearPieces(ctx, net.Layers, inputs, whole, searchPiece)
 	}
 	return shapes, ctx.Err()
 }

@@ -13,15 +13,20 @@ import (
 type Piece struct {
 	Shape
 	Action  int    // -1 for a formula
-	Outputs []Line // raw; nil for an action
+	Outputs []Line // raw, or as Sample says; nil for an action
 }
 
-// A Slice is what a window shows of a tree.
+// A Slice is what a window shows of a tree, or of samples of a curved network.
 type Slice struct {
 	Window
 	Inside []Shape // the domain
 	Pieces []Piece
 	Leaves int // that have a piece
+
+	// Samples counts the places at which a curved network was evaluated, and Undefined
+	// those where it had no finite value.
+	Samples, Undefined int
+	cells              map[[2]int][]Piece // the sampled pieces, by their place in the grid
 }
 
 // New cuts a tree, and visits only the nodes that the window meets. The given
@@ -88,7 +93,14 @@ func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line
 
 // PieceAt returns a piece that holds the point, if the domain does.
 func (s *Slice) PieceAt(p Vertex) (Piece, bool) {
-	for _, piece := range s.Pieces {
+	candidates := s.Pieces
+	if s.cells != nil {
+		candidates = nil
+		for _, corner := range (Shape{{U: -1, V: -1}, {U: 1, V: -1}, {U: 1, V: 1}, {U: -1, V: 1}}) { // p may be on a grid line
+			candidates = append(candidates, s.cells[s.cell(Vertex{U: p.U + corner.U*windowMargin, V: p.V + corner.V*windowMargin})]...)
+		}
+	}
+	for _, piece := range candidates {
 		if piece.covers(p) {
 			return piece, true
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/expr"
 	"eqtree/internal/style"
 	"eqtree/network"
 )
@@ -24,7 +25,7 @@ func finite(r *big.Rat) float64 {
 }
 
 // shownRange turns an input's bounds, which may be nil, into a range to draw.
-func shownRange(lower, upper *big.Rat, first *network.Layer, input int, points [][]float64) Input {
+func shownRange(lower, upper *big.Rat, first []expr.Affine, input int, points [][]float64) Input {
 	low, high := -farthest, farthest
 	if lower != nil {
 		low = finite(lower)
@@ -57,9 +58,24 @@ func decimalSum(a, b float64) float64 {
 	return finite(new(big.Rat).Add(exact.Shortest(a), exact.Shortest(b)))
 }
 
+// firstLayer returns the sums that read only the inputs.
+func firstLayer(net *network.Network) (sums []expr.Affine) {
+	if net.Curved == nil {
+		for unit, bias := range net.Layers[0].Bias {
+			sums = append(sums, expr.Affine{Bias: bias, Weights: net.Layers[0].Row(unit)})
+		}
+		return sums
+	}
+	f := expr.Of(net)
+	for _, node := range f.Nodes[:f.Layers[0]] {
+		sums = append(sums, node.Argument)
+	}
+	return sums
+}
+
 // interest returns where things happen along an input: around the recorded
 // points, or else around most places where a first-layer rule crosses its axis.
-func interest(first *network.Layer, input int, points [][]float64) (from, to float64) {
+func interest(first []expr.Affine, input int, points [][]float64) (from, to float64) {
 	from, to = math.Inf(1), math.Inf(-1)
 	for _, point := range points {
 		from, to = min(from, point[input]), max(to, point[input])
@@ -68,9 +84,11 @@ func interest(first *network.Layer, input int, points [][]float64) (from, to flo
 		return from - pad, to + pad
 	}
 	var crossings []float64
-	for unit, bias := range first.Bias {
-		if at := math.Abs(bias / first.Row(unit)[input]); at > 1/farthest && at < farthest/10 {
-			crossings = append(crossings, at)
+	for _, sum := range first {
+		for column, weight := range sum.Summands() {
+			if at := math.Abs(sum.Bias / weight); column == input && at > 1/farthest && at < farthest/10 {
+				crossings = append(crossings, at)
+			}
 		}
 	}
 	if crossings == nil {

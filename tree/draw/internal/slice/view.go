@@ -41,6 +41,7 @@ func ChooseView(ctx context.Context, spec *invariants.Spec, net *network.Network
 		return nil, err
 	}
 	v := &View{Spec: spec, Domain: circuit, Inputs: make([]Input, spec.Inputs), Axes: axes}
+	first := firstLayer(net)
 	for i, variable := range spec.Variables[:spec.Inputs] {
 		lower, upper := variable.Lower, variable.Upper
 		if lower == nil || upper == nil {
@@ -48,7 +49,7 @@ func ChooseView(ctx context.Context, spec *invariants.Spec, net *network.Network
 				return nil, err
 			}
 		}
-		v.Inputs[i] = shownRange(lower, upper, &net.Layers[0], i, points)
+		v.Inputs[i] = shownRange(lower, upper, first, i, points)
 		if v.Inputs[i].Stops = stopsOf(ctx, circuit, i); ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
