@@ -22,7 +22,7 @@ func (f *Function) At(x []float64, point func() []*big.Rat) ([]float64, error) {
 	for i := range results {
 		results[i] = f.clipped(&f.Results[i], columns)
 	}
-	if !f.isDelicate(arguments) && !slices.ContainsFunc(results, func(y float64) bool { return !isFinite(y) }) {
+	if !f.isDelicate(arguments) && !slices.ContainsFunc(results, func(y float64) bool { return !isFinite(y) }) && f.jumpsAreSure(columns, point) {
 		return results, nil
 	}
 	trace, _ := f.Trace(context.Background(), point(), true)
@@ -39,7 +39,26 @@ func (f *Function) At(x []float64, point func() []*big.Rat) ([]float64, error) {
 	return results, nil
 }
 
-// isDelicate reports whether a small error in some argument could matter much.
+// jumpsAreSure reports whether enclosures confirm the estimate of every unit that jumps.
+func (f *Function) jumpsAreSure(columns []float64, point func() []*big.Rat) bool {
+	var trace *Trace
+	for i := range f.Nodes {
+		if kind := f.Nodes[i].Kind; kind != (unit.Step{}) && kind != (unit.Floor{}) {
+			continue
+		}
+		if trace == nil {
+			if trace, _ = f.Trace(context.Background(), point(), false); trace == nil {
+				return false
+			}
+		}
+		if sure, estimate := trace.Columns[f.inputs+i], columns[f.inputs+i]; sure.Lower != estimate || sure.Upper != estimate {
+			return false
+		}
+	}
+	return true
+}
+
+// isDelicate reports whether a small error in the argument of a partial unit could matter much.
 func (f *Function) isDelicate(arguments []float64) bool {
 	const near = 1e-6
 	for i, z := range arguments {
@@ -47,8 +66,6 @@ func (f *Function) isDelicate(arguments []float64) bool {
 		case !isFinite(z):
 			return true
 		case kind == nil:
-		case kind == unit.Step{} || kind == unit.Floor{}:
-			return true
 		case unit.Partial(kind):
 			if value, _ := kind.Estimate(z); math.Abs(z) < near || !isFinite(value) {
 				return true
