@@ -2,8 +2,10 @@ package tree
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"eqtree/network"
 	"eqtree/tree/internal/build"
 )
 
@@ -26,7 +28,7 @@ type Step struct {
 // Without a tree, it builds that one path of the pruned tree.
 func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, error) {
 	if e.net.Curved != nil {
-		return nil, e.net.Validate()
+		return nil, fmt.Errorf("an explanation is a path through the tree, and %w; evaluate the point without one", network.ErrCurved)
 	}
 	why := &Explanation{}
 	var leaf *pathNode

@@ -12,5 +12,8 @@ import (
 // module's package verify: the visitor's methods take internal types, so Visit is
 // not part of the interface that releases keep.
 func Visit(ctx context.Context, net *network.Network, spec *invariants.Spec, visitor build.Visitor) error {
+	if err := net.Validate(); err != nil {
+		return err
+	}
 	return build.Visit(ctx, net, spec, visitor)
 }

@@ -119,6 +119,19 @@ def test_what_has_no_tree_is_refused():
         eqtree.build(Shielded("MlpPolicy", "CartPole-v1", buffer_size=1, device="cpu"))
 
 
+def test_a_curved_module_is_verified_but_has_no_tree() -> None:
+    module = nn.Sequential(nn.Linear(1, 3), nn.LayerNorm(3), nn.GELU(), nn.Linear(3, 1))
+    domain = "input x in [-1, 1]"
+    with pytest.raises(eqtree.InputError, match="LayerNorm"):
+        eqtree.build(module, domain)
+    sampled = module(torch.linspace(-1, 1, 10_001)[:, None]).max().item()
+    assert eqtree.verify(module, domain, asserts=f"y0 <= {sampled + 1e-3}")
+    assert not eqtree.verify(module, domain, asserts=f"y0 <= {sampled - 1e-3}")
+    assert eqtree.reach(module, domain).outputs["y0"].max == pytest.approx(sampled, abs=1e-4)
+    with pytest.raises(eqtree.InputError, match="curved"):
+        eqtree.build(nn.Linear(1, 1), domain).check(model=module)
+
+
 def test_a_box_bounds_the_inputs():
     box = gymnasium.spaces.Box(np.float32([-1.2, -np.inf]), np.float32([0.6, np.finfo("float32").max]))
     tree = eqtree.build(CAR, [box, "input position\ninput velocity"])

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
+	const model, box, noTree = "../../network/modelfile/testdata/weights/hidden_tanh.pt", "--box=-1:1,-1:1", "a curved network has no exact tree"
+	folder, built := t.TempDir(), filepath.Join(t.TempDir(), "car.eqt")
+	out := filepath.Join(folder, "out")
+	cli(t, "build", servedModel, "--box=0:0.1,0:0.01", "-o", built).want(0)
+	tried := map[string]bool{"join": true} // it takes no model
+	for _, c := range []struct {
+		args []string
+		code int
+		want string
+	}{
+		{[]string{"info", model}, 0, "Tanh inside"},
+		{[]string{"eval", model, "--at", "0,0"}, 0, "y0,inside"},
+		{[]string{"verify", model, box, "--assert", "y0 <= 100"}, 0, "holds"},
+		{[]string{"reach", model, box}, 0, "y0"},
+		{[]string{"plot", model, box, "--axes", "x0", "-o", built + ".svg"}, 0, "interpolated from 641 samples"},
+		{[]string{"plot", model, box, "--axes", "x0", "-o", built + ".svg", "--json"}, 0, `"regions":null,"sampled":true,"samples":641`},
+		{[]string{"plot", model, box, "-o", out + ".svg", "--compress", "best"}, 2, "builds no tree"},
+		{[]string{"build", model, box, "-o", out}, 2, "has Tanh inside"},
+		{[]string{"split", model, box, "--parts", "2", "-o", out}, 2, noTree},
+		{[]string{"regions", model, box}, 2, noTree},
+		{[]string{"bench", model, box}, 2, noTree},
+		{[]string{"info", model, box, "--estimate"}, 2, noTree},
+		{[]string{"eval", model, "--at", "0,0", "--explain"}, 2, noTree},
+		{[]string{"check", built, "--model", model}, 2, noTree},
+		{[]string{"check", model}, 2, "tree"},
+		{[]string{"export", model, "--format", "text"}, 2, "tree"},
+		{[]string{"serve", model}, 2, "tree"},
+	} {
+		cli(t, c.args...).want(c.code, c.want)
+		tried[c.args[0]] = true
+	}
+	for _, c := range listedCommands() {
+		if !tried[c.name] {
+			t.Errorf("%s was not tried", c.name)
+		}
+	}
+	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
+		t.Errorf("the refusals left %v, %v", left, err)
+	}
+}
