@@ -24,7 +24,15 @@ func (g *Graph) curve(a atom) *Value {
 	if g.curved = true; !g.spend(valueCost) {
 		return Constant(0)
 	}
+	a.partOf = g.within
 	return g.newAtom(a)
+}
+
+// named gives the curves that are made until done is called those names.
+func (g *Graph) named(names ...string) (done func()) {
+	before := g.within
+	g.within = names
+	return func() { g.within = before }
 }
 
 // Multiply returns a·b, for operands of equal length.
@@ -101,6 +109,11 @@ func (g *Graph) ELU(z []*Value, alpha float64) []*Value {
 // its gain, or if centred, LayerNorm. With s the sum of the squares of d = n·(x - mean),
 // that is d·√n/√(s + n³·epsilon), so that only √n is not a float, and it is a unit.
 func (g *Graph) Standardize(x []*Value, epsilon float64, centred bool) []*Value {
+	name := "RMSNorm"
+	if centred {
+		name = "LayerNorm"
+	}
+	defer g.named(name)()
 	n, ones := float64(len(x)), slices.Repeat(g.one, len(x))
 	floor := g.Scale([]*Value{Constant(epsilon)}, n)
 	if centred {
@@ -119,6 +132,7 @@ func (g *Graph) Choose(test, a, b []*Value) []*Value {
 
 // Select returns a where the flag is 1 and b where it is 0, for operands of equal length.
 func (g *Graph) Select(flags, a, b []*Value) []*Value {
+	defer g.named(unit.Step{}.Name())()
 	y := make([]*Value, len(flags))
 	for i := range y {
 		flag, yes, no := flags[i:i+1], a[i:i+1], b[i:i+1]
@@ -138,6 +152,7 @@ func (g *Graph) Softmax(z []*Value) []*Value {
 	if len(z) == 1 {
 		return g.Affine(z, []float64{0}, g.one)
 	}
+	defer g.named("Softmax")()
 	return g.Curve(g.Sub(z, unit.Rivals(z, g.logAddExp)), unit.Sigmoid)
 }
 
@@ -146,6 +161,7 @@ func (g *Graph) LogSoftmax(z []*Value) []*Value {
 	if len(z) == 1 {
 		return g.Scale(z, 0)
 	}
+	defer g.named("LogSoftmax")()
 	return g.Scale(g.Curve(g.Sub(unit.Rivals(z, g.logAddExp), z), unit.Softplus), -1)
 }
 
@@ -154,6 +170,7 @@ func (g *Graph) LogSumExp(z []*Value) *Value {
 	if len(z) == 1 {
 		return z[0]
 	}
+	defer g.named("LogSumExp")()
 	return g.logAddExp(g.LogSumExp(z[:len(z)/2]), g.LogSumExp(z[len(z)/2:]))
 }
 
@@ -199,18 +216,36 @@ func (g *Graph) curvedNetwork(outputs []*Value) (*network.Network, error) {
 	for i, id := range partial {
 		partial[i] = place[id]
 	}
-	f, _ := b.Finish(results, partial...)
-	if f.Curves() != nil {
+	f, kept := b.Finish(results, partial...)
+	for id, a := range g.atoms {
+		if _, isHinge := a.kind.(unit.Hinge); id >= g.inputs && !isHinge && kept[place[id]] >= 0 {
+			f.addCurves(a.partOf, &f.Nodes[kept[place[id]]-g.inputs])
+		}
+	}
+	if f.curves != nil {
 		return &network.Network{Curved: f, Final: network.None}, nil
 	}
 	straight, x := New(g.inputs)
 	return straight.Network(straight.call(f, x))
 }
 
+// addCurves records what a node is called: by the given names, or else by its own.
+func (f *Function) addCurves(names []string, n *Node) {
+	if names == nil {
+		names = []string{n.Name()}
+	}
+	for _, name := range names {
+		if !slices.Contains(f.curves, name) {
+			f.curves = append(f.curves, name)
+		}
+	}
+}
+
 func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // call returns the results of f at x.
 func (g *Graph) call(f *Function, x []*Value) []*Value {
+	defer g.named(f.curves...)()
 	columns := slices.Clone(x)
 	sum := func(a *Affine) []*Value {
 		if a.Index != nil {

@@ -18,6 +18,7 @@ type Function struct {
 	// Layers holds the end in Nodes of each layer, whose arguments mention only the
 	// inputs and earlier layers.
 	Layers []int
+	curves []string // as the network's reader knows them; may be nil
 }
 
 // An Op tells what a node does with its argument.
@@ -72,6 +73,9 @@ func (f *Function) Widths() []int {
 
 // Curves names the nodes that are not hinges, each kind once.
 func (f *Function) Curves() (names []string) {
+	if f.curves != nil {
+		return slices.Clone(f.curves)
+	}
 	for i := range f.Nodes {
 		if _, straight := f.Nodes[i].Hinge(); !straight && !slices.Contains(names, f.Nodes[i].Name()) {
 			names = append(names, f.Nodes[i].Name())

@@ -46,6 +46,7 @@ type atom struct {
 	kind     unit.Kind
 	factor   *Value
 	depth    int
+	partOf   []string // the curves that the user knows it by, if not its own kind
 }
 
 // A Graph collects the units of one network. Its first failure sticks: later
@@ -56,7 +57,8 @@ type Graph struct {
 	one     []float64 // the weights of every atom as a Value
 	spent   int
 	rounded bool
-	curved  bool // some atom is not a hinge
+	curved  bool     // some atom is not a hinge
+	within  []string // the partOf of new curves
 	err     error
 }
 

@@ -43,6 +43,9 @@ func (a *atom) needs(id int) *needs {
 	return inherited
 }
 
+// Partial reports whether v is computed from a partial unit.
+func (v *Value) Partial() bool { return v.needs != nil }
+
 // needing returns v with other needs.
 func (v *Value) needing(n *needs) *Value {
 	if v.needs == n {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"eqtree/internal/expr"
 	"eqtree/network"
 	"eqtree/network/internal/onnx"
 )
@@ -62,7 +63,7 @@ func FuzzONNX(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "model.onnx")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if model, err := onnx.Read(t.Context(), data, path, network.ReadOptions{}); err == nil {
-			if err := model.Network.Validate(); err != nil {
+			if err := expr.Validate(model.Network); err != nil {
 				t.Error(err)
 			}
 		}

@@ -15,6 +15,7 @@ type ending struct {
 	kind          network.Final
 	scale, offset []float64
 	labels        string // what the actions stand for, unless that is their index
+	logarithms    bool   // the outputs are one LogSoftmax, left as a curve
 }
 
 func (e ending) hasStepOf(other ending) bool {
@@ -38,15 +39,16 @@ func (p *pass) ending(v *value, sample, batch int, next network.Final) ending {
 	}
 	first := y.finals[0]
 	shared := y.allFinals(func(f final) bool { return f.kind == first.kind && (f.scores == nil || f.step == first.step) })
+	logarithms := shared && y.allFinals(func(f final) bool { return f.isPlain(logSoftmax) })
 	switch {
 	case first.kind == network.Argmax:
 		return ending{raw: first.scores, kind: network.Argmax, labels: first.describeLabels()}
-	case shared && y.allFinals(func(f final) bool { return f.isPlain(logSoftmax) }) && (next == network.Argmax || next == network.Softmax):
+	case logarithms && (next == network.Argmax || next == network.Softmax):
 		return ending{raw: raws(y.finals), kind: network.None} // both steps ignore a term that all scores share
 	case !shared, first.kind == logSoftmax, first.kind == logSumExp,
 		first.kind == network.Softmax && !sameMembers(raws(y.finals), first.scores):
 		// No one final step gives these outputs, so their steps are curves inside.
-		return ending{raw: p.outputCall().hidden(y), kind: network.None}
+		return ending{raw: p.outputCall().hidden(y), kind: network.None, logarithms: logarithms}
 	}
 	e := ending{raw: raws(y.finals), kind: first.kind}
 	if !y.allFinals(func(f final) bool { return f.isPlain(first.kind) }) {

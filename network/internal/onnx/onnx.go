@@ -215,6 +215,9 @@ func (p *pass) describe(result *network.Model, end ending) {
 	if narrow := p.output.history.narrowed; narrow != 0 {
 		assume("the casts to %v round nothing; the file's own arithmetic is coarser than float32's, and its results can differ by as much", narrow)
 	}
+	if end.logarithms {
+		assume("the outputs are log-probabilities, which are curved; add --final argmax for the action, or --final softmax for the probabilities")
+	}
 	if end.labels != "" {
 		assume("an action is an index from 0, which the file goes on to turn into %s", end.labels)
 	}

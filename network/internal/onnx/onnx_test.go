@@ -156,6 +156,7 @@ func TestLabelsAreReported(t *testing.T) {
 func TestLogSoftmaxIsCurvedWithoutAFinalStep(t *testing.T) {
 	data := file(17, row, ops("y = LogSoftmax x"))
 	requireClose(t, mustRead(t, data), []float64{1, 1}, -math.Ln2, -math.Ln2)
+	requireNote(t, mustRead(t, data).Assumed, "--final argmax")
 	model, err := Read(t.Context(), data, "", network.ReadOptions{Final: "argmax"})
 	if err != nil {
 		t.Fatal(err)

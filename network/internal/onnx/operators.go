@@ -97,6 +97,7 @@ func standardOperators() []operator {
 		{"Mod", (*call).mod, 2},
 		{"Equal Less LessOrEqual Greater GreaterOrEqual And Or Xor", (*call).relation, 2},
 		{"Not", (*call).not, 1},
+		{"IsNaN", (*call).isNaN, 1},
 		{"Sign", (*call).sign, 1},
 		{"ThresholdedRelu", (*call).thresholdedRelu, 1},
 	}

@@ -1,6 +1,9 @@
 package onnx
 
 import (
+	"math"
+	"slices"
+
 	"eqtree/internal/expr"
 	"eqtree/internal/unit"
 	"eqtree/network/internal/tensor"
@@ -94,6 +97,20 @@ func (c *call) not() *value {
 		return y
 	}
 	return wrapped(tensor.Bool, x.shape, c.negated(c.operands(x)))
+}
+
+// isNaN is false of a real number. Where its operand is undefined, so is it.
+func (c *call) isNaN() *value {
+	x := c.input(0)
+	if x.isConstant() {
+		y := c.mapped(x, func(z float64) float64 { return truth(math.IsNaN(z)) })
+		y.element = tensor.Bool
+		return y
+	}
+	if z := c.operands(x); slices.ContainsFunc(z, (*expr.Value).Partial) {
+		return wrapped(tensor.Bool, x.shape, c.graph.Scale(z, 0))
+	}
+	return &value{shape: x.shape, element: tensor.Bool, numbers: make([]float64, x.count())}
 }
 
 func (c *call) sign() *value {

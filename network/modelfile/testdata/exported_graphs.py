@@ -1,6 +1,6 @@
 """Writes what real exporters make of small networks, for TestAgainstRuntime.
 
-    python exported_graphs.py torch exported_torch.jsonl.gz      (also: sklearn, keras)
+    python exported_graphs.py torch exported_torch.jsonl.gz      (also: curves, sklearn, keras)
 """
 
 import sys
@@ -23,7 +23,7 @@ def stripped(model: onnx.ModelProto) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def torch_cases(path: Path) -> Iterator[Case]:
+def torch_cases(path: Path, curved: bool = False) -> Iterator[Case]:
     import gymnasium
     import stable_baselines3 as sb3
     import torch
@@ -46,8 +46,8 @@ def torch_cases(path: Path) -> Iterator[Case]:
         y[:, 0] = y[:, 1] * 2
         return y
 
-    def policy(algorithm: Any, environment: str) -> Net:
-        agent = algorithm("MlpPolicy", gymnasium.make(environment), seed=0, policy_kwargs={"net_arch": [6], "activation_fn": nn.ReLU})
+    def policy(algorithm: Any, environment: str, unit: type = nn.ReLU) -> Net:
+        agent = algorithm("MlpPolicy", gymnasium.make(environment), seed=0, policy_kwargs={"net_arch": [6], "activation_fn": unit})
         if algorithm is sb3.PPO:
             nn.init.normal_(agent.policy.action_net.weight)
         return Net(lambda x, p: p(x, deterministic=True), agent.policy)
@@ -85,6 +85,32 @@ def torch_cases(path: Path) -> Iterator[Case]:
         "legacy 17": {"dynamo": False, "opset_version": 17, "dynamic_axes": {"x": {0: "batch"}}},
         "dynamo": {"dynamo": True, "verbose": False},
     }
+    if curved:
+        exporters = {"legacy 13": exporters.pop("legacy 11") | {"opset_version": 13}} | exporters
+
+        def attend(x: torch.Tensor, f: nn.Module) -> torch.Tensor:
+            return torch.softmax(f(x) @ f(x).transpose(1, 2) / 3**0.5, -1) @ x
+
+        def by_hand(x: torch.Tensor, f: nn.Module) -> torch.Tensor:
+            y = f(x)
+            return y * torch.rsqrt(y.pow(2).mean(-1, keepdim=True) + 1e-6) + functional.normalize(y) + y.std(1, keepdim=True)
+
+        layer_norm = nn.LayerNorm(6)
+        for parameter in layer_norm.parameters():
+            nn.init.normal_(parameter)
+        units = [nn.Tanh(), nn.Sigmoid(), nn.ELU(0.7), nn.SELU(), nn.CELU(0.7), nn.GELU(), nn.GELU("tanh"), nn.SiLU(), nn.Mish(), nn.Softplus(),
+                 nn.Softplus(3, 2), nn.Softsign(), nn.Hardswish(), nn.LogSigmoid(), nn.Tanhshrink(), nn.Hardshrink(), nn.Softshrink(),
+                 nn.Softmax(1), nn.LogSoftmax(1), layer_norm, nn.GroupNorm(2, 6)]
+        nets = {str(unit): (mlp(3, unit), [4]) for unit in units} | {
+            "glu": (nn.Sequential(nn.Linear(4, 6), nn.GLU()), [4]),
+            "norms by hand": (Net(by_hand, mlp()), [4]),
+            "attention": (Net(attend, mlp()), [3, 4]),
+            "squashed and plain": (Net(lambda x, f, g: torch.cat([f(x).tanh(), g(x), f(x).sigmoid()], 1), mlp(), mlp(1)), [4]),
+            "plant": (Net(lambda x, f: f(x).sin() * x[:, :1].cos() / (2 + x[:, 1:] ** 2) + (x[:, 1:] / 3).tan(), mlp()), [4]),
+            "dead band": (Net(lambda x, f: torch.where((x[:, 1:].abs() >= 0.5) & ~(x[:, :1] > 1), f(x), 0.25), mlp()), [4]),
+            "ppo tanh": (policy(sb3.PPO, "Pendulum-v1", nn.Tanh), [3]),
+            "sac gelu": (policy(sb3.SAC, "Pendulum-v1", nn.GELU), [3]),
+        }
     for name, (net, shape) in nets.items():
         for exporter, options in exporters.items():
             torch.onnx.export(net.eval(), (torch.zeros(1, *shape),), path, input_names=["x"], **options)
@@ -151,5 +177,6 @@ def keras_cases(path: Path) -> Iterator[Case]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        cases = {"torch": torch_cases, "sklearn": sklearn_cases, "keras": keras_cases}[sys.argv[1]]
+        cases = {"torch": torch_cases, "curves": lambda path: torch_cases(path, curved=True),
+                 "sklearn": sklearn_cases, "keras": keras_cases}[sys.argv[1]]
         write(sys.argv[2], cases(Path(folder, "model.onnx")))

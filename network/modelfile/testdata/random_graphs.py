@@ -120,7 +120,8 @@ class Graph:
     def model(self, output: str) -> bytes:
         inputs = [helper.make_tensor_value_info(key, TensorProto.FLOAT, [self.batch, *shape[1:]]) for key, shape in self.inputs.items()]
         graph = helper.make_graph(self.nodes, "g", inputs, [helper.make_empty_tensor_value_info(output)], self.initializers)
-        return bytes(helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", self.opset)]).SerializeToString())
+        imports = [helper.make_opsetid("", self.opset), *(helper.make_opsetid(name, 1) for name in {node.domain for node in self.nodes} if name)]
+        return bytes(helper.make_model(graph, ir_version=10, opset_imports=imports).SerializeToString())
 
     def grow(self, step: "Step", x: str) -> str:
         nodes, initializers = len(self.nodes), len(self.initializers)
@@ -344,11 +345,11 @@ STEPS: list[Step] = [arithmetic, arithmetic, gemm, matmul, einsum, unit, unit, b
                      reshape, reshape, concat, split, slice_, pad, index]
 
 
-def random_case(seed: int) -> Case:
+def random_case(seed: int, steps: list[Step] = STEPS) -> Case:
     g = Graph(seed)
     y = "x0"
     for _ in range(g.rng.randint(2, 12)):
-        y = g.grow(g.rng.choice(STEPS), y)
+        y = g.grow(g.rng.choice(steps), y)
     if g.rng.random() < 0.4:
         y = g.grow(final, y)
     return case(f"seed {seed}", g.model(y), g.inputs)
