@@ -121,3 +121,23 @@ func TestJumpsAndPolesAreDecidedExactly(t *testing.T) {
 		t.Errorf("x/0 - x/0 is %v", y)
 	}
 }
+
+func TestAnUndefinedTermOutlastsTheStepsAfterIt(t *testing.T) {
+	type values = []*expr.Value
+	g, x := expr.New(1)
+	log := g.Curve(x, unit.Log)
+	zero := finish(t, g, g.Sub(log, log))
+	for name, step := range map[string]func(g *expr.Graph, x, y values) values{
+		"clip":    func(g *expr.Graph, _, y values) values { return g.Clip(y, []float64{1}, []float64{2}) },
+		"relu":    func(g *expr.Graph, _, y values) values { return g.Unit(y, 0) },
+		"sum":     (*expr.Graph).Add,
+		"maximum": (*expr.Graph).Max,
+		"product": (*expr.Graph).Multiply,
+	} {
+		g, x := expr.New(1)
+		f := expr.Of(finish(t, g, step(g, x, g.Apply(zero, x))))
+		if trace, _ := f.Trace(t.Context(), rats(-1), true); trace != nil {
+			t.Errorf("the %s of log x - log x is defined at -1", name)
+		}
+	}
+}

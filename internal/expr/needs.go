@@ -46,13 +46,17 @@ func (a *atom) needs(id int) *needs {
 // Partial reports whether v is computed from a partial unit.
 func (v *Value) Partial() bool { return v.needs != nil }
 
-// needing returns v with other needs.
+// needing returns v with other needs. A value that has any is never plainly constant,
+// since steps fold those into bare numbers.
 func (v *Value) needing(n *needs) *Value {
 	if v.needs == n {
 		return v
 	}
 	w := *v
 	w.needs, w.held = n, nil
+	if n != nil && w.isConstant() {
+		w.first, w.weights = 0, []float64{0}
+	}
 	return &w
 }
 
