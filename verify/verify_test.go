@@ -262,3 +262,11 @@ func TestActionThatWinsOnlyATie(t *testing.T) {
 		}
 	}
 }
+
+func TestAWitnessMustSurviveEveryOrderOfSummation(t *testing.T) {
+	// In float32, (2^24 - 2^24) + 1/2 is 1/2, but (1/2 + 2^24) - 2^24 is 0.
+	net := &network.Network{Final: network.None, Layers: []network.Layer{{In: 2, Out: 1, Weights: []float64{0x1p24, -0x1p24}, Bias: []float64{0.5}}}}
+	if r := decide(t, net, "assume x0 == 1 and x1 == 1", "assert y0 < 0.25"); r.Verdict != Violated || !r.Fragile {
+		t.Errorf("%s, fragile %t", r.Verdict, r.Fragile)
+	}
+}

@@ -19,12 +19,6 @@ func (f *Function) Arguments(x []float64) []float64 {
 	return arguments
 }
 
-// Single returns the results at x with every step rounded to float32, and none fused.
-func (f *Function) Single(x []float32) []float32 {
-	columns, _ := estimate(f, x, roundedSum)
-	return sums(f.Results, columns, roundedSum)
-}
-
 func estimate[T float32 | float64](f *Function, x []T, sum func(*Affine, []T) T) (columns, arguments []T) {
 	columns, arguments = make([]T, f.Columns()), make([]T, len(f.Nodes))
 	copy(columns, x)

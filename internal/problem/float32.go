@@ -2,7 +2,6 @@ package problem
 
 import (
 	"context"
-	"math"
 	"math/big"
 	"slices"
 
@@ -11,8 +10,8 @@ import (
 )
 
 // SurvivesFloat32 reports whether the point still solves p when its inputs are
-// rounded to float32, both on the exact network and in float32 arithmetic. An
-// input that an equation pins, such as x == 0.1, is rounded only for the network.
+// rounded to float32, both on the exact network and in float32 arithmetic, however sums
+// are ordered. An input that an equation pins, such as x == 0.1, is rounded only for the network.
 func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, error) {
 	equalities, values := formula.Equalities(p.Formula), slices.Clone(point.Values)
 	single, rounded := make([]float32, p.Net.Inputs()), make([]*big.Rat, p.Net.Inputs())
@@ -25,15 +24,21 @@ func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, erro
 			values[i] = rounded[i]
 		}
 	}
-	var raw []*big.Rat
-	for _, y := range p.Net.Single(single) {
-		if math.IsInf(float64(y), 0) || math.IsNaN(float64(y)) {
-			return false, nil
+	var previous []float32
+	for outputs := range p.Net.Singles(single) {
+		if slices.Equal(outputs, previous) {
+			continue
 		}
-		raw = append(raw, Rat(float64(y)))
-	}
-	if found, err := p.confirmWith(ctx, values, p.withRaw(raw)); found == nil {
-		return false, err
+		raw := make([]*big.Rat, len(outputs))
+		for i, y := range outputs {
+			if raw[i] = Rat(float64(y)); raw[i] == nil {
+				return false, nil
+			}
+		}
+		if found, err := p.confirmWith(ctx, values, p.withRaw(raw)); found == nil {
+			return false, err
+		}
+		previous = outputs
 	}
 	found, err := p.confirmAt(ctx, values, rounded)
 	return found != nil, err

@@ -1,0 +1,48 @@
+package expr
+
+import (
+	"iter"
+	"math"
+)
+
+// Singles yields the results at x with every step rounded to float32, for several of the
+// ways in which a runtime may add up a sum.
+func (f *Function) Singles(x []float32) iter.Seq[[]float32] {
+	return func(yield func([]float32) bool) {
+		for _, sum := range [...]func(*Affine, []float32) float32{roundedSum[float32], fusedSum, biasFirstSum, laneSum} {
+			if columns, _ := estimate(f, x, sum); !yield(sums(f.Results, columns, sum)) {
+				return
+			}
+		}
+	}
+}
+
+// fused is a fused multiply-add, but for a rare double rounding.
+func fused(w float64, x, z float32) float32 {
+	return float32(math.FMA(float64(float32(w)), float64(x), float64(z)))
+}
+
+func fusedSum(a *Affine, columns []float32) (z float32) {
+	for column, w := range a.Summands() {
+		z = fused(w, columns[column], z)
+	}
+	return z + float32(a.Bias)
+}
+
+func biasFirstSum(a *Affine, columns []float32) float32 {
+	z := float32(a.Bias)
+	for column, w := range a.Summands() {
+		z = fused(w, columns[column], z)
+	}
+	return z
+}
+
+// laneSum keeps eight partial sums, as a vector unit does.
+func laneSum(a *Affine, columns []float32) float32 {
+	var z [8]float32
+	for column, w := range a.Summands() {
+		lane := &z[(column-a.First)&7]
+		*lane = fused(w, columns[column], *lane)
+	}
+	return ((z[0] + z[1]) + (z[2] + z[3])) + ((z[4] + z[5]) + (z[6] + z[7])) + float32(a.Bias)
+}
