@@ -56,7 +56,7 @@ func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, opt
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSession(ctx, net, &own, options)
+	s, err := newSession(ctx, net, &own, options, objectives...)
 	if err != nil {
 		return nil, err
 	}

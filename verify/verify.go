@@ -3,7 +3,8 @@
 //
 // No answer rests on a tolerance: "holds" is proved by bounds that account for
 // every rounding error, or in exact arithmetic, and each counterexample has been
-// run through the network exactly, or through its curves with outward rounding. Results do not depend on the number of workers.
+// run through the network exactly, or through its curves with outward rounding.
+// Results do not depend on the number of workers.
 package verify
 
 import (
@@ -16,8 +17,10 @@ import (
 
 	"eqtree/internal/expr"
 	"eqtree/internal/fault"
+	"eqtree/internal/formula"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
+	"eqtree/internal/space"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -80,7 +83,7 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 	if queries := fromVNNLIB(spec.Asserts); len(queries) > 1 {
 		return nil, fmt.Errorf("%s and %s are both VNN-LIB, and each has an input set of its own; verify them one at a time", queries[0].Position.File, queries[1].Position.File)
 	}
-	s, err := newSession(ctx, net, spec, options)
+	s, err := newSession(ctx, net, spec, options, assertedTerms(spec)...)
 	if err != nil {
 		return nil, err
 	}
@@ -116,9 +119,12 @@ type session struct {
 	spec     *invariants.Spec
 	lowering *problem.Lowering
 	options  search.Options
+	domain   *problem.Problem
+	slacks   space.Projection // what the domain leaves out
 }
 
-func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*session, error) {
+// newSession prepares for questions about the given terms, and about inputs and outputs.
+func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...invariants.Term) (*session, error) {
 	if err := expr.Validate(net); err != nil {
 		return nil, err
 	}
@@ -126,6 +132,11 @@ func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec
 		return nil, errors.New("the spec was read for a network of another shape")
 	}
 	s := &session{ctx: ctx, net: net, spec: spec, lowering: problem.Lower(net, spec), options: search.Options{Workers: options.Workers, Precision: options.Precision}}
+	lowered := make([]invariants.Term, len(terms))
+	for i, t := range terms {
+		lowered[i] = s.lowering.Term(t)
+	}
+	s.domain, s.slacks = s.lowering.Problem(spec.Domain()).WithoutSlacks(ctx, lowered...)
 	if options.Workers <= 0 {
 		s.options.Workers = runtime.GOMAXPROCS(0)
 	}
@@ -139,9 +150,19 @@ func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec
 	return s, nil
 }
 
+func assertedTerms(spec *invariants.Spec) (terms []invariants.Term) {
+	for _, assert := range spec.Asserts {
+		terms = slices.AppendSeq(terms, formula.Terms(assert.Formula))
+		if assert.Premise != nil {
+			terms = slices.AppendSeq(terms, formula.Terms(assert.Premise))
+		}
+	}
+	return terms
+}
+
 // within asks for a point of the domain at which the formulas are true.
 func (s *session) within(formulas ...*invariants.Formula) *problem.Problem {
-	return s.lowering.Problem(s.spec.Domain(), invariants.And(formulas...))
+	return s.domain.With(s.lowering.Problem(formulas...).Formula)
 }
 
 // find searches for as long as the budget lasts; 0 is no limit.

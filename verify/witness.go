@@ -44,9 +44,10 @@ func (s *session) witness(point *problem.Point) *Witness {
 	for i, name := range spec.Bools {
 		w.Bools[name] = point.Bools[i]
 	}
+	values := s.slacks.Restore(point.Values)
 	for v := spec.Output(spec.Outputs); v < len(spec.Variables); v++ {
 		if variable := spec.Variables[v]; !variable.Auxiliary {
-			w.Vars[variable.Name] = point.Values[v]
+			w.Vars[variable.Name] = values[v]
 		}
 	}
 	return w

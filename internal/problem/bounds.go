@@ -28,7 +28,9 @@ func (p *Problem) Bounded(ctx context.Context) (*Problem, error) {
 			mentioned[s.Variable] = true
 		}
 	}
-	p.Formula.Walk(func(f *invariants.Formula) { mark(f.Term) })
+	for t := range formula.Terms(p.Formula) {
+		mark(t)
+	}
 	known := []*invariants.Formula{p.Formula}
 	for v, live := range p.Live() {
 		switch variable, value := p.Variables[v], invariants.Var(v); {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/formula"
 	"eqtree/internal/interval"
 	"eqtree/invariants"
 )
@@ -27,14 +28,14 @@ func (p *Problem) Confined() *Problem {
 		return p
 	}
 	sizes := p.sizes()
-	p.Formula.Walk(func(f *invariants.Formula) {
-		for i, s := range f.Term.Summands {
+	for t := range formula.Terms(p.Formula) {
+		for i, s := range t.Summands {
 			if v := s.Variable; v >= p.Net.Inputs() && p.Variables[v].Kind == Free && math.IsInf(sizes[v], 1) {
-				rest := invariants.Term{Summands: slices.Delete(slices.Clone(f.Term.Summands), i, i+1), Constant: f.Term.Constant}
+				rest := invariants.Term{Summands: slices.Delete(slices.Clone(t.Summands), i, i+1), Constant: t.Constant}
 				reach[v] = max(reach[v], sizeOf(rest.Times(Rat(1).Inv(s.Coefficient)), sizes))
 			}
 		}
-	})
+	}
 	q := *p
 	q.Variables = slices.Clone(p.Variables)
 	for v, r := range reach {

@@ -4,10 +4,13 @@
 package problem
 
 import (
+	"context"
 	"math/big"
 	"slices"
 
 	"eqtree/internal/expr"
+	"eqtree/internal/formula"
+	"eqtree/internal/space"
 	"eqtree/internal/unit"
 	"eqtree/invariants"
 )
@@ -84,7 +87,9 @@ func (p *Problem) Live(terms ...invariants.Term) []bool {
 			live[s.Variable] = true
 		}
 	}
-	p.Formula.Walk(func(f *invariants.Formula) { mark(f.Term) })
+	for t := range formula.Terms(p.Formula) {
+		mark(t)
+	}
 	for _, t := range terms {
 		mark(t)
 	}
@@ -94,6 +99,25 @@ func (p *Problem) Live(terms ...invariants.Term) []bool {
 		}
 	}
 	return live
+}
+
+// WithoutSlacks returns p without the free numbers that only a few plain comparisons
+// mention, if there are many. It keeps those of the terms.
+func (p *Problem) WithoutSlacks(ctx context.Context, terms ...invariants.Term) (*Problem, space.Projection) {
+	q := *p
+	q.Formula = formula.Truth(true)
+	for _, variable := range p.Variables {
+		if variable.Kind == Derived {
+			terms = append(terms, variable.Of)
+		}
+	}
+	needed := q.Live(terms...)
+	for v, variable := range p.Variables {
+		needed[v] = needed[v] || variable.Kind != Free
+	}
+	projection := space.Project(ctx, p.Spec(0).Variables, p.Formula, needed)
+	q.Formula = projection.Formula
+	return &q, projection
 }
 
 // Dependence returns a test of whether a term depends on a variable of some sort.

@@ -28,6 +28,13 @@ type slack struct {
 	lower, upper []Bound
 }
 
+// restore gives the slacks their values, from the last one removed to the first.
+func restore(slacks []slack, values []*big.Rat) {
+	for _, k := range slices.Backward(slacks) {
+		values[k.variable] = k.value(values)
+	}
+}
+
 // A Ray is the same for bounds of which one implies the other.
 type Ray struct {
 	direction string
@@ -73,11 +80,17 @@ func (s *Space) removeSlacks(ctx context.Context, intervals []*interval, used, n
 		}
 	}
 	for _, v := range slices.Backward(candidates) {
-		k, removable := s.slackOf(y, v)
-		if ctx.Err() != nil || removable && !s.remove(y, k) {
+		k, few := s.slackOf(y, v)
+		if !few {
+			continue
+		}
+		consequences, possible := s.consequences(k)
+		if !possible || ctx.Err() != nil {
 			return nil, false
 		}
-		used[v] = !removable
+		if y.replace(k, consequences) {
+			s.slacks, used[v] = append(s.slacks, k), false
+		}
 	}
 	var left []formula.Comparison
 	for _, ray := range y.rays {
@@ -102,7 +115,7 @@ func (s *Space) slackCandidates(used, needed []bool) (candidates []int) {
 	return candidates
 }
 
-func (s *Space) slackOf(y *system, v int) (k slack, removable bool) {
+func (s *Space) slackOf(y *system, v int) (k slack, few bool) {
 	k.variable = v
 	for _, ray := range y.mentioning[v] {
 		switch b, is := y.tightest[ray]; {
@@ -115,29 +128,45 @@ func (s *Space) slackOf(y *system, v int) (k slack, removable bool) {
 			k.lower = append(k.lower, b)
 		}
 	}
-	count := len(k.lower) + len(k.upper)
-	return k, count <= mostSlackBounds && len(k.lower)*len(k.upper) <= count
+	return k, len(k.lower)+len(k.upper) <= mostSlackBounds
 }
 
-// remove requires each lower end of a slack to lie below each upper one, and reports
-// false if that is plainly impossible.
-func (s *Space) remove(y *system, k slack) bool {
-	s.slacks = append(s.slacks, k)
-	for _, b := range slices.Concat(k.lower, k.upper) {
-		delete(y.tightest, b.Ray())
-	}
+// consequences requires each lower end of a slack to lie below each upper one, and
+// reports false if that is plainly impossible.
+func (s *Space) consequences(k slack) (bounds []Bound, possible bool) {
 	for _, lower := range k.lower {
 		for _, upper := range k.upper {
 			room, strict := k.end(upper).Minus(k.end(lower)), lower.Strict || upper.Strict
 			switch {
 			case len(room.Summands) > 0 && strict:
-				y.add(s.normalize(room))
+				bounds = append(bounds, s.normalize(room))
 			case len(room.Summands) > 0:
-				y.add(s.normalize(room.Times(big.NewRat(-1, 1))).Not())
+				bounds = append(bounds, s.normalize(room.Times(big.NewRat(-1, 1))).Not())
 			case room.Constant.Sign() < 0 || room.Constant.Sign() == 0 && strict:
-				return false
+				return nil, false
 			}
 		}
+	}
+	return bounds, true
+}
+
+// replace puts its consequences in the place of a slack's bounds, unless the system
+// would grow.
+func (y *system) replace(k slack, consequences []Bound) bool {
+	added := map[Ray]bool{}
+	for _, b := range consequences {
+		if _, known := y.tightest[b.Ray()]; !known {
+			added[b.Ray()] = true
+		}
+	}
+	if len(added) > len(k.lower)+len(k.upper) {
+		return false
+	}
+	for _, b := range slices.Concat(k.lower, k.upper) {
+		delete(y.tightest, b.Ray())
+	}
+	for _, b := range consequences {
+		y.add(b)
 	}
 	return true
 }

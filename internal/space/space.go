@@ -290,9 +290,7 @@ func (s *Space) Values(point []*big.Rat) []*big.Rat {
 			values[v].Add(values[v].Mul(a.scale, point[a.coordinate]), a.center)
 		}
 	}
-	for _, k := range slices.Backward(s.slacks) {
-		values[k.variable] = k.value(values)
-	}
+	restore(s.slacks, values)
 	for v, definition := range s.definitions {
 		values[v] = definition.Eval(values)
 	}
