@@ -144,8 +144,10 @@ func (c *collector) visitContainer(value any, at *location) error {
 	if isObject && !c.inLog { // a named tuple, a partial or an enum keeps its content here
 		elements = slices.Concat(object.Args, unpickle.List(object.State))
 	}
+	hasText := slices.ContainsFunc(elements, isName)
 	for i, element := range elements {
-		if element != nil {
+		// Among names, None is a choice, as in a list of activations. Elsewhere it only fills a place.
+		if element != nil || !isObject && hasText {
 			items = append(items, unpickle.Item{Key: strconv.Itoa(i), Value: element})
 		}
 	}
@@ -163,6 +165,17 @@ func (c *collector) visitContainer(value any, at *location) error {
 		return c.record(weights.Opaque(object.Class.Name()), at)
 	}
 	return c.listModules(unpickle.Items(unpickle.Metadata(value)), at.node)
+}
+
+// isName reports whether a value is a string, a class or a module.
+func isName(value any) bool {
+	switch value := unwrap(value).(type) {
+	case string, unpickle.Class:
+		return true
+	case *unpickle.Object:
+		return value.Attribute("_modules") != nil
+	}
+	return false
 }
 
 // isLog reports whether a container has more entries than a network or a

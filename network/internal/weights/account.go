@@ -107,7 +107,12 @@ func (a *audit) judge(e entry) part {
 		return noPart
 	case fitsInputs && isStatistic && !isNoiseName(e.name) && !mentions(e.path, "noise") && (a.isCritic || !isCriticName(e.path)):
 		return scalesInputs // wherever it is kept
-	case e.foreign, a.servesOthers(e), isAboutTraining(e.name):
+	case e.foreign:
+		return noPart
+	case a.servesOthers(e), isAboutTraining(e.name):
+		if a.belies(e) {
+			return noKnownPart
+		}
 		return noPart
 	case mentions(e.name, "eps epsilon") && mentions(e.path, "bn batchnorm batch") && hasKind(a.items, norm) && !e.isAll(defaultEpsilon):
 		return unexplained
@@ -115,6 +120,8 @@ func (a *audit) judge(e entry) part {
 		return noKnownPart
 	case mentions(e.path, distributionWords) && !e.isAll(1), isOneOf(strings.ToLower(e.name), "v_min v_max"), a.countsFewerActions(e):
 		return makesDistribution
+	case e.node.Setting == true && mentions(e.name, "log") && (ofInputs || ofOutputs): // a logarithm, or a log file
+		return unexplained
 	case a.isRecord(e, isStatistic || isLimit && (ofInputs || ofOutputs)):
 		return noPart
 	case mentions(e.path, wiringWords) && !e.isAll(0), e.node.Module != nil && strings.Contains(TorchClass(e.node.Module.Class), "Norm"):
@@ -123,7 +130,7 @@ func (a *audit) judge(e entry) part {
 		return unexplained
 	case ofOutputs && (isStatistic || isLimit), isNumeric && e.holders == "" && isOneOf(e.name, "scale offset"):
 		return scalesOutputs
-	case ofInputs && (isStatistic || isLimit), fitsInputs:
+	case ofInputs && (isStatistic || isLimit), fitsInputs, isLimit && !ofOutputs && e.size == 2*a.inputs:
 		return scalesInputs
 	case isStatistic && (e.holders == "" || isTensor || mentions(e.name, statisticWords)):
 		return a.judgeNormalisation(e)
@@ -137,6 +144,16 @@ func (a *audit) judge(e entry) part {
 		return noPart // a module of which only the name is known, or whose content is judged
 	}
 	return noKnownPart
+}
+
+// belies reports whether e has a shape that the function could use, although its name
+// speaks of training: a tensor as wide as the inputs, or the spread of a single output,
+// as in a network that predicts a standardised reward.
+func (a *audit) belies(e entry) bool {
+	if t := e.node.Tensor; t != nil && t.Type.IsFloat() && a.inputs > 1 && slices.Contains(t.Shape, a.inputs) {
+		return !a.servesCritic(e)
+	}
+	return a.outputs == 1 && e.size == 1 && e.holders == "" && mentions(e.name, "std var")
 }
 
 // judgeNormalisation places an entry that speaks of scaling, but not of what.
@@ -164,7 +181,7 @@ func (a *audit) isRecord(e entry, scales bool) bool {
 	isSetting := e.node.Tensor == nil
 	isNamedSo := mentions(e.name, recordWords) || isSetting && mentions(e.name, optionWords)
 	return !scales && (isNamedSo && e.size <= 1 && e.node.Setting != Unread && !mentions(e.name, "residual resnet dueling") ||
-		(mentions(e.name, sizeWords) || isSetting && mentions(e.holders, sizeWords)) && e.isWhole() && !mentions(e.name, wiringWords) ||
+		(mentions(e.name, sizeWords) || isSetting && mentions(e.holders, sizeWords) && !mentions(e.holders, "features")) && e.isWhole() && !mentions(e.name, wiringWords) ||
 		isSetting && isOneOf(strings.ToLower(e.name), "alpha beta betas gamma"))
 }
 

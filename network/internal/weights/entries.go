@@ -119,6 +119,8 @@ func (e entry) isOff() bool {
 		return !value
 	case None:
 		return true
+	case Opaque:
+		return value == "Identity"
 	}
 	if t := e.node.Tensor; t != nil {
 		return e.size == 0 || t.Type == tensor.Bool && e.size == 1 && e.isAll(0)

@@ -3,7 +3,9 @@ package weights
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"eqtree/network/internal/unpickle"
@@ -42,11 +44,16 @@ func (a *audit) hintIn(e entry) (hint, bool) {
 		}
 	case isChoice && (e.node.Setting != nil || e.size == 1 && e.isWhole()):
 		classes = []string{"(by a code)"}
+	case e.node.Setting == false && slices.Equal(classesIn(e.name), []string{"ReLU"}) && !h.isLast: // use_relu=False
+		classes = []string{"(not ReLU)"}
+	case e.node.Setting == Opaque("Identity") && !mentions(e.path, statisticWords+" dropout"):
+		classes = []string{"Identity"}
 	case e.isOff() && e.node.Tensor == nil, isAboutTraining(e.name), mentions(e.name, "path dir file env"):
 	case mentions(e.name, "slope") && e.size == 1 && e.node.numbers() != nil && !e.isAll(0):
 		h.activations = []Activation{{"LeakyReLU", []unpickle.Item{{Key: "negative_slope", Value: e.node.numbers()[0]}}}}
 	case text != "":
 		classes = slices.DeleteFunc(classesIn(text), func(class string) bool { return class == "Identity" })
+		classes = append(classes, strangersIn(e.name, text)...)
 	case e.size <= 1 && !e.isAll(0) || e.node.Tensor != nil && classNamed(e.name) != "": // self.tanh, or use_tanh=True
 		classes = slices.DeleteFunc(classesIn(e.name), func(class string) bool { return isOneOf(class, "Identity PReLU") })
 		if classes == nil && mentions(e.name, "squash squashed") {
@@ -57,6 +64,24 @@ func (a *audit) hintIn(e entry) (hint, bool) {
 		h.activations = append(h.activations, Activation{Class: class})
 	}
 	return h, h.activations != nil
+}
+
+// choiceInText finds a choice of activation in a configuration kept as YAML or as a repr.
+var choiceInText = regexp.MustCompile(`(?i)\b(?:activation|nonlinearity|act)(?:_fn|_function)?['"]?\s*[:=]\s*['"]?(\w+)['"]?\s*(?:[,})\n]|$)`)
+
+// strangersIn returns the activations outside torch.nn that a setting's text names.
+func strangersIn(name, text string) (classes []string) {
+	for _, match := range choiceInText.FindAllStringSubmatch(text, -1) {
+		if classNamed(match[1]) == "" {
+			classes = append(classes, strconv.Quote(match[1]))
+		}
+	}
+	for _, word := range words(text) {
+		if isOneOf(word, strangeActivations) && !mentions(name, "data dataset task target problem schedule pos position") {
+			classes = append(classes, strconv.Quote(word))
+		}
+	}
+	return classes
 }
 
 // isVariant reports whether a plain name says more than an activation's, as

@@ -169,7 +169,7 @@ func (r *reader) flattenNumbered(node *Node, holders []*Node) ([]item, error) {
 			listsAll = listsAll && node.At(strconv.Itoa(from)) != nil
 		}
 		items = append(items, b.items...)
-		if b.dense > 0 && b.in == b.out && slices.ContainsFunc(b.node.layerHolders(), func(n *Node) bool { return !isNumber(n.name) }) {
+		if b.dense > 0 && b.in == b.out && !b.node.isLayer() { // even a Sequential may be a subclass that adds its input
 			r.assume("no skip connection passes around %s", b.node.Path)
 		}
 	}

@@ -37,8 +37,7 @@ func (r *reader) placeActivations(items []item) ([]item, error) {
 // noteEnding says what was assumed of the steps from the last dense layer on.
 func (r *reader) noteEnding(ending []item) {
 	last := ending[0].node
-	// C51 and QR-DQN nearly always keep their papers' numbers of atoms and quantiles.
-	if outputs := ending[0].out; outputs%51 == 0 || outputs%101 == 0 || outputs%200 == 0 && outputs%1000 != 0 {
+	if outputs := ending[0].out; mayBeDistribution(outputs) {
 		r.assume("the %d outputs of %s are scores or values, not the atoms or quantiles of a distributional head", outputs, last.label())
 	}
 	isWholeFile := r.prefix == r.root && len(r.options.Layers) == 0
@@ -49,6 +48,14 @@ func (r *reader) noteEnding(ending []item) {
 	case hasKind(ending, seam) || !isWholeFile:
 		r.assume("no tanh or other function follows the last layer; --final names one")
 	}
+}
+
+// mayBeDistribution reports whether so many outputs are a usual number of atoms or
+// quantiles for each of some actions.
+func mayBeDistribution(outputs int) bool {
+	return outputs == 51 || slices.ContainsFunc([]int{11, 21, 25, 31, 32, 41, 51, 101}, func(atoms int) bool {
+		return outputs > atoms && outputs%atoms == 0
+	})
 }
 
 // fillGap returns the items between two dense layers, with their activation.

@@ -20,7 +20,7 @@ const (
 	// recordWords name counters and results, each a single number or text.
 	recordWords = "step steps timestep timesteps epoch epochs iter iters iteration iterations it itr update updates count counter tracked " +
 		"frames generation gen round fold trial samples best val valid validation eval test train training metric error err " +
-		"auc timestamp date elapsed duration fps version done finished epsilon tau"
+		"auc precision recall top prec perplexity ppl psnr auroc delta timestamp date elapsed duration fps version done finished epsilon tau"
 	// optionWords name a script's options. A tensor of such a name may be a parameter.
 	optionWords = "frame total global last r f time format commit id name env task algo algorithm device dtype cuda path dir file " +
 		"description comment note notes author infos info batch minibatch minibatches buffer lambda lam polyak eps " +
@@ -40,9 +40,11 @@ const (
 	statisticWords = meanWords + " " + deviationWords + " " + varianceWords +
 		" rms norm normalize normalise normalized normalised normalizer normaliser normalization normalisation standardize standardise" +
 		" scaler scaling preprocess preprocessor preprocessing transform whiten whitening divisor divide factor multiplier"
-	limitWords        = "min max low high lo hi lower upper limit limits bound bounds range clip clamp"
+	limitWords        = "min max low high lo hi lower upper limit limits bound bounds range ranges clip clamp"
 	distributionWords = "atoms atom support supports quantiles quantile distributional vmin vmax"
-	wiringWords       = "residual resnet skip shortcut dueling duelling layernorm ln rmsnorm groupnorm"
+	// strangeActivations are known to the field, but not to torch.nn.
+	strangeActivations = "sin sine siren snake radbas satlin maxout crelu swiglu geglu reglu groupsort"
+	wiringWords        = "residual resnet skip shortcut dueling duelling layernorm ln rmsnorm groupnorm"
 )
 
 // isNoiseName reports whether a name plainly means the spread of a Gaussian policy,
@@ -78,8 +80,9 @@ func isValueName(path string) bool {
 // namesActivation reports whether a setting of this name chooses an activation.
 // "act" alone is as often short for action, as in act_dim.
 func namesActivation(name string) bool {
-	const own = "act acts activation activations activ nonlinearity nonlinearities nonlin nonlinear linearity"
-	const beside = " non fn fns func funcs function functions f type name cls class layer layers hidden mlp net actor policy pi out output final last head"
+	const own = "act acts activation activations activ actv af nonlinearity nonlinearities nonlin nonlinear linearity"
+	const beside = " non fn fns func funcs function functions f type name cls class layer layers hidden mlp net actor policy pi out output final last head" +
+		" cfg config use module encoder decoder trunk torso backbone body fc dense"
 	return mentions(name, own) && !slices.ContainsFunc(words(name), func(word string) bool { return !isNumber(word) && !isOneOf(word, own+beside) })
 }
 

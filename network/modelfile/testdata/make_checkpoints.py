@@ -228,6 +228,29 @@ def other_entries() -> None:
     reads("encoder.pt --prefix actor", m.actor, "would let encoder run first")
 
 
+def disguised_entries() -> None:
+    net = shaken(mlp(2, 3, 3, 1))
+    for name, entries, words in [
+        ("gap", {"activations": ["relu", None]}, "activations.1"),
+        ("off", {"use_relu": False}, "use_relu"),
+        ("no_activation", {"config": {"use_activation": False}}, "--activation identity"),
+        ("class", {"config": {"phi": nn.Identity, "norm_layer": nn.Identity}}, "config.phi"),
+        ("function", {"config": {"phi": torch.sin}}, '"sin"'),
+        ("nested", {"config": {"act_cfg": {"type": "Wavelet"}}}, '"Wavelet"'),
+        ("yaml", {"config": "lr: 3\nactivation: wavelet\n"}, '"wavelet"'),
+        ("model", {"model_name": "siren"}, '"siren"'),
+        ("logarithm", {"config": {"log_inputs": True}}, "--ignore config.log_inputs"),
+        ("ranges", {"config": {"ranges": [[0, 1], [2, 5]]}}, "config.ranges"),
+    ]:
+        save(f"disguised_{name}.pt", {"model": net.state_dict(), **entries})
+        refuses(f"disguised_{name}.pt", words)
+    results = {"precision": 0.5, "recall": 0.25, "top1": 0.5, "dataset": "sine", "config": {"norm_layer": nn.Identity, "use_tanh": False}}
+    save("results.pt", {"model": net.state_dict(), "reward_std": 2.5, "random_features": torch.ones(2, 2), **results})
+    reads("results.pt", net, "no part is played by reward_std, random_features")
+    net = state("inner_sequential.pt", Sequential(Linear(2, 3), ReLU(), mlp(3, 4, 3), ReLU(), Linear(3, 42)))
+    reads("inner_sequential.pt --final argmax", lambda x: net(x).argmax(1), "no skip connection passes around 2", "distributional")
+
+
 def ties() -> None:
     hidden, unit = Linear(3, 3), nn.PReLU()
     for name, net in [
@@ -309,7 +332,7 @@ def arrays() -> None:
 
 
 if __name__ == "__main__":
-    for group in statistics, activations, innocent_entries, other_entries, ties, wrappers, wiring, arrays:
+    for group in statistics, activations, innocent_entries, other_entries, ties, wrappers, wiring, arrays, disguised_entries:
         torch.manual_seed(1)
         group()
     cases.save()
