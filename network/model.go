@@ -34,6 +34,7 @@ type ReadOptions struct {
 	Final         string // tanh, sigmoid, softmax, argmax or clip:LO:HI
 	Scale, Offset []float64
 	Activation    string // such as relu, leaky_relu:SLOPE or identity
+	HiddenNorm    string // layer[:EPS] or rms[:EPS]
 	Prefix        string
 	Layers        []string
 	Normalize     string // the path of a vecnormalize.pkl

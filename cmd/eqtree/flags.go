@@ -88,6 +88,7 @@ func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
 	numbersFlag(flags, &o.Scale, "scale", "multiply the outputs by `S,...` after the final step")
 	numbersFlag(flags, &o.Offset, "offset", "then add `O,...`")
 	onceFlag(flags, &o.Activation, "activation", "the `KIND` of unit, for a file of weights alone: relu (default), leaky_relu:SLOPE, identity, ...")
+	onceFlag(flags, &o.HiddenNorm, "hidden-norm", "the `KIND` of normalisation between its layers: layer[:EPS] or rms[:EPS]")
 	onceFlag(flags, &o.Prefix, "prefix", "the `NAME` of the network to take from a state dict, such as actor")
 	flags.StringSliceVar(&o.Layers, "layers", nil, "the modules to chain, in order: `NAME,...`")
 	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the outputs of an ONNX graph to join, by name or index, or one choice of an agent's action: `A,...`")

@@ -81,6 +81,8 @@ func refuseWeightFlags(options network.ReadOptions) error {
 	switch {
 	case options.Activation != "":
 		flag = "--activation"
+	case options.HiddenNorm != "":
+		flag = "--hidden-norm"
 	case options.Prefix != "":
 		flag = "--prefix"
 	case len(options.Layers) > 0:

@@ -45,6 +45,8 @@ func (c weightsCase) options(folder string) network.ReadOptions {
 			options.Final = value
 		case "--activation":
 			options.Activation = value
+		case "--hidden-norm":
+			options.HiddenNorm = value
 		case "--prefix":
 			options.Prefix = value
 		case "--layers":

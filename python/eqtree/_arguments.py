@@ -48,6 +48,7 @@ class ModelOptions(Options, total=False):
     scale: ArrayLike | None
     offset: ArrayLike | None
     activation: str | None
+    hidden_norm: str | None
     prefix: str | None
     layers: str | Sequence[str] | None
     outputs: str | int | Sequence[str | int] | None
@@ -125,6 +126,7 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
         scale=_numbers(options.get("scale")),
         offset=_numbers(options.get("offset")),
         activation=options.get("activation"),
+        hidden_norm=options.get("hidden_norm"),
         prefix=options.get("prefix"),
         layers=listed(options.get("layers")),
         outputs=listed(options.get("outputs")),

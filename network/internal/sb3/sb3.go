@@ -42,8 +42,8 @@ func Read(ctx context.Context, a *checkpoint.Archive, options network.ReadOption
 	if !ok {
 		return nil, errors.New("this agent is from Stable-Baselines 2, on TensorFlow; save its actor's matrices and biases from model.get_parameters() with numpy.savez")
 	}
-	if options.Activation != "" || options.Prefix != "" || len(options.Layers)+len(options.Ignore) > 0 {
-		return nil, errors.New("a Stable-Baselines3 zip records its layers and activation; leave out --activation, --prefix, --layers and --ignore")
+	if options.Activation != "" || options.HiddenNorm != "" || options.Prefix != "" || len(options.Layers)+len(options.Ignore) > 0 {
+		return nil, errors.New("a Stable-Baselines3 zip records its layers and activation; leave out --activation, --hidden-norm, --prefix, --layers and --ignore")
 	}
 	agent, err := readData(ctx, a, folder)
 	if err != nil {

@@ -116,6 +116,13 @@ func (a *audit) judge(e entry) part {
 		return noPart
 	case mentions(e.name, "eps epsilon") && mentions(e.path, "bn batchnorm batch") && hasKind(a.items, norm) && !e.isAll(defaultEpsilon):
 		return unexplained
+	case mentions(e.name, "eps epsilon") && mentions(e.path, "ln norm layernorm rms rmsnorm") && !ofInputs && a.hiddenNorm.class != "":
+		if e.isAll(a.hiddenNorm.epsilon) {
+			return noPart
+		}
+		return unexplained
+	case e.node.Setting == true && mentions(e.name, "ln layernorm rmsnorm") && hasKind(a.items, layerNorm):
+		return noPart
 	case mentions(e.holders, "ema"): // an averaged copy of the weights, which was not chosen
 		return noKnownPart
 	case mentions(e.path, distributionWords) && !e.isAll(1), isOneOf(strings.ToLower(e.name), "v_min v_max"), a.countsFewerActions(e):

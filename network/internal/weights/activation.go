@@ -66,6 +66,14 @@ func (c *Chain) Activate(a Activation, module *Node) {
 	case "ELU":
 		alpha := c.setting(a, "alpha", 1)
 		c.Apply(fmt.Sprintf("ELU(%v)", alpha), func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.ELU(x, alpha) })
+	case "SELU":
+		c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Scale(g.ELU(x, seluAlpha), seluScale) })
+	case "Softsign":
+		c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value { return g.Quotient(x, g.Shift(g.Unit(x, -1), 1)) })
+	case "Hardswish":
+		c.Apply(a.Class, func(g *expr.Graph, x []*expr.Value) []*expr.Value {
+			return g.Divide(g.Multiply(x, g.Clip(g.Shift(x, 3), []float64{0}, []float64{6})), 6)
+		})
 	case "Softplus":
 		c.softplus(c.setting(a, "beta", 1), c.setting(a, "threshold", softplusThreshold))
 	case "Softmax":
@@ -74,6 +82,9 @@ func (c *Chain) Activate(a Activation, module *Node) {
 		c.fail("the hidden %s is an activation that is not read from weights; %s", a.Class, ExportAdvice)
 	}
 }
+
+// The constants of PyTorch's SELU.
+const seluAlpha, seluScale = 1.6732632423543772848170429916717, 1.0507009873554804934193349852946
 
 // softplusThreshold is where PyTorch by default takes softplus z to be z. There
 // the two differ by far less than float32 rounds.
@@ -111,9 +122,9 @@ func (c *Chain) setting(a Activation, name string, byDefault float64) float64 {
 // flagClasses are the activations that --activation names, and otherClasses the
 // rest of torch.nn's.
 const (
-	flagClasses  = "ReLU LeakyReLU Identity ReLU6 Hardtanh Hardsigmoid Tanh Sigmoid ELU GELU SiLU Softplus Mish"
-	otherClasses = "PReLU RReLU SELU CELU Softsign Hardswish Tanhshrink Softshrink Hardshrink LogSigmoid GLU Softmax LogSoftmax Softmin"
-	flagKinds    = "relu, leaky_relu:SLOPE, identity, relu6, hardtanh, hardsigmoid, tanh, sigmoid, elu[:ALPHA], gelu[:tanh], silu, softplus or mish"
+	flagClasses  = "ReLU LeakyReLU Identity ReLU6 Hardtanh Hardsigmoid Tanh Sigmoid ELU GELU SiLU Softplus Mish SELU Softsign Hardswish"
+	otherClasses = "PReLU RReLU CELU Tanhshrink Softshrink Hardshrink LogSigmoid GLU Softmax LogSoftmax Softmin"
+	flagKinds    = "relu, leaky_relu:SLOPE, identity, relu6, hardtanh, hardsigmoid, tanh, sigmoid, elu[:ALPHA], gelu[:tanh], silu, softplus, mish, selu, softsign or hardswish"
 )
 
 var activationClasses = func() map[string]string {

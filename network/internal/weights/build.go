@@ -2,12 +2,9 @@ package weights
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
-	"eqtree/internal/expr"
 	"eqtree/network"
-	"eqtree/network/internal/unpickle"
 )
 
 // build returns the model that runs the items, and notes what that assumed.
@@ -26,12 +23,15 @@ func (r *reader) build(format string, items []item) (*network.Model, error) {
 		switch it.kind {
 		case dense:
 			chain.Dense(it.node)
+			if s, shape := rescalingOf(it.node); shape != nil {
+				r.assume("weights kept as %s keeps them are rescaled as it does, in evaluation mode", s.name)
+			}
 		case norm:
 			chain.batchNorm(it.node, r.epsilon(chain, it.node))
 		case assumed:
 			chain.Activate(r.activation, nil)
 		case layerNorm:
-			applyLayerNorm(chain, it.node)
+			chain.normalize(it.node, r.normOf(chain, it.node))
 		case known, squash:
 			chain.Activate(it.activation, it.node)
 			if it.node != nil && it.node.Module == nil {
@@ -44,6 +44,8 @@ func (r *reader) build(format string, items []item) (*network.Model, error) {
 		return nil, err
 	}
 	switch {
+	case r.options.HiddenNorm != "" && !slices.ContainsFunc(items, func(it item) bool { return it.kind == layerNorm && it.node.Module == nil }):
+		return nil, fmt.Errorf("--hidden-norm does not apply, as no layer could be such a normalisation (%s); leave it out", model.Understood[0])
 	case hasKind(items, assumed) && r.options.Activation == "":
 		r.assumed = slices.Insert(r.assumed, 0, "the activation is relu, as the file holds only weights; --activation names another")
 	case !hasKind(items, assumed) && r.options.Activation != "" && slices.ContainsFunc(hidden, r.differsFromFlag):
@@ -64,25 +66,6 @@ func (r *reader) noteTwins(layer *Node) {
 			r.assume("%s is tied to %s as it stands, not transposed", node.Path, node.Twin)
 		}
 	}
-}
-
-// applyLayerNorm applies a pickled LayerNorm over all of a layer's values.
-func applyLayerNorm(chain *Chain, layer *Node) {
-	shape, _ := unpickle.Ints(layer.Module.Attribute("normalized_shape"))
-	epsilon, ok := Number(layer.Module.Attribute("eps"))
-	if !ok || !(epsilon > 0) || math.IsInf(epsilon, 0) || !slices.Equal(shape, []int{chain.Width()}) {
-		chain.fail("%s is not a LayerNorm over %d values with a positive eps; %s", layer.label(), chain.Width(), ExportAdvice)
-	}
-	gain, offset := chain.vector(layer, "weight", chain.Width()), chain.vector(layer, "bias", chain.Width())
-	chain.Apply(layer.Path+" (LayerNorm)", func(g *expr.Graph, x []*expr.Value) []*expr.Value {
-		if x = g.Standardize(x, epsilon, true); gain != nil {
-			x = g.Scale(x, gain...)
-		}
-		if offset != nil {
-			x = g.Shift(x, offset...)
-		}
-		return x
-	})
 }
 
 func (r *reader) epsilon(chain *Chain, layer *Node) float64 {

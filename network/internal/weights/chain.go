@@ -104,6 +104,10 @@ func (c *Chain) Dense(layer *Node) {
 	case it.in != c.Width():
 		c.fail("the shapes do not fit: %s takes %d inputs, but %d arrive; check that the weights belong to one network", layer.label(), it.in, c.Width())
 	}
+	if s, shape := rescalingOf(layer); shape != nil {
+		c.rescaled(layer, s, it.in, it.out)
+		return
+	}
 	weights, bias := c.load(layer, matrixName(layer)), c.vector(layer, "bias", it.out)
 	if mask := c.load(layer, "weight_mask"); mask != nil {
 		c.prune(layer, weights, mask)

@@ -28,7 +28,7 @@ type kind int
 const (
 	dense kind = iota + 1
 	norm
-	layerNorm // only if pickled: weights do not tell it from a GroupNorm
+	layerNorm // or RMSNorm
 	known     // an activation that the file or --layers names
 	slot      // a module without weights, of unknown class
 	seam      // a place where forward's code may call a function
@@ -56,7 +56,7 @@ func (r *reader) flatten(node *Node) ([]item, error) {
 	holders := node.layerHolders()
 	switch {
 	case node.isLayer():
-		it, err := classify(node)
+		it, err := r.classify(node)
 		return []item{it}, err
 	case len(holders) > 1 && slices.ContainsFunc(holders, func(n *Node) bool { return n.Separate && !n.isLayer() }):
 		return nil, ambiguous("the file holds several state dicts")
@@ -215,6 +215,9 @@ func matrixName(layer *Node) string {
 
 // classify tells a layer's class from its tensors.
 func classify(layer *Node) (item, error) {
+	if _, shape := rescalingOf(layer); shape != nil {
+		return item{kind: dense, node: layer, in: shape[1], out: shape[0]}, nil
+	}
 	var names []string
 	for _, node := range layer.Below(func(n *Node) bool { return n.Tensor != nil && n != layer && !n.claimed }) {
 		name := node.name
@@ -240,7 +243,7 @@ func classify(layer *Node) (item, error) {
 		return item{}, fmt.Errorf("%s looks like an Embedding, whose input is an index; put a Linear layer on one-hot inputs in its place", layer.label())
 	case len(shape) == 2 && (only("weight bias") || matrixName(layer) != "weight" && only("weight weight_orig weight_mask bias")):
 		return item{kind: dense, node: layer, in: shape[1], out: shape[0]}, nil
-	case len(shape) == 1 && only("weight") && (shape[0] == 1 || mentions(layer.name, "prelu relu act activation") || isPlainlyPReLU(layer)):
+	case len(shape) == 1 && only("weight") && (shape[0] == 1 || mentions(layer.name, preluWords) || isPlainlyPReLU(layer)):
 		it := item{kind: known, node: layer, activation: Activation{Class: "PReLU"}}
 		if shape[0] > 1 {
 			it.in, it.out = shape[0], shape[0]
@@ -249,6 +252,8 @@ func classify(layer *Node) (item, error) {
 	}
 	return item{}, refuseLayer(layer, shape, names)
 }
+
+const preluWords = "prelu relu act activation"
 
 // isPlainlyPReLU tells PReLU from RMSNorm, which has the same tensor: in a
 // Sequential, only an activation stands between two layers by itself.
@@ -265,15 +270,15 @@ func refuseLayer(layer *Node, shape []int, names []string) error {
 	case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "weight_hh") }):
 		return fmt.Errorf("%s is recurrent (an LSTM, GRU or RNN), so its output depends on a hidden state and is no function of the input; train a feed-forward one, on stacked observations if need be", layer.label())
 	case slices.Contains(names, "weight_g") || slices.Contains(names, "weight_u") || layer.At("parametrizations") != nil:
-		return fmt.Errorf("%s computes its weight from other tensors, as under weight_norm or spectral_norm. "+
+		return fmt.Errorf("%s computes its weight from other tensors, and not as a plain weight_norm or spectral_norm does. "+
 			"Call torch.nn.utils.parametrize.remove_parametrizations, remove_weight_norm or remove_spectral_norm before saving, or %s", layer.label(), ExportAdvice)
 	case slices.Contains(names, "in_proj_weight"):
 		return fmt.Errorf("%s is an attention layer, which is not read from weights; %s", layer.label(), ExportAdvice)
 	case len(shape) > 2:
 		return fmt.Errorf("%s is a convolution (Conv), whose stride and padding are not among its weights; %s", layer.label(), ExportAdvice)
 	case len(shape) == 1 && len(names) <= 2:
-		return fmt.Errorf("%s looks like a LayerNorm, GroupNorm or RMSNorm, which weights do not tell apart; %s",
-			layer.label(), ExportAdvice)
+		return fmt.Errorf("%s looks like a LayerNorm, GroupNorm or RMSNorm, which weights do not tell apart. "+
+			"Pass --hidden-norm layer for a LayerNorm or --hidden-norm rms for an RMSNorm; for any other, %s", layer.label(), ExportAdvice)
 	}
 	return fmt.Errorf("%s is not a plain Linear or BatchNorm layer: it holds %s; %s", layer.label(), list(names), ExportAdvice)
 }

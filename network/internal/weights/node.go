@@ -176,9 +176,9 @@ func (n *Node) isUnused() bool { return n.Tensor != nil && !n.used }
 // isLayer reports whether n holds a layer's tensors itself.
 func (n *Node) isLayer() bool { return n.layer || n.byName["parametrizations"] != nil }
 
-// tensor returns the child of that name if it is a tensor, or nil.
-func (n *Node) tensor(name string) *Node {
-	if child := n.byName[name]; child != nil && child.Tensor != nil {
+// tensor returns the node at a dotted path below n if it is a tensor, or nil.
+func (n *Node) tensor(path string) *Node {
+	if child := n.At(path); child != nil && child.Tensor != nil {
 		return child
 	}
 	return nil

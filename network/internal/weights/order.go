@@ -71,7 +71,7 @@ func (b *block) seemsToPrecede(other *block) bool {
 // feeds reports whether b can run straight after the blocks of order.
 func feeds(order []*block, b *block) bool {
 	if len(order) > 0 {
-		if last := order[len(order)-1]; last.dense == 0 && b.dense == 0 && hasKind(last.items, norm) == hasKind(b.items, norm) {
+		if last := order[len(order)-1]; last.dense == 0 && b.dense == 0 && hasKind(last.items, norm, layerNorm) == hasKind(b.items, norm, layerNorm) {
 			return false // nobody normalises twice running
 		}
 	}

@@ -46,7 +46,7 @@ func (r *reader) flattenPickled(node *Node) ([]item, error) {
 		}
 		it, err := classify(node)
 		return []item{it}, err
-	case class == "LayerNorm":
+	case isOneOf(class, "LayerNorm RMSNorm"):
 		return []item{{kind: layerNorm, node: node}}, nil
 	case classNamed(class) != "":
 		return []item{activationItem(node, activation)}, nil

@@ -61,7 +61,7 @@ func mayBeDistribution(outputs int) bool {
 // fillGap returns the items between two dense layers, with their activation.
 func (r *reader) fillGap(before item, between []item, after item) ([]item, error) {
 	if countNorms(between) > 1 && before.node.Module == nil && len(r.options.Layers) == 0 {
-		return nil, ambiguous("it is unclear where the BatchNorm layers between %s and %s run", before.node.label(), after.node.label())
+		return nil, ambiguous("it is unclear where the %s layers between %s and %s run", normName(between), before.node.label(), after.node.label())
 	}
 	r.noteCrowdedGap(before, between, after)
 	if hasKind(between, known, squash) {
@@ -96,7 +96,7 @@ func (r *reader) fillGap(before item, between []item, after item) ([]item, error
 	case room == seam && r.hasPReLU:
 		return nil, r.errUnclearActivation("the network has a PReLU, and the file does not say whether it also runs between %s and %s", before, after)
 	case aroundNorm && (room == slot || definesModuleBeforeNorm(before, between, after)):
-		return nil, r.errUnclearActivation("between %s and %s, the activation may run before or after the BatchNorm", before, after)
+		return nil, r.errUnclearActivation("between %s and %s, the activation may run before or after the "+normName(between), before, after)
 	case aroundNorm:
 		r.assume("a normalisation runs before the activation; if not, name relu where it runs in --layers")
 	}
@@ -120,18 +120,27 @@ func (r *reader) noteCrowdedGap(before item, between []item, after item) {
 	}
 }
 
-// definesModuleBeforeNorm reports whether two layers and their BatchNorm were
-// defined in running order, with a module without weights before the BatchNorm.
+// definesModuleBeforeNorm reports whether two layers and their normalisation were
+// defined in running order, with a module without weights before the normalisation.
 func definesModuleBeforeNorm(before item, between []item, after item) bool {
 	return slices.ContainsFunc(between, func(it item) bool {
-		return it.kind == norm && it.node.Turn < after.node.Turn && slices.ContainsFunc(it.node.parent.Children(), func(n *Node) bool {
+		return it.isNorm() && it.node.Turn < after.node.Turn && slices.ContainsFunc(it.node.parent.Children(), func(n *Node) bool {
 			return !n.hasLayers && before.node.Turn < n.Turn && n.Turn < it.node.Turn && !mentions(n.name, "drop dropout")
 		})
 	})
 }
 
+func (it item) isNorm() bool { return it.kind == norm || it.kind == layerNorm }
+
+func normName(items []item) string {
+	if hasKind(items, norm) {
+		return "BatchNorm"
+	}
+	return "normalisation"
+}
+
 func countNorms(items []item) int {
-	return len(slices.DeleteFunc(slices.Clone(items), func(it item) bool { return it.kind != norm }))
+	return len(slices.DeleteFunc(slices.Clone(items), func(it item) bool { return !it.isNorm() }))
 }
 
 func (r *reader) errUnclearActivation(format string, before, after item) error {
@@ -146,7 +155,7 @@ func (r *reader) exampleLayers(items []item) string {
 		if it.kind == dense && names != nil {
 			names = append(names, "relu")
 		}
-		if it.kind == dense || it.kind == norm {
+		if it.kind == dense || it.isNorm() {
 			names = append(names, r.relative(it.node))
 		}
 	}

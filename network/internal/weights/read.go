@@ -20,13 +20,14 @@ type File struct {
 
 var errNoLayers = errors.New("it holds no Linear layer; save model.state_dict(), or " + namingAdvice)
 
-// defaultEpsilon is BatchNorm's, which a state dict does not record.
+// defaultEpsilon is BatchNorm's and LayerNorm's, which a state dict does not record.
 const defaultEpsilon = 1e-5
 
 type reader struct {
 	ctx         context.Context
 	options     network.ReadOptions
 	activation  Activation // what runs where the file does not say
+	hiddenNorm  hiddenNorm // what --hidden-norm names
 	root        *Node
 	prefix      *Node // the module that --prefix names, or the root
 	keepsOrder  bool
@@ -65,6 +66,9 @@ func Read(ctx context.Context, file File, options network.ReadOptions) (*network
 	}
 	r := &reader{ctx: ctx, options: options, activation: activation, root: root, prefix: root, said: map[string]bool{}}
 	r.namesStatistics = standardization.mean.node != nil || standardization.std.node != nil
+	if r.hiddenNorm, err = parseHiddenNorm(options.HiddenNorm); err != nil {
+		return nil, err
+	}
 	if err := r.ignore(); err != nil {
 		return nil, err
 	}

@@ -222,8 +222,6 @@ def other_entries() -> None:
     refuses("left_out_norm.pt --layers fc1,fc2", "n1.weight")
     state("bare_norm.pt", Custom(fc1=Linear(2, 3), layer_norm=nn.LayerNorm(3, elementwise_affine=False), fc2=Linear(3, 1)))
     refuses("bare_norm.pt", "layer_norm")
-    state("spectral.pt", Sequential(nn.utils.spectral_norm(Linear(2, 3)), ReLU(), Linear(3, 1)))
-    refuses("spectral.pt", "spectral_norm")
     m = state("encoder.pt", Custom(encoder=Linear(2, 2), actor=mlp(2, 3, 1)))
     reads("encoder.pt --prefix actor", m.actor, "would let encoder run first")
 
@@ -249,6 +247,44 @@ def disguised_entries() -> None:
     reads("results.pt", net, "no part is played by reward_std, random_features")
     net = state("inner_sequential.pt", Sequential(Linear(2, 3), ReLU(), mlp(3, 4, 3), ReLU(), Linear(3, 42)))
     reads("inner_sequential.pt --final argmax", lambda x: net(x).argmax(1), "no skip connection passes around 2", "distributional")
+
+
+def normalised_layers() -> None:
+    net = state("layer_norm.pt", Sequential(Linear(2, 3), nn.LayerNorm(3), ReLU(), Linear(3, 1)))
+    refuses("layer_norm.pt", "--hidden-norm layer")
+    reads("layer_norm.pt --hidden-norm layer", net, "LayerNorm", "default eps")
+    refuses("layer_norm.pt --hidden-norm layer:0", "positive")
+    refuses("square.pt --hidden-norm layer", "does not apply")
+    save("layer_norm_eps.pt", {"model": net.state_dict(), "config": {"layer_norm_eps": 0.5, "use_ln": True}})
+    refuses("layer_norm_eps.pt --hidden-norm layer", "layer_norm_eps")
+    net[1].eps = 0.5
+    reads("layer_norm_eps.pt --hidden-norm layer:0.5", net, "!default eps")
+    m = state("named_rms.pt", Custom(fc1=Linear(2, 3), fc2=Linear(3, 3), fc3=Linear(3, 1), n1=nn.RMSNorm(3), n2=nn.RMSNorm(3)))
+    reads("named_rms.pt --hidden-norm rms --activation selu", lambda x: m.fc3(torch.selu(m.n2(m.fc2(torch.selu(m.n1(m.fc1(x))))))), "before the activation")
+    net = state("dropout_norm.pt", Sequential(Linear(2, 3), nn.Dropout(), nn.LayerNorm(3), ReLU(), Linear(3, 1)))
+    refuses("dropout_norm.pt --hidden-norm layer", "before or after the normalisation")
+    reads("dropout_norm.pt --hidden-norm layer --layers 0,2,relu,4", net)
+    steps = nn.RMSNorm(3), nn.Softsign(), nn.RMSNorm(3, eps=0.5), nn.Hardswish()
+    reads("whole_rms.pt", cases.whole("whole_rms.pt", Sequential(Linear(2, 3), *steps, Linear(3, 1))), "RMSNorm")
+
+
+def rescaled_layers() -> None:
+    newer = nn.utils.parametrizations
+    for name, wrap in [
+        ("weight_norm", nn.utils.weight_norm),
+        ("spectral_norm", nn.utils.spectral_norm),
+        ("new_weight_norm", newer.weight_norm),
+        ("new_spectral_norm", newer.spectral_norm),
+    ]:
+        net = Sequential(wrap(Linear(2, 3)), ReLU(), wrap(Linear(3, 3, bias=False)), ReLU(), wrap(Linear(3, 2))).eval()
+        for parameter in net.parameters():
+            parameter.data += torch.rand_like(parameter) / 4
+        save(f"{name}.pt", net.state_dict())
+        reads(f"{name}.pt", net, name.removeprefix("new_"))
+    twice = nn.utils.parametrize.register_parametrization(newer.weight_norm(Linear(2, 2)), "weight", nn.Softplus())
+    for name, layer in ("twice", twice), ("orthogonal", newer.orthogonal(Linear(2, 2))), ("columns", newer.weight_norm(Linear(2, 2), dim=1)):
+        state(f"parametrized_{name}.pt", Sequential(layer, ReLU(), Linear(2, 1)))
+        refuses(f"parametrized_{name}.pt", "remove_parametrizations")
 
 
 def ties() -> None:
@@ -332,7 +368,8 @@ def arrays() -> None:
 
 
 if __name__ == "__main__":
-    for group in statistics, activations, innocent_entries, other_entries, ties, wrappers, wiring, arrays, disguised_entries:
+    groups = statistics, activations, innocent_entries, other_entries, ties, wrappers, wiring, arrays
+    for group in *groups, disguised_entries, normalised_layers, rescaled_layers:
         torch.manual_seed(1)
         group()
     cases.save()

@@ -46,7 +46,7 @@ def encodings() -> None:
     for kind, curve in curves.items():
         reads(f"zip.pt --activation {kind}", Sequential(net[0], curve, net[2], curve, net[4]))
     reads("zip.pt --layers 0,tanh,2,relu,4,sigmoid", Sequential(net[0], nn.Tanh(), net[2], ReLU(), net[4], nn.Sigmoid()))
-    cases.refuses("zip.pt --activation softsign", "relu, leaky_relu:SLOPE")
+    cases.refuses("zip.pt --activation snake", "relu, leaky_relu:SLOPE")
     cases.refuses("zip.pt --prefix actor", "no module named", "actor")
     cases.refuses("zip.pt --normalize zip.pt", "vecnormalize.pkl")
     for name, dtype in ("half.pt", torch.half), ("bfloat16.safetensors", torch.bfloat16), ("double.pt", torch.double):
@@ -175,7 +175,7 @@ def sequences() -> None:
         ("layer_norm.pt", nn.LayerNorm(2), "LayerNorm"),
         ("recurrent.pt", nn.GRU(2, 2), "recurrent"),
         ("conv.pt", nn.Conv1d(2, 2, 1), "ONNX"),
-        ("weight_norm.pt", nn.utils.parametrizations.weight_norm(Linear(2, 2)), "ONNX"),
+        ("weight_norm.pt", nn.utils.parametrizations.weight_norm(Linear(2, 2), dim=1), "ONNX"),
     ]:
         state(name, Sequential(layer, ReLU(), Linear(2, 1)))
         cases.refuses(name, word)
@@ -230,7 +230,7 @@ def pickled_curves() -> None:
         ("whole_softmax.pt", [nn.Softmax(1)]),
     ]:
         reads(name, whole(name, Sequential(Linear(2, 3), *steps, Linear(3, 2), nn.Tanh())))
-    for name, step, word in ("jump.pt", nn.Softplus(threshold=2), "jumps"), ("selu.pt", nn.SELU(), "SELU"):
+    for name, step, word in ("jump.pt", nn.Softplus(threshold=2), "jumps"), ("celu.pt", nn.CELU(), "CELU"):
         whole(name, Sequential(Linear(2, 1), step, Linear(1, 1)))
         cases.refuses(name, word)
 
