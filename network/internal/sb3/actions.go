@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 // act ends the chain with the step from the policy's last layer to its action.
 func (g *agent) act(squashes bool, outputs []string) (*network.Model, error) {
 	format := "Stable-Baselines3 " + g.algorithm
+	if g.algorithm == "MaskablePPO" && g.actions.class == "MultiBinary" { // it scores both values of each bit
+		g.actions.choices = slices.Repeat([]int{2}, len(g.actions.low))
+	}
 	switch {
 	case g.chain.Width() != g.actions.width():
 		return nil, fmt.Errorf("the shapes do not fit: its policy gives %d numbers for an action space of %d; save the agent again", g.chain.Width(), g.actions.width())
@@ -43,7 +47,7 @@ func (g *agent) chooseOne(format string, outputs []string) (*network.Model, erro
 		return nil, fmt.Errorf("its action is a %s of %d choices, and a tree gives one of them; name it with --outputs K, for one K from 0 to %d", g.actions.class, count, count-1)
 	}
 	g.chain.Apply(fmt.Sprintf("choice %d of %d", choice, count), func(_ *expr.Graph, scores []*expr.Value) []*expr.Value {
-		if g.actions.class == "MultiBinary" { // round(sigmoid(z)) is 1 only if z > 0, and a tie goes to the lower index
+		if g.actions.choices == nil { // a bit is round(sigmoid(z)), which is 1 only if z > 0, and a tie goes to the lower index
 			return []*expr.Value{expr.Constant(0), scores[choice]}
 		}
 		first := space{choices: g.actions.choices[:choice]}.width()

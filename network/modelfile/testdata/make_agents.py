@@ -199,8 +199,12 @@ def observation_spaces() -> None:
 
 
 def action_spaces() -> None:
-    for name, space in ("multi_discrete", spaces.MultiDiscrete([2, 4, 3])), ("multi_binary", spaces.MultiBinary(3)):
-        model = agent(f"{name}.zip", sb3.PPO, space, {"net_arch": []})
+    for name, algorithm, space in [
+        ("multi_discrete", sb3.PPO, spaces.MultiDiscrete([2, 4, 3])),
+        ("multi_binary", sb3.PPO, spaces.MultiBinary(3)),
+        ("masked_bits", contrib.MaskablePPO, spaces.MultiBinary(3)),
+    ]:
+        model = agent(f"{name}.zip", algorithm, space, {"net_arch": []})
         for k in 0, 2:
             cases.reads(f"{name}.zip --outputs {k}", lambda x, k=k, model=model: model.predict(x, deterministic=True)[0][:, k], 3)
         for flags in "", " --outputs 3", " --outputs 0,1":
