@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"eqtree"
 	"eqtree/benchmarks"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
@@ -53,7 +55,7 @@ func setupBench(flags *pflag.FlagSet) func(*invocation) error {
 		o.Workers, err = parseCount(text, maxWorkers)
 		return err
 	})
-	flags.Func("timeout", "give up a run after `D`: 90s, 5m or plain seconds (default 1m)", func(text string) (err error) {
+	flags.Func("timeout", "give up a run, or the reading of a model, after `D`: 90s, 5m or plain seconds (default 1m)", func(text string) (err error) {
 		o.Timeout, err = parseDuration(text)
 		return err
 	})
@@ -77,7 +79,7 @@ func (b *benchFlags) addStrategies(text string) error {
 }
 
 func (b *benchFlags) run(in *invocation) error {
-	cases, err := benchCases(in)
+	cases, err := benchCases(in, b.options.Timeout)
 	if err != nil {
 		return err
 	}
@@ -157,7 +159,7 @@ func (b *benchFlags) report(in *invocation, runs []benchmarks.Run, stopped error
 }
 
 // benchCases reads every file before any time is spent. It returns nil for the paper's experiment.
-func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
+func benchCases(in *invocation, limit time.Duration) (cases []benchmarks.Case, err error) {
 	if len(in.args) == 0 {
 		if in.hasSourceFlags() {
 			return nil, in.usageError("the paper's experiment has its own model and invariants; name a MODEL for these flags")
@@ -169,7 +171,7 @@ func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
 		return nil, err
 	}
 	for _, path := range models {
-		src, err := in.loadModel(append([]string{path}, specs...))
+		src, err := loadWithin(in, limit, append([]string{path}, specs...))
 		if err == nil {
 			err = src.RequireDomain()
 		}
@@ -190,6 +192,19 @@ func benchCases(in *invocation) (cases []benchmarks.Case, err error) {
 		}
 	}
 	return cases, nil
+}
+
+// loadWithin gives the reading of a model as much time as a run has.
+func loadWithin(in *invocation, limit time.Duration, args []string) (*eqtree.Policy, error) {
+	whole := in.ctx
+	limited, cancel := context.WithTimeout(whole, limit)
+	defer cancel()
+	in.ctx = limited
+	src, err := in.loadModel(args)
+	if in.ctx = whole; errors.Is(err, context.DeadlineExceeded) {
+		in.timeout = limit // for the message
+	}
+	return src, err
 }
 
 // sortBenchArgs tells models from SPECs, by content and then by ending. The first is a model.

@@ -67,7 +67,7 @@ func TestAStopEndsTheWaitForAPipe(t *testing.T) {
 	}
 	for _, args := range [][]string{
 		{"build", "-o", out}, {"split", "--parts", "2", "-o", t.TempDir()}, {"eval", "--at", "0,0"}, {"info"},
-		{"plot", "-o", out}, {"verify", "--assert", "true"}, {"reach"}, {"regions"},
+		{"plot", "-o", out}, {"verify", "--assert", "true"}, {"reach"}, {"regions"}, {"bench"},
 	} {
 		try("model", io.Discard, slices.Concat(args, []string{idleFile(t, "model.onnx")})...)
 		try("spec", io.Discard, slices.Concat(args, []string{model, idleFile(t, "spec.inv")})...)
