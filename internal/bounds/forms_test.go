@@ -28,8 +28,8 @@ func tangled(rng *rand.Rand, x []float64) *expr.Function {
 	at, spread, curves := slices.Clone(x), []int{0, 0, 4, 30}[rng.IntN(4)], rng.IntN(4)
 	sum := func() ([]*expr.Value, float64) {
 		weights, z := make([]float64, len(values)), 0.0
-		for range 1 + rng.IntN(len(values)+2) {
-			weights[rng.IntN(len(values))] = math.Ldexp(rng.NormFloat64(), rng.IntN(2*spread+1)-spread)
+		for _, i := range append(rng.Perm(len(values))[:min(rng.IntN(5), len(values))], len(values)-1-rng.IntN(min(2, len(values)))) {
+			weights[i] = math.Ldexp(rng.NormFloat64(), rng.IntN(2*spread+1)-spread)
 		}
 		for i, w := range weights {
 			z += w * at[i]
@@ -44,7 +44,7 @@ func tangled(rng *rand.Rand, x []float64) *expr.Function {
 		a, z := sum()
 		kind := unit.Power(2)
 		if rng.IntN(3) < curves {
-			kind = allKinds[rng.IntN(len(allKinds))]
+			kind = allKinds[rng.IntN(1+rng.IntN(2)*(len(allKinds)-1))] // half are ReLUs
 		} else if b, y := sum(); rng.IntN(3) > 0 {
 			values, at = append(values, g.Multiply(a, b)...), append(at, z*y)
 			continue
@@ -86,7 +86,7 @@ func covers(form, x []float64, value float64) bool {
 func TestEveryFormLiesAboveTheFunction(t *testing.T) {
 	for seed := range testkit.Trials(2500) {
 		rng := testkit.Rand(seed)
-		x := make([]float64, 1+rng.IntN(3))
+		x := make([]float64, []int{1, 2, 3, 12}[rng.IntN(4)]) // over many inputs, sums are sparse
 		for i := range x {
 			x[i] = math.Ldexp(rng.NormFloat64(), rng.IntN(2)*(rng.IntN(41)-20))
 		}
