@@ -115,6 +115,7 @@ func findUnbounded(ctx context.Context, p, q *problem.Problem, options Options) 
 	var work int64
 	for range mostLemmas {
 		g := compile(q.Projective())
+		g.watched = nil // a scaled threshold has no ends to put in a ceiling
 		confirm := func(ctx context.Context, scaled []*big.Rat) (*problem.Point, error) {
 			values := problem.Unscale(scaled)
 			if values == nil {

@@ -7,13 +7,15 @@ import (
 	"eqtree/internal/expr"
 	"eqtree/internal/interval"
 	"eqtree/internal/problem"
+	"eqtree/internal/testkit"
 	"eqtree/internal/unit"
 	"eqtree/invariants"
+	"eqtree/network"
 )
 
 type values = []*expr.Value
 
-// problemOf asks for a point that meets the spec, for a network of one input and output.
+// problemOf asks for a counterexample to the assert, for a network of one input and output.
 func problemOf(t *testing.T, text string, output func(g *expr.Graph, x values) values) *problem.Problem {
 	t.Helper()
 	g, x := expr.New(1)
@@ -21,16 +23,22 @@ func problemOf(t *testing.T, text string, output func(g *expr.Graph, x values) v
 	if err != nil {
 		t.Fatal(err)
 	}
-	spec, err := invariants.Parse(invariants.Options{Inputs: 1, Outputs: 1, Final: string(net.Final)}, invariants.Source{Name: "a.inv", Data: []byte(text)})
+	return problemFor(t, net, text)
+}
+
+func problemFor(t *testing.T, net *network.Network, text string) *problem.Problem {
+	t.Helper()
+	options := invariants.Options{Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final)}
+	spec, err := invariants.Parse(options, invariants.Source{Name: "a.inv", Data: []byte(text)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return problem.Lower(net, spec).Problem(spec.Domain())
+	return problem.Lower(net, spec).Problem(spec.Domain(), invariants.Not(spec.Asserts[0].Formula))
 }
 
 // No float is 1/3, so only the exact solver can find it, on the closed side of both jumps.
 func TestASolutionOnAJumpIsFound(t *testing.T) {
-	p := problemOf(t, "input x in [0, 1]\nassume y0 < 0.5", func(g *expr.Graph, x values) values {
+	p := problemOf(t, "input x in [0, 1]\nassert y0 >= 0.5", func(g *expr.Graph, x values) values {
 		z := g.Shift(g.Scale(x, 3), -1)
 		return g.Add(g.Curve(z, unit.Step{}), g.Curve(g.Scale(z, -1), unit.Step{}))
 	})
@@ -41,7 +49,7 @@ func TestASolutionOnAJumpIsFound(t *testing.T) {
 }
 
 func TestOverflowRefutesNothing(t *testing.T) {
-	p := problemOf(t, "input x in [800, 800]\nassume y0 > 1", func(g *expr.Graph, x values) values { return g.Curve(x, unit.Exp) })
+	p := problemOf(t, "input x in [800, 800]\nassert y0 <= 1", func(g *expr.Graph, x values) values { return g.Curve(x, unit.Exp) })
 	if result, err := Find(t.Context(), p, Options{}); err != nil || result.Point == nil && result.Undecided == nil {
 		t.Errorf("got %+v, %v", result, err)
 	}
@@ -49,7 +57,7 @@ func TestOverflowRefutesNothing(t *testing.T) {
 
 // A gap between the halves would be too thin for a test of verdicts to meet.
 func TestTheHalvesOfASplitMeet(t *testing.T) {
-	g := compile(problemOf(t, "input x in [-1, 2]\nassume y0 > 0", func(g *expr.Graph, x values) values { return g.Curve(x, unit.Sin) }))
+	g := compile(problemOf(t, "input x in [-1, 2]\nassert y0 <= 0", func(g *expr.Graph, x values) values { return g.Curve(x, unit.Sin) }))
 	w, whole := newWorker(t.Context(), g, nil), interval.Interval{Lower: -1, Upper: 2}
 	for _, split := range []bounds.Split{{Input: 0, Unit: -1}, {Input: -1, Unit: 0, At: 0.5}} {
 		n := g.root(g.box())
@@ -59,5 +67,23 @@ func TestTheHalvesOfASplitMeet(t *testing.T) {
 		if a.Meet(b) != interval.Point(0.5) || min(a.Lower, b.Lower) != whole.Lower || max(a.Upper, b.Upper) != whole.Upper {
 			t.Errorf("%+v makes %v and %v", split, a, b)
 		}
+	}
+}
+
+// Far out, the search is over scaled points, where a threshold of tanh has no ends.
+func TestAnUnboundedSearchMayEndUndecided(t *testing.T) {
+	undecided := 0
+	for seed := range 20 {
+		net := testkit.Network(testkit.Rand(seed), 2, 8, 8, 2)
+		net.Final = network.Tanh
+		p := problemFor(t, net, "input a\ninput b\nassert y0 < 0.5 or y1 < 0.25")
+		if result, err := Find(t.Context(), p, Options{Budget: 1}); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		} else if result.Undecided != nil {
+			undecided++
+		}
+	}
+	if undecided == 0 {
+		t.Error("no search ran out of its budget")
 	}
 }
