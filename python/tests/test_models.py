@@ -95,6 +95,13 @@ def test_statistics_beside_the_weights(tmp_path: Path) -> None:
     assert_same_function(tree, lambda x: module(((x - mean) / torch.tensor([1, 2, 4])).clamp(-1, 1)))
 
 
+def test_a_layer_norm_in_a_state_dict(tmp_path: Path) -> None:
+    module, path = nn.Sequential(nn.Linear(3, 4), nn.LayerNorm(4), nn.ReLU(), nn.Linear(4, 1)), tmp_path / "policy.pt"
+    torch.save(module.state_dict(), path)
+    y = module(torch.ones(3)).item()
+    assert eqtree.verify(path, f"assert abs(y0 - ({y:.9f})) < 1e-4", box=[(1, 1)] * 3, hidden_norm="layer")
+
+
 def test_several_arguments():
     module = Pair()
     with pytest.raises(eqtree.InputError, match="example="):

@@ -34,16 +34,20 @@ type audit struct {
 	inputs, outputs int
 	isCritic        bool
 	hasMean         map[*Node]bool // the holders of something named like a mean
+	hasSpread       map[*Node]bool // and like a deviation or a variance
 }
 
 // account refuses a file whose other entries may change what the items compute.
 func (r *reader) account(items []item) error {
 	whole := newBlock(r.prefix, items)
-	a := &audit{reader: r, items: items, inputs: whole.in, outputs: whole.out, hasMean: map[*Node]bool{}}
+	a := &audit{reader: r, items: items, inputs: whole.in, outputs: whole.out, hasMean: map[*Node]bool{}, hasSpread: map[*Node]bool{}}
 	a.isCritic = slices.ContainsFunc(items, func(it item) bool { return it.kind == dense && isValueName(it.node.Path) })
 	entries := r.entries(items)
 	for _, e := range entries {
-		a.hasMean[e.node.parent] = a.hasMean[e.node.parent] || e.size > 0 && mentions(e.name, meanWords) && !isAboutTraining(e.name)
+		if holder := e.node.parent; e.size > 0 && !isAboutTraining(e.name) {
+			a.hasMean[holder] = a.hasMean[holder] || mentions(e.name, meanWords)
+			a.hasSpread[holder] = a.hasSpread[holder] || mentions(e.name, deviationWords+" "+varianceWords)
+		}
 	}
 	confirmed := r.layersConfirm(items)
 	var hints []hint
@@ -123,7 +127,7 @@ func (a *audit) judge(e entry) part {
 		return unexplained
 	case e.node.Setting == true && mentions(e.name, "ln layernorm rmsnorm") && hasKind(a.items, layerNorm):
 		return noPart
-	case mentions(e.holders, "ema"): // an averaged copy of the weights, which was not chosen
+	case mentions(e.holders, "ema"), isBookkeeping(e.name) && !a.hasSpread[e.node.parent]: // ema is an averaged copy of the weights
 		return noKnownPart
 	case mentions(e.path, distributionWords) && !e.isAll(1), isOneOf(strings.ToLower(e.name), "v_min v_max"), a.countsFewerActions(e):
 		return makesDistribution

@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,22 +10,24 @@ import (
 // here costs the user a flag, and never gives a wrong network.
 const (
 	// trainingHolders name containers that only training reads.
-	trainingHolders = "optimizer optimizers optimiser optim adam sched scheduler schedulers schedule callbacks loops rng replay rollout memory transitions " +
+	trainingHolders = "optimizer optimizers optimiser optim adam sched scheduler schedulers schedule callbacks loops rng replay buffer rollout memory transitions " +
 		"history metrics logs loss criterion reward rewards return returns ret exploration noise randomization"
 	// trainingWords name what only training computes or draws. Even their means and
 	// scales are not those of an input or an output.
 	trainingWords = "loss losses reward rewards rew return returns ret adv advantage advantages grad gradient gradients entropy ent kl " +
 		"lr learning noise exploration explore episode episodes rng random seed seeds init discount decay gae anneal warmup"
 	// resultWords name what training measures, and often averages.
-	resultWords = "score scores fitness accuracy accuracies acc mse mae rmse success ep"
+	resultWords = "score scores fitness accuracy accuracies acc mse mae rmse success ep durations confusion"
 	// recordWords name counters and results, each a single number or text.
 	recordWords = "step steps timestep timesteps epoch epochs iter iters iteration iterations it itr update updates count counter tracked " +
 		"frames generation gen round fold trial samples best val valid validation eval test train training metric error err " +
-		"auc precision recall top prec perplexity ppl psnr auroc delta timestamp date elapsed duration fps version done finished epsilon tau"
+		"auc precision recall top prec perplexity ppl psnr auroc delta timestamp date elapsed duration fps version done finished epsilon tau " +
+		"trained solved converged correlation nll bce iou dice mape cost objective elo winrate performance result progress runtime seconds"
 	// optionWords name a script's options. A tensor of such a name may be a parameter.
 	optionWords = "frame total global last r f time format commit id name env task algo algorithm device dtype cuda path dir file " +
 		"description comment note notes author infos info batch minibatch minibatches buffer lambda lam polyak eps " +
-		"momentum coef coeff dropout patience freq frequency interval verbose log save track deterministic workers envs rate"
+		"momentum coef coeff dropout patience freq frequency interval verbose log save track deterministic workers envs rate " +
+		"drop gpu amp double prioritized discrete continuous shuffle stop wd split lmbda rho ou len dt"
 	// sizeWords name what the shapes show anyway, each in whole numbers.
 	sizeWords = "dim dims dimension size sizes shape hidden hiddens units neurons layers width widths depth arch architecture features channels nodes n num milestones ids gpus devices"
 )
@@ -59,6 +62,14 @@ func isNoiseName(name string) bool {
 func isAboutTraining(name string) bool {
 	return mentions(name, trainingWords) || mentions(name, resultWords) && !mentions(name, "scale offset bias gain limit")
 }
+
+// isBookkeeping reports whether a whole name is a usual one for what training keeps,
+// although a word of it speaks of scaling, or it is a tensor.
+func isBookkeeping(name string) bool {
+	return bookkeeping.MatchString(strings.Join(words(name), " "))
+}
+
+var bookkeeping = regexp.MustCompile(`^((avg|average|mean|max) (length|time|steps|error|q)|clip param|max norm|classes|class weights?|(train|val|valid|test) (idx|indices))$`)
 
 // isCriticName reports whether a path leads through a critic, which an actor_critic is not.
 func isCriticName(path string) bool {

@@ -245,6 +245,11 @@ def disguised_entries() -> None:
     results = {"precision": 0.5, "recall": 0.25, "top1": 0.5, "dataset": "sine", "config": {"norm_layer": nn.Identity, "use_tanh": False}}
     save("results.pt", {"model": net.state_dict(), "reward_std": 2.5, "random_features": torch.ones(2, 2), **results})
     reads("results.pt", net, "no part is played by reward_std, random_features")
+    kept = {"solved": True, "dt": 0.02, "avg_length": 3.5, "classes": np.arange(3), "class_weights": torch.ones(3), "buffer": [(np.ones(2), 1)]}
+    save("bookkeeping.pt", {"model": net.state_dict(), **kept})
+    reads("bookkeeping.pt", net, "avg_length, classes, class_weights")
+    save("feature_statistics.pt", {"model": net.state_dict(), "mean_length": 3.5, "std_length": 0.5})
+    refuses("feature_statistics.pt", "--input-mean mean_length")
     net = state("inner_sequential.pt", Sequential(Linear(2, 3), ReLU(), mlp(3, 4, 3), ReLU(), Linear(3, 42)))
     reads("inner_sequential.pt --final argmax", lambda x: net(x).argmax(1), "no skip connection passes around 2", "distributional")
 
