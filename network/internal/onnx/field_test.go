@@ -76,6 +76,13 @@ func TestPaddingOnWhichRuntimesDisagree(t *testing.T) {
 			op("y = Conv x k", nested(5, texts(1, "auto_pad"), texts(4, "SAME_UPPER")), nested(5, texts(1, "strides"), varints(8, stride))))
 	}
 	requireOutputs(t, mustRead(t, convolution(2)), []float64{1, 2, 3, 4}, 2, 6)
-	_, err := Read(t.Context(), convolution(4), "", network.ReadOptions{})
-	requireError(t, err, "runtimes disagree")
+	pool := func(kind, padding string) []byte {
+		return file(19, input("x", 1, 1, 4), op("y = "+kind+" x", nested(5, texts(1, "auto_pad"), texts(4, padding)),
+			nested(5, texts(1, "kernel_shape"), varints(8, 2)), nested(5, texts(1, "dilations"), varints(8, 2))))
+	}
+	requireOutputs(t, mustRead(t, pool("MaxPool", "VALID")), []float64{1, 5, 3, 4}, 3, 5)
+	for _, data := range [][]byte{convolution(4), pool("MaxPool", "SAME_UPPER"), pool("AveragePool", "SAME_LOWER")} {
+		_, err := Read(t.Context(), data, "", network.ReadOptions{})
+		requireError(t, err, "runtimes disagree")
+	}
 }

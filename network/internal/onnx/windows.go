@@ -53,6 +53,10 @@ func (c *call) slides(space, kernel []int, roundUp bool) []slide {
 			if total < -1 {
 				c.refuse("runtimes disagree on auto_pad %s where the stride %d is so much larger than the kernel; give explicit pads", mode, s.stride)
 			}
+			// ONNX Runtime pads a pool as if it had no dilation, and the standard does not.
+			if reach > s.kernel && c.node.op != "Conv" {
+				c.refuse("runtimes disagree on auto_pad %s with dilations; give explicit pads", mode)
+			}
 			total = max(total, 0)
 			if s.before, s.after = total/2, total-total/2; mode == "SAME_LOWER" {
 				s.before, s.after = s.after, s.before
