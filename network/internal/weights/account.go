@@ -32,6 +32,7 @@ type audit struct {
 	*reader
 	items           []item
 	inputs, outputs int
+	layers          int // the dense ones
 	isCritic        bool
 	hasMean         map[*Node]bool // the holders of something named like a mean
 	hasSpread       map[*Node]bool // and like a deviation or a variance
@@ -40,7 +41,7 @@ type audit struct {
 // account refuses a file whose other entries may change what the items compute.
 func (r *reader) account(items []item) error {
 	whole := newBlock(r.prefix, items)
-	a := &audit{reader: r, items: items, inputs: whole.in, outputs: whole.out, hasMean: map[*Node]bool{}, hasSpread: map[*Node]bool{}}
+	a := &audit{reader: r, items: items, inputs: whole.in, outputs: whole.out, layers: whole.dense, hasMean: map[*Node]bool{}, hasSpread: map[*Node]bool{}}
 	a.isCritic = slices.ContainsFunc(items, func(it item) bool { return it.kind == dense && isValueName(it.node.Path) })
 	entries := r.entries(items)
 	for _, e := range entries {

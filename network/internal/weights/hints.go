@@ -30,7 +30,7 @@ func (a *audit) hintIn(e entry) (hint, bool) {
 	if e.foreign || a.servesCritic(e) || !isChoice && a.servesOthers(e) {
 		return hint{}, false
 	}
-	h := hint{entry: e, isLast: namesEnding(e.path)}
+	h := hint{entry: e, isLast: namesEnding(e.path) || isChoice && a.isForLastLayer(e)}
 	h.isHidden = !h.isLast && (mentions(e.path, "hidden") || isChoice && e.node.Module == nil)
 	var classes []string
 	switch text := e.text(); {
@@ -64,6 +64,18 @@ func (a *audit) hintIn(e entry) (hint, bool) {
 		h.activations = append(h.activations, Activation{Class: class})
 	}
 	return h, h.activations != nil
+}
+
+// isForLastLayer reports whether e ends a list that has an element for each dense layer.
+func (a *audit) isForLastLayer(e entry) bool {
+	layers, node := a.layers, e.node
+	for range strings.Count(e.path, ".") {
+		if isNumber(node.name) {
+			return layers > 1 && len(node.parent.children) == layers && indexOf(node) == layers-1 && !mentions(e.path, "hidden")
+		}
+		node = node.parent
+	}
+	return false
 }
 
 // choiceInText finds a choice of activation in a configuration kept as YAML or as a repr.

@@ -124,7 +124,7 @@ def activations() -> None:
     net = shaken(mlp(2, 3, 2))
     for name, settings, words in [
         ("string", {"activation": "Tanh"}, "--activation tanh"),
-        ("list", {"activations": ["relu", "silu"]}, "--activation silu"),
+        ("list", {"activations": ["silu", "linear"]}, "--activation silu"),
         ("module", {"act": nn.LeakyReLU(0.5)}, "--activation leaky_relu:0.5"),
         ("partial", {"act_fn": functools.partial(nn.ELU, alpha=2)}, "ELU"),
         ("function", {"nonlinearity": torch.sigmoid}, "--activation sigmoid"),
@@ -154,7 +154,7 @@ def activations() -> None:
     refuses("named.safetensors", "--activation hardtanh")
     reads("named.safetensors --activation hardtanh", with_activation(net, nn.Hardtanh()))
     arrays = {name: tensor.numpy() for name, tensor in net.state_dict().items()}
-    savez("named_text.npz", {**arrays, "activations": ["relu", "relu6"]})
+    savez("named_text.npz", {**arrays, "activations": ["relu6", "linear"]})
     savez("named_object.npz", {**arrays, "config": {"activation": "relu6"}})
     for name in "named_text.npz", "named_object.npz":
         refuses(name, "--activation relu6")
@@ -245,6 +245,14 @@ def disguised_entries() -> None:
     results = {"precision": 0.5, "recall": 0.25, "top1": 0.5, "dataset": "sine", "config": {"norm_layer": nn.Identity, "use_tanh": False}}
     save("results.pt", {"model": net.state_dict(), "reward_std": 2.5, "random_features": torch.ones(2, 2), **results})
     reads("results.pt", net, "no part is played by reward_std, random_features")
+    for last in None, "linear", "relu", "tanh":
+        save(f"each_layer_{last}.pt", {"model": net.state_dict(), "activations": ["relu", "relu", last]})
+    reads("each_layer_None.pt", net)
+    reads("each_layer_linear.pt", net)
+    refuses("each_layer_relu.pt", "ends in ReLU")
+    reads("each_layer_relu.pt --layers 0,relu,2,relu,4,relu", lambda x: net(x).relu())
+    refuses("each_layer_tanh.pt", "--final tanh")
+    reads("each_layer_tanh.pt --final tanh", lambda x: net(x).tanh())
     kept = {"solved": True, "dt": 0.02, "avg_length": 3.5, "classes": np.arange(3), "class_weights": torch.ones(3), "buffer": [(np.ones(2), 1)]}
     save("bookkeeping.pt", {"model": net.state_dict(), **kept})
     reads("bookkeeping.pt", net, "avg_length, classes, class_weights")
