@@ -1,9 +1,11 @@
 package verify
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -176,5 +178,39 @@ func TestAnUnknownSaysHowFarItGot(t *testing.T) {
 			!(sign*got.Proved >= sign*limit) || math.IsInf(got.Proved, 0) || sign*got.Seen > sign*limit || math.Abs(got.Seen-2*got.Closest.Outputs[0]) > 1e-9 {
 			t.Errorf("seed %d: %+v, where the extreme is %v", seed, got, end)
 		}
+	}
+}
+
+func TestAStoppedReachStillEncloses(t *testing.T) {
+	finite := 0
+	for seed := range 3 {
+		net, _ := exprtest.Network(testkit.Rand(seed), false, 2, 6, 6, 2)
+		spec, reports := parse(t, net, square), 0
+		whole, err := Reach(t.Context(), net, spec, Options{Progress: func(int64) { reports++ }})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for stop := 1; stop < reports; stop += 1 + reports/12 {
+			ctx, cancel := context.WithCancel(t.Context())
+			left := stop
+			part, _ := Reach(ctx, net, spec, Options{Progress: func(int64) {
+				if left--; left == 0 {
+					cancel()
+				}
+			}})
+			cancel()
+			for _, r := range part.Unfinished {
+				want := whole.Ranges[slices.IndexFunc(whole.Ranges, func(w Range) bool { return w.Name == r.Name })]
+				if r.Max.Value < want.Max.Seen || r.Min.Value > want.Min.Seen || r.Max.Seen > want.Max.Value || r.Min.At != nil && r.Min.Seen < want.Min.Value {
+					t.Errorf("seed %d, stopped at %d: %+v contradicts %+v", seed, stop, r, want)
+				}
+				if r.Max.Precision == 0 && !math.IsInf(r.Max.Value, 0) || r.Min.Precision == 0 && !math.IsInf(r.Min.Value, 0) {
+					finite++
+				}
+			}
+		}
+	}
+	if finite == 0 {
+		t.Error("no unfinished end had a bound")
 	}
 }

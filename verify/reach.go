@@ -7,7 +7,6 @@ import (
 	"math/big"
 
 	"eqtree/internal/exact"
-	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -16,6 +15,9 @@ import (
 // A Reachable tells what a network can do on a domain.
 type Reachable struct {
 	Ranges []Range
+	// Unfinished holds, after an error, what is known of the curved terms that are not in
+	// Ranges. Each end is proved, but may be far outside the range, or infinite.
+	Unfinished []Range
 	// Actions holds an example of each action that some input leads to, ascending
 	// by index. It is nil unless the final step is argmax.
 	Actions []*Witness
@@ -37,6 +39,9 @@ type End struct {
 	Approximate bool
 	Precision   float64  // of an approximate end
 	At          *Witness // attains the end, or comes that close to it; else nil
+	// Seen is the value at At of a term that depends on a hidden curve.
+	Seen   float64
+	Narrow []string // of an unfinished end, as in a Standing
 }
 
 // Reach finds the range of each of the terms, which are in the invariant
@@ -44,7 +49,7 @@ type End struct {
 // actions. Of softmax outputs it takes the raw values, whose ranges are exact.
 //
 // If ctx ends, Reach returns its error along with the ranges that were finished,
-// and with the actions if they were.
+// what it knows of the others, and the actions if they were finished.
 func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...string) (*Reachable, error) {
 	const finest = 1e-11
 	if p := options.Precision; p != 0 && !(finest <= p && p <= 1) {
@@ -60,11 +65,11 @@ func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, opt
 	if err != nil {
 		return nil, err
 	}
-	domain, reachable := s.within(), &Reachable{}
+	reachable := &Reachable{}
 	if err := s.requireDefined(); err != nil {
 		return reachable, err
 	}
-	start, err := s.mustFind(domain)
+	start, err := s.mustFind(s.domain)
 	if err != nil {
 		return reachable, err
 	}
@@ -76,18 +81,7 @@ func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, opt
 			return reachable, err
 		}
 	}
-	for i, objective := range objectives {
-		r, objective := Range{Name: names[i]}, s.lowering.Term(objective)
-		if r.Max, err = s.supremum(domain, objective, start); err != nil {
-			return reachable, err
-		}
-		if r.Min, err = s.supremum(domain, problem.Negated(objective), start); err != nil {
-			return reachable, err
-		}
-		r.Min.Value = 0 - r.Min.Value
-		reachable.Ranges = append(reachable.Ranges, r)
-	}
-	return reachable, nil
+	return reachable, s.ranges(reachable, names, objectives, start)
 }
 
 func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (names []string, objectives []invariants.Term, err error) {
@@ -106,15 +100,6 @@ func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (
 		names, objectives = append(names, name), append(objectives, invariants.Var(variable))
 	}
 	return names, objectives, nil
-}
-
-func (s *session) supremum(domain *problem.Problem, objective invariants.Term, start *problem.Point) (End, error) {
-	extreme, err := search.Supremum(s.ctx, domain, objective, start, s.options)
-	end := End{Value: math.Inf(1), Attained: extreme.Attained, Approximate: extreme.Precision > 0, Precision: extreme.Precision, At: s.witness(extreme.Point)}
-	if extreme.Value != nil {
-		end.Value = roundUp(extreme.Value)
-	}
-	return end, err
 }
 
 // roundUp returns the least float that is at least r, both as it is and as the

@@ -33,10 +33,7 @@ func (s *session) standing(assert *invariants.Formula, found *search.Standing) *
 	if found == nil || found.Closest == nil && found.Inputs == nil {
 		return nil
 	}
-	standing := &Standing{}
-	for _, i := range found.Inputs {
-		standing.Narrow = append(standing.Narrow, s.spec.Variables[i].Name)
-	}
+	standing := &Standing{Narrow: s.names(found.Inputs)}
 	if found.Closest == nil {
 		return standing
 	}
@@ -50,6 +47,13 @@ func (s *session) standing(assert *invariants.Formula, found *search.Standing) *
 		s.nearestComparison(ctx, assert, domain, point, found, standing)
 	}
 	return standing
+}
+
+func (s *session) names(inputs []int) (names []string) {
+	for _, i := range inputs {
+		names = append(names, s.spec.Variables[i].Name)
+	}
+	return names
 }
 
 // nearestComparison describes the comparison of outputs that is closest to turning at

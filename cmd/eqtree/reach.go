@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -20,7 +21,7 @@ func init() {
 		usage:   "SOURCE [SPEC...]",
 		summary: "find the exact range of each output, and the reachable actions",
 		details: `Each end of a range is the infimum or supremum on the domain, rounded outward, with an input that attains it.
-A round bracket marks an end that no input attains. No tree is built.`,
+A round bracket marks an end that no input attains. No tree is built. Behind a curve, an end is enclosed to --precision.`,
 		examples: []string{
 			"eqtree reach car.onnx car.inv",
 			"eqtree reach car.onnx car.inv --of 'velocity + 0.0015 * force'",
@@ -44,7 +45,7 @@ func runReach(in *invocation, terms []string, precision float64) error {
 	options := eqtree.ReachOptions{Options: verifyOptions(in), Of: terms}
 	options.Precision = precision
 	reachable, stopped := src.Reach(in.ctx, options)
-	if reachable == nil || reachable.Ranges == nil && reachable.Actions == nil {
+	if reachable == nil || reachable.Ranges == nil && reachable.Unfinished == nil && reachable.Actions == nil {
 		return stopped
 	}
 	result := reachReport{Complete: stopped == nil, Domain: src.Spec().Text, Outputs: []reachRange{}, Seconds: time.Since(started).Seconds()}
@@ -53,6 +54,9 @@ func runReach(in *invocation, terms []string, precision float64) error {
 		entry.Min, entry.Argmin, entry.ArgminExact = reachEnd(r.Min)
 		entry.Max, entry.Argmax, entry.ArgmaxExact = reachEnd(r.Max)
 		result.Outputs = append(result.Outputs, entry)
+	}
+	for _, r := range reachable.Unfinished {
+		result.Unfinished = append(result.Unfinished, reachUnfinished{r.Name, newReachStanding(r.Min), newReachStanding(r.Max)})
 	}
 	for _, w := range reachable.Actions {
 		example, texts := checkNumbers(w.Inputs)
@@ -65,11 +69,33 @@ func runReach(in *invocation, terms []string, precision float64) error {
 }
 
 type reachReport struct {
-	Complete bool          `json:"complete"`
-	Domain   string        `json:"domain"`
-	Outputs  []reachRange  `json:"outputs"`
-	Actions  []reachAction `json:"actions,omitempty"`
-	Seconds  float64       `json:"seconds"`
+	Complete   bool              `json:"complete"`
+	Domain     string            `json:"domain"`
+	Outputs    []reachRange      `json:"outputs"`
+	Actions    []reachAction     `json:"actions,omitempty"`
+	Unfinished []reachUnfinished `json:"unfinished,omitempty"`
+	Seconds    float64           `json:"seconds"`
+}
+
+type reachUnfinished struct {
+	Name string        `json:"name"`
+	Min  reachStanding `json:"min"`
+	Max  reachStanding `json:"max"`
+}
+
+type reachStanding struct {
+	Proved *float64  `json:"proved"`
+	Seen   *float64  `json:"seen,omitempty"`
+	Inputs []float64 `json:"inputs,omitempty"`
+	Narrow []string  `json:"narrow"`
+}
+
+func newReachStanding(end verify.End) reachStanding {
+	s := reachStanding{Narrow: orEmpty(end.Narrow)}
+	if s.Proved, s.Inputs, _ = reachEnd(end); end.At != nil {
+		s.Seen = &end.Seen
+	}
+	return s
 }
 
 type reachRange struct {
@@ -127,6 +153,17 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 				in.field(label, "reached to within about "+display.Float(end.Precision)+" at "+where(end.At))
 			case end.Attained:
 				in.field(label, "at "+where(end.At))
+			}
+		}
+	}
+	for _, r := range reachable.Unfinished {
+		in.field("unfinished", r.Name+" is proved to lie within ["+display.Float(r.Min.Value)+", "+display.Float(r.Max.Value)+"]")
+		for i, end := range []verify.End{r.Min, r.Max} {
+			if end.At != nil {
+				in.field([]string{"  lowest", "  highest"}[i], display.Float(end.Seen)+" was seen at "+where(end.At))
+			}
+			if end.Narrow != nil {
+				in.field("  narrow", strings.Join(end.Narrow, ", "))
 			}
 		}
 	}

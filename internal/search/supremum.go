@@ -25,6 +25,10 @@ type Extreme struct {
 	Point *problem.Point
 	// Precision is how far the Value of a loose Extreme may exceed the supremum, and else 0.
 	Precision float64
+	// Seen is the value at the Point of a loose Extreme, which has both even if it comes with
+	// an error. Value is then whatever bound was proved, and Narrow as in a Standing.
+	Seen   *big.Rat
+	Narrow []int
 }
 
 // The relative error of a loose Extreme, or the absolute one below 1. Each digit costs
@@ -116,28 +120,38 @@ var errInconsistent = fault.NoAnswer(errors.New("internal error: the solver and 
 // point, and then searches the whole domain for one that is better by the precision.
 func looseSupremum(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (Extreme, error) {
 	for {
-		best, err := ascend(ctx, p, objective, point, options)
+		best, value, upper, err := ascend(ctx, p, objective, point, options)
 		if err != nil {
-			return Extreme{}, err
-		}
-		value, upper, err := p.Enclose(ctx, objective, best)
-		if err != nil {
-			return Extreme{}, err
+			return Extreme{Point: best, Seen: value}, err
 		}
 		// A rational value is often the limit of a clip, which is an exact end.
-		extreme, result := Extreme{Value: value, Point: best, Attained: true}, Result{Undecided: errBudget}
+		extreme, result := Extreme{Value: value, Point: best, Attained: true, Seen: value}, Result{Undecided: errBudget}
 		if brief := options; value.Cmp(upper) == 0 {
 			brief.Budget = longBudget
 			result, err = Find(ctx, p.With(invariants.Greater(objective, invariants.Constant(value))), brief)
 		}
 		if (result.Undecided != nil || result.Point != nil) && err == nil {
-			extreme = Extreme{Value: levelAbove(value, options.Precision).Constant, Point: best, Precision: options.Precision}
+			extreme = Extreme{Value: levelAbove(value, options.Precision).Constant, Point: best, Precision: options.Precision, Seen: value}
 			result, err = Find(ctx, p.With(invariants.Greater(objective, invariants.Constant(extreme.Value))), options)
 		}
-		if point, err = result.Point, cmp.Or(err, result.Undecided); point == nil || err != nil {
-			return extreme, err
+		if point, err = result.Point, cmp.Or(err, result.Undecided); err != nil {
+			return unfinished(objective, extreme, result.Standing), err
+		} else if point == nil {
+			return extreme, nil
 		}
 	}
+}
+
+// unfinished takes what the search for a point beyond an extreme has shown.
+func unfinished(objective invariants.Term, tried Extreme, standing *Standing) Extreme {
+	extreme := Extreme{Point: tried.Point, Seen: tried.Seen}
+	if standing == nil {
+		return extreme
+	}
+	if extreme.Value, extreme.Narrow = standing.Ceiling(objective), standing.Inputs; extreme.Value != nil && extreme.Value.Cmp(tried.Value) < 0 {
+		extreme.Value = tried.Value
+	}
+	return extreme
 }
 
 // levelAbove returns a value plus a relative step.
@@ -146,20 +160,27 @@ func levelAbove(value *big.Rat, step float64) invariants.Term {
 	return invariants.Constant(size.Add(value, size.Mul(size, problem.Rat(step))))
 }
 
-// ascend closes in on a local maximum. It asks for a nearby point that is better by
-// some step, which grows until the first failure and shrinks after each.
-func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (*problem.Point, error) {
+// ascend closes in on a local maximum, and returns the best point with an enclosure of its
+// value, also along with an error. It asks for a nearby point that is better by some
+// step, which grows until the first failure and shrinks after each.
+func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (best *problem.Point, value, upper *big.Rat, err error) {
 	const budget, patience = 200, 8
 	options.Budget = budget
-	for step, growth, streak := max(1e-3, options.Precision), 4.0, 0; step > options.Precision/16; {
-		value, _, err := p.Enclose(ctx, objective, point)
-		if err != nil {
-			return nil, err
+	for step, growth, streak := max(1e-3, options.Precision), 4.0, 0; ; {
+		if point != best {
+			low, high, err := p.Enclose(ctx, objective, point)
+			if err != nil {
+				return best, value, upper, err
+			}
+			best, value, upper = point, low, high
+		}
+		if step <= options.Precision/16 {
+			return best, value, upper, nil
 		}
 		result, err := Find(ctx, p.With(near(p, point), invariants.Greater(objective, levelAbove(value, step))), options)
 		switch {
 		case err != nil:
-			return nil, err
+			return best, value, upper, err
 		case result.Point == nil:
 			step, growth, streak = step/8, 1, 0
 		case streak > patience:
@@ -168,7 +189,6 @@ func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, 
 			point, step, streak = result.Point, min(step*growth, farthest), streak+1
 		}
 	}
-	return point, nil
 }
 
 // near confines each bounded input to a small part of its range around a point.
