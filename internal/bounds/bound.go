@@ -55,6 +55,7 @@ type enclosure struct {
 	conditionSlacks []float64
 	forms           kernel.Matrix // linear bounds over the inputs on it, then on its negation
 	peaks           []float64     // the maximum of each form
+	tops            []float64     // the same, or less where the units' values show it
 }
 
 func (e *enclosure) unit(u int) *Unit { return &e.system.Units[e.ranges[u].Unit] }
@@ -146,25 +147,30 @@ func (b *Bounder) boundConditions() Outcome {
 	}
 	kept := b.net.push(l.width, len(l.ids))
 	b.forms.Reset(2*len(l.ids), 1+b.system.Inputs)
-	b.conditionSlacks, b.peaks = b.conditionSlacks[:0], b.peaks[:0]
+	b.conditionSlacks, b.peaks, b.tops = b.conditionSlacks[:0], b.peaks[:0], b.tops[:0]
 	for i, id := range l.ids {
 		above, below := b.work.Row(2*i), b.work.Row(2*i+1)
 		b.joinQuadratics(above)
 		b.joinQuadratics(below)
 		peak, depth := b.maximum(above), b.maximum(below)
+		top, bottom := peak, depth
+		if b.system.Curved {
+			values := b.sumOfValues(i)
+			top, bottom = min(peak, values.Upper), min(depth, -values.Lower)
+		}
 		switch side := sides[id]; {
 		case !(math.Abs(peak) < largest && math.Abs(depth) < largest):
 			return Overflow
-		case peak < 0 && side == AssumedAbove || depth < 0 && side == AssumedBelow:
+		case top < 0 && side == AssumedAbove || bottom < 0 && side == AssumedBelow:
 			return Empty
-		case peak < 0:
+		case top < 0:
 			sides[id] = Below
-		case depth < 0:
+		case bottom < 0:
 			sides[id] = Above
 		default:
 			copy(b.forms.Row(len(b.peaks)), above)
 			copy(b.forms.Row(len(b.peaks)+1), below)
-			b.peaks = append(b.peaks, peak, depth)
+			b.peaks, b.tops = append(b.peaks, peak, depth), append(b.tops, top, bottom)
 			b.conditionSlacks = append(b.conditionSlacks, b.rowSlacks[i])
 			kept.append(id, l.rows.Row(i), l.errors[i])
 		}

@@ -63,9 +63,15 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	if u := o.unit(s.Unit); tie && !u.HasSides() && !u.Final && s.Looseness <= 8*o.noise {
 		return Split{Input: -1, Unit: -1, Looseness: s.Looseness} // no split gets below rounding
 	}
+	// With no condition left to bound, only a smaller box can contradict the ranges
+	// under which the conditions were proved.
+	if len(o.binding) == 0 && o.system.Curved {
+		s.Input = b.mostPulling(box)
+		return s
+	}
 	// Along an edge on which the property is tight, halving never closes a unit. But a
 	// hidden curve is never closed at all.
-	if u := o.unit(s.Unit); !u.HasSides() && !u.Final {
+	if u := o.unit(s.Unit); !u.HasSides() && !u.Final || !tie && b.hiddenCurvesGain() > s.Looseness/4 {
 		unitGain *= curvePreference
 	} else if tie || stalled || len(o.ranges) <= fewUnits {
 		return s
@@ -77,6 +83,31 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 		}
 	}
 	return s
+}
+
+// hiddenCurvesGain returns what hidden curves and products add to the bound.
+func (b *Brancher) hiddenCurvesGain() (sum float64) {
+	for u := 0; b.optimizer.system.Curved && u < len(b.unitGains); u++ {
+		if kind := b.optimizer.unit(u); !kind.HasSides() && !kind.Final {
+			sum += b.unitGains[u]
+		}
+	}
+	return sum
+}
+
+// mostPulling returns the input that moves the open units most, or -1 if none can be halved.
+func (b *Brancher) mostPulling(box Box) (input int) {
+	input, most := -1, 0.0
+	for i := range box.Lower {
+		pull := 0.0
+		for k := i; k < len(b.optimizer.pull); k += len(box.Lower) {
+			pull += b.optimizer.pull[k] * (box.Upper[i] - box.Lower[i])
+		}
+		if middle := box.At(i).Middle(); pull > most && box.Lower[i] < middle && middle < box.Upper[i] {
+			input, most = i, pull
+		}
+	}
+	return input
 }
 
 // InputGains returns what the last Choose expected from halving each input.

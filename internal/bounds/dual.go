@@ -90,7 +90,7 @@ func (o *Optimizer) Ceilings(id int) (above, below float64) {
 	ceilings := [2]float64{math.Inf(1), math.Inf(1)}
 	side, i := o.node.Sides[id], slices.Index(o.net.conditions().ids, int32(id))
 	if i >= 0 {
-		copy(ceilings[:], o.peaks[2*i:])
+		copy(ceilings[:], o.tops[2*i:])
 	}
 	if own := formIndex(0, side); side != Open {
 		ceilings[1-own] = min(ceilings[1-own], 0)

@@ -171,7 +171,7 @@ func (b *Bounder) isStraightOver(z interval.Interval, u *Unit, size float64) boo
 
 // placeProduct reports false if the product is too large.
 func (b *Bounder) placeProduct(x, y *argument) bool {
-	values := x.Times(y.Interval).Plus(interval.Interval{Lower: -tiny, Upper: tiny}) // subnormal ends would be slow
+	values := b.system.function.Nodes[x.Unit].Capped(x.Times(y.Interval)).Plus(interval.Interval{Lower: -tiny, Upper: tiny}) // subnormal ends would be slow
 	if !(values.Magnitude() < largest) {
 		return false
 	}

@@ -27,7 +27,7 @@ func (b *Builder) inputColumns() []int {
 
 // Append adds a unit that is shared with no other, and returns its column.
 func (b *Builder) Append(kind unit.Kind, argument Affine) int {
-	b.nodes = append(b.nodes, Node{Apply, kind, argument})
+	b.nodes = append(b.nodes, Node{Kind: kind, Argument: argument})
 	return b.inputs + len(b.nodes) - 1
 }
 
@@ -36,7 +36,7 @@ func (b *Builder) Include(f *Function) []Affine {
 	place := b.inputColumns()[:f.inputs]
 	for _, n := range f.Nodes {
 		place = append(place, b.inputs+len(b.nodes))
-		b.nodes = append(b.nodes, Node{n.Op, n.Kind, n.Argument.Moved(place)})
+		b.nodes = append(b.nodes, n.moved(place))
 	}
 	return moveAll(f.Results, place)
 }
@@ -54,14 +54,14 @@ func (b *Builder) apply(kind unit.Kind, argument Affine) int {
 	if kind == unit.Identity && argument.Bias == 0 && slices.Equal(argument.Weights, []float64{1}) {
 		return argument.First
 	}
-	return b.share(Node{Apply, kind, argument})
+	return b.share(Node{Kind: kind, Argument: argument})
 }
 
-func (b *Builder) multiply(x, y Affine) int {
+func (b *Builder) multiply(x, y Affine, limit float64) int {
 	if x.hash() > y.hash() {
 		x, y = y, x
 	}
-	return b.share(Node{Op: Multiply, Argument: x}, Node{Op: Factor, Argument: y})
+	return b.share(Node{Op: Multiply, Argument: x, Cap: limit}, Node{Op: Factor, Argument: y})
 }
 
 // share returns the column of the first of some nodes, and adds them if they are new.
@@ -116,7 +116,7 @@ func (b *Builder) Finish(results []Affine, kept ...int) (f *Function, place []in
 	f = &Function{inputs: b.inputs, Nodes: make([]Node, len(order))}
 	for k, i := range order {
 		n := &b.nodes[i]
-		place[b.inputs+i], f.Nodes[k] = b.inputs+k, Node{n.Op, n.Kind, n.Argument.Moved(place)}
+		place[b.inputs+i], f.Nodes[k] = b.inputs+k, n.moved(place)
 		if k+1 == len(order) || depths[order[k+1]] > depths[i] {
 			f.Layers = append(f.Layers, k+1)
 		}

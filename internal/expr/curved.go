@@ -122,7 +122,14 @@ func (g *Graph) Standardize(x []*Value, epsilon float64, centred bool) []*Value 
 	}
 	squares := g.Combine(g.Curve(x, unit.Power(2)), []Row{{Weights: ones}})
 	factor := g.Multiply(g.Curve(g.Add(squares, floor), unit.InverseSqrt), g.Curve([]*Value{Constant(n)}, unit.Sqrt))
-	return g.Multiply(x, repeat(factor[0], len(x)))
+	y := g.Multiply(x, repeat(factor[0], len(x)))
+	for _, v := range y {
+		// The squares of the results sum to at most n.
+		if epsilon >= 0 && v.isAtom() && g.atoms[v.first].factor != nil {
+			g.atoms[v.first].limit = math.Nextafter(math.Sqrt(n), math.Inf(1))
+		}
+	}
+	return y
 }
 
 // Choose returns test > 0 ? a : b, for operands of equal length.
@@ -200,7 +207,7 @@ func (g *Graph) curvedNetwork(outputs []*Value) (*network.Network, error) {
 			g.fail("a unit has the slope %v", slope)
 		}
 		if a.factor != nil {
-			place = append(place, b.multiply(sum(a.argument), sum(a.factor)))
+			place = append(place, b.multiply(sum(a.argument), sum(a.factor), a.limit))
 		} else {
 			place = append(place, b.apply(a.kind, sum(a.argument)))
 		}

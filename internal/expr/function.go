@@ -36,6 +36,23 @@ type Node struct {
 	Op       Op
 	Kind     unit.Kind
 	Argument Affine
+	// Cap, if positive, bounds a product's magnitude wherever it is defined. The ranges
+	// of its factors need not show that.
+	Cap float64
+}
+
+// moved returns n with its argument's columns in new places.
+func (n *Node) moved(place []int) Node {
+	return Node{n.Op, n.Kind, n.Argument.Moved(place), n.Cap}
+}
+
+// Capped narrows an enclosure of a product.
+func (n *Node) Capped(values interval.Interval) interval.Interval {
+	if n.Cap == 0 {
+		return values
+	}
+	limits := interval.Interval{Lower: -n.Cap, Upper: n.Cap}
+	return interval.Interval{Lower: limits.Clamp(values.Lower), Upper: limits.Clamp(values.Upper)}
 }
 
 // Hinge returns the slope of a node that is z > 0 ? z : slope·z. Code that knows
@@ -117,7 +134,7 @@ func (f *Function) Enclose(inputs []interval.Interval) []interval.Interval {
 		case Apply:
 			columns[f.inputs+i] = n.Kind.Enclose(n.Argument.Enclose(columns))
 		case Multiply:
-			columns[f.inputs+i] = n.Argument.Enclose(columns).Times(f.Nodes[i+1].Argument.Enclose(columns))
+			columns[f.inputs+i] = n.Capped(n.Argument.Enclose(columns).Times(f.Nodes[i+1].Argument.Enclose(columns)))
 		}
 	}
 	return columns
@@ -179,7 +196,7 @@ func (f *Function) Homogeneous() *Function {
 	}
 	h := &Function{inputs: f.inputs + 1, Layers: f.Layers}
 	for _, n := range f.Nodes {
-		h.Nodes = append(h.Nodes, Node{n.Op, n.Kind, scaled(&n.Argument)})
+		h.Nodes = append(h.Nodes, Node{Op: n.Op, Kind: n.Kind, Argument: scaled(&n.Argument)})
 	}
 	for _, result := range f.Results {
 		h.Results = append(h.Results, scaled(&result))

@@ -46,6 +46,7 @@ type atom struct {
 	kind     unit.Kind
 	factor   *Value
 	depth    int
+	limit    float64  // as a Node's Cap
 	partOf   []string // the curves that the user knows it by, if not its own kind
 }
 

@@ -21,7 +21,7 @@ const (
 	workPerClimb            = 32 // shorter tasks climb only now and then
 	warmUp                  = 3  // levels, in which a record means little
 	splitsPerTanh           = 8  // before the exact solver has a look
-	mostRepairs             = 8  // of a node without open units, likewise
+	mostRepairs             = 8  // of one node, likewise
 	// exactWork is what a call of the exact solver counts for.
 	exactWork = 50
 	// mostHeld bounds the numbers that a task keeps for the levels above its node.
@@ -158,6 +158,11 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		n.Box, n.tiedAt = box, open
 		return n, nil
 	}
+	// Curves never close, so a missed side shows only as room that their lines do not explain.
+	unexplained := w.system.Curved && !verdict.Tie && verdict.Margin > choice.Looseness
+	if unexplained && w.repair(n) {
+		return n, nil
+	}
 	if w.attack(n, level, verdict.Margin) {
 		// No finer bound can close a node that has such a point.
 		if first, second, done := w.pursue(n, verdict.Tie); done {
@@ -168,9 +173,7 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		n.Coarse, n.Fine, n.fromRoot = false, true, true
 		return n, nil
 	}
-	if choice.Unit < 0 && !verdict.Tie && n.repairs < mostRepairs && w.system.Constrain(n.Sides, w.point) {
-		n.repairs++
-		n.fromRoot = true
+	if choice.Unit < 0 && !verdict.Tie && w.repair(n) {
 		return n, nil
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
@@ -181,7 +184,20 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	if n.Box = box; n.depth == n.decisions.length() {
 		w.task.arenas = append(w.task.arenas, n.clone())
 	}
+	if w.system.Curved {
+		n.repairs = 0
+	}
 	return w.split(n, choice)
+}
+
+// repair makes constraints of the proved sides that w.point contradicts, if there are any.
+func (w *worker) repair(n *node) bool {
+	if n.repairs >= mostRepairs || !w.system.Constrain(n.Sides, w.point) {
+		return false
+	}
+	n.repairs++
+	n.fromRoot = true
+	return true
 }
 
 // optimize bounds the node's conditions jointly, clips box, and sets the node's cut.
