@@ -170,3 +170,19 @@ func formFaults(b *Bounder, x []float64, truth []interval.Interval) error {
 	}
 	return nil
 }
+
+// Two large units that are substituted away cancel, and leave only their errors.
+func TestASparseSumKeepsTheErrorsOfItsUnits(t *testing.T) {
+	const inputs = 16
+	for seed := range 20 {
+		rng, b, x := testkit.Rand(seed), expr.NewBuilder(inputs), make([]float64, inputs)
+		large := func() int {
+			return b.Append(unit.ReLU, expr.NewAffine(1e9+rng.Float64(), expr.Summand{Column: 1, Weight: rng.NormFloat64()}))
+		}
+		sum := expr.NewAffine(0, expr.Summand{Column: 0, Weight: 1}, expr.Summand{Column: large(), Weight: 0.1}, expr.Summand{Column: large(), Weight: -0.1})
+		f, _ := b.Finish([]expr.Affine{sum})
+		if err := shrink(rng, systemOf(f), x, truthAt(t, f, x)); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
