@@ -48,7 +48,7 @@ func TestReachConvergesWhereKinksMeetCurves(t *testing.T) {
 
 func TestALayerNormIsBoundedHoweverWideItsInputs(t *testing.T) {
 	net := graphOf(t, func(g *expr.Graph, a, b []*expr.Value) []*expr.Value {
-		return g.Standardize([]*expr.Value{a[0], b[0], g.Add(b, b)[0], g.Scale(b, -1)[0]}, 1e-9, false)[:1]
+		return g.Standardize([]*expr.Value{a[0], b[0], g.Add(b, b)[0], g.Scale(b, -1)[0]}, 1e-5, false)[:1]
 	})
 	for claim, want := range map[string]Verdict{"-2.001 < y0 < 2.001": Holds, "y0 < 1.999": Violated} {
 		ctx, options := within(t, 300)
