@@ -105,7 +105,8 @@ func (n *Network) Validate() error {
 	if err := requireFinite(n.Scale, n.Offset); err != nil || n.Curved == nil {
 		return err
 	}
-	return fmt.Errorf("the network has %s inside, and %w; verify, reach, eval and plot need none", strings.Join(n.Curved.Curves(), " and "), ErrCurved)
+	return fmt.Errorf("the network has %s inside, and %w; verify, reach, eval and plot need none, "+
+		"and an approximate tree is a job for simplify, which this version lacks", strings.Join(n.Curved.Curves(), " and "), ErrCurved)
 }
 
 func (n *Network) validateLayer(i int) error {

@@ -43,7 +43,7 @@ func (f *Function) At(x []float64, point func() []*big.Rat) ([]float64, error) {
 func (f *Function) jumpsAreSure(columns []float64, point func() []*big.Rat) bool {
 	var trace *Trace
 	for i := range f.Nodes {
-		if kind := f.Nodes[i].Kind; kind != (unit.Step{}) && kind != (unit.Floor{}) {
+		if !f.Nodes[i].jumps() {
 			continue
 		}
 		if trace == nil {

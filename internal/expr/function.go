@@ -62,6 +62,13 @@ func (n *Node) Hinge() (slope float64, ok bool) {
 	return float64(h), ok
 }
 
+func (n *Node) jumps() bool { return n.Kind == (unit.Step{}) || n.Kind == (unit.Floor{}) }
+
+// Jumps reports whether some node is not continuous.
+func (f *Function) Jumps() bool {
+	return slices.ContainsFunc(f.Nodes, func(n Node) bool { return n.jumps() })
+}
+
 // Name names what the node computes.
 func (n *Node) Name() string {
 	if n.Op != Apply {

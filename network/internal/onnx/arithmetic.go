@@ -87,6 +87,9 @@ func (c *call) divide(a, b *value) *value {
 	if a.isAction() && b.count() == 1 && b.rank() <= a.rank() {
 		return c.relabelled(a, func(label float64) float64 { return a.element.Convert(label / b.numbers[0]) })
 	}
+	if c.curves.exactQuotients && len(a.finals) == 0 && !a.isAction() {
+		return c.multiply(a, c.result(b, b.shape, c.graph.Inverse(c.operands(b))))
+	}
 	return c.multiply(a, c.mapped(b, c.graph.Reciprocal))
 }
 

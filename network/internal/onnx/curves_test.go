@@ -201,3 +201,20 @@ func TestCurvesThatAreRefused(t *testing.T) {
 		requireError(t, err, want)
 	}
 }
+
+func TestAJumpSeesTheExactQuotient(t *testing.T) {
+	for _, divisor := range []float32{3, 5, 7, 10, 49, -3} {
+		for _, jump := range []string{"y = Floor q", "y = Ceil q"} {
+			model := mustRead(t, file(24, row, floats("d", nil, divisor), op("q = Div x d"), op(jump)))
+			for _, k := range []float64{-2, 1, 3} {
+				if got, err := evaluate(model, k*float64(divisor), 0); err != nil || got[0] != k || len(model.Assumed) > 0 {
+					t.Errorf("%s of %v·%v/%v is %v, %v, assuming %q", jump, k, divisor, divisor, got, err, model.Assumed)
+				}
+			}
+		}
+	}
+	folded := mustRead(t, file(24, row, numbers, floats("d", nil, 3), ops("r = Div one d; q = Mul x r; y = Floor q")))
+	if len(folded.Assumed) != 1 {
+		t.Errorf("a rounded constant before a jump is noted as %q", folded.Assumed)
+	}
+}

@@ -167,7 +167,8 @@ func raws(finals []final) []*expr.Value {
 }
 
 func (c *call) logSumExp(x *value, shape []int, lanes [][]int) *value {
-	if !slices.ContainsFunc(lanes, func(lane []int) bool { return !isDistribution(gather(x.finals, lane)) }) {
+	if !slices.ContainsFunc(lanes, func(lane []int) bool { return !isDistribution(gather(x.finals, lane)) }) &&
+		!slices.ContainsFunc(raws(x.finals), (*expr.Value).Partial) {
 		return &value{shape: shape, element: x.element, numbers: make([]float64, len(lanes))}
 	}
 	y, operands := c.newFinals(x, shape), c.operands(x)

@@ -42,6 +42,9 @@ func (h *history) requireReal() {
 type curvePolicy struct {
 	compute bool
 	putOff  bool // some curve got a stand-in
+	// exactQuotients keeps the reciprocal of a constant as a unit.
+	exactQuotients bool
+	jumpsRounded   bool // a jump may follow a rounded factor
 }
 
 func (c *call) hasVariableInput() bool {

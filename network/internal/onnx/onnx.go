@@ -30,7 +30,12 @@ func Read(ctx context.Context, data []byte, path string, options network.ReadOpt
 	curves := &curvePolicy{}
 	result, err := read(ctx, data, path, options, curves)
 	if err != nil && curves.putOff {
-		return read(ctx, data, path, options, &curvePolicy{compute: true})
+		curves = &curvePolicy{compute: true}
+		result, err = read(ctx, data, path, options, curves)
+	}
+	// With 1/3 rounded, Floor(3/3) would be 0.
+	if err == nil && curves.jumpsRounded {
+		return read(ctx, data, path, options, &curvePolicy{compute: true, exactQuotients: true})
 	}
 	return result, err
 }
@@ -60,6 +65,11 @@ func read(ctx context.Context, data []byte, path string, options network.ReadOpt
 	net.Final, net.Scale, net.Offset = end.kind, end.scale, end.offset
 	result = &network.Model{Network: net, Format: "ONNX", Files: p.files}
 	p.describe(result, end)
+	if net.Curved != nil && expr.Of(net).Jumps() {
+		if curves.jumpsRounded = p.graph.Rounded(); curves.jumpsRounded || p.output.history.rounded {
+			result.Assumed = append(result.Assumed, "no comparison, Sign or Floor in the network turns on the last bit of a constant that had to be rounded")
+		}
+	}
 	result.Outputs = m.graph.outputNames()
 	if len(result.Outputs) > 1 && len(options.Outputs) == 0 {
 		result.Assumed = slices.Insert(result.Assumed, 0, fmt.Sprintf("the network is the first of the file's %d outputs, %q", len(result.Outputs), outputs[0]))

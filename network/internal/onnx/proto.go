@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"context"
+
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"eqtree/network/internal/limit"
