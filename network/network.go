@@ -105,8 +105,8 @@ func (n *Network) Validate() error {
 	if err := requireFinite(n.Scale, n.Offset); err != nil || n.Curved == nil {
 		return err
 	}
-	return fmt.Errorf("the network has %s inside, and %w; verify, reach, eval and plot need none, "+
-		"and an approximate tree is a job for simplify, which this version lacks", strings.Join(n.Curved.Curves(), " and "), ErrCurved)
+	return fmt.Errorf("the network has %s inside, and %w. verify, reach, eval and plot need none; "+
+		"an approximate tree is a job for simplify, which this version does not have yet", strings.Join(n.Curved.Curves(), ", "), ErrCurved)
 }
 
 func (n *Network) validateLayer(i int) error {

@@ -144,9 +144,13 @@ func (s *Standing) Ceiling(t invariants.Term) *big.Rat {
 			_, ceiling = exact.Tanh(argument, 64)
 		}
 	}
+	_, limit := s.problem.ClipLimits().Enclose(t)
 	if ceiling == nil {
-		return nil
+		return limit
 	}
 	ceiling = new(big.Rat).Mul(ceiling, scaleOf(rest))
-	return ceiling.Add(ceiling, t.Constant)
+	if ceiling.Add(ceiling, t.Constant); limit != nil && limit.Cmp(ceiling) < 0 {
+		return limit
+	}
+	return ceiling
 }
