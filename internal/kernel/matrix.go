@@ -41,7 +41,8 @@ func Zeros[T any](s []T, n int) []T {
 }
 
 // MulAdd adds a·b to c, where a is m×k, b is k×n, and n is a multiple of Block.
-// Each entry is summed in order of k, fused or not.
+// Each entry is summed in order of k, fused or not, and all columns alike: package bounds
+// relies on equal columns staying equal to the last bit.
 func MulAdd(c, a, b Matrix, m, k, n int) {
 	if m == 0 || k == 0 || n == 0 {
 		return

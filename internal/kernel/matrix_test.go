@@ -36,3 +36,26 @@ func TestKernelsMatchTheDefinition(t *testing.T) {
 		}
 	}
 }
+
+func TestEqualColumnsStayEqual(t *testing.T) {
+	rng := testkit.Rand(2)
+	for range 100 {
+		m, k, n := 1+rng.IntN(11), 1+rng.IntN(9), Block*(1+rng.IntN(5))
+		a, b := Matrix{make([]float64, m*k), k}, Matrix{nil, n}
+		for i := range a.Data {
+			a.Data[i] = rng.NormFloat64()
+		}
+		for range k {
+			b.Data = append(b.Data, slices.Repeat([]float64{rng.NormFloat64()}, n)...)
+		}
+		for name, kernel := range map[string]func(c, a, b Matrix, m, k, n int){"native": MulAdd, "portable": mulAddPortable} {
+			c := Matrix{make([]float64, m*n), n}
+			kernel(c, a, b, m, k, n)
+			for i := range m {
+				if slices.Min(c.Row(i)) != slices.Max(c.Row(i)) {
+					t.Fatalf("%s kernel, %d×%d×%d: row %d is %v", name, m, k, n, i, c.Row(i))
+				}
+			}
+		}
+	}
+}
