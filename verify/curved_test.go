@@ -201,11 +201,14 @@ func TestAStoppedReachStillEncloses(t *testing.T) {
 			cancel()
 			for _, r := range part.Unfinished {
 				want := whole.Ranges[slices.IndexFunc(whole.Ranges, func(w Range) bool { return w.Name == r.Name })]
-				if r.Max.Value < want.Max.Seen || r.Min.Value > want.Min.Seen || r.Max.Seen > want.Max.Value || r.Min.At != nil && r.Min.Seen < want.Min.Value {
+				i := slices.Index([]string{"y0", "y1"}, r.Name)
+				if r.Max.Proved < want.Max.At.Outputs[i] || r.Min.Proved > want.Min.At.Outputs[i] || r.Max.Seen > want.Max.Value || r.Min.At != nil && r.Min.Seen < want.Min.Value {
 					t.Errorf("seed %d, stopped at %d: %+v contradicts %+v", seed, stop, r, want)
 				}
-				if r.Max.Precision == 0 && !math.IsInf(r.Max.Value, 0) || r.Min.Precision == 0 && !math.IsInf(r.Min.Value, 0) {
-					finite++
+				for _, end := range []OpenEnd{r.Min, r.Max} {
+					if end.Narrow != nil && !math.IsInf(end.Proved, 0) {
+						finite++
+					}
 				}
 			}
 		}

@@ -14,8 +14,8 @@ import (
 type side struct {
 	objective invariants.Term
 	from      *problem.Point
-	end       End
-	finished  bool
+	known     OpenEnd
+	end       *End // once it is finished
 }
 
 // ranges finds both ends of each term. An end behind a curve may take for ever, so each
@@ -25,18 +25,21 @@ func (s *session) ranges(reachable *Reachable, names []string, terms []invariant
 	for _, t := range terms {
 		t = s.lowering.Term(t)
 		for _, objective := range [2]invariants.Term{t, problem.Negated(t)} {
-			sides = append(sides, side{objective: objective, from: start, end: End{Value: math.Inf(1), Approximate: true}})
+			sides = append(sides, side{objective: objective, from: start, known: OpenEnd{Proved: math.Inf(1)}})
 		}
 	}
 	err := s.takeTurns(sides)
 	for i, name := range names {
 		upper, lower := sides[2*i], sides[2*i+1]
-		r := Range{Name: name, Min: lower.end, Max: upper.end}
-		switch r.Min.Value, r.Min.Seen = 0-r.Min.Value, 0-r.Min.Seen; {
-		case upper.finished && lower.finished:
-			reachable.Ranges = append(reachable.Ranges, r)
-		case s.isCurved(upper.objective) && r.Max.At != nil:
-			reachable.Unfinished = append(reachable.Unfinished, r)
+		switch {
+		case upper.end != nil && lower.end != nil:
+			lower.end.Value = 0 - lower.end.Value
+			reachable.Ranges = append(reachable.Ranges, Range{name, *lower.end, *upper.end})
+		case upper.known.At != nil && s.isCurved(upper.objective):
+			size := s.domain.Size(upper.objective)
+			upper.known.Proved = min(upper.known.Proved, size)
+			lower.known.Proved, lower.known.Seen = 0-min(lower.known.Proved, size), 0-lower.known.Seen
+			reachable.Unfinished = append(reachable.Unfinished, Unfinished{name, lower.known, upper.known})
 		}
 	}
 	return err
@@ -56,7 +59,7 @@ func (s *session) takeTurns(sides []side) error {
 		}
 	}
 	for i := range sides {
-		if !sides[i].finished {
+		if sides[i].end == nil {
 			if err := s.push(&sides[i], 0); err != nil {
 				return err
 			}
@@ -70,22 +73,18 @@ func (s *session) push(side *side, budget int64) error {
 	options := s.options
 	options.Budget = budget
 	extreme, err := search.Supremum(s.ctx, s.domain, side.objective, side.from, options)
-	if err != nil && extreme.Seen == nil {
-		return err
-	}
-	end := End{Value: math.Inf(1), Attained: extreme.Attained, Approximate: err != nil || extreme.Precision > 0, Precision: extreme.Precision, At: s.witness(extreme.Point)}
+	value, at := math.Inf(1), s.witness(extreme.Point)
 	if extreme.Value != nil {
-		end.Value = roundUp(extreme.Value)
+		value = roundUp(extreme.Value)
 	}
-	if extreme.Seen != nil {
-		end.Seen = exact.Finite(extreme.Seen)
-	}
-	if side.finished = err == nil; !side.finished {
-		side.from, end.Value, end.Narrow = extreme.Point, min(end.Value, side.end.Value), side.end.Narrow
-		if extreme.Narrow != nil {
-			end.Narrow = s.names(extreme.Narrow)
+	if known := &side.known; extreme.Seen != nil {
+		side.from, known.Proved, known.At, known.Seen = extreme.Point, min(value, known.Proved), at, exact.Finite(extreme.Seen)
+		if err == nil || extreme.Narrow != nil {
+			known.Narrow = s.names(extreme.Narrow)
 		}
 	}
-	side.end = end
+	if err == nil {
+		side.end = &End{Value: value, Attained: extreme.Attained, Approximate: extreme.Precision > 0, Precision: extreme.Precision, At: at}
+	}
 	return err
 }

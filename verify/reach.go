@@ -15,9 +15,8 @@ import (
 // A Reachable tells what a network can do on a domain.
 type Reachable struct {
 	Ranges []Range
-	// Unfinished holds, after an error, what is known of the curved terms that are not in
-	// Ranges. Each end is proved, but may be far outside the range, or infinite.
-	Unfinished []Range
+	// Unfinished holds, after an error, the curved terms that were begun.
+	Unfinished []Unfinished
 	// Actions holds an example of each action that some input leads to, ascending
 	// by index. It is nil unless the final step is argmax.
 	Actions []*Witness
@@ -39,9 +38,20 @@ type End struct {
 	Approximate bool
 	Precision   float64  // of an approximate end
 	At          *Witness // attains the end, or comes that close to it; else nil
-	// Seen is the value at At of a term that depends on a hidden curve.
-	Seen   float64
-	Narrow []string // of an unfinished end, as in a Standing
+}
+
+// An Unfinished tells how far the search for a term's range got.
+type Unfinished struct {
+	Name     string
+	Min, Max OpenEnd
+}
+
+// An OpenEnd says that the true end lies between Seen and Proved.
+type OpenEnd struct {
+	Proved float64  // rounded outward, and infinite if nothing is
+	At     *Witness // the farthest point met, or nil
+	Seen   float64  // the term's value there
+	Narrow []string // as in a Standing
 }
 
 // Reach finds the range of each of the terms, which are in the invariant

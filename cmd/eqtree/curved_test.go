@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -45,5 +46,22 @@ func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
 	}
 	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
 		t.Errorf("the refusals left %v, %v", left, err)
+	}
+}
+
+func TestAnUnfinishedRangeIsStillEnclosed(t *testing.T) {
+	args := []string{"reach", "../../examples/mountaincar/car.pt", "--activation", "tanh"} // on unbounded inputs
+	cli(t, args...).want(3, "unfinished  y0 is proved to lie within [-")
+	var report struct {
+		Complete   bool
+		Unfinished []struct {
+			Min, Max struct{ Proved, Seen float64 }
+		}
+	}
+	if err := json.Unmarshal([]byte(cli(t, append(args, "--json")...).stdout), &report); err != nil || report.Complete || len(report.Unfinished) != 1 {
+		t.Fatalf("got %+v, %v", report, err)
+	}
+	if r := report.Unfinished[0]; !(r.Min.Proved < r.Min.Seen && r.Min.Seen < r.Max.Seen && r.Max.Seen < r.Max.Proved) {
+		t.Errorf("the values seen are not within those proved: %+v", r)
 	}
 }

@@ -90,9 +90,9 @@ type reachStanding struct {
 	Narrow []string  `json:"narrow"`
 }
 
-func newReachStanding(end verify.End) reachStanding {
+func newReachStanding(end verify.OpenEnd) reachStanding {
 	s := reachStanding{Narrow: orEmpty(end.Narrow)}
-	if s.Proved, s.Inputs, _ = reachEnd(end); end.At != nil {
+	if s.Proved, s.Inputs, _ = reachEnd(verify.End{Value: end.Proved, At: end.At}); end.At != nil {
 		s.Seen = &end.Seen
 	}
 	return s
@@ -157,8 +157,8 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 		}
 	}
 	for _, r := range reachable.Unfinished {
-		in.field("unfinished", r.Name+" is proved to lie within ["+display.Float(r.Min.Value)+", "+display.Float(r.Max.Value)+"]")
-		for i, end := range []verify.End{r.Min, r.Max} {
+		in.field("unfinished", r.Name+" is proved to lie within ["+display.Float(r.Min.Proved)+", "+display.Float(r.Max.Proved)+"]")
+		for i, end := range []verify.OpenEnd{r.Min, r.Max} {
 			if end.At != nil {
 				in.field([]string{"  lowest", "  highest"}[i], display.Float(end.Seen)+" was seen at "+where(end.At))
 			}

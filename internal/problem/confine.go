@@ -70,6 +70,14 @@ func (p *Problem) inputEnds() []interval.Interval {
 	return ends
 }
 
+// Size bounds t's magnitude at every solution, crudely. It may be infinite.
+func (p *Problem) Size(t invariants.Term) float64 {
+	if size := sizeOf(t, p.sizes()); size < math.MaxFloat64 {
+		return size
+	}
+	return math.Inf(1)
+}
+
 // sizes bounds each variable's magnitude, crudely. Infinity or NaN is no bound.
 func (p *Problem) sizes() []float64 {
 	sizes, columns := make([]float64, len(p.Variables)), p.Net.Enclose(p.inputEnds())

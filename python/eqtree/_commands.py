@@ -89,13 +89,14 @@ def reach(
     invariants: Invariants = None,
     *,
     of: str | Sequence[str] | None = None,
+    precision: float | None = None,
     **options: Unpack[ModelOptions],
 ) -> Reach:
     """Find the exact range of each output, or of each term in of, and the reachable actions.
 
-    source is a Tree, or anything that build takes.
+    source is a Tree, or anything that build takes. A range behind a curve is enclosed to precision, 1e-6 by default.
     """
-    own = _engine.flags(of=_arguments.listed(of))
+    own = _engine.flags(of=_arguments.listed(of), precision=precision)
     return _results.read_reach(_ask("reach", source, invariants, options, own))
 
 

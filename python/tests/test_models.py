@@ -135,6 +135,7 @@ def test_a_curved_module_is_verified_but_has_no_tree() -> None:
     assert eqtree.verify(module, domain, asserts=f"y0 <= {sampled + 1e-3}")
     assert not eqtree.verify(module, domain, asserts=f"y0 <= {sampled - 1e-3}")
     assert eqtree.reach(module, domain).outputs["y0"].max == pytest.approx(sampled, abs=1e-4)
+    assert sampled + 1e-3 < eqtree.reach(module, domain, precision=0.01).outputs["y0"].max < sampled + 0.03
     with pytest.raises(eqtree.InputError, match="curved"):
         eqtree.build(nn.Linear(1, 1), domain).check(model=module)
 
