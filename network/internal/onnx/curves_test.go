@@ -218,3 +218,13 @@ func TestAJumpSeesTheExactQuotient(t *testing.T) {
 		t.Errorf("a rounded constant before a jump is noted as %q", folded.Assumed)
 	}
 }
+
+func TestNormalisingTwiceKeepsAnUndefinedScore(t *testing.T) {
+	model := mustRead(t, file(24, row, ops("l = Log x; s = LogSoftmax l; z = ReduceLogSumExp s; y = Add x z")))
+	if got, err := evaluate(model, 2, 3); err != nil || math.Abs(got[0]-2) > 1e-12 {
+		t.Errorf("at 2, 3 got %v, %v; want 2", got, err)
+	}
+	if got, err := evaluate(model, -2, 3); err == nil {
+		t.Errorf("the logarithm of -2 went unnoticed: %v", got)
+	}
+}
