@@ -14,7 +14,7 @@ func (s *session) requireDefined() error {
 	if s.net.Curved == nil {
 		return nil
 	}
-	for _, hazard := range s.within().Hazards() {
+	for _, hazard := range s.domain.Hazards() {
 		result, err := s.find(hazard.Problem, 0)
 		switch {
 		case err != nil:

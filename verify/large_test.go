@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"eqtree/internal/testkit"
 	"eqtree/network"
 )
 
@@ -28,8 +29,8 @@ func chain(random *rand.Rand) (lines []string, last string, least, most int) {
 
 func TestManyVarsKeepTheirMeaning(t *testing.T) {
 	net := identity(network.None)
-	for seed := range uint64(3) {
-		lines, last, least, most := chain(rand.New(rand.NewPCG(seed, 0)))
+	for seed := range 3 {
+		lines, last, least, most := chain(testkit.Rand(seed))
 		reachable, err := Reach(t.Context(), net, parse(t, net, lines...), Options{}, last+" - y0")
 		if err != nil {
 			t.Fatal(err)

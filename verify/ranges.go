@@ -10,8 +10,8 @@ import (
 	"eqtree/invariants"
 )
 
-// A side is the search for one end of a range, as the supremum of an objective.
-type side struct {
+// An endSearch looks for one end of a range, as the supremum of an objective.
+type endSearch struct {
 	objective invariants.Term
 	from      *problem.Point
 	known     OpenEnd
@@ -21,16 +21,16 @@ type side struct {
 // ranges finds both ends of each term. An end behind a curve may take for ever, so each
 // of those first gets a short turn, which at least encloses it.
 func (s *session) ranges(reachable *Reachable, names []string, terms []invariants.Term, start *problem.Point) error {
-	var sides []side
+	var searches []endSearch
 	for _, t := range terms {
 		t = s.lowering.Term(t)
 		for _, objective := range [2]invariants.Term{t, problem.Negated(t)} {
-			sides = append(sides, side{objective: objective, from: start, known: OpenEnd{Proved: math.Inf(1)}})
+			searches = append(searches, endSearch{objective: objective, from: start, known: OpenEnd{Proved: math.Inf(1)}})
 		}
 	}
-	err := s.takeTurns(sides)
+	err := s.takeTurns(searches)
 	for i, name := range names {
-		upper, lower := sides[2*i], sides[2*i+1]
+		upper, lower := searches[2*i], searches[2*i+1]
 		switch {
 		case upper.end != nil && lower.end != nil:
 			lower.end.Value = 0 - lower.end.Value
@@ -49,18 +49,18 @@ func (s *session) isCurved(objective invariants.Term) bool {
 	return s.domain.Involves(problem.Variable.IsCurved, objective)
 }
 
-func (s *session) takeTurns(sides []side) error {
+func (s *session) takeTurns(searches []endSearch) error {
 	const shortTurn = 500
-	for i := range sides {
-		if s.isCurved(sides[i].objective) {
-			if err := s.push(&sides[i], shortTurn); err != nil && (s.ctx.Err() != nil || !fault.IsNoAnswer(err)) {
+	for i := range searches {
+		if s.isCurved(searches[i].objective) {
+			if err := s.push(&searches[i], shortTurn); err != nil && (s.ctx.Err() != nil || !fault.IsNoAnswer(err)) {
 				return err
 			}
 		}
 	}
-	for i := range sides {
-		if sides[i].end == nil {
-			if err := s.push(&sides[i], 0); err != nil {
+	for i := range searches {
+		if searches[i].end == nil {
+			if err := s.push(&searches[i], 0); err != nil {
 				return err
 			}
 		}
@@ -69,22 +69,22 @@ func (s *session) takeTurns(sides []side) error {
 }
 
 // push works on an end for as long as the budget lasts; 0 is no limit.
-func (s *session) push(side *side, budget int64) error {
+func (s *session) push(e *endSearch, budget int64) error {
 	options := s.options
 	options.Budget = budget
-	extreme, err := search.Supremum(s.ctx, s.domain, side.objective, side.from, options)
+	extreme, err := search.Supremum(s.ctx, s.domain, e.objective, e.from, options)
 	value, at := math.Inf(1), s.witness(extreme.Point)
 	if extreme.Value != nil {
 		value = roundUp(extreme.Value)
 	}
-	if known := &side.known; extreme.Seen != nil {
-		side.from, known.Proved, known.At, known.Seen = extreme.Point, min(value, known.Proved), at, exact.Finite(extreme.Seen)
+	if known := &e.known; extreme.Seen != nil {
+		e.from, known.Proved, known.At, known.Seen = extreme.Point, min(value, known.Proved), at, exact.Finite(extreme.Seen)
 		if err == nil || extreme.Narrow != nil {
 			known.Narrow = s.names(extreme.Narrow)
 		}
 	}
 	if err == nil {
-		side.end = &End{Value: value, Attained: extreme.Attained, Approximate: extreme.Precision > 0, Precision: extreme.Precision, At: at}
+		e.end = &End{Value: value, Attained: extreme.Attained, Approximate: extreme.Precision > 0, Precision: extreme.Precision, At: at}
 	}
 	return err
 }

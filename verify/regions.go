@@ -67,7 +67,7 @@ func newRegionList(ctx context.Context, net *network.Network, spec *invariants.S
 	if err != nil || !list.AssumesOutputs() {
 		return list, err
 	}
-	point, err := s.mustFind(s.within())
+	point, err := s.mustFind(s.domain)
 	if point == nil && err == nil {
 		err = s.conflict()
 	}

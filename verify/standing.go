@@ -41,10 +41,9 @@ func (s *session) standing(assert *invariants.Formula, found *search.Standing) *
 	const grace = 300 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), grace)
 	defer cancel()
-	domain := s.within()
-	if point, _ := domain.Confirm(ctx, found.Closest); point != nil {
+	if point, _ := s.domain.Confirm(ctx, found.Closest); point != nil {
 		standing.Closest = s.witness(point)
-		s.nearestComparison(ctx, assert, domain, point, found, standing)
+		s.nearestComparison(ctx, assert, point, found, standing)
 	}
 	return standing
 }
@@ -58,14 +57,14 @@ func (s *session) names(inputs []int) (names []string) {
 
 // nearestComparison describes the comparison of outputs that is closest to turning at
 // the point, among those that the search has not shown to stay as they are.
-func (s *session) nearestComparison(ctx context.Context, assert *invariants.Formula, domain *problem.Problem, point *problem.Point, found *search.Standing, standing *Standing) {
+func (s *session) nearestComparison(ctx context.Context, assert *invariants.Formula, point *problem.Point, found *search.Standing, standing *Standing) {
 	least := math.Inf(1)
 	assert.Walk(func(f *invariants.Formula) {
 		if f.Op != invariants.OpPositive || !formula.MentionsOutputs(s.spec, f) {
 			return
 		}
 		t := f.Term
-		value, _, err := domain.Enclose(ctx, s.lowering.Term(t), point)
+		value, _, err := s.domain.Enclose(ctx, s.lowering.Term(t), point)
 		if err != nil {
 			return
 		}

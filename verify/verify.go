@@ -179,9 +179,8 @@ func (s *session) mustFind(p *problem.Problem) (*problem.Point, error) {
 }
 
 func (s *session) domainIsEmpty() (bool, error) {
-	domain := s.within()
-	if slices.Contains(domain.Live()[s.spec.Raw(0):s.spec.Output(0)], true) {
-		point, err := s.mustFind(domain)
+	if slices.Contains(s.domain.Live()[s.spec.Raw(0):s.spec.Output(0)], true) {
+		point, err := s.mustFind(s.domain)
 		return point == nil, err
 	}
 	model, err := solver.Solve(s.ctx, s.spec, s.spec.Domain())

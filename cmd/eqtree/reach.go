@@ -51,8 +51,8 @@ func runReach(in *invocation, terms []string, precision float64) error {
 	result := reachReport{Complete: stopped == nil, Domain: src.Spec().Text, Outputs: []reachRange{}, Seconds: time.Since(started).Seconds()}
 	for _, r := range reachable.Ranges {
 		entry := reachRange{Name: r.Name, MinAttained: r.Min.Attained, MaxAttained: r.Max.Attained, Approximate: r.Min.Approximate || r.Max.Approximate}
-		entry.Min, entry.Argmin, entry.ArgminExact = reachEnd(r.Min)
-		entry.Max, entry.Argmax, entry.ArgmaxExact = reachEnd(r.Max)
+		entry.Min, entry.Argmin, entry.ArgminExact = reachEnd(r.Min.Value, r.Min.At)
+		entry.Max, entry.Argmax, entry.ArgmaxExact = reachEnd(r.Max.Value, r.Max.At)
 		result.Outputs = append(result.Outputs, entry)
 	}
 	for _, r := range reachable.Unfinished {
@@ -92,7 +92,7 @@ type reachStanding struct {
 
 func newReachStanding(end verify.OpenEnd) reachStanding {
 	s := reachStanding{Narrow: orEmpty(end.Narrow)}
-	if s.Proved, s.Inputs, _ = reachEnd(verify.End{Value: end.Proved, At: end.At}); end.At != nil {
+	if s.Proved, s.Inputs, _ = reachEnd(end.Proved, end.At); end.At != nil {
 		s.Seen = &end.Seen
 	}
 	return s
@@ -118,12 +118,12 @@ type reachAction struct {
 	Exact   []string  `json:"exact"`
 }
 
-func reachEnd(end verify.End) (value *float64, inputs []float64, texts []string) {
-	if !math.IsInf(end.Value, 0) {
-		value = &end.Value
+func reachEnd(end float64, at *verify.Witness) (value *float64, inputs []float64, texts []string) {
+	if !math.IsInf(end, 0) {
+		value = &end
 	}
-	if end.At != nil {
-		inputs, texts = checkNumbers(end.At.Inputs)
+	if at != nil {
+		inputs, texts = checkNumbers(at.Inputs)
 	}
 	return value, inputs, texts
 }

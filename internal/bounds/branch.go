@@ -60,7 +60,7 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	if s.Unit < 0 {
 		return s
 	}
-	if u := o.unit(s.Unit); tie && !u.HasSides() && !u.Final && s.Looseness <= 8*o.noise {
+	if tie && o.unit(s.Unit).isHiddenCurve() && s.Looseness <= 8*o.noise {
 		return Split{Input: -1, Unit: -1, Looseness: s.Looseness} // no split gets below rounding
 	}
 	// With no condition left to bound, only a smaller box can contradict the ranges
@@ -71,7 +71,7 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	}
 	// Along an edge on which the property is tight, halving never closes a unit. But a
 	// hidden curve is never closed at all.
-	if u := o.unit(s.Unit); !u.HasSides() && !u.Final || !tie && b.hiddenCurvesGain() > s.Looseness/4 {
+	if o.unit(s.Unit).isHiddenCurve() || o.system.Curved && !tie && b.hiddenCurvesGain() > s.Looseness/4 {
 		unitGain *= curvePreference
 	} else if tie || stalled || len(o.ranges) <= fewUnits {
 		return s
@@ -87,9 +87,9 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 
 // hiddenCurvesGain returns what hidden curves and products add to the bound.
 func (b *Brancher) hiddenCurvesGain() (sum float64) {
-	for u := 0; b.optimizer.system.Curved && u < len(b.unitGains); u++ {
-		if kind := b.optimizer.unit(u); !kind.HasSides() && !kind.Final {
-			sum += b.unitGains[u]
+	for u, gain := range b.unitGains {
+		if b.optimizer.unit(u).isHiddenCurve() {
+			sum += gain
 		}
 	}
 	return sum

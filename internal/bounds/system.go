@@ -45,6 +45,9 @@ type Unit struct {
 // HasSides reports whether u is linear on each side of 0.
 func (u *Unit) HasSides() bool { return u.Shape <= Jump }
 
+// isHiddenCurve reports whether u is known only by its lines, as a product is too.
+func (u *Unit) isHiddenCurve() bool { return !u.HasSides() && !u.Final }
+
 // Passive reports whether u only passes its argument on.
 func (u *Unit) Passive() bool { return u.Shape == Kink && u.Slope == 1 }
 
@@ -110,7 +113,7 @@ func NewSystem(f *expr.Function, soft []bool, final ...int) *System {
 		default:
 			u.Shape, u.rightOnly, u.square = Curve, !n.Kind.Defined(interval.Point(-1)), n.Kind == square
 		}
-		s.Curved = s.Curved || !u.HasSides() && !u.Final
+		s.Curved = s.Curved || u.isHiddenCurve()
 	}
 	return s
 }

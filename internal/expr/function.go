@@ -18,7 +18,7 @@ type Function struct {
 	// Layers holds the end in Nodes of each layer, whose arguments mention only the
 	// inputs and earlier layers.
 	Layers []int
-	curves []string // as the network's reader knows them; may be nil
+	curves []string // as the network's reader knows them; nil in a derived function
 }
 
 // An Op tells what a node does with its argument.
@@ -95,18 +95,8 @@ func (f *Function) Widths() []int {
 	return append(widths, len(f.Results))
 }
 
-// Curves names the nodes that are not hinges, each kind once.
-func (f *Function) Curves() (names []string) {
-	if f.curves != nil {
-		return slices.Clone(f.curves)
-	}
-	for i := range f.Nodes {
-		if _, straight := f.Nodes[i].Hinge(); !straight && !slices.Contains(names, f.Nodes[i].Name()) {
-			names = append(names, f.Nodes[i].Name())
-		}
-	}
-	return names
-}
+// Curves names the nodes of a network's function that are not hinges, each kind once.
+func (f *Function) Curves() []string { return slices.Clone(f.curves) }
 
 // CurvedColumns reports for each column whether it depends on a node that is no hinge.
 func (f *Function) CurvedColumns() []bool {

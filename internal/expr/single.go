@@ -22,19 +22,19 @@ func fused(w float64, x, z float32) float32 {
 	return float32(math.FMA(float64(float32(w)), float64(x), float64(z)))
 }
 
-func fusedSum(a *Affine, columns []float32) (z float32) {
-	for column, w := range a.Summands() {
-		z = fused(w, columns[column], z)
-	}
-	return z + float32(a.Bias)
-}
-
-func biasFirstSum(a *Affine, columns []float32) float32 {
-	z := float32(a.Bias)
+func fusedOnto(z float32, a *Affine, columns []float32) float32 {
 	for column, w := range a.Summands() {
 		z = fused(w, columns[column], z)
 	}
 	return z
+}
+
+func fusedSum(a *Affine, columns []float32) float32 {
+	return fusedOnto(0, a, columns) + float32(a.Bias)
+}
+
+func biasFirstSum(a *Affine, columns []float32) float32 {
+	return fusedOnto(float32(a.Bias), a, columns)
 }
 
 // laneSum keeps eight partial sums, as a vector unit does.

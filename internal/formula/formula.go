@@ -45,6 +45,24 @@ func Terms(f *invariants.Formula) iter.Seq[invariants.Term] {
 	}
 }
 
+// Mark sets the entry of each variable that the terms mention.
+func Mark(marks []bool, terms ...invariants.Term) {
+	for _, t := range terms {
+		for _, s := range t.Summands {
+			marks[s.Variable] = true
+		}
+	}
+}
+
+// Mentioned reports for each of so many variables whether f mentions it.
+func Mentioned(f *invariants.Formula, variables int) []bool {
+	marks := make([]bool, variables)
+	for t := range Terms(f) {
+		Mark(marks, t)
+	}
+	return marks
+}
+
 // isSmall reports whether f has at most so many levels, and little on each.
 func isSmall(f *invariants.Formula, levels int) bool {
 	return levels > 0 && len(f.Term.Summands) <= 4 && len(f.Args) <= 2 &&

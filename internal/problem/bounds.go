@@ -22,24 +22,16 @@ func (p *Problem) Bounded(ctx context.Context) (*Problem, error) {
 			q.Variables[t.Summands[0].Variable].narrow(root(t), c.Holds == (t.Summands[0].Coefficient.Sign() > 0))
 		}
 	}
-	mentioned := make([]bool, len(p.Variables))
-	mark := func(t invariants.Term) {
-		for _, s := range t.Summands {
-			mentioned[s.Variable] = true
-		}
-	}
-	for t := range formula.Terms(p.Formula) {
-		mark(t)
-	}
+	mentioned := formula.Mentioned(p.Formula, len(p.Variables))
 	known := []*invariants.Formula{p.Formula}
 	for v, live := range p.Live() {
 		switch variable, value := p.Variables[v], invariants.Var(v); {
 		case !live:
 		case variable.Unit == unit.Identity:
-			mark(variable.Of)
+			formula.Mark(mentioned, variable.Of)
 			known = append(known, invariants.Equal(value, variable.Of))
 		case variable.Unit == unit.ReLU:
-			mark(variable.Of)
+			formula.Mark(mentioned, variable.Of)
 			known = append(known, invariants.AtLeast(value, variable.Of), invariants.AtLeast(value, Number(0)))
 		case variable.IsTanh():
 			known = append(known, Within(value, Rat(-1), Rat(1)))

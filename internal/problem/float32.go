@@ -10,8 +10,9 @@ import (
 )
 
 // SurvivesFloat32 reports whether the point still solves p when its inputs are
-// rounded to float32, both on the exact network and in float32 arithmetic, however sums
-// are ordered. An input that an equation pins, such as x == 0.1, is rounded only for the network.
+// rounded to float32, both on the exact network and in float32 arithmetic with each order
+// of summation that Singles tries. An input that an equation pins, such as x == 0.1, is
+// rounded only for the network.
 func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, error) {
 	equalities, values := formula.Equalities(p.Formula), slices.Clone(point.Values)
 	single, rounded := make([]float32, p.Net.Inputs()), make([]*big.Rat, p.Net.Inputs())

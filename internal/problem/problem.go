@@ -81,21 +81,11 @@ func (p *Problem) With(conditions ...*invariants.Formula) *Problem {
 // Live reports for each variable whether the formula or the terms depend on it.
 // Inputs always count.
 func (p *Problem) Live(terms ...invariants.Term) []bool {
-	live := make([]bool, len(p.Variables))
-	mark := func(t invariants.Term) {
-		for _, s := range t.Summands {
-			live[s.Variable] = true
-		}
-	}
-	for t := range formula.Terms(p.Formula) {
-		mark(t)
-	}
-	for _, t := range terms {
-		mark(t)
-	}
+	live := formula.Mentioned(p.Formula, len(p.Variables))
+	formula.Mark(live, terms...)
 	for v, variable := range slices.Backward(p.Variables) {
 		if live[v] = live[v] || v < p.Net.Inputs(); live[v] {
-			mark(variable.Of)
+			formula.Mark(live, variable.Of)
 		}
 	}
 	return live
@@ -104,18 +94,13 @@ func (p *Problem) Live(terms ...invariants.Term) []bool {
 // WithoutSlacks returns p without the free numbers that only a few plain comparisons
 // mention, if there are many. It keeps those of the terms.
 func (p *Problem) WithoutSlacks(ctx context.Context, terms ...invariants.Term) (*Problem, space.Projection) {
-	q := *p
-	q.Formula = formula.Truth(true)
-	for _, variable := range p.Variables {
-		if variable.Kind == Derived {
-			terms = append(terms, variable.Of)
-		}
-	}
-	needed := q.Live(terms...)
+	needed := make([]bool, len(p.Variables))
+	formula.Mark(needed, terms...)
 	for v, variable := range p.Variables {
-		needed[v] = needed[v] || variable.Kind != Free
+		formula.Mark(needed, variable.Of)
+		needed[v] = needed[v] || v < p.Net.Inputs() || variable.Kind != Free
 	}
-	projection := space.Project(ctx, p.Spec(0).Variables, p.Formula, needed)
+	q, projection := *p, space.Project(ctx, p.Spec(0).Variables, p.Formula, needed)
 	q.Formula = projection.Formula
 	return &q, projection
 }

@@ -98,17 +98,10 @@ type Fold struct {
 // depends on itself.
 func (s *Space) FoldsUnder(terms []invariants.Term) (folds []Fold) {
 	needed := make([]bool, len(s.folded))
-	mark := func(terms []invariants.Term) {
-		for _, t := range terms {
-			for _, m := range t.Summands {
-				needed[m.Variable] = true
-			}
-		}
-	}
-	mark(terms)
+	formula.Mark(needed, terms...)
 	for v, folded := range slices.Backward(s.folded) {
 		if folded && needed[v] {
-			mark(s.variables[v].Maximum)
+			formula.Mark(needed, s.variables[v].Maximum...)
 			folds = append(folds, Fold{v, s.variables[v].Maximum})
 		}
 	}

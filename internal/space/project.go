@@ -26,14 +26,10 @@ func Project(ctx context.Context, variables []invariants.Variable, f *invariants
 	plain, rest := formula.Flatten(f)
 	needed, used := slices.Clone(needed), make([]bool, len(variables))
 	for t := range formula.Terms(invariants.And(rest...)) {
-		for _, m := range t.Summands {
-			needed[m.Variable] = true
-		}
+		formula.Mark(needed, t)
 	}
 	for _, c := range plain {
-		for _, m := range c.Term.Summands {
-			used[m.Variable] = true
-		}
+		formula.Mark(used, c.Term)
 	}
 	if len(s.slackCandidates(used, needed)) <= mostSlacks {
 		return Projection{Formula: f}

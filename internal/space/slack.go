@@ -80,12 +80,15 @@ func (s *Space) removeSlacks(ctx context.Context, intervals []*interval, used, n
 		}
 	}
 	for _, v := range slices.Backward(candidates) {
+		if ctx.Err() != nil {
+			return nil, false
+		}
 		k, few := s.slackOf(y, v)
 		if !few {
 			continue
 		}
 		consequences, possible := s.consequences(k)
-		if !possible || ctx.Err() != nil {
+		if !possible {
 			return nil, false
 		}
 		if y.replace(k, consequences) {

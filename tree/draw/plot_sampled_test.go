@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -38,36 +37,18 @@ func TestSamplesAgreeWithEval(t *testing.T) {
 		net := through(unit.Tanh, e.net)
 		spec, output := parse(net, e.spec), net.Outputs()-1
 		view := must(slice.ChooseView(t.Context(), spec, net, nil, nil))
-		s, evaluator := must(slice.Sample(t.Context(), net, view, output)), tree.NewEvaluator(net, spec)
-		met := 0
-		for _, texts := range samples(testkit.Rand(2), len(view.Axes), 100) {
-			point := view.Window().Values
-			for k, input := range view.Axes {
-				point[input] = must(strconv.ParseFloat(texts[k], 64))
+		s := must(slice.Sample(t.Context(), net, view, output))
+		compareWithEval(t, e.name, view, s, tree.NewEvaluator(net, spec), 100, func(point []float64, vertex slice.Vertex, piece slice.Piece, want tree.Answer) {
+			// Interpolation misses most at a kink, by about its slope times a cell.
+			const miss = 0.05
+			if net.Final == network.Argmax {
+				if scores := net.Raw(point); scores[piece.Action] < slices.Max(scores)-miss {
+					t.Fatalf("%s: at %v the picture has action %d, and the scores are %v", e.name, point, piece.Action, scores)
+				}
+			} else if got := piece.Outputs[0].At(vertex); !(math.Abs(got-want.Outputs[output]) <= miss) {
+				t.Fatalf("%s: at %v the picture has %v; want %+v", e.name, point, got, want)
 			}
-			want := must(evaluator.At(t.Context(), point))
-			for _, vertex := range s.Visible([][]float64{point}) {
-				piece, drawn := s.PieceAt(vertex)
-				if want.Inside && !drawn || drawn && !want.Inside && !view.Domain.Partial && !onEdge(s, vertex) {
-					t.Fatalf("%s: at %v inside is %v, and drawn is %v", e.name, point, want.Inside, drawn)
-				}
-				if !want.Inside {
-					continue
-				}
-				// Interpolation misses most at a kink, by about its slope times a cell.
-				const miss = 0.05
-				if met++; net.Final == network.Argmax {
-					if scores := net.Raw(point); scores[piece.Action] < slices.Max(scores)-miss {
-						t.Fatalf("%s: at %v the picture has action %d, and the scores are %v", e.name, point, piece.Action, scores)
-					}
-				} else if got := piece.Outputs[0].At(vertex); !(math.Abs(got-want.Outputs[output]) <= miss) {
-					t.Fatalf("%s: at %v the picture has %v; want %+v", e.name, point, got, want)
-				}
-			}
-		}
-		if met == 0 {
-			t.Errorf("%s: no sample was inside", e.name)
-		}
+		})
 	}
 }
 

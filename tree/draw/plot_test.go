@@ -18,41 +18,51 @@ import (
 	"eqtree/tree/draw/internal/slice"
 )
 
+// compareWithEval checks at random points that a slice draws just the domain, and calls
+// agree at those inside it.
+func compareWithEval(t *testing.T, name string, view *slice.View, s *slice.Slice, evaluator *tree.Evaluator, count int,
+	agree func(point []float64, vertex slice.Vertex, piece slice.Piece, want tree.Answer),
+) {
+	t.Helper()
+	met := 0
+	for _, texts := range samples(testkit.Rand(2), len(view.Axes), count) {
+		point := view.Window().Values
+		for k, input := range view.Axes {
+			point[input] = must(strconv.ParseFloat(texts[k], 64))
+		}
+		want := must(evaluator.At(t.Context(), point))
+		for _, vertex := range s.Visible([][]float64{point}) {
+			piece, drawn := s.PieceAt(vertex)
+			// A picture cannot show whether an edge belongs to its piece.
+			if want.Inside && !drawn || drawn && !want.Inside && !view.Domain.Partial && !onEdge(s, vertex) {
+				t.Fatalf("%s: at %v inside is %v, and drawn is %v", name, point, want.Inside, drawn)
+			}
+			if want.Inside {
+				met++
+				agree(point, vertex, piece, want)
+			}
+		}
+	}
+	if met == 0 {
+		t.Errorf("%s: no sample was inside", name)
+	}
+}
+
 func TestRegionsAgreeWithEval(t *testing.T) {
 	for _, e := range examples() {
 		built := build(t, e.net, e.spec)
 		f := must(slice.ChooseView(t.Context(), built.Spec(), e.net, nil, nil))
-		s, evaluator := must(slice.New(t.Context(), built, f.Domain, f.Window())), built.Evaluator(nil)
-		met := 0
-		for _, texts := range samples(testkit.Rand(2), len(f.Axes), 300) {
-			point := f.Window().Values
-			for k, input := range f.Axes {
-				point[input] = must(strconv.ParseFloat(texts[k], 64))
+		s := must(slice.New(t.Context(), built, f.Domain, f.Window()))
+		compareWithEval(t, e.name, f, s, built.Evaluator(nil), 300, func(point []float64, vertex slice.Vertex, piece slice.Piece, want tree.Answer) {
+			got := make([]float64, len(piece.Outputs))
+			for i, output := range piece.Outputs {
+				got[i] = output.At(vertex)
 			}
-			want := must(evaluator.At(t.Context(), point))
-			for _, vertex := range s.Visible([][]float64{point}) {
-				piece, drawn := s.PieceAt(vertex)
-				// A picture cannot show whether an edge belongs to its piece.
-				if want.Inside && !drawn || drawn && !want.Inside && !f.Domain.Partial && !onEdge(s, vertex) {
-					t.Fatalf("%s: at %v inside is %v, and drawn is %v", e.name, point, want.Inside, drawn)
-				}
-				if !want.Inside {
-					continue
-				}
-				met++
-				got := make([]float64, len(piece.Outputs))
-				for i, output := range piece.Outputs {
-					got[i] = output.At(vertex)
-				}
-				e.net.Finish(got)
-				if len(got) > 0 && math.Abs(got[0]-want.Outputs[0]) > 1e-7 || piece.Action != want.Action && !onEdge(s, vertex) {
-					t.Fatalf("%s: at %v the picture has %v, action %d; want %+v", e.name, point, got, piece.Action, want)
-				}
+			e.net.Finish(got)
+			if len(got) > 0 && math.Abs(got[0]-want.Outputs[0]) > 1e-7 || piece.Action != want.Action && !onEdge(s, vertex) {
+				t.Fatalf("%s: at %v the picture has %v, action %d; want %+v", e.name, point, got, piece.Action, want)
 			}
-		}
-		if met == 0 {
-			t.Errorf("%s: no sample was inside", e.name)
-		}
+		})
 	}
 }
 

@@ -18,12 +18,7 @@ const prime = 1<<31 - 1
 // them as there are units can usually reach every pre-activation. The rest only
 // add directions along which nothing changes, and no cell would have a vertex.
 func spareInputs(net *network.Network, spec *invariants.Spec) (conditions []*invariants.Formula) {
-	constrained := make([]bool, len(spec.Variables))
-	for t := range formula.Terms(spec.Domain()) {
-		for _, s := range t.Summands {
-			constrained[s.Variable] = true
-		}
-	}
+	constrained := formula.Mentioned(spec.Domain(), len(spec.Variables))
 	l := &net.Layers[0]
 	var basis [][]uint64
 	for input := range l.In {

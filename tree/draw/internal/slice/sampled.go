@@ -80,7 +80,7 @@ func definedRaw(net *network.Network) func(x []float64) []float64 {
 	}
 	return func(x []float64) []float64 {
 		for i, z := range f.Arguments(x) {
-			if kind := f.Nodes[i].Kind; kind != nil && !kind.Defined(interval.Interval{Lower: z, Upper: z}) {
+			if kind := f.Nodes[i].Kind; kind != nil && !kind.Defined(interval.Point(z)) {
 				return nil
 			}
 		}
