@@ -1,0 +1,37 @@
+// Package simplified says what a simplified tree is and what it claims. It holds
+// only data, so that the checker can share it.
+package simplified
+
+import "math/big"
+
+// A Tree is an oblique decision tree that approximates a network on a domain.
+//
+// Its error at a point is the largest difference in an output, after the final step.
+// Under argmax it is the network's best score minus its score of the tree's action.
+type Tree struct {
+	Root *Node
+	// Lower and Upper, if set, clip each output last of all. They may be infinite.
+	Lower, Upper []float64
+	// Points counts the recorded points that it was fitted to, and Agreeing those of
+	// them that get the network's action.
+	Points, Agreeing int
+}
+
+// A Form has one coefficient for each input, and then the constant. Each is a
+// decimal, and means exactly that.
+type Form []*big.Rat
+
+// A Node is a rule if Then is set, and else a leaf.
+type Node struct {
+	Rule       Form // Then is taken where it is positive
+	Then, Else *Node
+
+	Action  int    // -1 unless the network ends in argmax
+	Formula []Form // the outputs before the network's final step; nil under argmax
+	// Bound is proved: the error is at most that at every point of the domain that
+	// reaches the leaf. Seen is the largest error that was met at one of them.
+	Bound, Seen float64
+	Visits      int // of the recorded points
+	// Proof holds what the checker needs to prove Bound again quickly. It is never trusted.
+	Proof []byte
+}
