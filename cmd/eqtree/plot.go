@@ -13,7 +13,6 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
-	"eqtree/internal/points"
 	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/tree"
@@ -40,11 +39,12 @@ so its picture is interpolated from samples.`,
 }
 
 type plotFlags struct {
-	output, of, points string
-	axes               []string
-	view               []float64
-	options            draw.PlotOptions
-	build              *tree.BuildOptions
+	output, of string
+	points     *pointsFlag
+	axes       []string
+	view       []float64
+	options    draw.PlotOptions
+	build      *tree.BuildOptions
 }
 
 func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
@@ -54,7 +54,7 @@ func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
 	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first)")
 	flags.BoolVar(&p.options.Surface, "surface", false, "draw the output in three dimensions")
 	numbersFlag(flags, &p.view, "view", "look at the surface from `AZIMUTH,ELEVATION`, in degrees (default 30,28)")
-	onceFlag(flags, &p.points, "points", "draw the points of a CSV `FILE` on top; - is stdin")
+	p.points = definePoints(flags, "to draw on top; - is stdin")
 	flags.StringVar(&p.options.Title, "title", "", "put `TEXT` above the picture")
 	p.build = defineBuildFlags(flags)
 	return p.run
@@ -82,11 +82,11 @@ func (p *plotFlags) run(in *invocation) error {
 	if err := p.readNames(src.Spec()); err != nil {
 		return err
 	}
-	if p.points != "" {
-		if p.options.Points, err = plotPoints(in, p.points, src.Spec()); err != nil {
-			return err
-		}
+	recorded, err := p.points.read(in, src)
+	if err != nil {
+		return err
 	}
+	p.options.Points = recorded.Values()
 	if err := in.checkOutput(p.output); err != nil {
 		return err
 	}
@@ -161,14 +161,6 @@ func plotIndex(flag, name, letter string, variables []invariants.Variable) (int,
 		return 0, fmt.Errorf("--%s: nothing is called %q; did you mean %s?", flag, name, nearest)
 	}
 	return 0, fmt.Errorf("--%s: nothing is called %q; choose from %s", flag, name, strings.Join(names, ", "))
-}
-
-func plotPoints(in *invocation, path string, spec *invariants.Spec) (all [][]float64, err error) {
-	feed, err := in.openPoints(path)
-	if err == nil {
-		err = feed.Each(spec.Variables[:spec.Inputs], in.warn, func(row *points.Row) { all = append(all, slices.Clone(row.Values)) })
-	}
-	return all, err
 }
 
 func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.Plotted) error {
