@@ -17,7 +17,7 @@ type Answer struct {
 	// Action is the index that argmax chooses, and -1 without argmax.
 	Action int
 	// Inside reports whether the point lies in the domain. If not, the answer is
-	// the network's own.
+	// the network's own. A simplified tree answers there too, with no bound on its error.
 	Inside bool
 }
 
@@ -29,7 +29,8 @@ type Evaluator struct {
 	spec   *invariants.Spec
 	point  *point.Point
 	domain *point.Domain
-	paths  *pathCache // nil without a tree
+	paths  *pathCache // of an exact tree
+	small  *smallTree // a simplified one
 }
 
 // NewEvaluator returns an evaluator that needs no tree. It gives the answers that
@@ -45,6 +46,9 @@ func NewEvaluator(net *network.Network, spec *invariants.Spec) *Evaluator {
 func (t *Tree) Evaluator(spec *invariants.Spec) *Evaluator {
 	if spec == nil {
 		spec = t.spec
+	}
+	if t.small != nil {
+		return t.small.evaluator(t.net, spec)
 	}
 	e := NewEvaluator(t.Network(), spec)
 	e.paths = newPathCache(t)
@@ -66,8 +70,12 @@ func (e *Evaluator) AtDecimals(ctx context.Context, x []string) (Answer, error) 
 	return e.answer(ctx, x, nil)
 }
 
-// answer calls passed, unless it is nil, for each rule on a tree's path and for the leaf.
-func (e *Evaluator) answer(ctx context.Context, x []string, passed func(n *pathNode, then bool)) (a Answer, err error) {
+// A passFunc is told of each rule on a point's path with the side taken, and then of
+// the leaf, which has no rule.
+type passFunc func(n Node, rule []float64, then bool)
+
+// answer calls passed, unless it is nil, wherever a tree answers.
+func (e *Evaluator) answer(ctx context.Context, x []string, passed passFunc) (a Answer, err error) {
 	if err := ctx.Err(); err != nil {
 		return Answer{}, err
 	}
@@ -76,6 +84,10 @@ func (e *Evaluator) answer(ctx context.Context, x []string, passed func(n *pathN
 	}
 	if a.Inside, err = e.domain.Inside(ctx); err != nil {
 		return Answer{}, err
+	}
+	if e.small != nil {
+		a.Action, a.Outputs = e.small.answer(e.point, passed)
+		return a, nil
 	}
 	var raws point.Raws
 	if a.Inside && e.paths != nil {

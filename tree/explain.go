@@ -9,13 +9,16 @@ import (
 	"eqtree/tree/internal/build"
 )
 
-// An Explanation is an answer with its reasons. Outside the domain there are none.
+// An Explanation is an answer with its reasons. Outside the domain there are none,
+// unless a simplified tree answers.
 type Explanation struct {
 	Answer
 	// Steps are the rules on the point's path, from the root down.
 	Steps []Step
 	// Formula is the leaf's, as from Node.Formula.
 	Formula [][]float64
+	// Fidelity is the leaf's, in a simplified tree.
+	Fidelity Fidelity
 }
 
 // A Step is one rule, as from Node.Rule, and the side of it that a point lies on.
@@ -27,22 +30,23 @@ type Step struct {
 // Explain is AtDecimals with the rules and the formula that apply at the point.
 // Without a tree, it builds that one path of the pruned tree.
 func (e *Evaluator) Explain(ctx context.Context, x []string) (*Explanation, error) {
-	if e.net.Curved != nil {
+	if e.net.Curved != nil && e.small == nil {
 		return nil, fmt.Errorf("an explanation is a path through the tree, and %w; evaluate the point without one", network.ErrCurved)
 	}
 	why := &Explanation{}
-	var leaf *pathNode
+	var leaf *Node
 	var err error
-	why.Answer, err = e.answer(ctx, x, func(n *pathNode, then bool) {
+	why.Answer, err = e.answer(ctx, x, func(n Node, rule []float64, then bool) {
 		if n.IsLeaf() {
-			leaf = n
+			leaf = &n
 		} else {
-			why.Steps = append(why.Steps, Step{slices.Clone(n.rule), then})
+			why.Steps = append(why.Steps, Step{slices.Clone(rule), then})
 		}
 	})
 	switch {
 	case err != nil:
 	case leaf != nil:
+		why.Fidelity = leaf.Fidelity()
 		why.Formula, err = leaf.Forms(ctx)
 	case why.Inside:
 		err = e.buildPath(ctx, why)

@@ -17,6 +17,7 @@ type Node struct {
 	*reader
 	signs   pattern.Signs
 	decoded treefile.Node
+	small   *smallNode // takes the place of the rest in a simplified tree
 }
 
 // A reader is what the nodes from one call of Root share.
@@ -28,6 +29,9 @@ type reader struct {
 
 // Root returns the tree's first node.
 func (t *Tree) Root() (Node, error) {
+	if t.small != nil {
+		return Node{small: t.small.root}, nil
+	}
 	return newReader(t).at(t.file.Root)
 }
 
@@ -38,15 +42,23 @@ func (r *reader) at(ref treefile.Ref) (Node, error) {
 	if err != nil {
 		return Node{}, r.tree.named(err)
 	}
-	return Node{r, ref.Signs, decoded}, nil
+	return Node{reader: r, signs: ref.Signs, decoded: decoded}, nil
 }
 
 // IsLeaf reports whether the node is a formula or an action.
-func (n Node) IsLeaf() bool { return n.decoded.IsLeaf() }
+func (n Node) IsLeaf() bool {
+	if n.small != nil {
+		return n.small.IsLeaf()
+	}
+	return n.decoded.IsLeaf()
+}
 
 // Children returns where a rule leads when its form is positive, and otherwise.
 // The node must not be a leaf.
 func (n Node) Children() (then, otherwise Node, err error) {
+	if n.small != nil {
+		return Node{small: n.small.then}, Node{small: n.small.otherwise}, nil
+	}
 	if then, err = n.at(n.decoded.Then); err == nil {
 		otherwise, err = n.at(n.decoded.Else)
 	}
@@ -56,6 +68,9 @@ func (n Node) Children() (then, otherwise Node, err error) {
 // Leaves counts the leaves at and below the node. It visits them, but remembers
 // the counts of large subtrees, so it may be asked of every node.
 func (n Node) Leaves(ctx context.Context) (int64, error) {
+	if n.small != nil {
+		return int64(n.small.total.Leaves), nil
+	}
 	count, err := n.count(ctx, &n.decoded)
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
@@ -94,6 +109,9 @@ func (r *reader) count(ctx context.Context, n *treefile.Node) (int64, error) {
 
 // Action returns the index of a leaf's action, and -1 for any other node.
 func (n Node) Action() int {
+	if n.small != nil {
+		return n.small.Action
+	}
 	if n.decoded.Kind != treefile.ActionLeaf {
 		return -1
 	}
@@ -107,24 +125,27 @@ func (n Node) Rule() []float64 {
 	if n.IsLeaf() {
 		return nil
 	}
-	form, _ := n.forms.Rule(context.Background(), n.decoded.Label, n.signs) // only a context can fail it
-	return form
+	forms, _ := n.Forms(context.Background()) // only a context can fail it
+	return forms[0]
 }
 
 // Formula returns a leaf's raw outputs, to which the network's final step
 // applies, and nil for a rule or an action. Each entry is the float64 nearest to
 // the exact one, or an infinity where that overflows.
 func (n Node) Formula() [][]float64 {
-	if n.decoded.Kind != treefile.FormulaLeaf {
+	if !n.IsLeaf() {
 		return nil
 	}
-	forms, _ := n.forms.Formula(context.Background(), n.signs) // only a context can fail it
+	forms, _ := n.Forms(context.Background()) // only a context can fail it
 	return forms
 }
 
 // Forms returns the Rule as a list of one, or else the Formula. It stops when ctx
 // ends, as the first forms of a wide network take seconds.
 func (n Node) Forms(ctx context.Context) ([][]float64, error) {
+	if n.small != nil {
+		return n.small.floats(), nil
+	}
 	switch n.decoded.Kind {
 	case treefile.ActionLeaf:
 		return nil, nil
@@ -143,12 +164,15 @@ func (n Node) ExactRule() []*big.Rat {
 	if n.IsLeaf() {
 		return nil
 	}
+	if n.small != nil {
+		return n.small.rats()[0]
+	}
 	return n.forms.ExactRule(n.decoded.Label, n.signs).Rats()
 }
 
 // ExactFormula is Formula without rounding.
 func (n Node) ExactFormula() [][]*big.Rat {
-	if n.decoded.Kind != treefile.FormulaLeaf {
+	if !n.IsLeaf() {
 		return nil
 	}
 	forms, _ := n.ExactForms(context.Background()) // only a context can fail it
@@ -158,6 +182,8 @@ func (n Node) ExactFormula() [][]*big.Rat {
 // ExactForms is Forms without rounding or scaling.
 func (n Node) ExactForms(ctx context.Context) ([][]*big.Rat, error) {
 	switch {
+	case n.small != nil:
+		return n.small.rats(), nil
 	case !n.IsLeaf():
 		return [][]*big.Rat{n.ExactRule()}, nil
 	case n.Action() >= 0:

@@ -35,7 +35,7 @@ func newPathCache(t *Tree) *pathCache {
 }
 
 // descend returns the leaf of a point of the domain.
-func (c *pathCache) descend(ctx context.Context, p *point.Point, passed func(*pathNode, bool)) (_ *pathNode, err error) {
+func (c *pathCache) descend(ctx context.Context, p *point.Point, passed passFunc) (_ *pathNode, err error) {
 	if c.root == nil || c.bytes > maxPathBytes {
 		c.bytes = 0
 		if c.root, err = c.read(ctx, newReader(c.tree), c.tree.file.Root); err != nil {
@@ -49,7 +49,7 @@ func (c *pathCache) descend(ctx context.Context, p *point.Point, passed func(*pa
 			then = p.Sign(c.exactForms(n)[0]) > 0
 		}
 		if passed != nil {
-			passed(n, then)
+			passed(n.Node, n.rule, then)
 		}
 		side, ref := 0, &n.decoded.Then
 		if !then {
@@ -63,7 +63,7 @@ func (c *pathCache) descend(ctx context.Context, p *point.Point, passed func(*pa
 		n = n.children[side]
 	}
 	if passed != nil {
-		passed(n, false)
+		passed(n.Node, nil, false)
 	}
 	return n, nil
 }

@@ -1,5 +1,5 @@
 // Package tree builds, reads and evaluates decision trees that are exactly
-// equivalent to a network on a domain.
+// equivalent to a network on a domain. It also reads simplified trees, which are not.
 package tree
 
 import (
@@ -20,9 +20,16 @@ import (
 // may be far larger than memory. It is safe for concurrent use.
 type Tree struct {
 	name   string // for errors; empty for a tree in memory
-	file   *treefile.File
 	closer io.Closer
 	spec   *invariants.Spec
+
+	net     *network.Network
+	assumed []string
+	leaves  int64
+	depth   int
+
+	file  *treefile.File // of an exact tree
+	small *smallTree     // or else this
 }
 
 // Open opens a tree file, which the caller must Close.
@@ -57,9 +64,12 @@ func FromBytes(data []byte) (*Tree, error) {
 }
 
 func (t *Tree) read(in io.ReaderAt, size int64) (err error) {
-	if t.file, err = treefile.Open(in, size); err != nil {
+	if t.file, err = treefile.Open(in, size); errors.Is(err, treefile.ErrSimplified) {
+		return t.named(t.readSimplified(in, size))
+	} else if err != nil {
 		return t.named(err)
 	}
+	t.net, t.assumed, t.leaves, t.depth = t.file.Network, t.file.Assumed, t.file.Leaves, t.file.Depth
 	t.spec, err = parseDomain(t.file.Header)
 	return t.named(err)
 }
@@ -94,25 +104,36 @@ func (t *Tree) Close() error {
 }
 
 // Network returns the network that the tree equals. It must not be changed.
-func (t *Tree) Network() *network.Network { return t.file.Network }
+//
+// For a simplified tree that is the tree itself as a graph of choices, and not the
+// network that it approximates. Its scores are 1 for its action, and 0 for the others.
+func (t *Tree) Network() *network.Network { return t.net }
 
 // Spec returns the tree's names and domain.
 func (t *Tree) Spec() *invariants.Spec { return t.spec }
 
 // Assumed returns the defaults that stood in when the model was read.
-func (t *Tree) Assumed() []string { return t.file.Assumed }
+func (t *Tree) Assumed() []string { return t.assumed }
 
 // Leaves returns the number of leaves. There is one rule fewer.
-func (t *Tree) Leaves() int64 { return t.file.Leaves }
+func (t *Tree) Leaves() int64 { return t.leaves }
 
 // Depth returns the number of rules on the longest path.
-func (t *Tree) Depth() int { return t.file.Depth }
+func (t *Tree) Depth() int { return t.depth }
 
 // FormatVersion returns the version of the file's format.
-func (t *Tree) FormatVersion() int { return t.file.Version }
+func (t *Tree) FormatVersion() int {
+	if t.small != nil {
+		return treefile.SimplifiedVersion
+	}
+	return t.file.Version
+}
 
 // ConfirmChecksums reads the whole file and reports any damage. Without it,
 // damage shows when a node that it touches is visited.
 func (t *Tree) ConfirmChecksums() error {
+	if t.small != nil {
+		return nil // it was read whole
+	}
 	return t.named(t.file.ConfirmChecksums(context.Background()))
 }

@@ -1,8 +1,11 @@
 // Package simplified says what a simplified tree is and what it claims. It holds
-// only data, so that the checker can share it.
+// only data and their shape, so that the checker can share it.
 package simplified
 
-import "math/big"
+import (
+	"iter"
+	"math/big"
+)
 
 // A Tree is an oblique decision tree that approximates a network on a domain.
 //
@@ -30,8 +33,41 @@ type Node struct {
 	Formula []Form // the outputs before the network's final step; nil under argmax
 	// Bound is proved: the error is at most that at every point of the domain that
 	// reaches the leaf. Seen is the largest error that was met at one of them.
+	// Bound is printed as its shortest decimal, so the claim must hold for that too.
+	// It is infinite where nothing is proved.
 	Bound, Seen float64
 	Visits      int // of the recorded points
 	// Proof holds what the checker needs to prove Bound again quickly. It is never trusted.
 	Proof []byte
+}
+
+// IsLeaf reports whether n is an action or a formula.
+func (n *Node) IsLeaf() bool { return n.Then == nil }
+
+// Walk yields n and the nodes below it in pre-order, each with the number of rules
+// between it and n.
+func (n *Node) Walk() iter.Seq2[*Node, int] {
+	return func(yield func(*Node, int) bool) {
+		var walk func(*Node, int) bool
+		walk = func(at *Node, depth int) bool {
+			return yield(at, depth) && (at.IsLeaf() || walk(at.Then, depth+1) && walk(at.Else, depth+1))
+		}
+		walk(n, 0)
+	}
+}
+
+// A Total sums up the leaves of a subtree.
+type Total struct {
+	Leaves, Depth, Visits int
+	Bound, Seen           float64 // the largest
+}
+
+// Total sums up the leaves at and below n.
+func (n *Node) Total() (t Total) {
+	for at, depth := range n.Walk() {
+		if at.IsLeaf() {
+			t = Total{t.Leaves + 1, max(t.Depth, depth), t.Visits + at.Visits, max(t.Bound, at.Bound), max(t.Seen, at.Seen)}
+		}
+	}
+	return t
 }

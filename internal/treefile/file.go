@@ -1,5 +1,5 @@
 // Package treefile reads and writes tree files, whose format docs/tree-file.md
-// describes. It knows structure only: no coefficients and no geometry.
+// describes. It knows structure only: it derives no coefficient, and has no geometry.
 package treefile
 
 import (
@@ -17,8 +17,9 @@ import (
 const (
 	// Magic starts every tree file. Its line ends reveal a text-mode copy.
 	Magic = "\x89EQT\r\n\x1a\n"
-	// Version is the format that Write produces.
-	Version = 1
+	// Version is the format of an exact tree, and SimplifiedVersion that of a simplified one.
+	Version           = 1
+	SimplifiedVersion = 2
 	// MaxDepth bounds the rules on a path, and so every reader's recursion.
 	MaxDepth = 1 << 20
 
@@ -30,10 +31,10 @@ const (
 // Write writes a whole tree file. The header comes from Header.Encode, and
 // nodes must write the bytes that root describes.
 func Write(out io.Writer, header []byte, root *Subtree, nodes func(io.Writer) error) error {
-	if _, err := out.Write(binary.LittleEndian.AppendUint32([]byte(Magic), Version)); err != nil {
+	blocks, err := begin(out, Version)
+	if err != nil {
 		return err
 	}
-	blocks := &blockWriter{out: out}
 	if _, err := blocks.Write(header); err != nil {
 		return err
 	}
@@ -53,7 +54,13 @@ func Write(out io.Writer, header []byte, root *Subtree, nodes func(io.Writer) er
 	return blocks.flush()
 }
 
-// A File is an open tree file. Nodes are read when they are asked for.
+// begin writes the preamble, and returns the writer of the payload.
+func begin(out io.Writer, version uint32) (*blockWriter, error) {
+	_, err := out.Write(binary.LittleEndian.AppendUint32([]byte(Magic), version))
+	return &blockWriter{out: out}, err
+}
+
+// A File is the open file of an exact tree. Nodes are read when they are asked for.
 type File struct {
 	*Header
 	*Nodes
@@ -67,20 +74,34 @@ type File struct {
 // IsTree reports whether a file that starts with these bytes is a tree file.
 func IsTree(start []byte) bool { return bytes.HasPrefix(start, []byte(Magic)) }
 
-// Open reads the header and trailer of the tree file in the first size bytes.
-func Open(in io.ReaderAt, size int64) (*File, error) {
+// ErrSimplified is Open's error for a file that ReadSimplified takes. So code that
+// knows only exact trees cannot mistake one for its network.
+var ErrSimplified = errors.New("the tree is simplified, and this needs an exact one")
+
+// openPayload reads the preamble of the tree file in the first size bytes.
+func openPayload(in io.ReaderAt, size int64) (blocks *blockReader, version uint32, err error) {
 	preamble := make([]byte, preambleSize)
 	if n, _ := in.ReadAt(preamble, 0); !IsTree(preamble[:n]) {
-		return nil, errors.New("not a tree file; make one with `eqtree build`")
+		return nil, 0, errors.New("not a tree file; make one with `eqtree build`")
 	} else if n < preambleSize {
-		return nil, damaged("it ends too early")
+		return nil, 0, damaged("it ends too early")
 	}
-	version := binary.LittleEndian.Uint32(preamble[len(Magic):])
-	if version != Version {
-		return nil, fmt.Errorf("the tree file has format version %d, and this eqtree reads version %d; upgrade eqtree", version, Version)
+	version = binary.LittleEndian.Uint32(preamble[len(Magic):])
+	if version != Version && version != SimplifiedVersion {
+		return nil, 0, fmt.Errorf("the tree file has format version %d, and this eqtree reads versions %d and %d; upgrade eqtree", version, Version, SimplifiedVersion)
 	}
 	stored := size - int64(preambleSize)
-	blocks := newBlockReader(io.NewSectionReader(in, int64(preambleSize), stored), stored)
+	return newBlockReader(io.NewSectionReader(in, int64(preambleSize), stored), stored), version, nil
+}
+
+// Open reads the header and trailer of the exact tree's file in the first size bytes.
+func Open(in io.ReaderAt, size int64) (*File, error) {
+	blocks, version, err := openPayload(in, size)
+	if err != nil {
+		return nil, err
+	} else if version == SimplifiedVersion {
+		return nil, ErrSimplified
+	}
 	trailer, err := blocks.read(blocks.size-trailerSize, trailerSize)
 	if err != nil {
 		return nil, err

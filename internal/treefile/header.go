@@ -40,23 +40,31 @@ func (h *Header) Encode() []byte {
 	data = append(binary.LittleEndian.AppendUint64(data, uint64(len(text))), text...)
 	for _, tensor := range append(tensors, net.Scale, net.Offset) {
 		for _, v := range tensor {
-			data = binary.LittleEndian.AppendUint64(data, math.Float64bits(v))
+			data = appendFloat(data, v)
 		}
 	}
 	return data
 }
 
-// DecodeHeader is the inverse of Encode. The network that it returns is valid.
-func DecodeHeader(data []byte) (*Header, error) {
+// cutJSON decodes the length and the JSON with which a payload starts, and returns the rest.
+func cutJSON(data []byte, value any) ([]byte, error) {
 	if len(data) < 8 || binary.LittleEndian.Uint64(data) > uint64(len(data)-8) {
 		return nil, damaged("its header is incomplete")
 	}
 	end := 8 + int(binary.LittleEndian.Uint64(data))
-	var d description
-	if err := json.Unmarshal(data[8:end], &d); err != nil {
+	if err := json.Unmarshal(data[8:end], value); err != nil {
 		return nil, damaged("its header is not JSON")
 	}
-	data = data[end:]
+	return data[end:], nil
+}
+
+// DecodeHeader is the inverse of Encode. The network that it returns is valid.
+func DecodeHeader(data []byte) (*Header, error) {
+	var d description
+	data, err := cutJSON(data, &d)
+	if err != nil {
+		return nil, err
+	}
 	complete := true
 	take := func(rows, columns int) []float64 {
 		if rows < 1 || columns < 1 || rows > len(data)/8/columns {

@@ -11,7 +11,7 @@ import (
 
 // A fault that the checker shared with the builder could hide itself.
 func TestSharesNoSearchOrGeometry(t *testing.T) {
-	allowed := []string{"verify/check", "invariants", "network", "internal/display", "internal/exact", "internal/fault", "internal/pattern", "internal/treefile"}
+	allowed := []string{"verify/check", "invariants", "network", "internal/display", "internal/exact", "internal/fault", "internal/pattern", "internal/simplified", "internal/treefile"}
 	seen := map[string]bool{}
 	var visit func(path string)
 	visit = func(path string) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/expr"
 	"eqtree/internal/pattern"
 	"eqtree/network"
@@ -19,6 +20,15 @@ type Raws struct {
 
 // Value returns the ball of an affine form at the point.
 func (p *Point) Value(form []ball.Ball) ball.Ball { return ball.Affine(form, p.balls) }
+
+// Exactly returns the values of affine forms at the point.
+func (p *Point) Exactly(forms []exact.Vector) Raws {
+	balls, values := make([]ball.Ball, len(forms)), make([]*big.Rat, len(forms))
+	for i, form := range forms {
+		balls[i], values[i] = ball.Unknown(), form.Eval(p.Rats())
+	}
+	return Raws{balls, func() []*big.Rat { return values }}
+}
 
 // Raws returns the network's raw outputs.
 func (p *Point) Raws() Raws {

@@ -22,6 +22,7 @@ import (
 type Point struct {
 	net      *network.Network
 	moderate bool // the network suits ball arithmetic
+	lazy     bool
 
 	texts  []string
 	floats []float64
@@ -47,6 +48,12 @@ func New(net *network.Network) *Point {
 	return p
 }
 
+// Lazily keeps Set from running a curved network, which must be defined everywhere.
+func (p *Point) Lazily() *Point {
+	p.lazy = true
+	return p
+}
+
 // Set moves the point to the given decimals or fractions.
 func (p *Point) Set(decimals []string) error {
 	if len(decimals) != len(p.texts) {
@@ -69,7 +76,7 @@ func (p *Point) Set(decimals []string) error {
 			p.floats[i], _ = p.Rat(i).Float64() // an overflow gives infinity, which settles nothing
 		}
 	}
-	if p.net.Curved != nil {
+	if p.net.Curved != nil && !p.lazy {
 		return p.runCurved()
 	}
 	return nil
