@@ -7,12 +7,12 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/cases"
 	"eqtree/internal/fault"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/verify/check/internal/cases"
 )
 
 // A trial runs a tree and a network on single points in exact arithmetic, so that

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 
+	"eqtree/internal/checker/cases"
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/network"
-	"eqtree/verify/check/internal/cases"
-	"eqtree/verify/check/internal/cell"
 )
 
 // A model is a network, arranged for deriving its forms over a domain's columns.

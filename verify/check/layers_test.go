@@ -5,11 +5,11 @@ import (
 	"math/big"
 	"testing"
 
+	"eqtree/internal/checker/cases"
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/pattern"
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
-	"eqtree/verify/check/internal/cases"
-	"eqtree/verify/check/internal/cell"
 )
 
 // covered reports whether the form's radius covers its error. One that has

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"eqtree/internal/checker/cases"
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/fault"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
-	"eqtree/verify/check/internal/cases"
-	"eqtree/verify/check/internal/cell"
 )
 
 // worthSharing is how many undecided units make a part of the proof outweigh the

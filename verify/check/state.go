@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/pattern"
-	"eqtree/verify/check/internal/cell"
 )
 
 // tightenAbove is how many doubtful units per column repay a tighter box.

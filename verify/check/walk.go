@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"eqtree/internal/checker/cases"
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/treefile"
-	"eqtree/verify/check/internal/cases"
-	"eqtree/verify/check/internal/cell"
 )
 
 // The proof walks the tree depth first with the cell of the rules so far, and works

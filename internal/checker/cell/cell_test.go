@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"eqtree/internal/checker/propose"
 	"eqtree/internal/exact"
 	"eqtree/internal/testkit"
-	"eqtree/verify/check/internal/propose"
 )
 
 func formOf(entries ...float64) *Affine { return NewAffine(exactly(entries)) }

@@ -5,9 +5,9 @@ package cases
 import (
 	"math/big"
 
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
 	"eqtree/invariants"
-	"eqtree/verify/check/internal/cell"
 )
 
 // A literal is twice the index of a gate, plus one if it is negated.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
 	"eqtree/invariants"
-	"eqtree/verify/check/internal/cell"
 )
 
 // largestScale keeps precision near the origin of a huge range, where a network

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
-	"eqtree/verify/check/internal/cell"
 )
 
 // A truth is a value in three-valued logic.

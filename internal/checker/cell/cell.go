@@ -8,8 +8,8 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/propose"
 	"eqtree/internal/exact"
-	"eqtree/verify/check/internal/propose"
 )
 
 // With up to fewColumns, a climb is too cheap for a look at the box to come first.

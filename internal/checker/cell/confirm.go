@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"eqtree/verify/check/internal/propose"
+	"eqtree/internal/checker/propose"
 )
 
 // This file confirms certificates. It accepts any input from the proposer, and

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/propose"
 	"eqtree/internal/exact"
-	"eqtree/verify/check/internal/propose"
 )
 
 // A Span encloses one column. Its ends may be infinite.

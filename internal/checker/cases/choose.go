@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
-	"eqtree/verify/check/internal/cell"
 )
 
 // This file picks the next case split, and tells when not to search. It is not
