@@ -11,7 +11,7 @@ import (
 
 // A fault that the checker shared with the builder could hide itself.
 func TestSharesNoSearchOrGeometry(t *testing.T) {
-	allowed := []string{"verify/check", "invariants", "network", "internal/display", "internal/exact", "internal/fault", "internal/pattern", "internal/simplified", "internal/treefile"}
+	allowed := []string{"verify/check", "invariants", "network", "internal/parallel", "internal/display", "internal/exact", "internal/fault", "internal/pattern", "internal/simplified", "internal/treefile"}
 	seen := map[string]bool{}
 	var visit func(path string)
 	visit = func(path string) {
@@ -19,7 +19,7 @@ func TestSharesNoSearchOrGeometry(t *testing.T) {
 			return
 		}
 		seen[path] = true
-		if !slices.ContainsFunc(allowed, func(a string) bool { return path == a || strings.HasPrefix(path, a+"/internal/") }) {
+		if !slices.ContainsFunc(allowed, func(a string) bool { return path == a || strings.HasPrefix(path, a+"/internal/") }) && !strings.HasPrefix(path, "internal/checker/") {
 			t.Errorf("the checker depends on %s", path)
 		}
 		pkg, err := build.ImportDir(testkit.Root(path), 0)
@@ -33,7 +33,7 @@ func TestSharesNoSearchOrGeometry(t *testing.T) {
 		}
 	}
 	visit("verify/check")
-	if !seen["verify/check/internal/propose"] {
+	if !seen["internal/checker/propose"] {
 		t.Error("the walk missed the checker's own packages")
 	}
 }

@@ -4,6 +4,7 @@ package cases
 
 import (
 	"math/big"
+	"slices"
 
 	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
@@ -81,6 +82,11 @@ func New(spec *invariants.Spec) *Domain {
 
 // IsHull reports whether the hull is all there is to the domain.
 func (d *Domain) IsHull() bool { return len(d.gates) == 1 && len(d.rows) == 0 && len(d.integers) == 0 }
+
+// Holds reports whether these values of all variables satisfy the assumptions.
+func (d *Domain) Holds(values []*big.Rat, bools []bool) bool {
+	return !slices.ContainsFunc(d.integers, func(v int) bool { return !values[v].IsInt() }) && d.spec.Domain().Holds(values, bools)
+}
 
 func (d *Domain) declare(assumptions *invariants.Formula) {
 	for v, variable := range d.spec.Variables {

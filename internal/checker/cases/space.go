@@ -83,6 +83,29 @@ func (a *axis) span() cell.Span {
 	return span
 }
 
+// Round shrinks a finite box over the inputs' columns to whole values of the integer
+// inputs, and reports whether it has any.
+func (d *Domain) Round(box []cell.Span) bool {
+	for _, v := range d.integers {
+		a := d.axes[v]
+		if v >= d.spec.Inputs || a.column < 0 {
+			continue
+		}
+		at := func(u float64) *big.Rat {
+			x := new(big.Rat).SetFloat64(u)
+			return x.Add(x.Mul(x, a.scale), a.centre)
+		}
+		lower, upper := at(box[a.column].Lower), at(box[a.column].Upper)
+		lower.SetInt(exact.Floor(lower.Neg(lower))).Neg(lower)
+		if upper.SetInt(exact.Floor(upper)); lower.Cmp(upper) > 0 {
+			return false
+		}
+		a.lower.value, a.upper.value = lower, upper
+		box[a.column] = a.span()
+	}
+	return true
+}
+
 // form rewrites a term over the columns. One that needs only the inputs' columns
 // has only those.
 func (d *Domain) form(t invariants.Term) *cell.Affine {

@@ -351,6 +351,9 @@ func (s *Simplex) Gauge() []float64 {
 	return gauge
 }
 
+// Last returns the point where the last climb ended.
+func (s *Simplex) Last() []float64 { return slices.Clone(s.last.point[:s.n]) }
+
 // Sample returns a point of the polyhedron, which ends in 1.
 func (s *Simplex) Sample() []float64 {
 	mean := make([]float64, s.n+1)
