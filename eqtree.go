@@ -39,7 +39,8 @@ type Options struct {
 	Read network.ReadOptions
 
 	// Warn is told what the command prints on standard error: each warning, and each
-	// default that stood in for what the files left unsaid, after "assumed: ".
+	// default that stood in for what the files left unsaid, after "assumed: ". That a tree is
+	// simplified comes after "note: ".
 	// If it is nil, these go to the standard logger.
 	Warn func(message string)
 	// OnFile, if set, is told of each file that was read. Content is nil unless
@@ -74,6 +75,7 @@ type Policy struct {
 }
 
 // Model returns the network, with what its file said about it. It must not be changed.
+// For a simplified tree, the network is [tree.Tree.Network]: the tree itself.
 func (p *Policy) Model() *network.Model { return p.model }
 
 // Spec returns the names, the domain and the asserts. It must not be changed.

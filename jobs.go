@@ -70,6 +70,8 @@ func (p *Policy) Split(ctx context.Context, parts int, folder string, options tr
 func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
 	if err := p.RequireDomain(); err != nil {
 		return 0, err
+	} else if p.simplification() != nil {
+		return 0, notAModel(p.path)
 	}
 	return tree.EstimateLeaves(ctx, p.model, p.spec)
 }
@@ -170,7 +172,7 @@ func (p *Policy) Evaluate(ctx context.Context, points ...[]float64) ([]tree.Answ
 		return nil, err
 	}
 	if outside > 0 {
-		p.warn(notation.Outside(p.spec, outside, len(points), ""))
+		p.warn(notation.Outside(p.spec, p.simplification() != nil, outside, len(points), ""))
 	}
 	return answers, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/expr"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
@@ -88,6 +89,9 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 	}
 	for _, note := range done.assumed {
 		options.warn(notation.Assumed + note)
+	}
+	if s := done.policy.simplification(); s != nil {
+		options.warn(describe.Notice(done.policy.path, s))
 	}
 	done.policy.files, done.policy.assumed, done.policy.warn = paths, done.assumed, options.warn
 	return done.policy, nil
@@ -203,6 +207,9 @@ func (l *loader) openTree(path string, chooseDomain func(*Policy) error) (*Polic
 	p := &Policy{path: path, model: model, spec: t.Spec(), tree: t}
 	if err = chooseDomain(p); err == nil && p.spec.Actions != nil && t.Network().Final != network.Argmax {
 		err = fmt.Errorf("%s has formulas for leaves, but an `action` line asks for actions; build it again with that line, or use the model", path)
+	}
+	if err == nil {
+		err = p.refuseScores()
 	}
 	if err != nil {
 		t.Close()

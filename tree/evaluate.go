@@ -85,12 +85,14 @@ func (e *Evaluator) answer(ctx context.Context, x []string, passed passFunc) (a 
 	if a.Inside, err = e.domain.Inside(ctx); err != nil {
 		return Answer{}, err
 	}
-	if e.small != nil {
-		a.Action, a.Outputs = e.small.answer(e.point, passed)
-		return a, nil
-	}
 	var raws point.Raws
-	if a.Inside && e.paths != nil {
+	if e.small != nil {
+		leaf := e.small.descend(e.point, passed)
+		if a.Action = leaf.Action; a.Action >= 0 {
+			return a, nil
+		}
+		raws = point.Exactly(e.small.results(leaf, e.point))
+	} else if a.Inside && e.paths != nil {
 		leaf, err := e.paths.descend(ctx, e.point, passed)
 		if err != nil {
 			return Answer{}, err

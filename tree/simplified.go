@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"io"
+	"math"
 	"math/big"
 
 	"eqtree/internal/exact"
@@ -128,16 +129,14 @@ func (n *smallNode) rats() (forms [][]*big.Rat) {
 	return forms
 }
 
-// evaluator runs the tree's graph only for a domain that mentions its outputs.
 func (t *smallTree) evaluator(graph *network.Network, spec *invariants.Spec) *Evaluator {
 	p := point.New(graph)
-	if len(formula.OnOutputs(spec, spec.Assumptions)) == 0 {
-		p.Lazily()
-	}
+	p.Replace(func() point.Raws { return point.Exactly(t.results(t.descend(p, nil), p)) })
 	return &Evaluator{net: graph, spec: spec, point: p, domain: p.In(spec), small: t}
 }
 
-func (t *smallTree) answer(p *point.Point, passed passFunc) (action int, outputs []float64) {
+// descend returns the leaf of any point.
+func (t *smallTree) descend(p *point.Point, passed passFunc) *smallNode {
 	n := t.root
 	for !n.IsLeaf() {
 		then, certain := p.Positive(n.rule)
@@ -156,13 +155,33 @@ func (t *smallTree) answer(p *point.Point, passed passFunc) (action int, outputs
 	if passed != nil {
 		passed(Node{small: n}, nil, false)
 	}
-	if n.Action >= 0 {
-		return n.Action, nil
+	return n
+}
+
+// results returns the raw outputs of the tree's graph at a point of a leaf. They are
+// exact, but for a curved final step in front of a clip.
+func (t *smallTree) results(leaf *smallNode, p *point.Point) []*big.Rat {
+	values := make([]*big.Rat, t.Source.Outputs())
+	for i := range values {
+		if values[i] = new(big.Rat); leaf.Action < 0 {
+			values[i] = leaf.forms[i].Eval(p.Rats())
+		} else if i == leaf.Action {
+			values[i].SetInt64(1)
+		}
 	}
-	outputs = make([]float64, len(n.forms))
-	p.Exactly(n.forms).Finish(t.Source, outputs)
-	for i, lower := range t.Lower {
-		outputs[i] = min(max(outputs[i], lower), t.Upper[i])
+	if t.Lower != nil && t.Source.Final != network.None {
+		finished := make([]float64, len(values))
+		point.Exactly(values).Finish(t.Source, finished)
+		for i, y := range finished {
+			values[i] = new(big.Rat).SetFloat64(min(max(y, -math.MaxFloat64), math.MaxFloat64))
+		}
 	}
-	return -1, outputs
+	for i := range t.Lower {
+		for side, limit := range [2]float64{t.Lower[i], t.Upper[i]} {
+			if end := new(big.Rat).SetFloat64(limit); end != nil && values[i].Cmp(end) == 2*side-1 {
+				values[i] = end
+			}
+		}
+	}
+	return values
 }

@@ -13,6 +13,7 @@ type Cursor struct {
 	// Else is set where the rule above leads here when its form is not positive.
 	Else bool
 
+	path          []byte
 	children      [2]Node
 	read, skipped bool
 }
@@ -25,6 +26,9 @@ func (c *Cursor) Children() (then, otherwise Node, err error) {
 	}
 	return c.children[0], c.children[1], err
 }
+
+// Path has a T or an E for the side, then or else, of each rule above the node.
+func (c *Cursor) Path() []byte { return c.path }
 
 // Skip leaves out the nodes below this one.
 func (c *Cursor) Skip() { c.skipped = true }
@@ -52,8 +56,10 @@ func (t *Tree) Walk(ctx context.Context) iter.Seq2[*Cursor, error] {
 				_, _, err = c.Children()
 				waiting = append(waiting, branch{c.children[1], c.Depth + 1})
 				c.Node, c.Depth, c.Else = c.children[0], c.Depth+1, false
+				c.path = append(c.path, 'T')
 			case last >= 0:
 				c.Node, c.Depth, c.Else, waiting = waiting[last].Node, waiting[last].depth, true, waiting[:last]
+				c.path = append(c.path[:c.Depth-1], 'E')
 			default:
 				return
 			}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/expr"
 	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -101,6 +102,9 @@ func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (
 			return nil, nil, err
 		}
 		names, objectives = append(names, text), append(objectives, term)
+	}
+	if net.Final == network.Argmax && net.Curved != nil && expr.Of(net).IsTree() { // it has no scores
+		return names, objectives, nil
 	}
 	for i := 0; i < spec.Outputs && len(terms) == 0; i++ {
 		name, variable := spec.Variables[spec.Output(i)].Name, spec.Output(i)

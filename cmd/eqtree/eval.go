@@ -20,7 +20,7 @@ func init() {
 		summary: "answer points, and explain the answers",
 		details: `Prints CSV: one column per output, or the action's index, and then "inside".
 With a header, POINTS.csv may hold the inputs in any order among other columns.
-A point outside the domain gets inside 0 and the network's own answer.`,
+A point outside the domain gets inside 0 and the network's own answer, or a simplified tree's.`,
 		examples: []string{
 			"eqtree eval car.eqt --at -0.5,0.01 --explain",
 			"eqtree eval car.onnx car.inv points.csv > answers.csv",

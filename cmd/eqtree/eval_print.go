@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"eqtree"
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/internal/points"
@@ -26,7 +27,7 @@ type evalFormat struct {
 }
 
 func newEvalPrinter(in *invocation, src *eqtree.Policy, explain bool) evalPrinter {
-	format := evalFormat{in, src, notation.New(src.Spec(), src.Model().Network)}
+	format := evalFormat{in, src, bookOf(src, 0)}
 	switch {
 	case in.json:
 		return evalJSON{format, explain}
@@ -86,7 +87,7 @@ func (f evalText) point(p *evalPoint, _ int) error {
 	f.in.stdout.WriteByte('\n')
 	f.in.field("point", strings.Join(values, ", "))
 	switch {
-	case !p.Inside:
+	case !p.Inside && !isSimplified(f.src):
 		f.in.field("rules", "none: the point is outside the domain, and the network answers")
 	case len(p.Steps) == 0:
 		f.in.field("rules", "none: the whole domain is one leaf")
@@ -104,12 +105,19 @@ func (f evalText) point(p *evalPoint, _ int) error {
 	} else {
 		f.in.field("answer", display.Values(f.book.Outputs, p.Outputs))
 	}
+	switch {
+	case !isSimplified(f.src):
+	case p.Inside:
+		f.in.field("leaf", describe.Fidelity(p.Fidelity))
+	default:
+		f.in.field("leaf", "the point is outside the domain, so no bound on the error is proved")
+	}
 	return nil
 }
 
 func (f evalText) end(_ int, stopped error) {
 	if stopped == nil {
-		fmt.Fprintf(f.in.stdout, "\n%s\n", notation.Rounded)
+		fmt.Fprintf(f.in.stdout, "\n%s\n", describe.Precision(f.src.Tree()))
 	}
 }
 
@@ -119,12 +127,13 @@ type evalJSON struct {
 }
 
 type evalPointJSON struct {
-	Inputs  []float64        `json:"inputs"`
-	Outputs []*float64       `json:"outputs,omitempty"`
-	Action  *int             `json:"action,omitempty"`
-	Inside  bool             `json:"inside"`
-	Rules   []evalRuleJSON   `json:"rules,omitzero"`
-	Formula *evalFormulaJSON `json:"formula,omitempty"`
+	Inputs            []float64        `json:"inputs"`
+	Outputs           []*float64       `json:"outputs,omitempty"`
+	Action            *int             `json:"action,omitempty"`
+	Inside            bool             `json:"inside"`
+	Rules             []evalRuleJSON   `json:"rules,omitzero"`
+	Formula           *evalFormulaJSON `json:"formula,omitempty"`
+	*describe.Summary                  // of a simplified tree's leaf
 }
 
 type evalRuleJSON struct {
@@ -159,8 +168,11 @@ func (f evalJSON) point(p *evalPoint, index int) error {
 	if p.Action >= 0 {
 		object.Action = &p.Action
 	}
-	if f.explain && p.Inside {
+	if f.explain && (p.Inside || isSimplified(f.src)) {
 		object.Rules = []evalRuleJSON{}
+	}
+	if f.explain && p.Inside && isSimplified(f.src) {
+		object.Summary = describe.SummarizeLeaf(p.Fidelity)
 	}
 	n := len(p.values)
 	for _, step := range p.Steps {

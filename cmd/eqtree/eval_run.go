@@ -148,7 +148,7 @@ func (r *evalRun) finish(readErr error) error {
 	}
 	r.in.stdout.Flush() // the warning comes last; conclude reports a failure
 	if r.outside > 0 && err == nil {
-		r.in.warn(notation.Outside(r.src.Spec(), r.outside, r.answered, r.firstOutside))
+		r.in.warn(notation.Outside(r.src.Spec(), isSimplified(r.src), r.outside, r.answered, r.firstOutside))
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"eqtree"
 	"eqtree/internal/atomicfile"
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
@@ -44,10 +45,11 @@ type invocation struct {
 	flags    *pflag.FlagSet
 	sections []*pflag.FlagSet // the same flags, as the help groups them
 
-	files    []inputFile
-	assumed  []string
-	reported bool // a JSON object has begun on stdout
-	cleanups []func()
+	files      []inputFile
+	assumed    []string
+	simplified *describe.Summary // of the first simplified tree that was read
+	reported   bool              // a JSON object has begun on stdout
+	cleanups   []func()
 }
 
 func newInvocation(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) *invocation {
@@ -80,6 +82,8 @@ func (in *invocation) close() {
 // warn prints a warning on stderr. What was assumed is printed once, and kept for the JSON.
 func (in *invocation) warn(message string) {
 	switch note, assumed := strings.CutPrefix(message, notation.Assumed); {
+	case strings.HasPrefix(message, notation.Note):
+		fmt.Fprintln(in.stderr, display.Clean(message))
 	case !assumed:
 		fmt.Fprintln(in.stderr, "warning:", display.CleanLines(message))
 	case !slices.Contains(in.assumed, note):

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/fault"
 	"eqtree/internal/stream"
 )
@@ -88,12 +89,13 @@ func (in *invocation) envelope() ([]byte, error) {
 		return nil, err
 	}
 	return jsonMembers(struct {
-		Schema  int         `json:"schema"`
-		Version string      `json:"version"`
-		Command string      `json:"command"`
-		Files   []inputFile `json:"files"`
-		Assumed []string    `json:"assumed"`
-	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed)})
+		Schema     int               `json:"schema"`
+		Version    string            `json:"version"`
+		Command    string            `json:"command"`
+		Files      []inputFile       `json:"files"`
+		Assumed    []string          `json:"assumed"`
+		Simplified *describe.Summary `json:"simplified,omitempty"`
+	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed), in.simplified})
 }
 
 func withDigests(files []inputFile) ([]inputFile, error) {

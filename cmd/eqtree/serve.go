@@ -18,7 +18,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 )
@@ -76,7 +75,7 @@ func runServe(in *invocation) error {
 		return err
 	}
 	run := newEvalRun(in, src, false)
-	run.printer = servePrinter{evalJSON{evalFormat{in, src, notation.New(src.Spec(), src.Model().Network)}, true}, run}
+	run.printer = servePrinter{evalJSON{evalFormat{in, src, bookOf(src, 0)}, true}, run}
 	// The parent is waiting, and a goroutine for each answer or reply would delay it.
 	run.patience = context.Background()
 	in.stdout.Reset(in.rawStdout)

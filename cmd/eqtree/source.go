@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"eqtree"
+	"eqtree/internal/describe"
+	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
@@ -22,6 +25,7 @@ func (in *invocation) loadWith(path string, options eqtree.Options) (*eqtree.Pol
 	policy, err := eqtree.Load(in.ctx, path, options)
 	if err == nil {
 		in.onClose(func() { policy.Close() })
+		in.simplified = cmp.Or(in.simplified, describe.Summarize(policy.Tree()))
 	}
 	return policy, err
 }
@@ -67,4 +71,19 @@ func (in *invocation) hasSourceFlags() (given bool) {
 		section.VisitAll(func(f *pflag.Flag) { given = given || f.Changed })
 	}
 	return given
+}
+
+// isSimplified reports whether a policy is a simplified tree.
+func isSimplified(src *eqtree.Policy) bool {
+	return src.Tree() != nil && src.Tree().Simplified() != nil
+}
+
+// bookOf returns the words for a policy's rules. Digits, if positive, replaces the default.
+func bookOf(src *eqtree.Policy, digits int) *notation.Book {
+	if src.Tree() != nil {
+		return describe.Book(src.Tree(), src.Spec(), digits)
+	}
+	book := notation.New(src.Spec(), src.Model().Network)
+	book.Digits = cmp.Or(digits, book.Digits)
+	return book
 }

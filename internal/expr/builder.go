@@ -32,8 +32,10 @@ func (b *Builder) Append(kind unit.Kind, argument Affine) int {
 }
 
 // Include adds the nodes of f, over the first inputs, and returns its results.
-func (b *Builder) Include(f *Function) []Affine {
-	place := b.inputColumns()[:f.inputs]
+func (b *Builder) Include(f *Function) []Affine { return b.include(f, b.inputColumns()[:f.inputs]) }
+
+// include takes the columns that stand for f's inputs.
+func (b *Builder) include(f *Function, place []int) []Affine {
 	for _, n := range f.Nodes {
 		place = append(place, b.inputs+len(b.nodes))
 		b.nodes = append(b.nodes, n.moved(place))

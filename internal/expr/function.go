@@ -19,6 +19,7 @@ type Function struct {
 	// inputs and earlier layers.
 	Layers []int
 	curves []string // as the network's reader knows them; nil in a derived function
+	tree   *storedTree
 }
 
 // An Op tells what a node does with its argument.

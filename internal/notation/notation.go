@@ -24,6 +24,10 @@ type Book struct {
 	// Digits is the least number of significant digits. A form gets more where
 	// the domain is narrow for its distance from the origin.
 	Digits int
+	// Verbatim solves a rule only for an input whose coefficient is ±1, as that changes no digit.
+	Verbatim bool
+	// Lower and Upper, unless nil, clip the outputs last of all.
+	Lower, Upper []float64
 
 	net *network.Network
 	// width and extent are each input's range and largest size. Both are 1 for an
@@ -81,7 +85,9 @@ func (b *Book) Side(form []float64, then bool) string {
 		above, below = " > ", " < "
 	}
 	pivot := b.pivot(form)
-	if pivot < 0 {
+	if last := len(form) - 1; pivot < 0 && b.Verbatim {
+		return b.Affine(form[:last]) + above + display.Float(-form[last])
+	} else if pivot < 0 {
 		return b.Affine(form) + above + "0"
 	}
 	rest := make([]float64, len(form))
@@ -104,7 +110,7 @@ func (b *Book) Side(form []float64, then bool) string {
 func (b *Book) pivot(form []float64) int {
 	best, most := -1, -1.0
 	for i, width := range b.width {
-		if sway := math.Abs(form[i]) * width; form[i] != 0 && sway > most {
+		if sway := math.Abs(form[i]) * width; form[i] != 0 && sway > most && (!b.Verbatim || math.Abs(form[i]) == 1) {
 			best, most = i, sway
 		}
 	}
@@ -189,12 +195,26 @@ func (b *Book) Formula(forms [][]float64) []string {
 		case network.Tanh, network.Sigmoid:
 			value = b.scaled(string(b.net.Final)+"("+value+")", i, i+1)
 		}
+		if raws == nil {
+			value = b.clipped(value, i, i+1)
+		}
 		lines = append(lines, name+" = "+value)
 	}
 	if raws != nil {
-		lines = append(lines, strings.Join(b.Outputs, ", ")+" = "+b.scaled("softmax("+strings.Join(raws, ", ")+")", 0, len(forms)))
+		lines = append(lines, strings.Join(b.Outputs, ", ")+" = "+b.clipped(b.scaled("softmax("+strings.Join(raws, ", ")+")", 0, len(forms)), 0, len(forms)))
 	}
 	return lines
+}
+
+// clipped applies the limits of the outputs from first up to end.
+func (b *Book) clipped(value string, first, end int) string {
+	switch {
+	case b.Lower == nil || end-first == 1 && math.IsInf(b.Lower[first], 0) && math.IsInf(b.Upper[first], 0):
+		return value
+	case end-first > 1:
+		return "clip(" + value + ", " + b.list(b.Lower) + ", " + b.list(b.Upper) + ")"
+	}
+	return "clip(" + value + ", " + display.Float(b.Lower[first]) + ", " + display.Float(b.Upper[first]) + ")"
 }
 
 // scaled applies the scale and offset of the outputs from first up to end.
@@ -245,15 +265,21 @@ func Domain(spec *invariants.Spec) (lines []string) {
 // Assumed starts a message that tells of a default which stood in.
 const Assumed = "assumed: "
 
+// Note starts the message which tells that a tree is simplified.
+const Note = "note: "
+
 // Outside is the warning about points outside the domain. First, if it is not
 // empty, is the place of the first of them.
-func Outside(spec *invariants.Spec, outside, points int, first string) string {
+func Outside(spec *invariants.Spec, simplified bool, outside, points int, first string) string {
 	text := "the point lies outside the domain"
 	if points > 1 {
 		text = fmt.Sprintf("%s outside the domain, of %s", display.Count(outside, "point lies", "points lie"), display.Count(points, "point", "points"))
 		if first != "" {
 			text += " (the first at " + first + ")"
 		}
+	}
+	if simplified {
+		return text + "; the tree answers there, and no bound on its error is proved. The domain is " + spec.Summary
 	}
 	return text + "; the network answers there, and nothing is proved of it. The domain is " + spec.Summary
 }

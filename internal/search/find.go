@@ -46,6 +46,9 @@ var (
 
 // Find looks for a solution of p.
 func Find(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
+	if p.Net.IsTree() {
+		return findByLeaves(ctx, p, options)
+	}
 	q, err := p.WithoutSimpleTanh().WithoutClipLimits().Bounded(ctx)
 	if q == nil {
 		return Result{}, err

@@ -39,6 +39,8 @@ const finalPrecision, curvedPrecision = 1e-9, 1e-6
 // not depend on a final tanh.
 func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term, start *problem.Point, options Options) (Extreme, error) {
 	switch s := objective.Summands; {
+	case p.Net.IsTree():
+		return supremumByLeaves(ctx, p, objective, options)
 	case p.Involves(problem.Variable.IsCurved, objective):
 		options.Precision = cmp.Or(options.Precision, curvedPrecision)
 		return looseSupremum(ctx, p, objective, start, options)

@@ -21,7 +21,8 @@ type Tree struct {
 }
 
 // A Form has one coefficient for each input, and then the constant. Each is a
-// decimal, and means exactly that.
+// decimal, and means exactly that. It is the shortest decimal of a float64, as is any
+// of up to 15 digits, so that floats can carry it to wherever it is printed.
 type Form []*big.Rat
 
 // A Node is a rule if Then is set, and else a leaf.

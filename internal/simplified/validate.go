@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"eqtree/internal/exact"
 	"eqtree/network"
 )
 
@@ -59,6 +60,9 @@ func (s *Sum) isOver(columns int) bool {
 
 func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
+// isModerate limits a tree's numbers, so that products and quotients of two are normal floats.
+func isModerate(v float64) bool { return v == 0 || 1e-100 <= math.Abs(v) && math.Abs(v) <= 1e100 }
+
 // Validate reports why t is not a well-formed tree of that source. It says nothing of
 // whether its claims are true.
 func (t *Tree) Validate(s *Source) error {
@@ -68,6 +72,9 @@ func (t *Tree) Validate(s *Source) error {
 	for i, lower := range t.Lower {
 		if !(lower <= t.Upper[i]) || math.IsInf(lower, 1) || math.IsInf(t.Upper[i], -1) {
 			return fmt.Errorf("the limits of output %d hold no number", i)
+		}
+		if isFinite(lower) && !isModerate(lower) || isFinite(t.Upper[i]) && !isModerate(t.Upper[i]) {
+			return fmt.Errorf("a limit of output %d is of an extreme size", i)
 		}
 	}
 	if t.Agreeing < 0 || t.Agreeing > t.Points {
@@ -110,14 +117,12 @@ func (n *Node) validate(s *Source) error {
 }
 
 func (f Form) validate(inputs int) error {
-	const largest, mostPlaces = 1e100, 100 // so that products and quotients of two are normal floats
 	if len(f) != inputs+1 || slices.Contains(f, nil) {
 		return errors.New("a form has not one coefficient for each input, and a constant")
 	}
 	for _, c := range f {
-		places, isDecimal := c.FloatPrec()
-		if v, _ := c.Float64(); !isDecimal || places > mostPlaces || math.Abs(v) > largest {
-			return fmt.Errorf("a coefficient is not a decimal of at most %d places and a size of at most %v", mostPlaces, largest)
+		if v, _ := c.Float64(); !isModerate(v) || exact.Shortest(v).Cmp(c) != 0 {
+			return errors.New("a coefficient is not the shortest decimal of a float64, or is of an extreme size")
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ class Messages:
             self.progress = text.strip()
         elif text.startswith("warning: "):
             self.warnings.append(text.removeprefix("warning: ").rstrip())
-        elif text.startswith("assumed: "):
+        elif text.startswith(("assumed: ", "note: ")):
             pass  # the result lists these too
         else:
             self.error += text.removeprefix("eqtree: ")

@@ -2,7 +2,11 @@
 // one function, which streams the tree to a writer and stops when its context ends.
 package export
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"eqtree/tree"
+)
 
 // Options adjust an export. Each format reads those that apply to it, and the
 // zero value is the default.
@@ -18,4 +22,8 @@ type Options struct {
 	Metadata json.RawMessage
 	// Name is the package or prefix of generated code; "policy" if empty.
 	Name string
+	// Visits, counted on this tree, are shown at its leaves. Without them a simplified
+	// tree shows its own. VisitedOnly folds the subtrees that no point reaches.
+	Visits      *tree.Visits
+	VisitedOnly bool
 }

@@ -11,18 +11,18 @@ import (
 	"io"
 	"strconv"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
-	"eqtree/network"
 	"eqtree/tree"
 )
 
 // JSON writes the tree as one object with a flat list of nodes in pre-order,
-// their coefficients rounded to float64. It reads Metadata. If it must stop
+// their coefficients rounded to float64. It reads Metadata and Visits. If it must stop
 // early, it still ends the object, with the member "error".
 func JSON(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
-	p := &jsonPrinter{ctx: ctx, out: bufio.NewWriter(w)}
+	p := &jsonPrinter{ctx: ctx, out: bufio.NewWriter(w), visits: cmp.Or(options.Visits, t.Visits()), simplified: t.Simplified() != nil}
 	if err := p.head(t, options.Metadata); err != nil {
 		return err
 	}
@@ -38,28 +38,33 @@ func JSON(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 }
 
 type jsonPrinter struct {
-	ctx     context.Context
-	out     *bufio.Writer
-	written int64 // nodes
+	ctx        context.Context
+	out        *bufio.Writer
+	visits     *tree.Visits // or nil
+	simplified bool
+	written    int64 // nodes
 }
 
 // head opens the object, with all members but the nodes.
 func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
-	spec, net := t.Spec(), t.Network()
+	spec, counted := t.Spec(), 0
+	if p.visits != nil {
+		counted = p.visits.Points
+	}
 	var own, given bytes.Buffer
 	encoder := json.NewEncoder(&own)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(struct {
-		Inputs  []string      `json:"inputs"`
-		Outputs []string      `json:"outputs"`
-		Actions []string      `json:"actions,omitempty"`
-		Domain  string        `json:"domain"`
-		Final   network.Final `json:"final"`
-		Scale   []float64     `json:"scale,omitempty"`
-		Offset  []float64     `json:"offset,omitempty"`
-		Leaves  int64         `json:"leaves"`
-		Depth   int           `json:"depth"`
-	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text, net.Final, net.Scale, net.Offset, t.Leaves(), t.Depth()}); err != nil {
+		Inputs  []string `json:"inputs"`
+		Outputs []string `json:"outputs"`
+		Actions []string `json:"actions,omitempty"`
+		Domain  string   `json:"domain"`
+		describe.EndingJSON
+		Leaves int64 `json:"leaves"`
+		Depth  int   `json:"depth"`
+		*describe.Summary
+		Recorded int `json:"recorded,omitempty"`
+	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text, describe.EndingOf(t, nil), t.Leaves(), t.Depth(), describe.Summarize(t), counted}); err != nil {
 		return err
 	}
 	if len(metadata) > 0 && (json.Compact(&given, metadata) != nil || given.Bytes()[0] != '{') {
@@ -83,7 +88,7 @@ func (p *jsonPrinter) nodes(t *tree.Tree) error {
 		switch {
 		case err != nil:
 		case at.IsLeaf():
-			err = p.leaf(at.Action(), forms)
+			err = p.leaf(at, forms)
 		default:
 			err = p.rule(at, forms[0])
 		}
@@ -106,12 +111,12 @@ func (p *jsonPrinter) rule(at *tree.Cursor, form []float64) error {
 	line := appendNumbers(append(p.begin(), `{"w":`...), form[:len(form)-1])
 	line = display.AppendFloat(append(line, `,"b":`...), form[len(form)-1])
 	line = strconv.AppendInt(append(line, `,"then":`...), p.written+1, 10)
-	return p.end(strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10))
+	return p.end(at, strconv.AppendInt(append(line, `,"else":`...), p.written+2*leaves, 10))
 }
 
-func (p *jsonPrinter) leaf(action int, forms [][]float64) error {
+func (p *jsonPrinter) leaf(at *tree.Cursor, forms [][]float64) error {
 	if forms == nil {
-		return p.end(strconv.AppendInt(append(p.begin(), `{"action":`...), int64(action), 10))
+		return p.end(at, strconv.AppendInt(append(p.begin(), `{"action":`...), int64(at.Action()), 10))
 	}
 	if overflows(forms) {
 		return fault.NoAnswer(fmt.Errorf("node %d has a coefficient above 1.8e308, which JSON's numbers cannot hold; --format smt2 keeps it exactly", p.written))
@@ -123,7 +128,7 @@ func (p *jsonPrinter) leaf(action int, forms [][]float64) error {
 		}
 		line, constants[i] = appendNumbers(line, form[:len(form)-1]), form[len(form)-1]
 	}
-	return p.end(appendNumbers(append(line, `],"b":`...), constants))
+	return p.end(at, appendNumbers(append(line, `],"b":`...), constants))
 }
 
 // begin returns the start of the next node's line.
@@ -134,7 +139,14 @@ func (p *jsonPrinter) begin() []byte {
 	return append(p.out.AvailableBuffer(), ",\n"...)
 }
 
-func (p *jsonPrinter) end(line []byte) error {
+func (p *jsonPrinter) end(at *tree.Cursor, line []byte) error {
+	if p.simplified && at.IsLeaf() {
+		claims, _ := json.Marshal(describe.SummarizeLeaf(at.Fidelity())) // its numbers are finite
+		line = append(append(line, ','), bytes.Trim(claims, "{}")...)
+	}
+	if p.visits != nil {
+		line = strconv.AppendInt(append(line, `,"visits":`...), int64(p.visits.At(at.Path())), 10)
+	}
 	p.written++
 	_, err := p.out.Write(append(line, '}'))
 	return err

@@ -9,19 +9,23 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/tree"
 )
 
 // Text writes the tree as nested if/else in the user's names, with rounded
-// numbers. It reads MaxDepth and Digits.
+// numbers unless it is simplified. It reads MaxDepth, Digits, Visits and VisitedOnly.
 func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
-	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), book: notation.New(t.Spec(), t.Network()), maxDepth: options.MaxDepth, above: map[string]int{}}
-	if options.Digits > 0 {
-		p.book.Digits = options.Digits
+	shown, err := describe.New(t, options.Visits, options.VisitedOnly)
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(p.out, "# %s, depth %d. %s\n", display.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), notation.Rounded)
+	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), tree: shown, book: describe.Book(t, t.Spec(), options.Digits), maxDepth: options.MaxDepth, above: map[string]int{}}
+	for _, line := range shown.Heading() {
+		fmt.Fprintf(p.out, "# %s\n", line)
+	}
 	label := "Domain:"
 	for _, line := range notation.Domain(t.Spec()) {
 		fmt.Fprintf(p.out, "# %-7s %s\n", label, line)
@@ -41,6 +45,7 @@ func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 type textPrinter struct {
 	ctx      context.Context
 	out      *bufio.Writer
+	tree     *describe.Tree
 	book     *notation.Book
 	maxDepth int
 	path     []string       // the boundaries of the rules above, as they were printed
@@ -54,20 +59,20 @@ func (p *textPrinter) node(at *tree.Cursor) error {
 			return err
 		}
 	}
-	if !at.IsLeaf() && at.Depth == p.maxDepth && at.Depth > 0 {
+	if !at.IsLeaf() && at.Depth == p.maxDepth && at.Depth > 0 || p.tree.Folds(at.Path()) {
 		at.Skip()
 		leaves, err := at.Leaves(p.ctx)
 		if err != nil {
 			return err
 		}
-		return p.line(at.Depth, "... "+display.Count(leaves, "leaf", "leaves"))
+		return p.line(at.Depth, "... "+display.Count(leaves, "leaf", "leaves")+p.remark(at))
 	}
 	forms, err := at.Forms(p.ctx)
 	if err != nil {
 		return err
 	}
 	if at.IsLeaf() {
-		return p.leaf(at.Action(), forms, at.Depth)
+		return p.leaf(at, forms)
 	}
 	rule, boundary := p.rule(forms[0])
 	p.path = append(p.path, boundary)
@@ -97,13 +102,22 @@ func (p *textPrinter) rule(form []float64) (text, boundary string) {
 	return text, boundary
 }
 
-func (p *textPrinter) leaf(action int, forms [][]float64, depth int) error {
-	lines := p.book.Leaf(action, forms)
+// remark returns the comment that ends the line of a leaf or a folded subtree, if any.
+func (p *textPrinter) remark(at *tree.Cursor) string {
+	if notes := p.tree.Notes(at); notes != nil {
+		return "  # " + strings.Join(notes, "; ")
+	}
+	return ""
+}
+
+func (p *textPrinter) leaf(at *tree.Cursor, forms [][]float64) error {
+	lines := p.book.Leaf(at.Action(), forms)
+	lines[len(lines)-1] += p.remark(at)
 	if overflows(forms) {
 		lines = append(lines, "# inf stands for a finite coefficient above 1.8e308")
 	}
 	for _, line := range lines {
-		if err := p.line(depth, line); err != nil {
+		if err := p.line(at.Depth, line); err != nil {
 			return err
 		}
 	}

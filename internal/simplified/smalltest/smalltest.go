@@ -111,8 +111,8 @@ func Random(rng *rand.Rand, leaves int) Case {
 		for range 3 {
 			f = append(f, big.NewRat(rng.Int64N(11)-5, 10))
 		}
-		if long := f[rng.IntN(3)]; rng.IntN(6) == 0 {
-			long.Add(long, Form("1e-40")[0])
+		if rng.IntN(6) == 0 {
+			f[rng.IntN(3)] = Form("1e-40 -1e-40 0.30000000000000004")[rng.IntN(3)]
 		}
 		return f
 	}

@@ -3,8 +3,8 @@ package point
 import (
 	"math"
 	"math/big"
+	"slices"
 
-	"eqtree/internal/exact"
 	"eqtree/internal/expr"
 	"eqtree/internal/pattern"
 	"eqtree/network"
@@ -21,17 +21,16 @@ type Raws struct {
 // Value returns the ball of an affine form at the point.
 func (p *Point) Value(form []ball.Ball) ball.Ball { return ball.Affine(form, p.balls) }
 
-// Exactly returns the values of affine forms at the point.
-func (p *Point) Exactly(forms []exact.Vector) Raws {
-	balls, values := make([]ball.Ball, len(forms)), make([]*big.Rat, len(forms))
-	for i, form := range forms {
-		balls[i], values[i] = ball.Unknown(), form.Eval(p.Rats())
-	}
-	return Raws{balls, func() []*big.Rat { return values }}
+// Exactly returns raw outputs that are known as rationals.
+func Exactly(values []*big.Rat) Raws {
+	return Raws{slices.Repeat([]ball.Ball{ball.Unknown()}, len(values)), func() []*big.Rat { return values }}
 }
 
 // Raws returns the network's raw outputs.
 func (p *Point) Raws() Raws {
+	if p.replacement != nil {
+		return p.replacement()
+	}
 	if p.raw == nil {
 		p.raw = p.forward(nil)
 	}
@@ -40,6 +39,9 @@ func (p *Point) Raws() Raws {
 
 // ExactRaws returns the network's raw outputs without rounding.
 func (p *Point) ExactRaws() []*big.Rat {
+	if p.replacement != nil {
+		return p.replacement().Exact()
+	}
 	if p.exactRaw == nil {
 		p.exactRaw = p.net.RawExact(p.Rats())
 	}

@@ -20,9 +20,9 @@ import (
 // A Point is an input of one network. It is reused from one input to the next,
 // and so are the slices that it returns.
 type Point struct {
-	net      *network.Network
-	moderate bool // the network suits ball arithmetic
-	lazy     bool
+	net         *network.Network
+	moderate    bool        // the network suits ball arithmetic
+	replacement func() Raws // for the network, or nil
 
 	texts  []string
 	floats []float64
@@ -48,11 +48,8 @@ func New(net *network.Network) *Point {
 	return p
 }
 
-// Lazily keeps Set from running a curved network, which must be defined everywhere.
-func (p *Point) Lazily() *Point {
-	p.lazy = true
-	return p
-}
+// Replace has raws give the raw outputs in place of the network, and only when asked.
+func (p *Point) Replace(raws func() Raws) { p.replacement = raws }
 
 // Set moves the point to the given decimals or fractions.
 func (p *Point) Set(decimals []string) error {
@@ -76,7 +73,7 @@ func (p *Point) Set(decimals []string) error {
 			p.floats[i], _ = p.Rat(i).Float64() // an overflow gives infinity, which settles nothing
 		}
 	}
-	if p.net.Curved != nil && !p.lazy {
+	if p.net.Curved != nil && p.replacement == nil {
 		return p.runCurved()
 	}
 	return nil
@@ -127,12 +124,15 @@ func (p *Point) IsInteger(i int) bool {
 
 // Positive reports whether an affine form is above zero at the point, if floats
 // can tell. Each entry of form is the float64 nearest to the true one.
-func (p *Point) Positive(form []float64) (positive, certain bool) {
+func (p *Point) Positive(form []float64) (positive, certain bool) { return Positive(form, p.floats) }
+
+// Positive is Point.Positive at the point whose Floats are given.
+func Positive(form, floats []float64) (positive, certain bool) {
 	var sum Sum
-	for i, x := range p.floats {
+	for i, x := range floats {
 		sum = sum.Add(form[i], x)
 	}
-	return sum.Add(form[len(p.floats)], 1).Positive(len(form))
+	return sum.Add(form[len(floats)], 1).Positive(len(form))
 }
 
 // Sign returns the sign of an affine form at the point.
