@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"eqtree/internal/expr"
 	"eqtree/internal/fault"
 	"eqtree/internal/stream"
 	"eqtree/invariants"
@@ -22,14 +23,15 @@ type CheckOptions struct {
 	// Model, if set, is the path of the model whose network the tree must hold.
 	Model   string
 	Workers int // 0 means every core
-	// Progress, if set, is told now and then how many regions are done. Several
-	// goroutines may call it at once.
+	// Progress, if set, is told now and then how many regions are done, or for a simplified
+	// tree how many parts. Several goroutines may call it at once.
 	Progress func(regions int64)
 }
 
 // Check proves that the tree file at path equals its network on the whole domain,
-// with code that shares no search or geometry with the builder. A tree that
-// differs gives a result with a Failure, and no error.
+// or if it is simplified, that it keeps its bounds there. The code shares no search or
+// geometry with what made the tree. A false tree gives a result with a Failure, and
+// no error. A bound that is neither proved nor refuted is an error, for IsNoAnswer.
 func Check(ctx context.Context, path string, options CheckOptions) (*check.Result, error) {
 	if flag := firstFlag(options.Read); flag != "" && options.Model == "" {
 		return nil, fmt.Errorf("%s says how to read a model, so it needs --model", flag)
@@ -39,6 +41,9 @@ func Check(ctx context.Context, path string, options CheckOptions) (*check.Resul
 		return l.openTree(path, func(p *Policy) (err error) {
 			if options.Model != "" {
 				proof.Model, err = l.readCheckedModel(options.Model, p.model)
+			}
+			if err == nil && proof.Model != nil && p.tree.Simplified() != nil {
+				proof.Source, err = expr.Store(proof.Model)
 			}
 			if err == nil && l.hasInvariants() {
 				p.spec, err = l.parseCheckedDomain(p)

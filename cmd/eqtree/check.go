@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"strings"
 	"time"
@@ -20,10 +21,12 @@ func init() {
 	register(&command{
 		name:    "check",
 		usage:   "TREE [SPEC...] [--model MODEL]",
-		summary: "prove that a tree equals its network",
+		summary: "prove that a tree equals its network, or keeps its bound",
 		details: `The proof covers every point of the domain, and shares no search or geometry with build.
 The domain is the tree's own. SPECs or --box replace it, and --assume or --fix narrow it.
-A tree that is not its network exits 1, with the leaf and an input where they differ.`,
+A tree that is not its network exits 1, with the leaf and an input where they differ.
+Of a simplified tree it proves each leaf's bound again. An input beyond a bound exits 1,
+and a bound that is neither proved nor refuted exits 3.`,
 		examples: []string{
 			"eqtree check car.eqt --model car.onnx",
 			"eqtree check car.eqt wider.inv",
@@ -44,9 +47,13 @@ func runCheck(in *invocation, modelPath string) error {
 	if err != nil {
 		return err
 	}
+	one, many := "region", "regions"
+	if src.Tree().Simplified() != nil {
+		one, many = "part", "parts"
+	}
 	result, err := eqtree.Check(in.ctx, in.args[0], eqtree.CheckOptions{
 		Options: in.optionsWith(in.args[1:]), Model: modelPath, Workers: in.workers,
-		Progress: func(regions int64) { in.stderr.progress(-1, display.Count(regions, "region", "regions")+" proved") },
+		Progress: func(regions int64) { in.stderr.progress(-1, display.Count(regions, one, many)+" proved") },
 	})
 	if err != nil {
 		return err
@@ -67,6 +74,7 @@ type checkReport struct {
 	Leaves         int64                `json:"leaves"`
 	Regions        int64                `json:"regions"`
 	Certificates   map[string]int64     `json:"certificates"`
+	Parts          int64                `json:"parts,omitempty"`
 	ModelMatches   *bool                `json:"model_matches,omitempty"`
 	Mismatch       string               `json:"mismatch,omitempty"`
 	Counterexample *checkCounterexample `json:"counterexample,omitempty"`
@@ -80,18 +88,24 @@ type checkCounterexample struct {
 	Exact   []string    `json:"exact"`
 	Tree    checkAnswer `json:"tree"`
 	Network checkAnswer `json:"network"`
+	Bound   *float64    `json:"bound,omitempty"`
+	Error   *float64    `json:"error,omitempty"`
 }
 
 type checkAnswer struct {
-	Action *int      `json:"action,omitempty"`
-	Raw    []float64 `json:"raw,omitempty"`
-	Exact  []string  `json:"exact,omitempty"`
+	Action  *int      `json:"action,omitempty"`
+	Raw     []float64 `json:"raw,omitempty"`
+	Exact   []string  `json:"exact,omitempty"`
+	Outputs []float64 `json:"outputs,omitempty"`
 }
 
 func newCheckReport(result *check.Result, withModel bool, elapsed time.Duration) checkReport {
 	report := checkReport{
 		Verdict: "passed", Domain: result.Spec.Text, Leaves: result.Leaves, Regions: result.Regions, Seconds: elapsed.Seconds(),
 		Certificates: map[string]int64{"rounded": result.RoundedCertificates, "exact": result.ExactCertificates},
+	}
+	if result.Simplified != nil {
+		report.Parts = result.Simplified.Parts
 	}
 	f := result.Failure
 	if matches := f == nil || f.Mismatch == ""; withModel {
@@ -102,6 +116,7 @@ func newCheckReport(result *check.Result, withModel bool, elapsed time.Duration)
 	}
 	report.Verdict, report.Mismatch = "failed", f.Mismatch
 	answer := func(a check.Answer) (out checkAnswer) {
+		out.Outputs = a.Outputs
 		if out.Raw, out.Exact = checkNumbers(a.Raw); a.Action >= 0 {
 			out.Action = &a.Action
 		}
@@ -109,7 +124,10 @@ func newCheckReport(result *check.Result, withModel bool, elapsed time.Duration)
 	}
 	if f.Input != nil {
 		inputs, texts := checkNumbers(f.Input)
-		report.Counterexample = &checkCounterexample{f.Leaf, checkPath(f.Path), inputs, texts, answer(f.Tree), answer(f.Network)}
+		report.Counterexample = &checkCounterexample{Leaf: f.Leaf, Path: checkPath(f.Path), Inputs: inputs, Exact: texts, Tree: answer(f.Tree), Network: answer(f.Network)}
+	}
+	if f.Excess != nil {
+		report.Counterexample.Bound, report.Counterexample.Error = &f.Excess.Bound, &f.Excess.Error
 	}
 	return report
 }
@@ -134,12 +152,18 @@ func checkPath(path []bool) []string {
 
 func checkPrint(in *invocation, t *tree.Tree, result *check.Result, modelPath string, seconds float64) {
 	f := result.Failure
-	switch {
+	switch s := result.Simplified; {
+	case f == nil && s != nil && math.IsInf(s.Bound, 0):
+		in.field("passed", in.args[0]+" is not its network, and has a leaf that claims no bound on its error; any other keeps its own")
+	case f == nil && s != nil:
+		in.field("passed", fmt.Sprintf("%s is not its network, but errs by at most %s on the whole domain", in.args[0], display.Float(s.Bound)))
 	case f == nil:
 		in.field("passed", in.args[0]+" equals its network on the whole domain")
 	case f.Mismatch != "":
 		in.field("FAILED", fmt.Sprintf("%s does not hold the network of %s:", in.args[0], modelPath), f.Mismatch,
-			"if that is the right file, give the flags that build read it with, such as --final")
+			"if that is the right file, give the flags that "+checkMaker(result)+" read it with, such as --final")
+	case s != nil:
+		in.field("FAILED", in.args[0]+" is farther from its network than it claims")
 	default:
 		in.field("FAILED", in.args[0]+" differs from its network")
 	}
@@ -151,13 +175,26 @@ func checkPrint(in *invocation, t *tree.Tree, result *check.Result, modelPath st
 		in.field("model", "the tree holds the network of "+modelPath+", weight for weight")
 	}
 	if f == nil {
-		in.field("proof", fmt.Sprintf("%s, %s, %s (%d in exact arithmetic)",
-			display.Count(result.Leaves, "leaf", "leaves"), display.Count(result.Regions, "region", "regions"),
-			display.Count(result.RoundedCertificates+result.ExactCertificates, "certificate", "certificates"), result.ExactCertificates))
+		in.field("proof", display.Count(result.Leaves, "leaf", "leaves")+", "+checkEffort(result))
 		in.field("time", fmt.Sprintf("%.3f s", seconds))
 	} else if f.Input != nil {
 		checkPrintFailure(in, notation.New(result.Spec, t.Network()), f)
 	}
+}
+
+func checkMaker(result *check.Result) string {
+	if result.Simplified != nil {
+		return "simplify"
+	}
+	return "build"
+}
+
+func checkEffort(result *check.Result) string {
+	if s := result.Simplified; s != nil {
+		return "each within its own bound, in " + display.Count(s.Parts, "part", "parts")
+	}
+	return fmt.Sprintf("%s, %s (%d in exact arithmetic)", display.Count(result.Regions, "region", "regions"),
+		display.Count(result.RoundedCertificates+result.ExactCertificates, "certificate", "certificates"), result.ExactCertificates)
 }
 
 func checkPrintFailure(in *invocation, book *notation.Book, f *check.Failure) {
@@ -174,7 +211,12 @@ func checkPrintFailure(in *invocation, book *notation.Book, f *check.Failure) {
 	if f.Tree.Action >= 0 {
 		in.field("tree", book.Action(f.Tree.Action))
 		in.field("network", book.Action(f.Network.Action))
-		return
+	} else if f.Excess != nil {
+		in.field("tree", checkOutputs(book, f.Tree))
+		in.field("network", checkOutputs(book, f.Network))
+	}
+	if e := f.Excess; e != nil {
+		in.field("error", fmt.Sprintf("%s, where the leaf claims at most %s", checkAbove(e.Error, e.Bound), display.Float(e.Bound)))
 	}
 	for i, y := range f.Tree.Raw {
 		// The gap can be far too small to show in the rounded values.
@@ -184,4 +226,21 @@ func checkPrintFailure(in *invocation, book *notation.Book, f *check.Failure) {
 				book.Outputs[i], text(y, 10), text(f.Network.Raw[i], 10), text(gap.Abs(gap), 3)))
 		}
 	}
+}
+
+func checkOutputs(book *notation.Book, a check.Answer) string {
+	var rounded []float64
+	for _, y := range a.Outputs {
+		rounded = append(rounded, exact.Significant(y, 10))
+	}
+	return display.Values(book.Outputs, rounded)
+}
+
+// checkAbove rounds v, but not so far that it no longer looks larger than bound.
+func checkAbove(v, bound float64) string {
+	digits := display.DefaultDigits
+	for digits < display.MaxDigits && exact.Significant(v, digits) <= bound {
+		digits++
+	}
+	return display.Float(exact.Significant(v, digits))
 }

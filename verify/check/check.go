@@ -1,6 +1,7 @@
-// Package check proves that a tree file equals its network on a whole domain. It
-// shares no search or geometry with the builder, and needs no history of the
-// build. docs/check.md states what is proved and what is trusted.
+// Package check proves that a tree file equals its network on a whole domain, or if
+// the tree is simplified, that it stays within its bounds of it. It shares no search
+// or geometry with the builder or the bounds engine, and believes nothing that they
+// stored. docs/check.md states what is proved and what is trusted.
 package check
 
 import (
@@ -11,13 +12,15 @@ import (
 	"math/big"
 	"runtime"
 
+	"eqtree/internal/checker/distance"
+	"eqtree/internal/simplified"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
 )
 
 // ErrEmptyDomain is the error for assumptions that no input satisfies.
-var ErrEmptyDomain = errors.New("no input satisfies the assumptions, so there is nothing to check")
+var ErrEmptyDomain = distance.ErrEmptyDomain
 
 // Options adjust a check. The zero value checks a tree on its own domain.
 type Options struct {
@@ -25,10 +28,12 @@ type Options struct {
 	Spec *invariants.Spec
 	// Model must be the network that the tree holds, weight for weight.
 	Model *network.Network
+	// Source is Model as plain data, which a simplified tree needs. eqtree.Check sets it.
+	Source *simplified.Source
 	// Workers is the number of goroutines, or 0 for one per core.
 	Workers int
-	// Progress is told now and then how many regions are done. Several
-	// goroutines may call it at once.
+	// Progress is told now and then how many regions are done, or for a simplified
+	// tree how many parts. Several goroutines may call it at once.
 	Progress func(regions int64)
 }
 
@@ -43,9 +48,18 @@ type Result struct {
 	// RoundedCertificates and ExactCertificates count the linear programs whose
 	// answers were confirmed with error bounds, and without any rounding.
 	RoundedCertificates, ExactCertificates int64
+	// Simplified is nil for an exact tree. Otherwise the tree is not the network even if
+	// it is proved, and no regions or certificates are counted.
+	Simplified *Simplified
 }
 
-// A Failure shows that a tree is not the network.
+// Simplified is what the check of a simplified tree was about.
+type Simplified struct {
+	Bound float64 // the largest that a leaf claims; +Inf if one claims nothing
+	Parts int64   // into which the proof cut the leaves; 0 after a Failure
+}
+
+// A Failure shows that a tree is not what it claims to be.
 type Failure struct {
 	// Mismatch says how the network in the tree differs from Options.Model. If it
 	// is empty, the tree differs from the network that it holds.
@@ -59,26 +73,45 @@ type Failure struct {
 	// Leaf counts the leaves before that one, with then branches first.
 	Leaf          int64
 	Tree, Network Answer
+	// Excess is set if a simplified tree errs by more than its bound at Input.
+	Excess *Excess
 }
+
+// An Excess is a leaf's false Bound, and a larger number that the Error is proved to reach.
+type Excess struct{ Bound, Error float64 }
 
 // An Answer is what a tree or a network gives at a point.
 type Answer struct {
 	Action int        // under argmax, and else -1
 	Raw    []*big.Rat // the outputs before the final step; an action leaf has none
+	// Outputs takes the place of Raw if the tree is simplified. It estimates the outputs
+	// after the final step, or the network's scores.
+	Outputs []float64
 }
 
-// Tree checks the tree file in the first size bytes of in. A tree that is not the
-// network gives a Result with a Failure; a damaged file gives an error.
+// Tree checks the tree file in the first size bytes of in. A false tree gives a
+// Result with a Failure. A damaged file gives an error, and so does a simplified
+// tree's bound that is neither proved nor refuted.
 func Tree(ctx context.Context, in io.ReaderAt, size int64, options Options) (*Result, error) {
+	if options.Workers < 1 {
+		options.Workers = runtime.GOMAXPROCS(0)
+	}
 	file, err := treefile.Open(in, size)
-	if err != nil {
+	if errors.Is(err, treefile.ErrSimplified) {
+		file, err := treefile.ReadSimplified(in, size)
+		if err != nil {
+			return nil, err
+		}
+		return checkSimplified(ctx, file, options)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := confirmStructure(ctx, file); err != nil {
 		return nil, err
 	}
-	result := &Result{Leaves: file.Leaves}
-	if result.Spec, err = domainOf(file, options.Spec); err != nil {
+	result, net := &Result{Leaves: file.Leaves}, file.Network
+	own := invariants.Options{Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset, Base: file.Domain}
+	if result.Spec, err = domainOf(own, options.Spec); err != nil {
 		return nil, err
 	}
 	if options.Model != nil {
@@ -87,9 +120,6 @@ func Tree(ctx context.Context, in io.ReaderAt, size int64, options Options) (*Re
 		} else if result.Failure != nil {
 			return result, nil
 		}
-	}
-	if options.Workers < 1 {
-		options.Workers = runtime.GOMAXPROCS(0)
 	}
 	outcome, err := prove(ctx, file, result.Spec, options.Workers, options.Progress)
 	if err != nil {
@@ -106,15 +136,12 @@ func Tree(ctx context.Context, in io.ReaderAt, size int64, options Options) (*Re
 	return result, nil
 }
 
-func domainOf(file *treefile.File, given *invariants.Spec) (*invariants.Spec, error) {
-	net := file.Network
+func domainOf(own invariants.Options, given *invariants.Spec) (*invariants.Spec, error) {
 	if given == nil {
-		return invariants.Parse(invariants.Options{
-			Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset, Base: file.Domain,
-		})
+		return invariants.Parse(own)
 	}
-	if given.Inputs != net.Inputs() || given.Outputs != net.Outputs() {
-		return nil, fmt.Errorf("the assumptions are for %d inputs and %d outputs, but the tree has %d and %d", given.Inputs, given.Outputs, net.Inputs(), net.Outputs())
+	if given.Inputs != own.Inputs || given.Outputs != own.Outputs {
+		return nil, fmt.Errorf("the assumptions are for %d inputs and %d outputs, but the tree has %d and %d", given.Inputs, given.Outputs, own.Inputs, own.Outputs)
 	}
 	return given, nil
 }

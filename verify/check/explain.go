@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/big"
 	"slices"
 
@@ -129,69 +128,4 @@ func answerOf(net *network.Network, x []*big.Rat) Answer {
 
 func (a Answer) agrees(b Answer) bool {
 	return a.Action == b.Action && (a.Action >= 0 || slices.EqualFunc(a.Raw, b.Raw, func(x, y *big.Rat) bool { return x.Cmp(y) == 0 }))
-}
-
-// compareModel returns a failure unless the tree holds that very network. It tries
-// one point of the domain for a differing answer.
-func compareModel(ctx context.Context, file *treefile.File, spec *invariants.Spec, model *network.Network) (*Failure, error) {
-	if err := model.Validate(); err != nil {
-		return nil, err
-	}
-	held := file.Network
-	mismatch := describeMismatch(held, model)
-	if mismatch == "" {
-		return nil, nil
-	}
-	if model.Inputs() == held.Inputs() && model.Outputs() == held.Outputs() && model.Final == held.Final {
-		d := cases.New(spec)
-		if witness, _ := d.NewSearch(ctx).Find(d.Hull, nil); witness != nil {
-			failure, err := trial{file, spec, model, pattern.NewExact(held)}.around(ctx, witness)
-			if failure != nil {
-				failure.Mismatch = mismatch
-			}
-			if failure != nil || err != nil {
-				return failure, err
-			}
-		}
-	}
-	return &Failure{Mismatch: mismatch}, nil
-}
-
-// describeMismatch returns the first difference between two valid networks.
-func describeMismatch(held, model *network.Network) string {
-	differ := func(what string, a, b any) string {
-		return fmt.Sprintf("%s is %v in the tree and %v in the model", what, a, b)
-	}
-	switch {
-	case !slices.Equal(widths(held), widths(model)):
-		return differ("the shape", widths(held), widths(model))
-	case held.Final != model.Final:
-		return differ("the final step", held.Final, model.Final)
-	case !slices.Equal(held.Scale, model.Scale):
-		return differ("the scale", held.Scale, model.Scale)
-	case !slices.Equal(held.Offset, model.Offset):
-		return differ("the offset", held.Offset, model.Offset)
-	}
-	for k, a := range held.Layers {
-		b := model.Layers[k]
-		for _, tensor := range []struct {
-			name string
-			a, b []float64
-		}{{"weight", a.Weights, b.Weights}, {"bias", a.Bias, b.Bias}, {"slope", a.Slopes, b.Slopes}} {
-			for i := range tensor.a {
-				if tensor.a[i] != tensor.b[i] {
-					return differ(fmt.Sprintf("%s %d of layer %d", tensor.name, i, k+1), tensor.a[i], tensor.b[i])
-				}
-			}
-		}
-	}
-	return ""
-}
-
-func widths(net *network.Network) []int {
-	widths := []int{net.Inputs()}
-	for _, l := range net.Layers {
-		widths = append(widths, l.Out)
-	}
-	return widths
 }

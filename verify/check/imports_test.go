@@ -9,7 +9,7 @@ import (
 	"eqtree/internal/testkit"
 )
 
-// A fault that the checker shared with the builder could hide itself.
+// A fault that the checker shared with the builder or the bounds engine could hide itself.
 func TestSharesNoSearchOrGeometry(t *testing.T) {
 	allowed := []string{"verify/check", "invariants", "network", "internal/parallel", "internal/display", "internal/exact", "internal/fault", "internal/pattern", "internal/simplified", "internal/treefile"}
 	seen := map[string]bool{}
@@ -33,7 +33,7 @@ func TestSharesNoSearchOrGeometry(t *testing.T) {
 		}
 	}
 	visit("verify/check")
-	if !seen["internal/checker/propose"] {
+	if !seen["internal/checker/propose"] || !seen["internal/checker/enclose"] {
 		t.Error("the walk missed the checker's own packages")
 	}
 }

@@ -95,14 +95,28 @@ func (s *search) consider(guesses ...guess) {
 // Try makes an input the worst point if that is confirmed. Where it narrowly misses
 // the leaf or the domain, a point beside it is tried.
 func (l *Leaf) Try(ctx context.Context, input []float64) {
-	if point := l.Measure(ctx, input); point != nil && (l.worst == nil || point.Error > l.worst.Error) {
+	if point := l.confirm(ctx, input); point != nil && (l.worst == nil || point.Error > l.worst.Error) {
 		l.worst = point
 	}
 }
 
-// Measure confirms the point that is an input's shortest decimals, or one beside
-// it. It returns nil if it cannot.
-func (l *Leaf) Measure(ctx context.Context, input []float64) *Point {
+// Shorten returns the worst point with as few digits as keep its error above least.
+func (l *Leaf) Shorten(ctx context.Context, least float64) *Point {
+	for digits := 1; digits < 16 && ctx.Err() == nil; digits++ {
+		var input []float64
+		for _, x := range l.worst.Input {
+			input = append(input, exact.Significant(x, digits))
+		}
+		if point := l.confirm(ctx, input); point != nil && point.Error > least && slices.Equal(point.Input, input) {
+			return point
+		}
+	}
+	return l.worst
+}
+
+// confirm returns the point that is an input's shortest decimals, or one beside it,
+// or else nil.
+func (l *Leaf) confirm(ctx context.Context, input []float64) *Point {
 	p := l.prover
 	if len(input) != len(p.inputs) || slices.ContainsFunc(input, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }) {
 		return nil
