@@ -14,20 +14,11 @@ import (
 	"eqtree/tree"
 )
 
-func openSmall(t *testing.T, c smalltest.Case) *tree.Tree {
-	t.Helper()
-	opened, err := tree.FromBytes(c.Bytes(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return opened
-}
-
 // The graph is what verify and reach see.
 func TestSimplifiedTreeAndItsGraphFollowTheDecimals(t *testing.T) {
 	for seed := range testkit.Trials(60) {
 		c := smalltest.Random(testkit.Rand(seed), 1+seed%7)
-		opened := openSmall(t, c)
+		opened := c.Open(t)
 		for name, e := range map[string]*tree.Evaluator{"tree": opened.Evaluator(nil), "graph": tree.NewEvaluator(opened.Network(), opened.Spec())} {
 			for _, x := range append(smalltest.Points(), []string{"3", "-2"}) {
 				got, err := e.AtDecimals(t.Context(), x)
@@ -42,7 +33,7 @@ func TestSimplifiedTreeAndItsGraphFollowTheDecimals(t *testing.T) {
 
 func TestSimplifiedTreeKeepsItsClaims(t *testing.T) {
 	c := smalltest.Actions()
-	opened := openSmall(t, c)
+	opened := c.Open(t)
 	s := opened.Simplified()
 	if s.Fidelity != (tree.Fidelity{Bound: 0.75, Seen: 0.2, Visits: 100}) || s.Points != 100 || s.Agreeing != 97 ||
 		opened.Leaves() != 3 || opened.Depth() != 2 || opened.FormatVersion() != 2 {

@@ -34,6 +34,10 @@ type RegionOptions struct {
 	// Digits is how many digits of an interval's width its ends resolve; 0 means 9.
 	Digits  int
 	Workers int // 0 means every core
+	// Visits, counted on the same tree or model, put the regions with the most points
+	// first. VisitedOnly leaves out those without any.
+	Visits      *tree.Visits
+	VisitedOnly bool
 }
 
 // Regions lists the regions of a network, depth first and then before else, and
@@ -52,7 +56,7 @@ func Regions(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 }
 
 func newRegionList(ctx context.Context, net *network.Network, spec *invariants.Spec, options RegionOptions) (*regions.List, error) {
-	if err := net.Validate(); err != nil {
+	if err := net.Validate(); err != nil && (options.Tree == nil || options.Tree.Simplified() == nil) {
 		return nil, err
 	}
 	s, err := newSession(ctx, net, spec, Options{Workers: options.Workers})

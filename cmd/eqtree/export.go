@@ -54,6 +54,11 @@ func digitsFlag(flags *pflag.FlagSet) {
 	flags.Int("digits", 0, "show at least `N` significant digits (default 5)")
 }
 
+// recordedFlag only marks a format as taking --points, which setupExport defines.
+func recordedFlag(flags *pflag.FlagSet) { definePoints(flags, "") }
+
+func visitedFlag(flags *pflag.FlagSet) { defineVisited(flags, new(bool), "fold away") }
+
 func init() {
 	register(&command{
 		name:    "export",
@@ -63,18 +68,20 @@ func init() {
 		examples: []string{
 			"eqtree export car.eqt --format text --max-depth 3",
 			"eqtree export car.eqt -o car.json",
+			"eqtree export car.eqt --points episodes.csv --visited -o car.svg",
 		},
 		minArgs: 1,
 		groups:  timeoutFlag | jsonFlag,
 		setup:   setupExport,
 	})
-	registerFormat(exportFormat{name: "text", endings: []string{".txt", ".text"}, flags: []func(*pflag.FlagSet){maxDepthFlag, digitsFlag}, write: exportWith(export.Text)})
-	registerFormat(exportFormat{name: "json", endings: []string{".json"}, write: exportJSON})
+	registerFormat(exportFormat{name: "text", endings: []string{".txt", ".text"}, flags: []func(*pflag.FlagSet){maxDepthFlag, digitsFlag, recordedFlag, visitedFlag}, write: exportWith(export.Text)})
+	registerFormat(exportFormat{name: "json", endings: []string{".json"}, flags: []func(*pflag.FlagSet){recordedFlag}, write: exportJSON})
 }
 
 func setupExport(flags *pflag.FlagSet) func(*invocation) error {
 	name := flags.StringP("format", "f", "", "the format `F`: "+strings.Join(formatNames(""), ", "))
 	output := flags.StringP("output", "o", "-", "write to `FILE`; - is stdout")
+	recorded := definePoints(flags, "to show how many come to each leaf; for "+strings.Join(formatNames("points"), ", "))
 	for _, format := range exportFormats {
 		format.flagSet().VisitAll(func(f *pflag.Flag) {
 			if flags.Lookup(f.Name) == nil {
@@ -91,11 +98,11 @@ func setupExport(flags *pflag.FlagSet) func(*invocation) error {
 		if err != nil {
 			return err
 		}
-		return runExport(in, format, *output)
+		return runExport(in, format, *output, recorded)
 	}
 }
 
-func runExport(in *invocation, format exportFormat, output string) error {
+func runExport(in *invocation, format exportFormat, output string, recorded *pointsFlag) error {
 	options, err := exportOptions(in, format)
 	if err != nil {
 		return err
@@ -107,6 +114,9 @@ func runExport(in *invocation, format exportFormat, output string) error {
 	t := src.Tree()
 	// Damage must show before half of an export has gone to stdout.
 	if err := stream.Do(in.ctx, t.ConfirmChecksums); err != nil {
+		return err
+	}
+	if _, options.Visits, err = recorded.visits(in, src); err != nil {
 		return err
 	}
 	in.reported = output == "-"
@@ -172,6 +182,7 @@ func exportOptions(in *invocation, format exportFormat) (options export.Options,
 	options.MaxDepth = count("max-depth", treefile.MaxDepth)
 	options.Digits = count("digits", display.MaxDigits)
 	options.ShowPruned, _ = in.flags.GetBool("show-pruned") // false where no format has it
+	options.VisitedOnly, _ = in.flags.GetBool("visited")
 	return options, err
 }
 

@@ -13,18 +13,20 @@ import (
 )
 
 func init() {
-	flags := []func(*pflag.FlagSet){maxDepthFlag, showPrunedFlag, digitsFlag}
+	flags := []func(*pflag.FlagSet){maxDepthFlag, showPrunedFlag, digitsFlag, recordedFlag, visitedFlag}
 	registerFormat(exportFormat{name: "dot", endings: []string{".dot", ".gv"}, flags: flags, write: exportDiagram(draw.DOT)})
 	registerFormat(exportFormat{name: "svg", endings: []string{".svg"}, flags: flags, write: exportDiagram(draw.SVG)})
-	registerFormat(exportFormat{name: "html", endings: []string{".html", ".htm"}, write: exportPage})
+	registerFormat(exportFormat{name: "html", endings: []string{".html", ".htm"}, flags: []func(*pflag.FlagSet){recordedFlag, visitedFlag}, write: exportPage})
 }
 
 func exportDiagram(write func(context.Context, io.Writer, *tree.Tree, draw.DiagramOptions) error) exportFunc {
 	return func(in *invocation, w io.Writer, t *tree.Tree, options export.Options) error {
-		return write(in.ctx, w, t, draw.DiagramOptions{MaxDepth: options.MaxDepth, ShowPruned: options.ShowPruned, Digits: options.Digits})
+		return write(in.ctx, w, t, draw.DiagramOptions{
+			MaxDepth: options.MaxDepth, ShowPruned: options.ShowPruned, Digits: options.Digits, Visits: options.Visits, VisitedOnly: options.VisitedOnly,
+		})
 	}
 }
 
-func exportPage(in *invocation, w io.Writer, t *tree.Tree, _ export.Options) error {
-	return draw.HTML(in.ctx, w, t, filepath.Base(in.args[0]))
+func exportPage(in *invocation, w io.Writer, t *tree.Tree, options export.Options) error {
+	return draw.Page(in.ctx, w, t, draw.PageOptions{Title: filepath.Base(in.args[0]), Visits: options.Visits, VisitedOnly: options.VisitedOnly})
 }

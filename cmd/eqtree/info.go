@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree"
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/expr"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
-	"eqtree/network"
 	"eqtree/tree"
 )
 
@@ -27,35 +27,35 @@ func init() {
 		examples: []string{
 			"eqtree info car.pt car.inv",
 			"eqtree info agent.zip --estimate",
-			"eqtree info car.eqt --json",
+			"eqtree info car.eqt --points episodes.csv --json",
 		},
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			estimate := flags.Bool("estimate", false, "guess the number of leaves under --compress prune, in about a second")
-			return func(in *invocation) error { return runInfo(in, *estimate) }
+			points := definePoints(flags, "to tell how many regions hold most of them")
+			return func(in *invocation) error { return runInfo(in, *estimate, points) }
 		},
 	})
 }
 
 type infoResult struct {
-	Kind       string        `json:"kind"`
-	Format     string        `json:"format"`
-	Widths     []int         `json:"widths"`
-	Units      int           `json:"units"`
-	Curves     []string      `json:"curves,omitempty"`
-	Final      network.Final `json:"final"`
-	Scale      []float64     `json:"scale,omitempty"`
-	Offset     []float64     `json:"offset,omitempty"`
-	Inputs     []string      `json:"inputs"`
-	Outputs    []string      `json:"outputs"`
-	Actions    []string      `json:"actions,omitempty"`
-	Domain     string        `json:"domain"`
-	Asserts    int           `json:"asserts"`
-	Understood []string      `json:"understood"`
-	Unused     []string      `json:"unused"`
+	Kind   string   `json:"kind"`
+	Format string   `json:"format"`
+	Widths []int    `json:"widths"`
+	Units  int      `json:"units"`
+	Curves []string `json:"curves,omitempty"`
+	describe.Ending
+	Inputs     []string `json:"inputs"`
+	Outputs    []string `json:"outputs"`
+	Actions    []string `json:"actions,omitempty"`
+	Domain     string   `json:"domain"`
+	Asserts    int      `json:"asserts"`
+	Understood []string `json:"understood"`
+	Unused     []string `json:"unused"`
 	// EstimatedLeaves is capped at the largest float64, since JSON has no infinity.
-	EstimatedLeaves *float64 `json:"estimated_leaves,omitempty"`
+	EstimatedLeaves *float64    `json:"estimated_leaves,omitempty"`
+	Points          *infoPoints `json:"points,omitempty"`
 	*infoTree
 }
 
@@ -66,7 +66,7 @@ type infoTree struct {
 	FormatVersion int   `json:"format_version"`
 }
 
-func runInfo(in *invocation, estimate bool) error {
+func runInfo(in *invocation, estimate bool, points *pointsFlag) error {
 	src, err := in.load(in.args)
 	if err != nil {
 		return err
@@ -89,13 +89,19 @@ func runInfo(in *invocation, estimate bool) error {
 		leaves = min(math.Round(leaves), math.MaxFloat64)
 		result.EstimatedLeaves = &leaves
 	}
+	if result.Points, err = describePoints(in, src, points); err != nil {
+		return err
+	}
 	return in.report(result, func() { result.print(in, src) })
 }
 
 func describeSource(src *eqtree.Policy) *infoResult {
 	net, spec := src.Model().Network, src.Spec()
+	if src.Tree() != nil {
+		net = describe.Source(src.Tree())
+	}
 	r := &infoResult{
-		Kind: "model", Format: src.Model().Format, Widths: []int{net.Inputs()}, Final: net.Final, Scale: net.Scale, Offset: net.Offset,
+		Kind: "model", Format: src.Model().Format, Widths: []int{net.Inputs()}, Ending: describe.EndingOf(src.Tree(), net),
 		Inputs: notation.InputNames(spec), Outputs: notation.OutputNames(spec), Actions: spec.Actions, Domain: spec.Text, Asserts: len(spec.Asserts),
 		Understood: orEmpty(src.Model().Understood), Unused: orEmpty(src.Model().Unused),
 	}
@@ -117,6 +123,12 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	if t := r.infoTree; t != nil {
 		in.field("tree", fmt.Sprintf("%s (format version %d, checksums confirmed)", in.args[0], t.FormatVersion))
 		in.field("size", fmt.Sprintf("%s, %s, depth %d", display.Count(t.Leaves, "leaf", "leaves"), display.Count(t.Nodes, "node", "nodes"), t.Depth))
+		if s := simplificationOf(src); s != nil {
+			in.field("simplified", "it is not the network below, but approximates it")
+			for _, claim := range describe.Claims(s) {
+				in.field("  "+strings.ToLower(claim[0]), claim[1])
+			}
+		}
 	} else {
 		in.field("model", fmt.Sprintf("%s (%s)", in.args[0], r.Format))
 	}
@@ -129,7 +141,7 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 		units = strings.Join(r.Curves, " and ") + " inside, so it has no exact tree"
 	}
 	in.field("network", strings.Join(widths, "-")+", with "+units)
-	in.field("final step", r.finalStep())
+	in.field("final step", r.finalStep(simplificationOf(src)))
 	in.field("inputs", abridge(r.Inputs))
 	in.field("outputs", abridge(r.Outputs))
 	if r.Actions != nil {
@@ -143,6 +155,9 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	in.field("assumed", orNothing(in.assumed)...)
 	if r.infoTree == nil {
 		in.field("unused", orNothing(r.Unused)...)
+	}
+	if r.Points != nil {
+		r.Points.print(in)
 	}
 	if r.EstimatedLeaves != nil {
 		in.field("estimate", describeEstimate(*r.EstimatedLeaves)...)
@@ -163,7 +178,7 @@ func describeEstimate(leaves float64) []string {
 	return lines
 }
 
-func (r *infoResult) finalStep() string {
+func (r *infoResult) finalStep(s *tree.Simplification) string {
 	list := func(values []float64) string {
 		texts := make([]string, len(values))
 		for i, v := range values {
@@ -171,10 +186,14 @@ func (r *infoResult) finalStep() string {
 		}
 		return abridge(texts)
 	}
-	if r.Scale == nil {
-		return string(r.Final)
+	text := string(r.Final)
+	if r.Scale != nil {
+		text += fmt.Sprintf(", then scale %s and offset %s", list(r.Scale), list(r.Offset))
 	}
-	return fmt.Sprintf("%s, then scale %s and offset %s", r.Final, list(r.Scale), list(r.Offset))
+	if s != nil && s.Lower != nil {
+		text += fmt.Sprintf("; the tree then clips from %s to %s", list(s.Lower), list(s.Upper))
+	}
+	return text
 }
 
 // abridge joins a list, and leaves out the middle of a long one.

@@ -54,7 +54,8 @@ func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
 	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first)")
 	flags.BoolVar(&p.options.Surface, "surface", false, "draw the output in three dimensions")
 	numbersFlag(flags, &p.view, "view", "look at the surface from `AZIMUTH,ELEVATION`, in degrees (default 30,28)")
-	p.points = definePoints(flags, "to draw on top; - is stdin")
+	p.points = definePoints(flags, "to draw on top and count in each region; - is stdin")
+	defineVisited(flags, &p.options.VisitedOnly, "leave blank")
 	flags.StringVar(&p.options.Title, "title", "", "put `TEXT` above the picture")
 	p.build = defineBuildFlags(flags)
 	return p.run

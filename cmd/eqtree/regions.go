@@ -10,6 +10,7 @@ import (
 	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/tree"
 	"eqtree/verify"
 )
 
@@ -25,6 +26,7 @@ For a TREE, the leaves that the SPECs make unreachable are named too.`,
 			"eqtree regions car.onnx car.inv --limit 3",
 			"eqtree regions car.onnx car.inv --where 'velocity > 0 and force < 0' --format csv",
 			"eqtree regions car.eqt valley.inv",
+			"eqtree regions car.eqt --points episodes.csv --limit 10",
 		},
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
@@ -34,6 +36,8 @@ For a TREE, the leaves that the SPECs make unreachable are named too.`,
 			flags.StringVar(&r.format, "format", "", "print as `F`: text (the default), csv or json")
 			flags.Int64Var(&r.limit, "limit", 0, "stop after `N` regions")
 			flags.IntVar(&r.digits, "digits", 0, "resolve `N` digits of each interval (default 5 in text, else 9)")
+			r.points = definePoints(flags, "to list first the regions with the most of them")
+			defineVisited(flags, &r.visitedOnly, "leave out")
 			return r.run
 		},
 	})
@@ -41,14 +45,18 @@ For a TREE, the leaves that the SPECs make unreachable are named too.`,
 
 // A regionsRun is the flags of one listing, and how far it has come.
 type regionsRun struct {
-	where  []string
-	format string
-	limit  int64
-	digits int
+	where       []string
+	format      string
+	limit       int64
+	digits      int
+	points      *pointsFlag
+	visitedOnly bool
 
 	in      *invocation
 	src     *eqtree.Policy
 	started time.Time
+	visits  *tree.Visits // of --points, or else those that the tree holds; or nil
+	covered int          // the points in the listed regions
 	listed  int64
 	spans   []regionsSpan // of unreachable leaves
 	limited bool          // --limit ended the list
@@ -77,8 +85,19 @@ func (run *regionsRun) run(in *invocation) (err error) {
 	if run.src, err = in.load(in.args); err != nil {
 		return err
 	}
+	if err := run.src.RequireDomain(); err != nil {
+		return err
+	}
+	options := verify.RegionOptions{Where: run.condition(), Workers: in.workers, VisitedOnly: run.visitedOnly}
+	if _, options.Visits, err = run.points.visits(in, run.src); err != nil {
+		return err
+	}
+	if run.visits = options.Visits; run.visits == nil && run.src.Tree() != nil {
+		run.visits = run.src.Tree().Visits()
+	}
 	printer := run.newPrinter()
-	if err := run.list(printer); err != nil {
+	options.Digits = run.digits
+	if err := run.list(printer, options); err != nil {
 		return err
 	}
 	in.stderr.clearBar()
@@ -122,9 +141,8 @@ func (run *regionsRun) newPrinter() regionsPrinter {
 func (run *regionsRun) condition() string { return strings.Join(run.where, "") }
 
 // list prints nothing before the first result, so that bad input leaves stdout empty.
-func (run *regionsRun) list(printer regionsPrinter) error {
+func (run *regionsRun) list(printer regionsPrinter, options verify.RegionOptions) error {
 	in, begun := run.in, false
-	options := verify.RegionOptions{Where: run.condition(), Digits: run.digits, Workers: in.workers}
 	flusher := newRegionsFlusher(in)
 	defer flusher.stop()
 	for r, err := range run.src.Regions(in.ctx, options) {
@@ -156,7 +174,7 @@ func (run *regionsRun) list(printer regionsPrinter) error {
 
 func (run *regionsRun) add(printer regionsPrinter, r *verify.Region) error {
 	if r.Unreachable == 0 {
-		run.listed++
+		run.listed, run.covered = run.listed+1, run.covered+r.Visits
 		if !run.in.stdoutIsTerminal {
 			run.in.stderr.progress(-1, display.Count(run.listed, "region", "regions"))
 		}

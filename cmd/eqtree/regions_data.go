@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"eqtree/internal/describe"
+	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/invariants"
@@ -33,6 +35,8 @@ type regionsEntry struct {
 	Bounds  [][2]regionsValue `json:"bounds"`
 	Inner   [][2]regionsValue `json:"inner"`
 	Where   *regionsMatch     `json:"where,omitempty"`
+	Visits  *int              `json:"visits,omitempty"`
+	*describe.Summary
 }
 
 type regionsMatch struct {
@@ -80,18 +84,17 @@ func regionsHolds(match *verify.Match) string {
 }
 
 func (p *regionsJSON) begin() error {
-	spec, net := p.src.Spec(), p.src.Model().Network
-	p.book = notation.New(spec, net)
+	spec := p.src.Spec()
+	p.book = bookOf(p.src, 0)
 	err := p.in.beginJSON(struct {
-		Inputs  []string  `json:"inputs"`
-		Outputs []string  `json:"outputs"`
-		Actions []string  `json:"actions,omitempty"`
-		Domain  string    `json:"domain"`
-		Where   string    `json:"where,omitempty"`
-		Final   string    `json:"final"`
-		Scale   []float64 `json:"scale,omitempty"`
-		Offset  []float64 `json:"offset,omitempty"`
-	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text, p.condition(), string(net.Final), net.Scale, net.Offset})
+		Inputs  []string `json:"inputs"`
+		Outputs []string `json:"outputs"`
+		Actions []string `json:"actions,omitempty"`
+		Domain  string   `json:"domain"`
+		Where   string   `json:"where,omitempty"`
+		describe.Ending
+		Points *visitsJSON `json:"points,omitempty"`
+	}{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions, spec.Text, p.condition(), p.ending(), summarizeVisits(p.visits)})
 	if err == nil {
 		p.in.stdout.WriteString(`,"regions":[`)
 	}
@@ -117,6 +120,12 @@ func (p *regionsJSON) region(number int64, r *verify.Region) error {
 	}
 	if r.Where != nil {
 		entry.Where = &regionsMatch{regionsHolds(r.Where), regionsPoint(r.Where.Example)}
+	}
+	if p.visits != nil {
+		entry.Visits = &r.Visits
+	}
+	if isSimplified(p.src) {
+		entry.Summary = describe.SummarizeLeaf(r.Fidelity)
 	}
 	if number > 1 {
 		return p.write(",\n{", entry, "}")
@@ -189,6 +198,12 @@ func (p *regionsCSV) begin() error {
 		}
 		return columns
 	}
+	if p.visits != nil {
+		header = append(header, "visits")
+	}
+	if isSimplified(p.src) {
+		header = append(header, "bound", "seen")
+	}
 	header = own(header...)
 	add(p.rangeNames(), ".min", ".max")
 	add(inputs, "")
@@ -213,6 +228,12 @@ func (p *regionsCSV) region(number int64, r *verify.Region) error {
 		row = append(row, strconv.Itoa(r.Action))
 	} else {
 		row = append(row, points.Field(strings.Join(p.book.Formula(r.Formula), "; ")))
+	}
+	if p.visits != nil {
+		row = append(row, strconv.Itoa(r.Visits))
+	}
+	if isSimplified(p.src) {
+		row = append(row, display.Float(r.Fidelity.Bound), display.Float(r.Fidelity.Seen))
 	}
 	row = slices.Concat(row, regionsEndCells(r.Ranges), regionsCells(r.Point), regionsEndCells(r.Bounds), regionsEndCells(r.Inner))
 	if r.Where != nil {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"strings"
 	"time"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/notation"
@@ -19,17 +21,17 @@ type regionsText struct {
 }
 
 func (run *regionsRun) newBook() *notation.Book {
-	book := notation.New(run.src.Spec(), run.src.Model().Network)
-	if book.Digits = run.digits; run.digits == 0 {
-		book.Digits = display.MaxDigits
-	}
-	return book
+	return bookOf(run.src, cmp.Or(run.digits, display.MaxDigits))
+}
+
+func (run *regionsRun) ending() describe.Ending {
+	return describe.EndingOf(run.src.Tree(), run.src.Model().Network)
 }
 
 // rangeNames returns what each of a region's ranges is about.
 func (run *regionsRun) rangeNames() (names []string) {
 	for _, name := range notation.OutputNames(run.src.Spec()) {
-		switch run.src.Model().Network.Final {
+		switch run.ending().Final {
 		case network.Argmax:
 		case network.Softmax:
 			names = append(names, "raw("+name+")")
@@ -57,6 +59,12 @@ func (p *regionsText) region(number int64, r *verify.Region) error {
 	}
 	in.field("  if", regionsRules(p.book, r)...)
 	in.field("  then", p.book.Leaf(r.Action, r.Formula)...)
+	if p.visits != nil {
+		in.field("  visits", display.Grouped(fmt.Sprint(r.Visits))+", or "+describe.Share(r.Visits, p.visits.Points))
+	}
+	if isSimplified(p.src) {
+		in.field("  fidelity", describe.Fidelity(r.Fidelity))
+	}
 	in.field("  range", regionsIntervals(p.rangeNames(), r.Ranges)...)
 	in.field("  point", regionsValues(inputs, r.Point))
 	in.field("  bounds", strings.Join(regionsIntervals(inputs, r.Bounds), ", "))
@@ -90,10 +98,16 @@ func (p *regionsText) end() error {
 		summary += "; stopped early"
 	}
 	p.in.field("listed", summary)
+	if p.visits != nil {
+		p.in.field("points", describe.Points(p.visits, "region", "regions"), describe.Share(p.covered, p.visits.Points)+" of them are in those listed")
+	}
 	p.in.field("unreachable", regionsSpans(p.spans)...)
 	p.in.field("domain", p.src.Spec().Summary)
-	if p.listed > 0 {
-		p.in.field("note", "Rules and formulas are rounded for reading. Ranges and bounds are rounded outward, inner boxes inward.")
+	const boxes = " Ranges and bounds are rounded outward, inner boxes inward."
+	if isSimplified(p.src) {
+		p.in.field("note", describe.NotTheNetwork, describe.Precision(p.src.Tree())+boxes)
+	} else if p.listed > 0 {
+		p.in.field("note", "Rules and formulas are rounded for reading."+boxes)
 	}
 	p.in.field("time", fmt.Sprintf("%.3f s", time.Since(p.started).Seconds()))
 	return nil

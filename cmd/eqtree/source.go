@@ -73,10 +73,15 @@ func (in *invocation) hasSourceFlags() (given bool) {
 	return given
 }
 
-// isSimplified reports whether a policy is a simplified tree.
-func isSimplified(src *eqtree.Policy) bool {
-	return src.Tree() != nil && src.Tree().Simplified() != nil
+// simplificationOf returns nil unless a policy is a simplified tree.
+func simplificationOf(src *eqtree.Policy) *tree.Simplification {
+	if src.Tree() == nil {
+		return nil
+	}
+	return src.Tree().Simplified()
 }
+
+func isSimplified(src *eqtree.Policy) bool { return simplificationOf(src) != nil }
 
 // bookOf returns the words for a policy's rules. Digits, if positive, replaces the default.
 func bookOf(src *eqtree.Policy, digits int) *notation.Book {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
@@ -17,8 +18,9 @@ import (
 	"eqtree/tree"
 )
 
-// Ending returns a network whose final step, scale and offset follow the tree's formulas.
-func Ending(t *tree.Tree) *network.Network {
+// Source returns the network that a tree equals or approximates. Its final step follows
+// the formulas.
+func Source(t *tree.Tree) *network.Network {
 	if s := t.Simplified(); s != nil {
 		return s.Source
 	}
@@ -28,7 +30,7 @@ func Ending(t *tree.Tree) *network.Network {
 // Book returns the book for a tree under a spec. A simplified tree's rounds nothing.
 // Digits, if positive, replaces the default.
 func Book(t *tree.Tree, spec *invariants.Spec, digits int) *notation.Book {
-	book := notation.New(spec, Ending(t))
+	book := notation.New(spec, Source(t))
 	if s := t.Simplified(); s != nil {
 		book.Digits, book.Verbatim, book.Lower, book.Upper = display.MaxDigits, true, s.Lower, s.Upper
 	} else if digits > 0 {
@@ -136,6 +138,9 @@ func New(t *tree.Tree, visits *tree.Visits, visitedOnly bool) (*Tree, error) {
 	return d, nil
 }
 
+// Own returns a tree with only the visits that it holds.
+func Own(t *tree.Tree) *Tree { return &Tree{Tree: t, Visits: t.Visits()} }
+
 // ErrNoPoints says that there is nothing to tell the visited nodes by.
 var ErrNoPoints = errors.New("--visited needs recorded points; add --points FILE")
 
@@ -153,6 +158,17 @@ func (t *Tree) Notes(at *tree.Cursor) (notes []string) {
 	return notes
 }
 
+// Label is Notes in short, for a leaf on a map. It leaves out a share of nothing.
+func (t *Tree) Label(at *tree.Cursor) (lines []string) {
+	if t.Visits != nil && t.Visits.At(at.Path()) > 0 {
+		lines = append(lines, Share(t.Visits.At(at.Path()), t.Visits.Points))
+	}
+	if t.Simplified() != nil {
+		lines = append(lines, "error ≤ "+display.Float(at.Fidelity().Bound))
+	}
+	return lines
+}
+
 // Heading returns the lines that open a view of the tree.
 func (t *Tree) Heading() []string {
 	size := fmt.Sprintf("%s, depth %d. %s", display.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), Precision(t.Tree))
@@ -164,6 +180,15 @@ func (t *Tree) Heading() []string {
 		lines = append(lines, fact[0]+": "+fact[1])
 	}
 	return lines
+}
+
+// Prose returns the Facts as one paragraph.
+func (t *Tree) Prose() string {
+	var sentences []string
+	for _, fact := range t.Facts() {
+		sentences = append(sentences, fact[0]+": "+fact[1]+".")
+	}
+	return strings.Join(sentences, " ")
 }
 
 // NotTheNetwork opens every view of a simplified tree.
@@ -219,9 +244,9 @@ func SummarizeLeaf(f tree.Fidelity) *Summary {
 	return &Summary{Bound: &f.Bound, Seen: f.Seen}
 }
 
-// An EndingJSON is what follows a tree's formulas. JSON has no infinity, so the largest
+// An Ending is what follows a tree's formulas. JSON has no infinity, so the largest
 // float stands for a missing limit.
-type EndingJSON struct {
+type Ending struct {
 	Final  network.Final `json:"final"`
 	Scale  []float64     `json:"scale,omitempty"`
 	Offset []float64     `json:"offset,omitempty"`
@@ -230,11 +255,11 @@ type EndingJSON struct {
 }
 
 // EndingOf returns the ending of a tree, or of net if that is nil.
-func EndingOf(t *tree.Tree, net *network.Network) EndingJSON {
+func EndingOf(t *tree.Tree, net *network.Network) Ending {
 	if t != nil {
-		net = Ending(t)
+		net = Source(t)
 	}
-	e := EndingJSON{Final: net.Final, Scale: net.Scale, Offset: net.Offset}
+	e := Ending{Final: net.Final, Scale: net.Scale, Offset: net.Offset}
 	if t != nil && t.Simplified() != nil {
 		for i, lower := range t.Simplified().Lower {
 			e.Lower, e.Upper = append(e.Lower, max(lower, -math.MaxFloat64)), append(e.Upper, min(t.Simplified().Upper[i], math.MaxFloat64))

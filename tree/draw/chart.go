@@ -10,22 +10,24 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/stream"
 	"eqtree/internal/style"
-	"eqtree/network"
 	"eqtree/tree/draw/internal/slice"
 )
 
 // A chart is what one figure shows: a slice as a map, a curve or a surface.
 // Its slice has at least one piece.
 type chart struct {
-	Network *network.Network
-	View    *slice.View
-	Slice   *slice.Slice
-	Output  int
-	Points  []slice.Vertex // in the window
-	Title   string
-	Notes   []string
+	Ending describe.Ending
+	View   *slice.View
+	Slice  *slice.Slice
+	Output int
+	Points []slice.Vertex // in the window
+	Title  string
+	Notes  []string
+	// VisitedOnly says that the regions without a recorded point have no pieces.
+	VisitedOnly bool
 	// Surface draws the output over two axes, from these angles in degrees.
 	Surface            bool
 	Azimuth, Elevation float64

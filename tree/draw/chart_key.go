@@ -53,6 +53,12 @@ func (f *figure) key() (rows [][]keyEntry) {
 	if f.excludes() {
 		entries = append(entries, keyEntry{"excluded by the invariants", func(box vg.Rectangle) { f.hatch(within(box), 3) }})
 	}
+	if f.VisitedOnly && !f.Surface {
+		entries = append(entries, keyEntry{"regions without a recorded point", func(box vg.Rectangle) {
+			f.fill(style.Gray(unvisitedGray), box.Path())
+			f.stroke(style.Gray(faintGray), 0.4, box.Path())
+		}})
+	}
 	if len(f.Points) > 0 {
 		entries = append(entries, keyEntry{display.Count(len(f.Points), "recorded point", "recorded points"), func(box vg.Rectangle) {
 			f.mark(within(box)(slice.Vertex{U: 0.5, V: 0.5}))

@@ -54,6 +54,9 @@ func (f *figure) drawMap() {
 	if f.excludes() {
 		f.hatch(project, 45)
 	}
+	for i := 0; f.VisitedOnly && i < len(f.Slice.Inside); i++ {
+		f.paint(style.Gray(unvisitedGray), project.outline(f.Slice.Inside[i]))
+	}
 	if curve {
 		f.drawCurve(project)
 	} else {
@@ -86,7 +89,7 @@ func (f *figure) drawRegions(project projection) {
 			}
 		})
 		borders = append(borders, project.borders(piece.Shape)...)
-		if piece.Thin() && f.Slice.Samples == 0 {
+		if piece.Thin() && f.Slice.Samples == 0 || f.VisitedOnly { // a blank neighbour draws no border
 			dots = append(dots, project.outline(piece.Shape)...)
 		}
 	}
@@ -104,6 +107,33 @@ func (f *figure) drawRegions(project projection) {
 	ink, width := f.borderInk()
 	f.stroke(ink, width, append(borders, dots...))
 	f.markPoints(project)
+	for _, piece := range f.Slice.Pieces {
+		if piece.Notes != nil && f.ctx.Err() == nil {
+			f.labelRegion(project, piece)
+		}
+	}
+}
+
+// labelRegion writes a piece's notes at its centre, if they hide little of it.
+func (f *figure) labelRegion(project projection, piece slice.Piece) {
+	const size, spacing = 8, 9
+	half := vg.Point{Y: spacing*vg.Length(len(piece.Notes))/2 + 1}
+	for _, note := range piece.Notes {
+		half.X = max(half.X, f.sized(size).Width(note)/2+2)
+	}
+	center, origin := piece.Center(), project(slice.Vertex{})
+	whole := project(slice.Vertex{U: 1, V: 1}).Sub(origin)
+	across, up := float64(half.X/whole.X), float64(half.Y/whole.Y)
+	for _, corner := range (slice.Shape{{U: -across}, {U: across}, {V: -up}, {V: up}}) {
+		if !piece.Covers(slice.Vertex{U: center.U + corner.U, V: center.V + corner.V}) {
+			return
+		}
+	}
+	at := project(center)
+	f.fill(color.NRGBA{255, 255, 255, 225}, vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}.Path())
+	for i, note := range piece.Notes {
+		f.write(vg.Point{X: at.X, Y: at.Y + half.Y - 1 - spacing*(vg.Length(i)+0.5)}, label{text: note, size: size, align: 0.5})
+	}
 }
 
 // drawCurve draws the output over one axis, on the stripes of the regions.

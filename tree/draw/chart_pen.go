@@ -20,9 +20,10 @@ const (
 
 // The grays of a figure.
 const (
-	inkGray   = 34
-	faintGray = 90
-	hatchGray = 185
+	inkGray       = 34
+	faintGray     = 90
+	hatchGray     = 185
+	unvisitedGray = 238
 )
 
 // A pen draws on a canvas.

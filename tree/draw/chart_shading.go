@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"math"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/style"
 	"eqtree/network"
 	"eqtree/tree/draw/internal/slice"
@@ -23,15 +24,15 @@ const (
 // border between two colours is straight within a piece.
 type shading struct {
 	scale
-	net    *network.Network
+	ending describe.Ending
 	output int
 	levels []float64 // the heights at which the colour changes, ascending
 }
 
 func newShading(ctx context.Context, c *chart) (*shading, error) {
-	v := &shading{net: c.Network, output: c.Output}
+	v := &shading{ending: c.Ending, output: c.Output}
 	if c.Slice.Samples > 0 { // its pieces hold only the finished output
-		v.net, v.output = &network.Network{Final: network.None}, 0
+		v.output = 0
 	}
 	if actions := c.View.Spec.Actions; actions != nil {
 		v.scale = scale{name: "action", lower: -0.4, upper: float64(len(actions)) - 0.6, actions: actions}
@@ -43,7 +44,7 @@ func newShading(ctx context.Context, c *chart) (*shading, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		v.tiles(piece.Shape, v.net.Final == network.Softmax, func(tile slice.Shape) {
+		v.tiles(piece.Shape, v.ending.Final == network.Softmax, func(tile slice.Shape) {
 			for _, p := range tile {
 				height := v.height(piece, p)
 				low, high = min(low, height), max(high, height)
@@ -82,7 +83,7 @@ func (v *shading) height(piece slice.Piece, p slice.Vertex) float64 {
 		return float64(piece.Action)
 	}
 	height := piece.Outputs[v.output].At(p)
-	if v.net.Final != network.Softmax {
+	if v.ending.Final != network.Softmax {
 		return height
 	}
 	sum := 0.0
@@ -93,15 +94,18 @@ func (v *shading) height(piece slice.Piece, p slice.Vertex) float64 {
 }
 
 func (v *shading) finish(height float64) float64 {
-	one := network.Network{Final: v.net.Final}
+	one := network.Network{Final: v.ending.Final}
 	if one.Final == network.Softmax {
 		one.Final = network.None
 	}
-	if v.net.Scale != nil {
-		one.Scale, one.Offset = v.net.Scale[v.output:v.output+1], v.net.Offset[v.output:v.output+1]
+	if v.ending.Scale != nil {
+		one.Scale, one.Offset = v.ending.Scale[v.output:v.output+1], v.ending.Offset[v.output:v.output+1]
 	}
 	value := [1]float64{height}
 	one.Finish(value[:])
+	if v.ending.Lower != nil {
+		return min(max(value[0], v.ending.Lower[v.output]), v.ending.Upper[v.output])
+	}
 	return value[0]
 }
 
@@ -125,7 +129,7 @@ func (v *shading) tiles(shape slice.Shape, cut bool, visit func(slice.Shape)) {
 
 // facets cuts a piece into parts of one colour, and if asked into small ones.
 func (v *shading) facets(piece slice.Piece, small bool, visit func(slice.Shape, color.NRGBA)) {
-	v.tiles(piece.Shape, small || v.net.Final == network.Softmax, func(tile slice.Shape) {
+	v.tiles(piece.Shape, small || v.ending.Final == network.Softmax, func(tile slice.Shape) {
 		if v.actions != nil {
 			visit(tile, style.Action(piece.Action, len(v.actions)))
 			return

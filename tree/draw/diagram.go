@@ -2,11 +2,14 @@ package draw
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image/color"
 	"io"
-	"strconv"
+	"slices"
+	"strings"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
@@ -22,6 +25,10 @@ type DiagramOptions struct {
 	ShowPruned bool
 	// Digits is the least number of significant digits.
 	Digits int
+	// Visits, counted on this tree, are shown at its leaves. Without them a simplified
+	// tree shows its own. VisitedOnly folds the subtrees that no point reaches.
+	Visits      *tree.Visits
+	VisitedOnly bool
 }
 
 // DOT writes a diagram of the tree for Graphviz.
@@ -47,14 +54,28 @@ func SVG(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions)
 const maxFullDepth = 17
 
 func newDiagram(ctx context.Context, t *tree.Tree, options DiagramOptions) (*diagram, error) {
-	if options.ShowPruned {
-		return prunedDiagram(ctx, t, options.MaxDepth, options.Digits)
+	shown, err := describe.New(t, options.Visits, options.VisitedOnly)
+	if err != nil {
+		return nil, err
 	}
-	if most := int64(1) << maxFullDepth; t.Leaves() > most && (options.MaxDepth <= 0 || options.MaxDepth > maxFullDepth) {
+	w := boxMaker{shown, describe.Book(t, t.Spec(), options.Digits), options.MaxDepth}
+	switch {
+	case options.ShowPruned && t.Simplified() != nil:
+		return nil, errors.New("--show-pruned draws the dead branches of a network, and a simplified tree has rules of its own; leave it out")
+	case options.ShowPruned && shown.Visits != nil:
+		return nil, errors.New("--show-pruned draws another tree than the one that the points go down; leave out that or --points")
+	case options.ShowPruned:
+		return w.prunedDiagram(ctx)
+	}
+	leaves := t.Leaves()
+	if options.VisitedOnly {
+		leaves = int64(len(shown.Visits.Leaves()))
+	}
+	if most := int64(1) << maxFullDepth; leaves > most && (options.MaxDepth <= 0 || options.MaxDepth > maxFullDepth) {
 		return nil, fault.NoAnswer(fmt.Errorf("the tree has %s, and a diagram holds %s; fold it with --max-depth, at most %d",
 			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves"), maxFullDepth))
 	}
-	return treeDiagram(ctx, t, options.MaxDepth, options.Digits)
+	return w.treeDiagram(ctx)
 }
 
 // boxLineLength is where the text in a box wraps, in characters.
@@ -72,6 +93,8 @@ const (
 type box struct {
 	kind            boxKind
 	lines           []string
+	notes           []string // in small print below them
+	share           float64  // of the recorded points that come here
 	fill            color.NRGBA
 	then, otherwise *box
 }
@@ -84,16 +107,9 @@ type diagram struct {
 
 // A boxMaker fills boxes with a tree's words.
 type boxMaker struct {
+	tree     *describe.Tree
 	book     *notation.Book
 	maxDepth int // zero folds nothing
-}
-
-func newBoxMaker(t *tree.Tree, maxDepth, digits int) boxMaker {
-	w := boxMaker{notation.New(t.Spec(), t.Network()), maxDepth}
-	if digits > 0 {
-		w.book.Digits = digits
-	}
-	return w
 }
 
 func (w boxMaker) folds(depth int) bool { return depth > 0 && depth == w.maxDepth }
@@ -123,21 +139,20 @@ func (w boxMaker) leaf(action int, forms [][]float64) *box {
 }
 
 // caption states the size and the domain.
-func caption(t *tree.Tree, remarks ...string) (lines []string) {
-	const width = 100
-	size := display.Count(t.Leaves(), "leaf", "leaves") + ", depth " + strconv.Itoa(t.Depth()) + ". " + notation.Rounded
-	for _, text := range append([]string{size, "Domain: " + t.Spec().Summary}, remarks...) {
+func (w boxMaker) caption(remarks ...string) (lines []string) {
+	width, heading := 100, w.tree.Heading()
+	if w.tree.Simplified() != nil {
+		width, heading = 150, []string{heading[0], w.tree.Prose()}
+	}
+	for _, text := range slices.Concat(heading, []string{"Domain: " + w.tree.Spec().Summary}, remarks) {
 		lines = append(lines, style.Wrap(style.Plain(text), width)...)
 	}
 	return lines
 }
 
-// treeDiagram returns the diagram of a tree, with the subtrees below maxDepth rules
-// folded. Zero is the default for both numbers.
-func treeDiagram(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*diagram, error) {
-	w := newBoxMaker(t, maxDepth, digits)
+func (w boxMaker) treeDiagram(ctx context.Context) (*diagram, error) {
 	var path []*box
-	for at, err := range t.Walk(ctx) {
+	for at, err := range w.tree.Walk(ctx) {
 		if err != nil {
 			return nil, err
 		}
@@ -145,6 +160,7 @@ func treeDiagram(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*diag
 		if err != nil {
 			return nil, err
 		}
+		w.annotate(b, at)
 		path = append(path[:at.Depth], b)
 		if at.Else {
 			path[at.Depth-1].otherwise = b
@@ -152,11 +168,25 @@ func treeDiagram(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*diag
 			path[at.Depth-1].then = b
 		}
 	}
-	return &diagram{path[0], caption(t)}, nil
+	return &diagram{path[0], w.caption()}, nil
 }
 
+func (w boxMaker) annotate(b *box, at *tree.Cursor) {
+	if visits := w.tree.Visits; visits != nil {
+		b.share = float64(visits.At(at.Path())) / float64(visits.Points)
+	}
+	if b.kind != ruleBox {
+		for _, note := range w.tree.Notes(at) {
+			b.notes = append(b.notes, strings.Split(strings.Replace(note, "<=", "≤", 1), ", ")...)
+		}
+	}
+}
+
+// stroke returns the width of the arrow to a box, which grows with its share of the points.
+func (b *box) stroke() float64 { return 1 + 4*b.share }
+
 func (w boxMaker) node(ctx context.Context, at *tree.Cursor) (*box, error) {
-	if !at.IsLeaf() && w.folds(at.Depth) {
+	if !at.IsLeaf() && w.folds(at.Depth) || w.tree.Folds(at.Path()) {
 		at.Skip()
 		leaves, err := at.Leaves(ctx)
 		return newBox(foldedBox, "… "+display.Count(leaves, "leaf", "leaves")), err

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"eqtree/internal/style"
@@ -25,11 +26,13 @@ func (d *diagram) writeDOT(ctx context.Context, w io.Writer) error {
 		id := count
 		count++
 		outline := [...]string{ruleBox: "filled", leafBox: "filled,rounded", foldedBox: "filled,dotted", deadBox: "filled,dashed"}[b.kind]
-		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, dotLabel(b.lines), outline, style.Hex(b.fill), b.ink())
+		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, dotLabel(slices.Concat(b.lines, b.notes)), outline, style.Hex(b.fill), b.ink())
 		for answer, child := range b.branches {
 			stroke := "solid"
 			if child.kind == deadBox {
 				stroke = "dashed"
+			} else if child.share > 0 {
+				stroke += fmt.Sprintf(", penwidth=%.1f", child.stroke())
 			}
 			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", style=%s, color=%q];\n", id, count, answer, stroke, child.ink())
 			write(child)

@@ -13,7 +13,6 @@ import (
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
-	"eqtree/tree"
 	"eqtree/tree/internal/build"
 )
 
@@ -48,11 +47,11 @@ type branch struct {
 }
 
 // prunedDiagram is treeDiagram for the tree as it is before its dead branches are dropped.
-func prunedDiagram(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*diagram, error) {
+func (w boxMaker) prunedDiagram(ctx context.Context) (*diagram, error) {
 	var root *box
-	net := t.Network()
+	t, net := w.tree, w.tree.Network()
 	x := &explainer{
-		boxMaker: newBoxMaker(t, maxDepth, digits), ctx: ctx, net: net, spec: t.Spec(),
+		boxMaker: w, ctx: ctx, net: net, spec: t.Spec(),
 		forms: pattern.NewExact(net), signs: pattern.New(pattern.Number(net).Units()), waiting: []branch{{box: &root}},
 	}
 	if err := build.Trace(ctx, net, t.Spec(), x.draw); err != nil {
@@ -62,7 +61,7 @@ func prunedDiagram(ctx context.Context, t *tree.Tree, maxDepth, digits int) (*di
 	if !x.folded && int64(x.leaves) != t.Leaves() {
 		remarks = append(remarks, "Pruning alone, shown here, leaves "+display.Count(x.leaves, "leaf", "leaves")+".")
 	}
-	return &diagram{root, caption(t, remarks...)}, x.err
+	return &diagram{root, w.caption(remarks...)}, x.err
 }
 
 // draw makes the box of an event, and reports whether it has branches.

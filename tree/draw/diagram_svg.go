@@ -15,11 +15,13 @@ import (
 
 // Lengths are in pixels.
 const (
-	boxFontSize   = 13
-	captionSize   = 12
-	boxLineHeight = 16
-	boxPadding    = 7
-	diagramMargin = 12
+	boxFontSize    = 13
+	captionSize    = 12
+	noteSize       = 11
+	noteLineHeight = 13
+	boxLineHeight  = 16
+	boxPadding     = 7
+	diagramMargin  = 12
 	// widestDiagram is how wide a tree may grow downward. A wider one grows to the right,
 	// where its long lines of text stack.
 	widestDiagram = 1300
@@ -94,7 +96,8 @@ func (s *svgWriter) size(b *box) (along, across float64) {
 	if s.ctx.Err() != nil {
 		return 0, 0
 	}
-	return s.place(boxFontSize*s.width(b.lines)+2*boxPadding, float64(boxLineHeight*len(b.lines)+boxPadding))
+	width := max(boxFontSize*s.width(b.lines), noteSize*s.width(b.notes))
+	return s.place(width+2*boxPadding, float64(boxLineHeight*len(b.lines)+noteLineHeight*len(b.notes)+boxPadding))
 }
 
 func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
@@ -120,6 +123,10 @@ func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
 	for i, line := range b.lines {
 		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" fill="%s">%s</text>`, x+width/2, y+float64(boxLineHeight*(i+1)), b.ink(), html.EscapeString(line))
 	}
+	for i, note := range b.notes {
+		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" font-size="%d" fill="#444">%s</text>`,
+			x+width/2, y+float64(boxLineHeight*len(b.lines)+noteLineHeight*(i+1)+1), noteSize, html.EscapeString(note))
+	}
 	fmt.Fprintln(s)
 }
 
@@ -132,6 +139,8 @@ func (s *svgWriter) line(b *box, places ...[2]float64) {
 	}
 	if b.kind == deadBox {
 		class = ` class="dead"`
+	} else if b.share > 0 {
+		class = fmt.Sprintf(` stroke-width="%.1f" stroke-linecap="square"`, b.stroke())
 	}
 	fmt.Fprintf(s, `<path d="M%s" stroke="%s"%s/>`, path[1:], b.ink(), class)
 }

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/style"
 	"eqtree/tree"
 )
@@ -25,7 +26,25 @@ var assets embed.FS
 // the answer at any typed point. It refuses a tree too large for a browser. The
 // title may be empty.
 func HTML(ctx context.Context, w io.Writer, t *tree.Tree, title string) error {
-	content, err := newPageData(ctx, t)
+	return Page(ctx, w, t, PageOptions{Title: title})
+}
+
+// PageOptions adjust Page. The zero value is the default.
+type PageOptions struct {
+	Title string
+	// Visits, counted on this tree, are shown at its nodes. Without them a simplified
+	// tree shows its own. With VisitedOnly, the subtrees that no point reaches start closed.
+	Visits      *tree.Visits
+	VisitedOnly bool
+}
+
+// Page is HTML with options.
+func Page(ctx context.Context, w io.Writer, t *tree.Tree, options PageOptions) error {
+	shown, err := describe.New(t, options.Visits, options.VisitedOnly)
+	if err != nil {
+		return err
+	}
+	content, err := newPageData(ctx, shown)
 	if err != nil {
 		return err
 	}
@@ -36,7 +55,7 @@ func HTML(ctx context.Context, w io.Writer, t *tree.Tree, title string) error {
 	css, script := asset("page.css"), bundle("main.js", map[string]bool{})
 	out := bufio.NewWriter(w)
 	_, err = strings.NewReplacer(
-		"{{title}}", html.EscapeString(style.Plain(cmp.Or(title, "Decision tree"))),
+		"{{title}}", html.EscapeString(style.Plain(cmp.Or(options.Title, "Decision tree"))),
 		"{{policy}}", fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(css), digest(script)),
 		"{{style}}", css,
 		"{{script}}", script,

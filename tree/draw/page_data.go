@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"eqtree/internal/circuit"
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/notation"
 	"eqtree/internal/style"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/tree"
 	"eqtree/tree/draw/internal/slice"
 	"eqtree/tree/internal/projected"
 )
@@ -23,16 +23,15 @@ import (
 // pageData is what the page's scripts read; assets/data.js describes it. Bytes become
 // base64, and hold little-endian numbers. No list is nil.
 type pageData struct {
-	Inputs      []pageInput   `json:"inputs"`
-	Axes        []int         `json:"axes"`
-	Outputs     []string      `json:"outputs"`
-	Actions     []string      `json:"actions"`
-	Final       network.Final `json:"final"`
-	Scale       []float64     `json:"scale"`
-	Offset      []float64     `json:"offset"`
-	Layers      []pageLayer   `json:"layers"`
-	Domain      pageCircuit   `json:"domain"`
-	DrawnDomain pageCircuit   `json:"drawnDomain"`
+	Inputs  []pageInput `json:"inputs"`
+	Axes    []int       `json:"axes"`
+	Outputs []string    `json:"outputs"`
+	Actions []string    `json:"actions"`
+	describe.Ending
+	Simplified  string      `json:"simplified"`
+	Layers      []pageLayer `json:"layers"`
+	Domain      pageCircuit `json:"domain"`
+	DrawnDomain pageCircuit `json:"drawnDomain"`
 	pageNodes
 	Colors     []string    `json:"colors"`
 	Notes      []string    `json:"notes"`
@@ -85,9 +84,12 @@ func each[A, B any](list []A, f func(A) B) []B {
 	return mapped
 }
 
-func newPageData(ctx context.Context, t *tree.Tree) (*pageData, error) {
+func newPageData(ctx context.Context, t *describe.Tree) (*pageData, error) {
 	spec, net := t.Spec(), t.Network()
-	d := &pageData{Final: net.Final, Scale: net.Scale, Offset: net.Offset, Invariants: display.CleanLines(spec.Text), Figures: pageFigures(t)}
+	d := &pageData{Ending: describe.EndingOf(t.Tree, nil), Invariants: display.CleanLines(spec.Text), Figures: pageFigures(t)}
+	if t.Simplified() != nil {
+		d.Simplified = describe.NotTheNetwork + " " + t.Prose()
+	}
 	if err := d.read(ctx, t); err != nil {
 		return nil, err
 	}
@@ -106,7 +108,7 @@ func newPageData(ctx context.Context, t *tree.Tree) (*pageData, error) {
 		d.Inputs = append(d.Inputs, pageInput{display.Clean(v.Name), display.Clean(v.Label), shown.Lower, shown.Upper, exact.Finite(shown.Value), v.Integer, each(shown.Stops, exact.Finite)})
 	}
 	d.Outputs, d.Actions = each(notation.OutputNames(spec), display.Clean), each(spec.Actions, display.Clean)
-	if net.Scale == nil {
+	if d.Scale == nil {
 		d.Scale, d.Offset = slices.Repeat([]float64{1}, spec.Outputs), make([]float64, spec.Outputs)
 	}
 	d.Layers = each(net.Layers, func(l network.Layer) pageLayer {
@@ -143,8 +145,21 @@ func pageColors(actions int) (hex []string) {
 	return hex
 }
 
-func pageFigures(t *tree.Tree) [][2]string {
-	net := t.Network()
+func pageCount(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
+
+func pageFigures(t *describe.Tree) [][2]string {
+	rows := [][2]string{{"Leaves", pageCount(t.Leaves())}, {"Nodes", pageCount(2*t.Leaves() - 1)}, {"Depth", strconv.Itoa(t.Depth())}}
+	if t.Simplified() == nil {
+		rows = append(rows, networkFigures(t.Network())...)
+	}
+	rows = append(append(rows, [2]string{"Final step", string(describe.Source(t.Tree).Final)}), t.Facts()...)
+	for _, text := range t.Assumed() {
+		rows = append(rows, [2]string{"Assumed", display.Clean(text)})
+	}
+	return append(rows, [2]string{"Precision", describe.Precision(t.Tree)})
+}
+
+func networkFigures(net *network.Network) [][2]string {
 	widths, units := []string{strconv.Itoa(net.Inputs())}, 0
 	for _, l := range net.Layers {
 		widths = append(widths, strconv.Itoa(l.Out))
@@ -155,20 +170,11 @@ func pageFigures(t *tree.Tree) [][2]string {
 		levels += net.Outputs() - 1
 	}
 	full := fmt.Sprintf("2^%d − 1", levels)
-	count := func(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
 	if levels <= 40 {
-		full = count(1<<levels - 1)
+		full = pageCount(1<<levels - 1)
 	}
-	rows := [][2]string{
-		{"Leaves", count(t.Leaves())},
-		{"Nodes", count(2*t.Leaves() - 1)},
+	return [][2]string{
 		{"Unpruned", full + " nodes"},
-		{"Depth", strconv.Itoa(t.Depth())},
 		{"Network", fmt.Sprintf("%s, with %s", strings.Join(widths, "-"), display.Count(units, "unit that switches", "units that switch"))},
-		{"Final step", string(net.Final)},
 	}
-	for _, text := range t.Assumed() {
-		rows = append(rows, [2]string{"Assumed", display.Clean(text)})
-	}
-	return append(rows, [2]string{"Precision", notation.Rounded})
 }

@@ -7,7 +7,9 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/tree"
@@ -26,9 +28,14 @@ type pageNodes struct {
 	// Forms has the float64 coefficients of each rule and formula.
 	Forms      []byte `json:"forms"`
 	ExactRules []int  `json:"exactRules"`
+	// Remarks has the visits and the bound of each node, but for those that have only
+	// the Usual remark. Closed lists the subtrees that start so.
+	Remarks map[int]string `json:"remarks"`
+	Usual   string         `json:"usual"`
+	Closed  []int          `json:"closed"`
 }
 
-func (n *pageNodes) read(ctx context.Context, t *tree.Tree) error {
+func (n *pageNodes) read(ctx context.Context, t *describe.Tree) error {
 	spec := t.Spec()
 	perLeaf := spec.Inputs + 1
 	if spec.Actions == nil {
@@ -39,6 +46,9 @@ func (n *pageNodes) read(ctx context.Context, t *tree.Tree) error {
 			display.Count(t.Leaves(), "leaf", "leaves"), display.Count(most, "leaf", "leaves")))
 	}
 	n.Forms, n.ExactRules = make([]byte, 0, 8*perLeaf*int(t.Leaves())), []int{}
+	if n.Remarks, n.Closed = map[int]string{}, []int{}; t.Visits != nil {
+		n.Usual = describe.Visited(0, t.Visits.Points)
+	}
 	var path []int // indices of nodes
 	for at, err := range t.Walk(ctx) {
 		if err != nil {
@@ -53,6 +63,12 @@ func (n *pageNodes) read(ctx context.Context, t *tree.Tree) error {
 			return err
 		}
 		n.add(index, at.Node, forms)
+		if remark := strings.Join(t.Notes(at), "; "); remark != n.Usual {
+			n.Remarks[index] = strings.Replace(remark, "<=", "≤", 1)
+		}
+		if sides := at.Path(); t.Folds(sides) && (at.Depth == 0 || !t.Folds(sides[:at.Depth-1])) {
+			n.Closed = append(n.Closed, index)
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/fault"
 	"eqtree/internal/style"
 	"eqtree/internal/testkit"
@@ -54,7 +55,7 @@ func (b *browser) wantAnswers(t *testing.T, built *tree.Tree, points [][]string)
 			t.Errorf("%v is %s, want %s", points[k], got.Place, place)
 		}
 		slack := 1e-14 // libraries differ in the last digits of exp
-		if built.Network().Final == network.None {
+		if describe.Source(built).Final == network.None {
 			slack = 0
 		}
 		for i, value := range want.Outputs {
@@ -89,6 +90,7 @@ func TestPage(t *testing.T) {
 	}{
 		{"close rules", testCloseRules}, {"undecided", testUndecided}, {"map", testMapColors},
 		{"links", testLinks}, {"sliders", testSliders}, {"text stays text", testPageText},
+		{"simplified", testSimplifiedPage}, {"visits", testPageVisits},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(b, t) })
 	}

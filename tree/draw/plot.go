@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/expr"
 	"eqtree/invariants"
@@ -24,8 +25,11 @@ type PlotOptions struct {
 	Title  string
 	Axes   []int // one or two inputs
 	Output int   // the one to show, unless the leaves are actions
-	// Points are drawn on top, projected onto the axes.
+	// Points are drawn on top, projected onto the axes. A map also tells each region's
+	// share of them, unless it is a model's slice, whose regions are its own.
 	Points [][]float64
+	// VisitedOnly leaves blank the regions that no point reaches.
+	VisitedOnly bool
 	// Surface draws the output in three dimensions. It is seen from Azimuth and
 	// Elevation, in degrees, or from a default place if Elevation is zero.
 	Surface            bool
@@ -56,7 +60,7 @@ func PlotTree(ctx context.Context, w io.Writer, t *tree.Tree, spec *invariants.S
 	if err != nil {
 		return nil, err
 	}
-	return options.plot(ctx, w, t, view)
+	return options.plot(ctx, w, t, view, true)
 }
 
 // PlotModel builds the tree of the slice alone, and draws it. A curved network has no
@@ -68,6 +72,10 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 	view, err := options.view(ctx, model.Network, spec)
 	if err != nil {
 		return nil, err
+	}
+	whole := !slices.ContainsFunc(view.Others(), func(input int) bool { return len(view.Inputs[input].Stops) != 1 })
+	if options.VisitedOnly && (!whole || model.Network.Curved != nil) {
+		return nil, errors.New("--visited needs the regions of the whole domain; plot a tree, or a piecewise-linear model with two inputs that vary")
 	}
 	narrowed := view.Narrowed()
 	if point, err := solver.Solve(ctx, narrowed, narrowed.Domain()); err != nil {
@@ -82,7 +90,7 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 	if err != nil {
 		return nil, err
 	}
-	return options.plot(ctx, w, t, view)
+	return options.plot(ctx, w, t, view, whole)
 }
 
 func (o *PlotOptions) validate(spec *invariants.Spec) error {
@@ -111,12 +119,35 @@ func (o *PlotOptions) view(ctx context.Context, net *network.Network, spec *inva
 	return slice.ChooseView(ctx, spec, net, o.Axes, o.Points)
 }
 
-func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view *slice.View) (*Plotted, error) {
-	s, err := slice.New(ctx, t, view.Domain, view.Window())
+// plot counts the points only on a whole tree, and not on that of a slice.
+func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view *slice.View, whole bool) (*Plotted, error) {
+	var visits *tree.Visits
+	var err error
+	if whole && o.Points != nil {
+		decimals := each(o.Points, func(point []float64) []string { return each(point, display.Float) })
+		if visits, err = t.Evaluator(nil).Visits(ctx, decimals); err != nil {
+			return nil, err
+		}
+	}
+	shown, err := describe.New(t, visits, o.VisitedOnly)
 	if err != nil {
 		return nil, err
 	}
-	return o.draw(ctx, w, t.Network(), view, s, display.Count(s.Leaves, "region", "regions")+where(view))
+	s, err := slice.New(ctx, shown, view.Domain, view.Window())
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Pieces) == 0 && len(s.Inside) > 0 && o.VisitedOnly {
+		return nil, fmt.Errorf("no recorded point reaches a region of the picture%s; choose another slice with --fix, or leave out --visited", where(view))
+	}
+	notes := []string{display.Count(s.Leaves, "region", "regions") + where(view)}
+	if t.Simplified() != nil {
+		notes[0] = describe.NotTheNetwork + " " + notes[0]
+	}
+	if facts := shown.Prose(); facts != "" {
+		notes = append(notes, facts)
+	}
+	return o.draw(ctx, w, &chart{Ending: describe.EndingOf(t, nil), View: view, Slice: s, Notes: notes})
 }
 
 func (o *PlotOptions) plotSamples(ctx context.Context, w io.Writer, net *network.Network, view *slice.View) (*Plotted, error) {
@@ -134,21 +165,20 @@ func (o *PlotOptions) plotSamples(ctx context.Context, w io.Writer, net *network
 	if s.Undefined > 0 {
 		notes = append(notes, "The network is undefined or overflows at "+display.Count(s.Undefined, "sample", "samples")+", and is not drawn there.")
 	}
-	return o.draw(ctx, w, net, view, s, notes...)
+	return o.draw(ctx, w, &chart{Ending: describe.Ending{Final: network.None}, View: view, Slice: s, Notes: notes})
 }
 
-func (o *PlotOptions) draw(ctx context.Context, w io.Writer, net *network.Network, view *slice.View, s *slice.Slice, notes ...string) (*Plotted, error) {
+func (o *PlotOptions) draw(ctx context.Context, w io.Writer, c *chart) (*Plotted, error) {
+	view, s := c.View, c.Slice
 	if len(s.Pieces) == 0 {
 		return nil, emptySlice(view)
 	}
-	c := &chart{
-		Network: net, View: view, Slice: s, Output: o.Output, Points: s.Visible(o.Points), Title: o.Title,
-		Surface: o.Surface && len(view.Axes) == 2, Azimuth: o.Azimuth, Elevation: o.Elevation,
-	}
+	c.Output, c.Points, c.Title, c.VisitedOnly = o.Output, s.Visible(o.Points), o.Title, o.VisitedOnly
+	c.Surface, c.Azimuth, c.Elevation = o.Surface && len(view.Axes) == 2, o.Azimuth, o.Elevation
 	if c.Elevation == 0 {
 		c.Azimuth, c.Elevation = 30, 28
 	}
-	c.Notes = append(notes, view.Caveats(view.Axes)...)
+	c.Notes = append(c.Notes, view.Caveats(view.Axes)...)
 	plotted := &Plotted{view.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points), s.Samples, s.Undefined}
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper

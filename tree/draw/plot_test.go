@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"eqtree/internal/style"
+	"eqtree/internal/describe"
 	"eqtree/internal/testkit"
 	"eqtree/network"
 	"eqtree/tree"
@@ -52,7 +53,7 @@ func TestRegionsAgreeWithEval(t *testing.T) {
 	for _, e := range examples() {
 		built := build(t, e.net, e.spec)
 		f := must(slice.ChooseView(t.Context(), built.Spec(), e.net, nil, nil))
-		s := must(slice.New(t.Context(), built, f.Domain, f.Window()))
+		s := must(slice.New(t.Context(), describe.Own(built), f.Domain, f.Window()))
 		compareWithEval(t, e.name, f, s, built.Evaluator(nil), 300, func(point []float64, vertex slice.Vertex, piece slice.Piece, want tree.Answer) {
 			got := make([]float64, len(piece.Outputs))
 			for i, output := range piece.Outputs {

@@ -5,6 +5,7 @@ package export
 import (
 	"encoding/json"
 
+	"eqtree/internal/describe"
 	"eqtree/tree"
 )
 
@@ -26,4 +27,21 @@ type Options struct {
 	// tree shows its own. VisitedOnly folds the subtrees that no point reaches.
 	Visits      *tree.Visits
 	VisitedOnly bool
+}
+
+// relation is what a tree does to its network.
+func relation(t *tree.Tree) string {
+	if t.Simplified() != nil {
+		return "approximates"
+	}
+	return "equals"
+}
+
+// claims returns the lines of a comment on a simplified tree.
+func claims(t *tree.Tree) []string {
+	lines := []string{describe.NotTheNetwork}
+	for _, claim := range describe.Claims(t.Simplified()) {
+		lines = append(lines, claim[0]+": "+claim[1]+".")
+	}
+	return lines
 }

@@ -59,7 +59,7 @@ func (p *jsonPrinter) head(t *tree.Tree, metadata json.RawMessage) error {
 		Outputs []string `json:"outputs"`
 		Actions []string `json:"actions,omitempty"`
 		Domain  string   `json:"domain"`
-		describe.EndingJSON
+		describe.Ending
 		Leaves int64 `json:"leaves"`
 		Depth  int   `json:"depth"`
 		*describe.Summary

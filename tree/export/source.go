@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/network"
@@ -19,7 +20,8 @@ import (
 // C writes the tree as one C99 file that allocates nothing. The code tells whether
 // a point is inside the domain, outside or undecided. It answers from the tree
 // inside, and from the embedded network elsewhere and within rounding of a rule.
-// It reads Name, the prefix of the file's public identifiers.
+// A simplified tree has no network there: it answers everywhere, and decides a close
+// rule exactly. It reads Name, the prefix of the file's public identifiers.
 func C(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error {
 	return writeCode(ctx, w, t, languageC, options.Name)
 }
@@ -56,6 +58,8 @@ type program struct {
 	Grid            *grid
 	Rules, Root     int
 	Margin          float64
+	Relation        string
+	Simplified      *simplifiedProgram // or nil
 }
 
 // writeCode writes t in a language, under a name that is "policy" if empty.
@@ -69,11 +73,16 @@ func writeCode(ctx context.Context, w io.Writer, t *tree.Tree, target language, 
 		return err
 	}
 	p := newProgram(t, tab, target, name)
-	if p.Domain, err = domaintable.Compile(ctx, t.Spec(), p.Net); err != nil {
+	if p.Domain, err = domaintable.Compile(ctx, t.Spec(), t.Network()); err != nil {
 		return err
 	}
-	if p.Grid = newGrid(ctx, tab, p.Domain.Lower, p.Domain.Upper); ctx.Err() != nil {
-		return ctx.Err()
+	if t.Simplified() != nil { // it answers outside the box too, where a grid has no cell
+		p.Simplified, err = newSimplifiedProgram(ctx, t)
+	} else {
+		p.Grid = newGrid(ctx, tab, p.Domain.Lower, p.Domain.Upper)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return err
 	}
 	out := &tablePrinter{ctx: ctx, out: bufio.NewWriterSize(w, 1<<16), literal: target.literalTables}
 	source, err := template.New(target.template).Funcs(template.FuncMap{
@@ -96,12 +105,12 @@ func writeCode(ctx context.Context, w io.Writer, t *tree.Tree, target language, 
 }
 
 func newProgram(t *tree.Tree, tab *tables, target language, name string) *program {
-	spec, net := t.Spec(), t.Network()
+	spec, net := t.Spec(), describe.Source(t)
 	p := &program{
 		Name: name, Inputs: net.Inputs(), Outputs: net.Outputs(), Net: net, Argmax: net.Final == network.Argmax,
 		Groups:  []group{target.group("input", notation.InputNames(spec))},
 		Summary: display.Count(t.Leaves(), "leaf", "leaves"),
-		Rules:   len(tab.children), Root: tab.root, Margin: tab.margin(),
+		Rules:   len(tab.children), Root: tab.root, Margin: tab.margin(), Relation: relation(t),
 	}
 	if p.Argmax {
 		p.Groups = append(p.Groups, target.group("action", spec.Actions))

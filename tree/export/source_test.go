@@ -219,6 +219,10 @@ func (s *codeSubject) judge(k int, got codeReply, want tree.Answer) error {
 		return errors.New("wrong domain")
 	case got.domain == undecided && k < s.typed:
 		return errors.New("undecided")
+	case s.tree.Simplified() != nil:
+		if got.fromTree == slices.ContainsFunc(s.points[k], func(v float64) bool { return v-v != 0 }) {
+			return errors.New("a simplified tree answers just the finite points")
+		}
 	case got.fromTree && got.domain != inside:
 		return errors.New("the tree answered off its domain")
 	}

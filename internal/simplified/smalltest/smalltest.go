@@ -19,6 +19,7 @@ import (
 	"eqtree/internal/testkit"
 	"eqtree/internal/treefile"
 	"eqtree/network"
+	"eqtree/tree"
 )
 
 // A Case is a tree with the network that it stands for.
@@ -40,6 +41,16 @@ func (c Case) Bytes(t testing.TB) []byte {
 		t.Fatal(err)
 	}
 	return data.Bytes()
+}
+
+// Open returns the tree as a reader of its file sees it.
+func (c Case) Open(t testing.TB) *tree.Tree {
+	t.Helper()
+	opened, err := tree.FromBytes(c.Bytes(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return opened
 }
 
 // File writes the tree to a temporary folder, and returns its path.

@@ -2,11 +2,12 @@
 //
 // The tree's coefficients are rounded here, so they only explain. The outputs
 // come from the network, without rounding, and on the domain the two are equal.
+// A simplified tree answers itself: its coefficients are the shortest decimals of their floats.
 
 import { data, finishOne, hasActions, layers, normalize } from "./data.js";
 import { decide, FALSE, TRUE } from "./domain.js";
-import { fromFloats, magnitude, toFloat } from "./exact.js";
-import { childrenOf, formOf, isLeaf } from "./tree.js";
+import { fromFloats, magnitude, overOneDenominator, parseDecimal, toFloat } from "./exact.js";
+import { actionOf, childrenOf, formOf, isLeaf } from "./tree.js";
 
 /** @import { Term } from "./data.js" */
 /** @import { Exact } from "./exact.js" */
@@ -78,10 +79,35 @@ function descend(point) {
 }
 
 /**
+ * Returns the value of a simplified tree's form, as a numerator and a denominator.
+ * @param {Float64Array} form
+ * @param {Exact} point
+ * @returns {[bigint, bigint]}
+ */
+function decimalValue(form, point) {
+  const { numerators, denominator } = overOneDenominator(Array.from(form).flatMap((c) => parseDecimal(`${c}`) ?? []), 10n);
+  return [numerators.reduce((sum, w, i) => sum + w * (point.numerators[i] ?? point.denominator), 0n), denominator * point.denominator];
+}
+
+/**
+ * @param {Exact} point
+ * @returns {Answer}
+ */
+function simplifiedAnswerAt(point) {
+  let node = 0;
+  while (!isLeaf(node)) node = childrenOf(node)[decimalValue(formOf(node), point)[0] > 0n ? 0 : 1];
+  const outputs = hasActions
+    ? [actionOf(node)]
+    : normalize(data.outputs.map((_, i) => toFloat(...decimalValue(formOf(node, i), point)))).map(finishOne);
+  return { outputs, place: placeOf(point, { numerators: [], denominator: 1n }), node };
+}
+
+/**
  * @param {Exact} point
  * @returns {Answer}
  */
 export function answerAt(point) {
+  if (data.simplified) return simplifiedAnswerAt(point);
   const raw = rawOutputs(point);
   const scores = raw.numerators;
   const outputs = hasActions

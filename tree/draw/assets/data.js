@@ -31,12 +31,18 @@
  * @property {string} final
  * @property {number[]} scale
  * @property {number[]} offset
- * @property {{weights: string, bias: string, slopes: string}[]} layers
+ * @property {number[]} [lower] - with upper, clips the outputs last of all
+ * @property {number[]} [upper]
+ * @property {string} simplified - what a simplified tree claims; empty for an exact one
+ * @property {{weights: string, bias: string, slopes: string}[]} layers - none for a simplified tree
  * @property {Circuit} domain - for typed points
  * @property {Circuit} drawnDomain - the same without maxima
  * @property {string} links
  * @property {string} forms
  * @property {number[]} exactRules - rules whose coefficients were not rounded
+ * @property {Record<number, string | undefined>} remarks - on the visits and the bound of a node
+ * @property {string} usual - the remark of any other node
+ * @property {number[]} closed - subtrees that no recorded point reaches, if they start closed
  * @property {string[]} colors - one per action, or the steps of the scale
  * @property {string[]} notes
  * @property {string} invariants
@@ -64,14 +70,15 @@ export const layers = data.layers.map((layer) => ({
 }));
 
 /**
- * Applies a tanh or sigmoid, then the scale and offset, to one output.
+ * Applies a tanh or sigmoid, then the scale, the offset and the clip, to one output.
  * @param {number} value
  * @param {number} output
  */
 export function finishOne(value, output) {
   if (data.final === "tanh") value = Math.tanh(value);
   if (data.final === "sigmoid") value = 1 / (1 + Math.exp(-value));
-  return data.scale[output] * value + data.offset[output];
+  value = data.scale[output] * value + data.offset[output];
+  return Math.min(Math.max(value, data.lower?.[output] ?? -Infinity), data.upper?.[output] ?? Infinity);
 }
 
 /**

@@ -1,4 +1,5 @@
-// Rules and formulas in words, as eqtree prints them. Numbers are rounded.
+// Rules and formulas in words, as eqtree prints them. Numbers are rounded, but for
+// those of a simplified tree.
 
 import { data, hasActions } from "./data.js";
 import { actionOf, formOf, isLeaf } from "./tree.js";
@@ -27,6 +28,7 @@ export function inputTitle(input) {
  * @param {number} digits
  */
 function coefficientText(value, digits) {
+  if (data.simplified) return numberText(value, floatDigits);
   /** @param {string} text */
   const misleads = (text) => text.includes("00e") && Number(text) !== value;
   while (digits < floatDigits && misleads(value.toExponential(digits - 1))) digits++;
@@ -68,7 +70,12 @@ function swaysOf(form) {
 export function ruleText(node, holds) {
   const form = formOf(node);
   const { sways, digits } = swaysOf(form);
-  const pivot = sways.indexOf(Math.max(...sways));
+  // Solving for an input changes no digit if its coefficient is 1 or -1.
+  const pulls = sways.map((sway, i) => (data.simplified && Math.abs(form[i]) !== 1 ? -1 : sway));
+  const pivot = pulls.indexOf(Math.max(...pulls));
+  if (pulls[pivot] < 0) {
+    return `${sumText(form.subarray(0, -1), inputNames, digits)} ${holds ? ">" : "≤"} ${coefficientText(-form[sways.length], digits)}`;
+  }
   const rest = form.map((c, i) => (i === pivot ? 0 : -c / form[pivot]));
   if (!form[pivot] || !rest.every(Number.isFinite)) return `${sumText(form, inputNames, digits)} ${holds ? ">" : "≤"} 0`;
   const relation = (holds ? "><" : "≤≥")[form[pivot] > 0 ? 0 : 1];
@@ -82,9 +89,11 @@ export function ruleText(node, holds) {
 export function formulaText(leaf, output) {
   const [form, name] = [formOf(leaf, output), data.outputs[output]];
   const raw = sumText(form, inputNames, swaysOf(form).digits);
-  if (data.final === "none") return `${name} = ${raw}`;
   if (data.final === "softmax") return `raw(${name}) = ${raw}`;
-  return `${name} = ${sumText([data.scale[output], data.offset[output]], [`${data.final}(${raw})`], defaultDigits)}`;
+  const value = data.final === "none" ? raw : sumText([data.scale[output], data.offset[output]], [`${data.final}(${raw})`], defaultDigits);
+  const limits = [data.lower, data.upper].flatMap((ends) => ends?.[output] ?? []);
+  const texts = limits.map((end) => coefficientText(end, defaultDigits).replace(`${Number.MAX_VALUE}`, "inf"));
+  return `${name} = ${limits.length > 0 ? `clip(${value}, ${texts.join(", ")})` : value}`;
 }
 
 /** @param {number} node */

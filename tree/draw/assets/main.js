@@ -92,7 +92,7 @@ function explainPoint(event) {
   const moved = typedPoint.some((value, i) => !cutting.axes.includes(i) && value !== cutting.values[i]);
   if (moved && typedPoint.every(Number.isFinite)) setSliders([...typedPoint]);
   placeMarker();
-  selectNode(answer.place === "outside" ? 0 : answer.node);
+  selectNode(answer.place === "outside" && !data.simplified ? 0 : answer.node);
   picture.showChosen();
 }
 

@@ -3,11 +3,13 @@
 import { data, hasActions } from "./data.js";
 import { byId, element, swatch } from "./dom.js";
 import { countText, summaryOf } from "./display.js";
-import { actionOf, childrenOf, isLeaf, leavesOf, pathTo } from "./tree.js";
+import { actionOf, childrenOf, isLeaf, leavesOf, pathTo, remarkOf } from "./tree.js";
 
 // A tree of up to so many leaves starts open, and a larger one down to that depth.
 const openLeaves = 64;
 const openDepth = 3;
+
+const startsClosed = new Set(data.closed);
 
 export class Outline {
   #list = byId("outline");
@@ -39,7 +41,8 @@ export class Outline {
   /** @param {number} node */
   #isOpen(node, depth = pathTo(node).length) {
     if (isLeaf(node)) return false;
-    return this.#toggled.get(node) ?? (this.#revealed.has(node) || depth < openDepth || leavesOf(0) <= openLeaves);
+    const startsOpen = !startsClosed.has(node) && (depth < openDepth || leavesOf(0) <= openLeaves);
+    return this.#toggled.get(node) ?? (this.#revealed.has(node) || startsOpen);
   }
 
   /**
@@ -102,9 +105,9 @@ export class Outline {
     row.style.paddingLeft = `${10 * depth}px`;
     if (isLeaf(node) && hasActions) row.append(swatch(data.colors[actionOf(node)]));
     row.append(element("span", { className: isLeaf(node) ? "leaf" : "" }, summaryOf(node)));
-    if (isLeaf(node)) return row;
-    row.ariaExpanded = `${open}`;
-    if (!open) row.append(element("span", { className: "keyword" }, ` ${countText(leavesOf(node))} leaves`));
+    if (!isLeaf(node)) row.ariaExpanded = `${open}`;
+    if (!open && !isLeaf(node)) row.append(element("span", { className: "keyword" }, ` ${countText(leavesOf(node))} leaves`));
+    if (!open && remarkOf(node)) row.append(element("span", { className: "keyword" }, ` (${remarkOf(node)})`));
     return row;
   }
 }

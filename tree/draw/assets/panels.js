@@ -4,7 +4,7 @@ import { data, hasActions } from "./data.js";
 import { byId, element, swatch } from "./dom.js";
 import { countText, formulaText, numberText, ruleText } from "./display.js";
 import { rangeOf } from "./slice.js";
-import { actionOf, contains, isLeaf, leavesOf, pathTo } from "./tree.js";
+import { actionOf, contains, isLeaf, leavesOf, pathTo, remarkOf } from "./tree.js";
 
 /** @import { Answer } from "./answer.js" */
 /** @import { Picture } from "./picture.js" */
@@ -29,6 +29,7 @@ export function showLegend({ scale: { name, range }, pieces, excludes }) {
 
 /** @param {Answer} answer */
 function explanation({ place, node }) {
+  if (place === "outside" && data.simplified) return "Outside the domain. This is the tree's answer, and no bound on its error is proved here.";
   if (place === "outside") return "Outside the domain. The tree says nothing here, so this is the network's own answer.";
   const where = place === "inside" ? "Inside the domain." : "Undecided: it takes a solver to tell whether this is inside the domain.";
   return isLeaf(node) ? where : `${where} The point is within rounding of a rule, so the path stops there and the network answers.`;
@@ -75,6 +76,7 @@ export function showSelection(node, pieces) {
   byId("selection-title").textContent = isLeaf(node) ? "Region" : subtree;
   byId("selection").replaceChildren(
     ...formulas.map((text) => element("p", { className: "leaf" }, text)),
+    element("p", { hidden: !remarkOf(node) }, remarkOf(node)),
     element("h3", {}, `${hasActions ? "Action" : "Range"} on this ${data.inputs.length > 2 ? "slice" : "map"}`),
     ...reach(node, pieces.filter((piece) => contains(node, piece.leaf))),
     ...(path.length > 0 ? [element("h3", {}, "Path"), element("ol", {}, ...path)] : []),
@@ -83,6 +85,8 @@ export function showSelection(node, pieces) {
 }
 
 export function showFacts() {
+  byId("simplified").textContent = data.simplified;
+  byId("simplified").hidden = !data.simplified;
   byId("invariants").textContent = data.invariants;
   byId("notes").textContent = data.notes.join(" ");
   byId("figures").append(...data.figures.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));

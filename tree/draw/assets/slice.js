@@ -38,7 +38,7 @@ export function sliceOf({ axes, ranges, values }) {
       pending.push({ node: then, shape: above }, { node: otherwise, shape: below });
     } else if (hasActions) {
       pieces.push({ leaf: node, shape, outputs: [lineOf(0, 0, actionOf(node))] });
-    } else if (shape.length < 3) {
+    } else if (shape.length < 3 && !data.simplified) {
       // Rounding may have led a thin shape to a neighbour with a far-off formula.
       linearPieces(shape, inputs, (part, outputs) => pieces.push({ leaf: node, shape: part, outputs }));
     } else {
@@ -65,7 +65,7 @@ export function heightAt({ outputs }, p, output) {
  * @param {boolean} finished
  */
 export function flatParts({ shape }, finished) {
-  const curved = data.final === "softmax" || (finished && (data.final === "tanh" || data.final === "sigmoid"));
+  const curved = data.final === "softmax" || (finished && (data.final === "tanh" || data.final === "sigmoid" || data.lower !== undefined));
   return curved ? tilesOf(shape, gridSize) : [shape];
 }
 

@@ -18,6 +18,9 @@ export const childrenOf = (node) => [node + 1, links[node]];
 /** @param {number} leaf */
 export const actionOf = (leaf) => -1 - links[leaf];
 
+/** @param {number} node */
+export const remarkOf = (node) => data.remarks[node] ?? data.usual;
+
 const starts = new Int32Array(links.length + 1);
 const ends = new Int32Array(links.length);
 for (let node = 0; node < links.length; node++) {

@@ -2,7 +2,8 @@
 // describes each in exact arithmetic.
 //
 // One goroutine walks the tree, workers describe its leaves, and the results come
-// out in the order of the walk.
+// out in the order of the walk. Leaves with recorded points have a walk of their own,
+// and are sorted.
 package regions
 
 import (
@@ -12,6 +13,7 @@ import (
 	"math/big"
 	"sync"
 
+	"eqtree/internal/describe"
 	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -40,6 +42,12 @@ type Region struct {
 	Bounds []Interval // a box that holds the region
 	Inner  []Interval // a box that holds Point, and that the region holds
 	Where  *Match     // nil without a condition
+
+	// Visits counts the recorded points in it: those of the options, or else those that
+	// a simplified tree was fitted to.
+	Visits int
+	// Fidelity is that of a simplified tree's leaf.
+	Fidelity tree.Fidelity
 }
 
 // A Rule is Form > 0 on the then side, and Form ≤ 0 otherwise.
@@ -66,6 +74,9 @@ type Options struct {
 	Where   string
 	Digits  int
 	Workers int
+
+	Visits      *tree.Visits
+	VisitedOnly bool
 }
 
 const defaultDigits = 9
@@ -74,6 +85,7 @@ const defaultDigits = 9
 type List struct {
 	Options
 	net            *network.Network
+	simplified     *tree.Simplification // or nil
 	spec           *invariants.Spec
 	assumptions    *invariants.Formula
 	domain         *solver.Domain
@@ -89,11 +101,21 @@ func New(ctx context.Context, net *network.Network, spec *invariants.Spec, optio
 	}
 	l.Workers, l.Digits = max(l.Workers, 1), cmp.Or(max(l.Digits, 0), defaultDigits)
 	l.assumesOutputs = formula.MentionsOutputs(spec, l.assumptions)
+	if l.Tree != nil {
+		if l.simplified = l.Tree.Simplified(); l.VisitedOnly {
+			l.Visits = cmp.Or(l.Visits, l.Tree.Visits())
+		}
+	}
+	if l.VisitedOnly && l.Visits == nil {
+		return nil, describe.ErrNoPoints
+	}
 	var err error
 	if options.Where != "" {
-		l.where, err = newCondition(ctx, net, spec, options.Where)
+		if l.where, err = newCondition(ctx, net, spec, options.Where); err != nil {
+			return nil, err
+		}
 	}
-	return l, err
+	return l, l.requireLinearOutputs()
 }
 
 // AssumesOutputs reports whether the domain depends on the network.
@@ -121,7 +143,7 @@ func (l *List) Each(ctx context.Context, visit func(*Region) bool) error {
 	running.Go(func() {
 		defer close(ordered)
 		defer close(open)
-		walkErr = l.walk(ctx, func(f *leaf) {
+		walkErr = l.walkInOrder(ctx, func(f *leaf) {
 			t := &task{leaf: f, done: make(chan struct{})}
 			select {
 			case ordered <- t:

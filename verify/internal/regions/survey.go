@@ -24,7 +24,7 @@ type surveyor struct {
 
 // survey returns nil for a leaf that is not to be listed.
 func (s *surveyor) survey(f *leaf) (*Region, error) {
-	r := &Region{Path: f.path, Leaf: f.number, Unreachable: f.unreachable, Action: f.action}
+	r := &Region{Path: f.path, Leaf: f.number, Unreachable: f.unreachable, Action: f.action, Visits: f.visits, Fidelity: f.fidelity}
 	if s.subdomain == nil {
 		s.deriver, s.subdomain, s.hull = pattern.NewExact(s.net), s.domain.NewRegion(s.ctx, lp.Auto), s.newHull()
 	}
@@ -67,6 +67,9 @@ func (s *surveyor) survey(f *leaf) (*Region, error) {
 }
 
 func (s *surveyor) partsOf(whole part) ([]part, error) {
+	if s.assumesOutputs && s.clips() {
+		return s.divideAtLimits(whole)
+	}
 	if s.Tree != nil && s.assumesOutputs && (whole.outputs == nil || formula.MentionsOutputs(s.Tree.Spec(), s.Tree.Spec().Domain())) {
 		return s.divide(whole)
 	}
@@ -82,7 +85,7 @@ func (s *surveyor) describe(r *Region, whole part, m *measures) {
 	}
 	for i, raw := range m.ranges {
 		r.Formula = append(r.Formula, whole.outputs[i].Floats())
-		r.Ranges = append(r.Ranges, outward(finish(s.net, i, raw, s.Digits), s.Digits))
+		r.Ranges = append(r.Ranges, outward(s.finish(i, raw), s.Digits))
 	}
 	for _, p := range m.pieces {
 		if inner, point := s.inscribe(p, m.bounds); r.Inner == nil || larger(inner, r.Inner) {

@@ -25,6 +25,9 @@ type leaf struct {
 	signs   pattern.Signs
 	outputs []exact.Vector
 	action  int
+
+	fidelity tree.Fidelity
+	visits   int
 }
 
 // A step is one side of a rule.
@@ -67,9 +70,10 @@ func outputsAt(ctx context.Context, net *network.Network, deriver *pattern.Exact
 // A walker follows paths, and keeps away from those that cannot be listed.
 type walker struct {
 	*List
-	ctx   context.Context
-	found func(*leaf)
-	rules []*rule // on the path, and perhaps beyond it
+	ctx         context.Context
+	found       func(*leaf)
+	visitedOnly bool
+	rules       []*rule // on the path, and perhaps beyond it
 	// The sieve holds every input that is to be listed. It is nil where the
 	// builder's own pruning is enough.
 	sieve   *solver.Domain
@@ -79,8 +83,34 @@ type walker struct {
 	leaves  int64 // of the tree, so far
 }
 
-func (l *List) walk(ctx context.Context, found func(*leaf)) error {
-	w := &walker{List: l, ctx: ctx, found: found, deriver: pattern.NewExact(l.net)}
+// walkInOrder finds the leaves with visits, the most first, and then the others.
+func (l *List) walkInOrder(ctx context.Context, found func(*leaf)) error {
+	if l.Visits == nil {
+		return l.walk(ctx, false, found)
+	}
+	var visited []*leaf
+	if err := l.walk(ctx, true, func(f *leaf) { visited = append(visited, f) }); err != nil {
+		return err
+	}
+	slices.SortStableFunc(visited, func(a, b *leaf) int { return b.visits - a.visits })
+	for _, f := range visited {
+		found(f)
+	}
+	if l.VisitedOnly {
+		return nil
+	}
+	return l.walk(ctx, false, func(f *leaf) {
+		if f.visits == 0 {
+			found(f)
+		}
+	})
+}
+
+// avoids reports whether the walk keeps to recorded points, and none takes the path.
+func (w *walker) avoids(path []byte) bool { return w.visitedOnly && w.Visits.At(path) == 0 }
+
+func (l *List) walk(ctx context.Context, visitedOnly bool, found func(*leaf)) error {
+	w := &walker{List: l, ctx: ctx, found: found, visitedOnly: visitedOnly, deriver: pattern.NewExact(l.net)}
 	if l.where != nil || l.Tree != nil {
 		if w.sieve = l.domain; l.where != nil {
 			w.sieve = l.where.sieve
@@ -92,20 +122,16 @@ func (l *List) walk(ctx context.Context, found func(*leaf)) error {
 			return nil
 		}
 	}
-	if l.Tree == nil {
+	if w.avoids(nil) {
+		return nil
+	} else if l.Tree == nil {
 		return tree.Visit(ctx, l.net, l.spec, w)
 	}
-	var path []byte
 	for at, err := range l.Tree.Walk(ctx) {
 		if err != nil {
 			return err
 		}
-		if at.Else {
-			path = append(path[:at.Depth-1], 'E')
-		} else if at.Depth > 0 {
-			path = append(path, 'T')
-		}
-		if err := w.node(at, path); err != nil {
+		if err := w.node(at, at.Path()); err != nil {
 			return err
 		}
 	}
@@ -140,7 +166,9 @@ func (w *walker) addRule(depth int, form exact.Vector) *rule {
 // Rule is called by the builder's walk.
 func (w *walker) Rule(path []byte, form exact.Vector) (then, otherwise bool) {
 	reached, r := w.follow(path), w.addRule(len(path), form)
-	if w.sieve == nil || !reached {
+	if w.visitedOnly {
+		return !w.avoids(append(slices.Clip(path), 'T')), !w.avoids(append(slices.Clip(path), 'E'))
+	} else if w.sieve == nil || !reached {
 		return true, true
 	}
 	then = w.sifted.Admits(linear.Side(r.sifted, true))
@@ -155,10 +183,10 @@ func (w *walker) Leaf(path []byte, signs pattern.Signs) {
 }
 
 func (w *walker) node(at *tree.Cursor, path []byte) error {
-	if !w.follow(path) {
+	if w.avoids(path) || !w.follow(path) {
 		at.Skip()
 		count, err := at.Leaves(w.ctx)
-		if err == nil && w.where == nil {
+		if err == nil && w.where == nil && !w.visitedOnly {
 			w.found(&leaf{path: string(path), number: w.leaves + 1, unreachable: count})
 		}
 		w.leaves += count
@@ -169,7 +197,10 @@ func (w *walker) node(at *tree.Cursor, path []byte) error {
 		return err
 	case at.IsLeaf():
 		w.leaves++
-		f := &leaf{number: w.leaves, action: at.Action()}
+		f := &leaf{number: w.leaves, action: at.Action(), fidelity: at.Fidelity(), visits: at.Fidelity().Visits}
+		if w.simplified != nil && f.action >= 0 {
+			f.outputs = w.scoresOf(f.action)
+		}
 		for _, output := range forms {
 			f.outputs = append(f.outputs, exact.NewVector(output))
 		}
@@ -181,10 +212,13 @@ func (w *walker) node(at *tree.Cursor, path []byte) error {
 }
 
 func (w *walker) arrive(path []byte, f *leaf) {
-	if w.where != nil && w.sieve.MentionsOutputs() && f.action < 0 && !w.siftOutputs(f) {
+	if w.where != nil && w.sieve.MentionsOutputs() && f.action < 0 && !w.clips() && !w.siftOutputs(f) {
 		return
 	}
 	f.path, f.steps = string(path), stepsOf(w.rules, path)
+	if w.Visits != nil {
+		f.visits = w.Visits.At(path)
+	}
 	w.found(f)
 }
 

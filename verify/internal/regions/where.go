@@ -73,6 +73,11 @@ func (s *surveyor) search(action int, parts []part) (found *finding, err error) 
 			return nil, err
 		}
 	}
+	if s.where.onOutputs && s.clips() && !s.assumesOutputs {
+		if parts, err = s.divideAtLimits(parts[0]); err != nil {
+			return nil, err
+		}
+	}
 	for i := 0; i < len(parts) && (found == nil || found.example == nil); i++ {
 		next, err := s.find(s.where.holds, parts[i])
 		if err != nil {

@@ -68,7 +68,7 @@ func admitted(ctx context.Context, domain *projected.Domain, lines []Line, shape
 	sides = append(sides, admitted(ctx, domain, lines, below)...)
 	alone := slices.DeleteFunc(admitted(ctx, domain, lines, on), func(thin Shape) bool {
 		return !slices.ContainsFunc(append(Shape{thin.Center()}, thin...), func(p Vertex) bool {
-			return !slices.ContainsFunc(sides, func(s Shape) bool { return len(s) > len(thin) && s.covers(p) })
+			return !slices.ContainsFunc(sides, func(s Shape) bool { return len(s) > len(thin) && s.Covers(p) })
 		})
 	})
 	return append(sides, alone...)

@@ -3,8 +3,8 @@ package slice
 import (
 	"context"
 
+	"eqtree/internal/describe"
 	"eqtree/network"
-	"eqtree/tree"
 	"eqtree/tree/internal/projected"
 )
 
@@ -14,6 +14,8 @@ type Piece struct {
 	Shape
 	Action  int    // -1 for a formula
 	Outputs []Line // raw, or as Sample says; nil for an action
+	// Notes, on the largest piece of a leaf, tell its visits and its bound.
+	Notes []string
 }
 
 // A Slice is what a window shows of a tree, or of samples of a curved network.
@@ -30,8 +32,8 @@ type Slice struct {
 }
 
 // New cuts a tree, and visits only the nodes that the window meets. The given
-// domain must lie within the tree's there.
-func New(ctx context.Context, t *tree.Tree, domain *projected.Domain, window Window) (*Slice, error) {
+// domain must lie within the tree's there. What the tree folds has no pieces.
+func New(ctx context.Context, t *describe.Tree, domain *projected.Domain, window Window) (*Slice, error) {
 	inside, err := Inside(ctx, domain, t.Network(), window)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,7 @@ func New(ctx context.Context, t *tree.Tree, domain *projected.Domain, window Win
 			return nil, err
 		}
 		shapes := waiting[len(waiting)-1]
-		if waiting = waiting[:len(waiting)-1]; len(shapes) == 0 {
+		if waiting = waiting[:len(waiting)-1]; len(shapes) == 0 || t.Folds(at.Path()) {
 			at.Skip()
 			continue
 		}
@@ -51,13 +53,25 @@ func New(ctx context.Context, t *tree.Tree, domain *projected.Domain, window Win
 		case err != nil:
 			return nil, err
 		case at.IsLeaf():
+			first := len(s.Pieces)
 			s.addLeaf(ctx, t.Network(), inputs, at.Action(), forms, shapes)
+			annotate(s.Pieces[first:], t.Label(at))
 		default:
 			thens, elses := cutAll(shapes, combineForm(forms[0], inputs))
 			waiting = append(waiting, elses, thens)
 		}
 	}
 	return s, ctx.Err()
+}
+
+func annotate(pieces []Piece, notes []string) {
+	largest := 0
+	for i := 0; i < len(pieces) && notes != nil; i++ {
+		if pieces[i].Area() >= pieces[largest].Area() {
+			pieces[largest].Notes = nil
+			largest, pieces[i].Notes = i, notes
+		}
+	}
 }
 
 func cutAll(shapes []Shape, rule Line) (thens, elses []Shape) {
@@ -80,13 +94,13 @@ func (s *Slice) addLeaf(ctx context.Context, net *network.Network, inputs []Line
 		outputs = append(outputs, combineForm(form, inputs))
 	}
 	for _, shape := range shapes {
-		if outputs == nil || !shape.Thin() {
-			s.Pieces = append(s.Pieces, Piece{shape, action, outputs})
+		if outputs == nil || !shape.Thin() || net.Curved != nil { // a simplified tree has no layers to ask
+			s.Pieces = append(s.Pieces, Piece{Shape: shape, Action: action, Outputs: outputs})
 			continue
 		}
 		// Rounding may have led a thin shape to a neighbour with a far-off formula.
 		linearPieces(ctx, net.Layers, inputs, shape, func(part Shape, outputs []Line) {
-			s.Pieces = append(s.Pieces, Piece{part, -1, outputs})
+			s.Pieces = append(s.Pieces, Piece{Shape: part, Action: -1, Outputs: outputs})
 		})
 	}
 }
@@ -101,7 +115,7 @@ func (s *Slice) PieceAt(p Vertex) (Piece, bool) {
 		}
 	}
 	for _, piece := range candidates {
-		if piece.covers(p) {
+		if piece.Covers(p) {
 			return piece, true
 		}
 	}

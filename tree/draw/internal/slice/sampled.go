@@ -57,9 +57,9 @@ func Sample(ctx context.Context, net *network.Network, view *View, output int) (
 	for _, shape := range inside {
 		s.tiles(ctx, shape, 0, func(tile Shape) {
 			if net.Final == network.Argmax {
-				samples.actions(tile, func(part Shape, action int) { add(Piece{part, action, nil}) })
+				samples.actions(tile, func(part Shape, action int) { add(Piece{Shape: part, Action: action}) })
 			} else {
-				samples.interpolate(tile, func(part Shape, lines []Line) { add(Piece{part, -1, lines}) })
+				samples.interpolate(tile, func(part Shape, lines []Line) { add(Piece{Shape: part, Action: -1, Outputs: lines}) })
 			}
 		})
 	}

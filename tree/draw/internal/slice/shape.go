@@ -134,8 +134,8 @@ func (s Shape) Tiles(grid []float64, visit func(Shape)) {
 	})
 }
 
-// covers reports whether p lies in the shape or on its edge.
-func (s Shape) covers(p Vertex) bool {
+// Covers reports whether p lies in the shape or on its edge.
+func (s Shape) Covers(p Vertex) bool {
 	const slack = 1e-9
 	if len(s) == 1 {
 		return math.Hypot(p.U-s[0].U, p.V-s[0].V) <= slack
