@@ -63,12 +63,14 @@ func (w *smtWriter) introduce(t *tree.Tree) {
 	for line := range strings.Lines(w.spec.Text) {
 		w.printf(";     %s\n", display.Clean(strings.TrimSuffix(line, "\n")))
 	}
+	owner := "network"
 	if t.Simplified() != nil {
+		owner = "tree"
 		w.printf(";\n; %s\n", strings.Join(claims(t), "\n; "))
 	}
 	w.printf(";\n; Append your own assertions and (check-sat).\n")
 	if final := w.net.Final; final != network.None && final != network.Argmax {
-		w.printf(";\n; The final %s is NOT applied, since it is not linear. The outputs are:\n", final)
+		w.printf(";\n; The final %s is NOT applied, since it is not linear. The %s's outputs are:\n", final, owner)
 		for i, name := range notation.OutputNames(w.spec) {
 			output := fmt.Sprintf("%s(%s)", final, w.variables[w.spec.Raw(i)])
 			if final == network.Softmax {
