@@ -110,6 +110,11 @@ type ReachOptions struct {
 // Reach finds the exact range of each output, and the actions that some input
 // leads to. If ctx ends first, what was finished may come with its error.
 func (p *Policy) Reach(ctx context.Context, options ReachOptions) (*verify.Reachable, error) {
+	for _, term := range options.Of {
+		if err := p.refuseScoresIn(term + " > 1"); err != nil {
+			return nil, err
+		}
+	}
 	return guarded(ctx, p, false, func() (*verify.Reachable, error) {
 		return verify.Reach(ctx, p.model.Network, p.spec, options.Options, options.Of...)
 	})
@@ -129,7 +134,7 @@ func guarded[T any](ctx context.Context, p *Policy, strict bool, job func() (*T,
 // Regions lists the regions of a model, or the leaves of a tree, as they are found.
 // An error ends the list. The policy's own tree takes the place of options.Tree.
 func (p *Policy) Regions(ctx context.Context, options verify.RegionOptions) iter.Seq2[*verify.Region, error] {
-	if err := p.RequireDomain(); err != nil {
+	if err := cmp.Or(p.RequireDomain(), p.refuseScoresIn(options.Where)); err != nil {
 		return func(yield func(*verify.Region, error) bool) { yield(nil, err) }
 	}
 	options.Tree = p.tree

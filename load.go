@@ -209,7 +209,7 @@ func (l *loader) openTree(path string, chooseDomain func(*Policy) error) (*Polic
 		err = fmt.Errorf("%s has formulas for leaves, but an `action` line asks for actions; build it again with that line, or use the model", path)
 	}
 	if err == nil {
-		err = p.refuseScores()
+		err = p.refuseScores(p.spec, slices.Concat(p.spec.Assumptions, p.spec.Asserts)...)
 	}
 	if err != nil {
 		t.Close()

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
@@ -47,9 +46,11 @@ func Precision(t *tree.Tree) string {
 	return notation.Rounded
 }
 
-// Notice is the one line that tells of a simplified tree in a file.
+// Notice is the one line that tells of a simplified tree in a file. It comes before
+// `check` has spoken, so it calls nothing proved.
 func Notice(path string, s *tree.Simplification) string {
-	return fmt.Sprintf("%s%s is a simplified tree, not the network, and results are about the tree. Proved: %s", notation.Note, path, proved(s.Bound))
+	return fmt.Sprintf("%s%s is a simplified tree, not the network, and results are about the tree. Its error bound is %s",
+		notation.Note, path, display.Float(s.Bound))
 }
 
 func proved(bound float64) string {
@@ -169,26 +170,25 @@ func (t *Tree) Label(at *tree.Cursor) (lines []string) {
 	return lines
 }
 
-// Heading returns the lines that open a view of the tree.
-func (t *Tree) Heading() []string {
+// Heading returns the line that opens a view of the tree.
+func (t *Tree) Heading() string {
 	size := fmt.Sprintf("%s, depth %d. %s", display.Count(t.Leaves(), "leaf", "leaves"), t.Depth(), Precision(t.Tree))
 	if t.Simplified() != nil {
-		size = NotTheNetwork + " " + size
+		return NotTheNetwork + " " + size
 	}
-	lines := []string{size}
-	for _, fact := range t.Facts() {
-		lines = append(lines, fact[0]+": "+fact[1])
-	}
-	return lines
+	return size
 }
 
-// Prose returns the Facts as one paragraph.
-func (t *Tree) Prose() string {
-	var sentences []string
+// Prose returns the Facts as sentences, with as many on a line as fit the width.
+func (t *Tree) Prose(width int) (lines []string) {
 	for _, fact := range t.Facts() {
-		sentences = append(sentences, fact[0]+": "+fact[1]+".")
+		if sentence, last := fact[0]+": "+fact[1]+".", len(lines)-1; last >= 0 && len(lines[last])+len(sentence) < width {
+			lines[last] += " " + sentence
+		} else {
+			lines = append(lines, sentence)
+		}
 	}
-	return strings.Join(sentences, " ")
+	return lines
 }
 
 // NotTheNetwork opens every view of a simplified tree.

@@ -7,7 +7,19 @@
 
 from ._commands import build, load, reach, verify
 from ._errors import EngineWarning, Error, InputError, NoAnswerError
-from ._results import Assert, Check, Counterexample, Explanation, Range, Reach, Region, Rule, Standing, Verification
+from ._results import (
+    Assert,
+    Check,
+    Counterexample,
+    Explanation,
+    Fidelity,
+    Range,
+    Reach,
+    Region,
+    Rule,
+    Standing,
+    Verification,
+)
 from ._tree import Tree
 
 __all__ = [
@@ -17,6 +29,7 @@ __all__ = [
     "EngineWarning",
     "Error",
     "Explanation",
+    "Fidelity",
     "InputError",
     "NoAnswerError",
     "Range",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,14 @@ def read(x: Any, width: int, match: Callable[[tuple[str, ...]], Sequence[int]]) 
     columns = [_numbers(table.column(place), f"the column {table.labels[place]!r}") for place in places]
     rows = np.stack([column.astype(float) for column in columns], axis=-1)
     return Points(rows.reshape(-1, width), [column.dtype.type is np.float32 for column in columns], rows.shape[:-1])
+
+
+def write(points: Points, path: Path) -> Path:
+    """Write points as CSV, each value as the shortest decimal of its own type."""
+    kinds = [np.float32 if single else np.float64 for single in points.float32]
+    columns = [column.astype(kind).astype(str) for column, kind in zip(points.rows.T, kinds, strict=True)]
+    path.write_text("".join(",".join(row) + "\n" for row in zip(*columns, strict=True)))
+    return path
 
 
 def _table(x: Any) -> Table | None:

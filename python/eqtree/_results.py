@@ -14,6 +14,23 @@ Intervals = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
+class Fidelity:
+    """How close a simplified tree, or one leaf, is to the network.
+
+    bound is proved for the error on the whole domain, and seen is the largest error met at a point.
+    agreement is sampled: the share of the recorded points that get the network's action.
+    """
+
+    bound: float
+    seen: float
+    agreement: float | None = None
+
+    def __str__(self) -> str:
+        sampled = "" if self.agreement is None else f"; sampled agreement {self.agreement:.1%}"
+        return f"simplified, not the network: error <= {self.bound} proved, {self.seen:.3g} seen{sampled}"
+
+
+@dataclass(frozen=True)
 class Counterexample:
     """An input that breaks an assert. inputs holds the floats nearest to exact."""
 
@@ -63,6 +80,8 @@ class Verification:
     asserts: tuple[Assert, ...]
     domain: str
     assumed: tuple[str, ...]
+    simplified: Fidelity | None = None
+    """Set if the verdict is about a simplified tree, and so not about its network."""
 
     def __bool__(self) -> bool:
         return self.verdict == "holds"
@@ -82,6 +101,8 @@ class Verification:
                 lines.append(f"  {a.reason}")
             if a.standing is not None:
                 lines.append(f"  {a.standing}")
+        if self.simplified is not None:
+            lines.append(f"of a tree that is {self.simplified}")
         return "\n".join([*lines, describe_domain(self.domain, self.assumed)])
 
 
@@ -105,6 +126,8 @@ class Reach:
     actions: dict[int, Vector]
     domain: str
     assumed: tuple[str, ...]
+    simplified: Fidelity | None = None
+    """Set if the result is about a simplified tree, and so not about its network."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +173,10 @@ class Region:
     point: Vector | None
     bounds: Intervals | None
     ranges: Intervals | None
+    visits: int | None = None
+    """How many recorded points lie in it, if Tree.regions knows of any."""
+    fidelity: Fidelity | None = None
+    """That of a simplified tree's leaf."""
 
     def __str__(self) -> str:
         conditions = [f"{'and' if i else 'if'} {rule.text}" for i, rule in enumerate(self.rules)]
@@ -159,7 +186,10 @@ class Region:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The answer at a point, and its region. Outside the domain there is none, and the network answers."""
+    """The answer at a point, and its region. Outside the domain there is none, and the network answers.
+
+    A simplified tree answers there too, from a region that then has no fidelity.
+    """
 
     outputs: Vector | None
     action: int | None
@@ -196,6 +226,12 @@ def _intervals(pairs: list[list[float | None]] | None) -> Intervals | None:
     return None if pairs is None else tuple(_interval(*pair) for pair in pairs)
 
 
+def read_fidelity(claims: Json | None) -> Fidelity | None:
+    if claims is None or "bound" not in claims:
+        return None
+    return Fidelity(_number(claims["bound"], math.inf), float(claims["seen"]), claims.get("agreement"))
+
+
 def _counterexample(c: Json) -> Counterexample:
     exact = tuple(map(Fraction, c["exact"]))
     return Counterexample(_vector(c["inputs"]), exact, _vector(c["outputs"]), c.get("action"), c["bools"], c["vars"])
@@ -214,7 +250,8 @@ def read_verification(result: Json) -> Verification:
         )
         for a in result["asserts"]
     )
-    return Verification(result["verdict"], asserts, result["domain"], tuple(result["assumed"]))
+    simplified = read_fidelity(result.get("simplified"))
+    return Verification(result["verdict"], asserts, result["domain"], tuple(result["assumed"]), simplified)
 
 
 def read_reach(result: Json) -> Reach:
@@ -229,7 +266,7 @@ def read_reach(result: Json) -> Reach:
         for r in result["outputs"]
     }
     actions = {a["index"]: _vector(a["example"]) for a in result.get("actions", ())}
-    return Reach(outputs, actions, result["domain"], tuple(result["assumed"]))
+    return Reach(outputs, actions, result["domain"], tuple(result["assumed"]), read_fidelity(result.get("simplified")))
 
 
 def read_check(result: Json) -> Check:
@@ -242,12 +279,13 @@ def read_check(result: Json) -> Check:
 def read_region(region: Json) -> Region:
     rules = tuple(Rule(_vector(r["w"]), float(r["b"]), r["then"], r["text"]) for r in region["rules"])
     extent = _optional_vector(region.get("point")), _intervals(region.get("bounds")), _intervals(region.get("ranges"))
+    recorded = region.get("visits"), read_fidelity(region)
     if (formula := region.get("formula")) is None:
-        return Region(rules, region["action"], None, None, (), *extent)
+        return Region(rules, region["action"], None, None, (), *extent, *recorded)
     w, b = tuple(map(_vector, formula["w"])), _vector(formula["b"])
-    return Region(rules, None, w, b, tuple(formula["text"]), *extent)
+    return Region(rules, None, w, b, tuple(formula["text"]), *extent, *recorded)
 
 
 def read_explanation(point: Json) -> Explanation:
-    region = read_region(point) if point["inside"] else None
+    region = read_region(point) if "rules" in point else None
     return Explanation(_optional_vector(point.get("outputs")), point.get("action"), region)

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments, _engine, _points, _results
 from ._arguments import Invariants, ModelOptions, Options, StrPath
 from ._errors import InputError, NoAnswerError, tell_assumed, warn
-from ._results import Check, Explanation, Region
+from ._results import Check, Explanation, Fidelity, Region
 from ._server import Server
 
 FILE_NAME = "tree.eqt"
@@ -27,7 +27,7 @@ NOTEBOOK_DEPTH = 4
 
 
 class Tree:
-    """A decision tree that equals a network on a domain. It comes from build or load.
+    """A decision tree that equals a network on a domain, or if it is simplified, approximates it.
 
     It may be shared between threads, and pickled.
     """
@@ -43,6 +43,8 @@ class Tree:
     """The names and assumptions, in the invariant language."""
     assumed: tuple[str, ...]
     """The defaults that stood in when the model was read."""
+    simplified: Fidelity | None
+    """How close a simplified tree is to its network, or None if the tree is exact."""
 
     _path: Path
     _server: Server
@@ -70,6 +72,7 @@ class Tree:
         self.actions = tuple(info["actions"]) if "actions" in info else None
         self.leaves, self.nodes, self.depth = info["leaves"], info["nodes"], info["depth"]
         self.domain, self.assumed = info["domain"], tuple(info["assumed"])
+        self.simplified = _results.read_fidelity(info.get("simplified"))
         self._server = Server(self._path, 1 if self.actions else len(self.outputs))
         self._finalizer = weakref.finalize(self, _release, self._server, folder, os.getpid())
         return self
@@ -121,10 +124,12 @@ class Tree:
 
         A DataFrame is read by the names of its columns. A value means the shortest decimal of
         its own type. The network answers a point outside the domain, with an EngineWarning.
+        A simplified tree answers it itself.
         """
         answers, shape = self._answer(x)
         if not answers[:, -1].all():
-            warn("a point lies outside the tree's domain; the network answers there, and nothing is proved of it")
+            who = "network" if self.simplified is None else "simplified tree"
+            warn(f"a point lies outside the tree's domain; the {who} answers there, and nothing is proved of it")
         if self.actions:
             return answers[:, 0].astype(np.int64).reshape(shape)[()]
         return answers[:, :-1].reshape(*shape, len(self.outputs)).copy()
@@ -147,13 +152,20 @@ class Tree:
         *,
         where: str | None = None,
         limit: int | None = None,
+        points: StrPath | ArrayLike | None = None,
+        visited: bool = False,
         **options: Unpack[Options],
     ) -> list[Region]:
-        """Return the leaves: all, or those in which the condition where can hold, up to limit."""
+        """Return the leaves: all, or those in which the condition where can hold, up to limit.
+
+        With points, a CSV file or what predict takes, the leaves with the most of them come first.
+        visited leaves out those with none.
+        """
         _arguments.require_known(options, Options.__annotations__)
         with _arguments.workspace() as folder:
             arguments = _arguments.domain_arguments(invariants, options, folder) + _arguments.run_arguments(options)
-            result = self._run("regions", *arguments, *_engine.flags(where=where, limit=limit), folder=folder)
+            arguments += _engine.flags(where=where, limit=limit, points=self._recorded(points, folder), visited=visited)
+            result = self._run("regions", *arguments, folder=folder)
         return [_results.read_region(region) for region in result["regions"]]
 
     def check(self, invariants: Invariants = None, *, model: object = None, **options: Unpack[ModelOptions]) -> Check:
@@ -178,12 +190,14 @@ class Tree:
     def export(self, path: StrPath | None = None, *, format: str | None = None, **flags: object) -> str | None:
         """Write the tree in the format that path's ending names, or return it as a string.
 
-        Other keywords are the flags of `eqtree export`, such as max_depth=3.
+        Other keywords are the flags of `eqtree export`, such as max_depth=3. points is as for regions.
         """
-        if path is not None:
-            self._run("export", *_engine.flags(output=_engine.argument(path), format=format, **flags))
-            return None
         with _arguments.workspace() as folder:
+            if path is not None:
+                flags["points"] = self._recorded(flags.get("points"), folder)
+                arguments = _engine.flags(output=_engine.argument(path), format=format, **flags)
+                self._run("export", *arguments, folder=folder)
+                return None
             output = folder / "export"
             self.export(output, format=format or "text", **flags)
             return output.read_text(encoding="utf-8")
@@ -206,16 +220,26 @@ class Tree:
         return f"<eqtree.Tree from {', '.join(self.inputs)} to {answers}: {self._size()}>"
 
     def _repr_html_(self) -> str:
+        depth = None if self.simplified and self.leaves <= 2**NOTEBOOK_DEPTH else NOTEBOOK_DEPTH
         # As an image, the diagram's styles stay its own, and notebooks that filter HTML show it.
-        svg = base64.b64encode(self.export(format="svg", max_depth=NOTEBOOK_DEPTH).encode()).decode()
+        svg = base64.b64encode(self.export(format="svg", max_depth=depth).encode()).decode()
         return (
-            f"<p><b>eqtree.Tree</b>: {self._size()}</p>"
+            f"<p><b>eqtree.Tree</b>: {html.escape(self._size())}</p>"
             f'<img alt="The top of the tree" style="max-width:100%" src="data:image/svg+xml;base64,{svg}">'
             f"<pre>{html.escape(_results.describe_domain(self.domain, self.assumed))}</pre>"
         )
 
     def _size(self) -> str:
-        return f"{self.leaves:,} {'leaf' if self.leaves == 1 else 'leaves'}, depth {self.depth}"
+        size = f"{self.leaves:,} {'leaf' if self.leaves == 1 else 'leaves'}, depth {self.depth}"
+        return size if self.simplified is None else f"{size}; {self.simplified}"
+
+    def _recorded(self, points: object, folder: Path) -> str | None:
+        """Return the value of --points."""
+        if points is None:
+            return None
+        if isinstance(points, str | os.PathLike):
+            return _engine.argument(points)
+        return str(_points.write(_points.read(points, len(self.inputs), self._server.columns), folder / "points.csv"))
 
     def _file(self) -> Path:
         if not self._path.exists():

@@ -45,6 +45,7 @@ type figure struct {
 const (
 	figureBorder = 8
 	lineHeight   = 13
+	noteLength   = 100 // characters on a line
 	// Lines and points of the domain are drawn this wide.
 	thinWidth = 4
 	dotRadius = 6
@@ -72,7 +73,7 @@ func (c *chart) draw(ctx context.Context, w io.Writer, svg bool) error {
 	}
 	var notes []string
 	for _, note := range c.Notes {
-		notes = append(notes, style.Wrap(style.Plain(note), 100)...)
+		notes = append(notes, style.Wrap(style.Plain(note), noteLength)...)
 	}
 	f := &figure{chart: c, pen: &pen{face: face}, ctx: ctx, shading: shading}
 	key := f.key()

@@ -140,11 +140,11 @@ func (w boxMaker) leaf(action int, forms [][]float64) *box {
 
 // caption states the size and the domain.
 func (w boxMaker) caption(remarks ...string) (lines []string) {
-	width, heading := 100, w.tree.Heading()
-	if w.tree.Simplified() != nil {
-		width, heading = 150, []string{heading[0], w.tree.Prose()}
+	width := 100
+	if w.tree.Simplified() != nil { // it has more to say, above fewer levels
+		width = 140
 	}
-	for _, text := range slices.Concat(heading, []string{"Domain: " + w.tree.Spec().Summary}, remarks) {
+	for _, text := range slices.Concat([]string{w.tree.Heading()}, w.tree.Prose(width), []string{"Domain: " + w.tree.Spec().Summary}, remarks) {
 		lines = append(lines, style.Wrap(style.Plain(text), width)...)
 	}
 	return lines

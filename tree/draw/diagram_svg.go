@@ -22,6 +22,7 @@ const (
 	boxLineHeight  = 16
 	boxPadding     = 7
 	diagramMargin  = 12
+	boldWidening   = 1.08 // of a leaf's text, which stands out from its notes
 	// widestDiagram is how wide a tree may grow downward. A wider one grows to the right,
 	// where its long lines of text stack.
 	widestDiagram = 1300
@@ -96,7 +97,10 @@ func (s *svgWriter) size(b *box) (along, across float64) {
 	if s.ctx.Err() != nil {
 		return 0, 0
 	}
-	width := max(boxFontSize*s.width(b.lines), noteSize*s.width(b.notes))
+	width := boxFontSize * s.width(b.lines)
+	if b.notes != nil {
+		width = max(boldWidening*width, noteSize*s.width(b.notes))
+	}
 	return s.place(width+2*boxPadding, float64(boxLineHeight*len(b.lines)+noteLineHeight*len(b.notes)+boxPadding))
 }
 
@@ -120,8 +124,12 @@ func (s *svgWriter) subtree(b *box, depth int, along, across float64) {
 	width, height := s.place(length, breadth)
 	attributes := [...]string{leafBox: ` rx="8"`, foldedBox: ` class="folded"`, deadBox: ` class="dead"`}[b.kind]
 	fmt.Fprintf(s, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.0f" fill="%s" stroke="%s"%s/>`, x, y, width, height, style.Hex(b.fill), b.ink(), attributes)
+	weight := ""
+	if b.notes != nil && b.kind == leafBox {
+		weight = ` font-weight="bold"`
+	}
 	for i, line := range b.lines {
-		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" fill="%s">%s</text>`, x+width/2, y+float64(boxLineHeight*(i+1)), b.ink(), html.EscapeString(line))
+		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" fill="%s"%s>%s</text>`, x+width/2, y+float64(boxLineHeight*(i+1)), b.ink(), weight, html.EscapeString(line))
 	}
 	for i, note := range b.notes {
 		fmt.Fprintf(s, `<text x="%.1f" y="%.1f" font-size="%d" fill="#444">%s</text>`,

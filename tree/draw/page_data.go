@@ -88,7 +88,7 @@ func newPageData(ctx context.Context, t *describe.Tree) (*pageData, error) {
 	spec, net := t.Spec(), t.Network()
 	d := &pageData{Ending: describe.EndingOf(t.Tree, nil), Invariants: display.CleanLines(spec.Text), Figures: pageFigures(t)}
 	if t.Simplified() != nil {
-		d.Simplified = describe.NotTheNetwork + " " + t.Prose()
+		d.Simplified = describe.NotTheNetwork + " " + strings.Join(t.Prose(0), " ")
 	}
 	if err := d.read(ctx, t); err != nil {
 		return nil, err

@@ -144,9 +144,7 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view 
 	if t.Simplified() != nil {
 		notes[0] = describe.NotTheNetwork + " " + notes[0]
 	}
-	if facts := shown.Prose(); facts != "" {
-		notes = append(notes, facts)
-	}
+	notes = append(notes, shown.Prose(noteLength)...)
 	return o.draw(ctx, w, &chart{Ending: describe.EndingOf(t, nil), View: view, Slice: s, Notes: notes})
 }
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"eqtree/internal/style"
 	"eqtree/internal/describe"
+	"eqtree/internal/style"
 	"eqtree/internal/testkit"
 	"eqtree/network"
 	"eqtree/tree"

@@ -39,9 +39,5 @@ func relation(t *tree.Tree) string {
 
 // claims returns the lines of a comment on a simplified tree.
 func claims(t *tree.Tree) []string {
-	lines := []string{describe.NotTheNetwork}
-	for _, claim := range describe.Claims(t.Simplified()) {
-		lines = append(lines, claim[0]+": "+claim[1]+".")
-	}
-	return lines
+	return append([]string{describe.NotTheNetwork}, describe.Own(t).Prose(0)...)
 }

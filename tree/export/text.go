@@ -23,7 +23,7 @@ func Text(ctx context.Context, w io.Writer, t *tree.Tree, options Options) error
 		return err
 	}
 	p := &textPrinter{ctx: ctx, out: bufio.NewWriter(w), tree: shown, book: describe.Book(t, t.Spec(), options.Digits), maxDepth: options.MaxDepth, above: map[string]int{}}
-	for _, line := range shown.Heading() {
+	for _, line := range append([]string{shown.Heading()}, shown.Prose(0)...) {
 		fmt.Fprintf(p.out, "# %s\n", line)
 	}
 	label := "Domain:"

@@ -63,10 +63,10 @@ func (c Case) File(t testing.TB) string {
 	return path
 }
 
-// Form reads decimals that are separated by spaces.
+// Form reads decimals or fractions that are separated by spaces.
 func Form(text string) (form simplified.Form) {
 	for _, word := range strings.Fields(text) {
-		c, _ := exact.ParseDecimal(word)
+		c, _ := new(big.Rat).SetString(word)
 		form = append(form, c)
 	}
 	return form
