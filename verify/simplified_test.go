@@ -157,7 +157,7 @@ func TestConditionsOnASimplifiedTreeComeAfterItsClip(t *testing.T) {
 		assume, where, want string
 	}{
 		{clipped, "", "force > 0.75", ""},
-		{clipped, "", "force == -1.25", "EE false;"},
+		{clipped, "", "force == -1.25 or force == 0.75", "T false;EE true;"},
 		{clipped, "", "force <= 0.75", "T true;ET true;EE true;"},
 		{clipped, "assume force == 0.75", "x >= 13/14", "T true;"},
 		{actions, "", "action != left", "T true;EE true;"},
