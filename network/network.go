@@ -106,7 +106,7 @@ func (n *Network) Validate() error {
 		return err
 	}
 	return fmt.Errorf("the network has %s inside, and %w. verify, reach, eval and plot need none; "+
-		"an approximate tree is a job for simplify, which this version does not have yet", strings.Join(n.Curved.Curves(), ", "), ErrCurved)
+		"`eqtree simplify` fits a small tree, and proves how far it is from the network", strings.Join(n.Curved.Curves(), ", "), ErrCurved)
 }
 
 func (n *Network) validateLayer(i int) error {

@@ -26,6 +26,8 @@ func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
 		{[]string{"plot", model, box, "--axes", "x0", "-o", built + ".svg", "--json"}, 0, `"regions":null,"sampled":true,"samples":641`},
 		{[]string{"plot", model, box, "-o", out + ".svg", "--compress", "best"}, 2, "builds no tree"},
 		{[]string{"build", model, box, "-o", out}, 2, "has Tanh inside"},
+		{[]string{"build", model, box, "-o", out}, 2, "`eqtree simplify` fits a small tree"},
+		{[]string{"simplify", model, box, "--error", "0.5", "-o", built + ".small"}, 0, "not the network"},
 		{[]string{"split", model, box, "--parts", "2", "-o", out}, 2, noTree},
 		{[]string{"regions", model, box}, 2, noTree},
 		{[]string{"bench", model, box}, 2, noTree},

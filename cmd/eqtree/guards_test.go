@@ -24,7 +24,7 @@ func TestEveryCommandSaysOnceWhatItAssumed(t *testing.T) {
 	for _, source := range [][]string{{model, spec}, {tree}} {
 		for _, rest := range [][]string{
 			{"eval", "--at", "0,0"}, {"eval", "--at", "0,0", "--explain"}, {"info"}, {"info", "--estimate"},
-			{"plot", "-o", "plot.svg"}, {"verify", "--assert", "excess >= 0"}, {"reach"}, {"regions"},
+			{"plot", "-o", "plot.svg"}, {"verify", "--assert", "excess >= 0"}, {"reach"}, {"regions"}, {"simplify", "--error", "100"},
 		} {
 			lines = append(lines, slices.Concat(rest, source))
 		}
