@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -100,7 +99,7 @@ func alter(rng *rand.Rand, c smalltest.Case) string {
 	}
 	nudge := func(form simplified.Form) {
 		i := rng.IntN(len(form))
-		form[i] = new(big.Rat).Add(form[i], big.NewRat(int64(2*rng.IntN(2)-1), []int64{2, 10, 50}[rng.IntN(3)]))
+		form[i] = exact.Shortest(exact.Finite(form[i]) + float64(2*rng.IntN(2)-1)*[]float64{0.5, 0.1, 0.02}[rng.IntN(3)])
 	}
 	switch n, choice := nodes[rng.IntN(len(nodes))], rng.IntN(3); {
 	case choice == 0 && n.IsLeaf():

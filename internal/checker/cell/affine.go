@@ -41,6 +41,18 @@ func NewAffine(value exact.Vector) *Affine {
 	return f
 }
 
+// NewFloats returns the form whose exact entries are these, which must be finite if it
+// is to be a row of a cell.
+func NewFloats(entries []float64) *Affine {
+	f := &floats{Affine{Approximate: entries, Radius: Tiny}}
+	f.Source = f
+	return &f.Affine
+}
+
+type floats struct{ Affine }
+
+func (f *floats) Derive(int) exact.Vector { return exactly(f.Approximate) }
+
 // Exact returns the form's exact value.
 func (f *Affine) Exact() exact.Vector {
 	if f.derived.Load() == nil {

@@ -60,7 +60,7 @@ func (c *Cell) Tighten() {
 }
 
 // Ceiling returns a number that the row's form stays at or below on the cell, or
-// NaN, and roughly a point where the form is highest. The form needs no exact value.
+// NaN, and roughly a point where the form is highest.
 func (c *Cell) Ceiling(r Row) (ceiling float64, peak []float64) {
 	var multipliers []propose.Multiplier
 	if c.simplex.Climb(r.Form.Approximate, r.sign(), false) == propose.Peaked {
@@ -72,22 +72,16 @@ func (c *Cell) Ceiling(r Row) (ceiling float64, peak []float64) {
 // Sides returns the rows of a finite box.
 func Sides(box []Span) []Row {
 	n := len(box)
-	rows, forms, entries := make([]Row, 2*n), make([]floats, 2*n), make([]float64, 2*n*(n+1))
+	rows, store := make([]Row, 2*n), make([]float64, 2*n*(n+1))
 	for side := range rows {
-		k, f := side/2, &forms[side]
-		f.Approximate, f.Radius, f.Source = entries[side*(n+1):][:n+1], Tiny, f
-		f.Approximate[k], f.Approximate[n] = 1, -box[k].Lower
-		if rows[side].Form = &f.Affine; side%2 == 1 {
-			f.Approximate[n], rows[side].Negated = -box[k].Upper, true
+		k, entries := side/2, store[side*(n+1):][:n+1]
+		if entries[k], entries[n] = 1, -box[k].Lower; side%2 == 1 {
+			entries[n] = -box[k].Upper
 		}
+		rows[side] = Row{Form: NewFloats(entries), Negated: side%2 == 1}
 	}
 	return rows
 }
-
-// floats is a form whose approximation is exact.
-type floats struct{ Affine }
-
-func (f *floats) Derive(int) exact.Vector { return exactly(f.Approximate) }
 
 // encloses reports whether it is proved that the cell lies in a finite box.
 func (c *Cell) encloses(box []Span) bool {

@@ -2,7 +2,6 @@ package distance
 
 import (
 	"math"
-	"slices"
 
 	"eqtree/internal/checker/cell"
 	"eqtree/internal/checker/enclose"
@@ -205,37 +204,10 @@ func (b *bounder) backward(s *sum, size float64, all bool) (bias, doubt, roundin
 			}
 		}
 	}
-	if replaced || !distinct(s.columns) {
+	if replaced { // or else nothing was rounded
 		rounding = cell.Rounding(3*len(b.factors)+len(s.columns))*total + cell.Tiny
 	}
 	return bias, doubt + rounding, rounding
-}
-
-func distinct(columns []int32) bool {
-	for i := 1; i < len(columns); i++ {
-		if columns[i] <= columns[i-1] {
-			return false
-		}
-	}
-	return true
-}
-
-// A linear bounds a goal: that is within doubt of form, and in image.
-type linear struct {
-	form            *cell.Affine
-	doubt, rounding float64
-	image           enclose.Interval
-}
-
-func (b *bounder) linearize(goal *sum) linear {
-	v, image := b.add(goal)
-	bias, doubt, rounding := b.backward(goal, v.size, true)
-	entries := append(slices.Clone(b.factors[:len(b.radii)]), bias)
-	values := enclose.Around(bias, doubt)
-	for k := range b.radii {
-		values = values.Plus(b.images[k].Scaled(entries[k]))
-	}
-	return linear{&cell.Affine{Approximate: entries, Radius: cell.Tiny}, doubt, rounding, image.Within(values)}
 }
 
 // worthFolding reports whether enough units are linear on the box to repay fold.

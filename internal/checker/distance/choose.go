@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"eqtree/internal/checker/cell"
+	"eqtree/internal/checker/enclose"
 )
 
 // This file picks coordinates and splits. It is not trusted: any choice is sound.
@@ -21,11 +22,19 @@ func (b *bounder) share(column int, doubt float64, arguments int) {
 	}
 }
 
-// blame tells how much of the doubt of the last backward pass is due to each
-// coordinate. What a unit owes to the doubts of earlier ones is spread as the
-// widths of all doubtful units are.
-func (b *bounder) blame() []float64 {
-	d := len(b.radii)
+// A diagnosis says where the doubt of a linear bound comes from.
+type diagnosis struct {
+	blame []float64 // how much of it is due to each coordinate
+	// hinge is the column of the one that causes most, or -1 if none causes much.
+	hinge       int
+	hingeFactor float64
+}
+
+// diagnose explains the doubt of the last backward pass. What a unit owes to the doubts
+// of earlier ones is spread as the widths of all doubtful units are.
+func (b *bounder) diagnose(whole float64) diagnosis {
+	const muchDoubt = 0.25
+	d, found, most := len(b.radii), diagnosis{hinge: -1}, muchDoubt*whole
 	blame, usual := make([]float64, d), make([]float64, d)
 	inherited, total := 0.0, 0.0
 	for column := d; column < len(b.bands); column++ {
@@ -33,6 +42,9 @@ func (b *bounder) blame() []float64 {
 			continue
 		}
 		doubt := math.Abs(b.factors[column]) * b.bands[column].Doubt
+		if _, isHinge := b.graph.units[column-d].function.(enclose.Hinge); isHinge && doubt > most {
+			found.hinge, found.hingeFactor, most = column, math.Abs(b.factors[column]), doubt
+		}
 		inherited += doubt
 		for k, share := range b.shares[column*d:][:d] {
 			blame[k], inherited = blame[k]+doubt*share, inherited-doubt*share
@@ -44,7 +56,8 @@ func (b *bounder) blame() []float64 {
 			blame[k] += inherited * usual[k] / total
 		}
 	}
-	return blame
+	found.blame = blame
+	return found
 }
 
 // widths is the blame where there is no bound: the share of the leaf's extent that is left.

@@ -3,8 +3,8 @@
 //
 // The error is written as one more graph of units (graph.go). The leaf's inputs are
 // halved into parts (region.go, search.go), and on each the graph is bounded by an
-// affine function (bound.go), whose maximum a linear program bounds in turn. Choices
-// of coordinates, splits and points cost time if they are bad, but decide nothing.
+// affine function (bound.go), whose maximum a linear program bounds in turn (summit.go).
+// Bad choices of coordinates, splits and points cost time, but decide nothing.
 package distance
 
 import (
@@ -73,7 +73,9 @@ func (p *Prover) refuseOutputs() (err error) {
 // proving that the domain has no point beyond it.
 func (p *Prover) findBox(ctx context.Context) error {
 	hull, search := p.domain.Hull, p.domain.NewSearch(ctx)
-	if len(hull.Box) <= mostColumns {
+	if slices.ContainsFunc(hull.Box, isEmpty) {
+		return ErrEmptyDomain
+	} else if len(hull.Box) <= mostColumns {
 		if _, empty := search.Find(hull, nil); empty {
 			return ErrEmptyDomain
 		}

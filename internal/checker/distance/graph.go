@@ -12,7 +12,8 @@ import (
 	"eqtree/network"
 )
 
-// A sum is within doubt of bias plus each weight times its column.
+// A sum is within doubt of bias plus each weight times its column. None names a
+// column twice, unless to subtract it from itself.
 type sum struct {
 	bias, doubt float64
 	columns     []int32
@@ -138,7 +139,9 @@ func (g *graph) limit(y int, end, sign float64) int {
 	if math.IsInf(end, 0) {
 		return y
 	}
-	return g.apply(identity, line(end, sign, g.apply(relu, line(-sign*end, sign, y))))
+	limited := line(end, sign, g.apply(relu, line(-sign*end, sign, y)))
+	limited.doubt = math.Abs(end) * 0x1p-53 // so that the end may be read as its shortest decimal
+	return g.apply(identity, limited)
 }
 
 // errorGraph returns the graph of the leaf's error, and the columns of its outputs.

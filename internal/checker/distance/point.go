@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/cases"
 	"eqtree/internal/checker/cell"
 	"eqtree/internal/checker/enclose"
 	"eqtree/internal/exact"
@@ -38,11 +39,11 @@ func (s *search) guess(c *cell.Cell, top *summit, b *bounder) guess {
 	for k := range at {
 		at[k] += inward * (inner[k] - at[k])
 	}
-	if c != nil && !p.domain.IsHull() && p.domain.NewSearch(s.ctx).Misses(near(c.Shape(), at, 1e-7)) {
+	if c != nil && !p.domain.IsHull() && p.find(s.ctx, near(c.Shape(), at, 1e-7)) == nil {
 		for k, radius := range b.radii {
-			top.blame[k] += math.Abs(top.form.Approximate[k]) * radius
+			top.blame[k] += math.Abs(top.form[k]) * radius
 		}
-		witness, _ := p.domain.NewSearch(s.ctx).Find(c.Shape(), nil)
+		witness := p.find(s.ctx, c.Shape())
 		if witness == nil {
 			return guess{}
 		}
@@ -53,6 +54,13 @@ func (s *search) guess(c *cell.Cell, top *summit, b *bounder) guess {
 		found.input[i] = s.graph.units[i].arguments[0].estimate(at)
 	}
 	return found
+}
+
+// find returns a point of the domain in a shape, or nil. Each search starts afresh, so
+// that its answer does not depend on which worker asks.
+func (p *Prover) find(ctx context.Context, shape cell.Shape) *cases.Witness {
+	witness, _ := p.domain.NewSearch(ctx).Find(shape, nil)
+	return witness
 }
 
 // coordinates returns roughly the domain's columns at an input.
@@ -129,7 +137,7 @@ func (l *Leaf) confirm(ctx context.Context, input []float64) *Point {
 		return nil
 	}
 	for _, radius := range []float64{1e-9, 1e-6} {
-		witness, _ := p.domain.NewSearch(ctx).Find(near(l.shape, p.coordinates(input), radius), nil)
+		witness := p.find(ctx, near(l.shape, p.coordinates(input), radius))
 		if witness == nil {
 			continue
 		}
@@ -185,7 +193,7 @@ func (l *Leaf) measure(x []*big.Rat) *Point {
 	}
 	point := &Point{Exact: x, Input: floats(x)}
 	for i := range g.goals {
-		gap := b.linearize(&g.goals[i]).image
+		gap := b.goal(i).image
 		if gap.Lower > point.Error {
 			point.Error = gap.Lower
 		}

@@ -126,19 +126,19 @@ func (p *Prover) carve(ctx context.Context, rows []cell.Row, box []cell.Span) (_
 	}
 	var cutting []cell.Row
 	for _, r := range rows {
-		// Leaving out a row is always sound. One that cuts off next to nothing is not worth a program.
+		// Leaving out a row is always sound. One that cuts off next to nothing is not worth
+		// a program, unless that may be a whole value of an integer.
 		values := rangeOf(r, box)
 		if values.Upper < 0 {
 			return nil, nil, false
-		} else if values.Lower < -1e-9*values.Upper {
+		} else if values.Lower < -1e-9*values.Upper || values.Lower <= 0 && r.Strict && !p.domain.IsHull() {
 			cutting = append(cutting, r)
 		}
 	}
 	if len(box) > mostColumns || cutting == nil && p.domain.IsHull() {
 		return box, nil, true
 	}
-	c := cell.New(ctx, len(box))
-	c.Load(cell.Shape{Rows: cell.Sides(box), Box: box})
+	c := boxCell(ctx, box)
 	for _, r := range cutting {
 		if c.Excludes(r) {
 			return nil, nil, false
@@ -148,7 +148,16 @@ func (p *Prover) carve(ctx context.Context, rows []cell.Row, box []cell.Span) (_
 	if cutting != nil {
 		c.Tighten()
 	}
-	return c.Shape().Box, c, true
+	box = c.Shape().Box
+	return box, c, !slices.ContainsFunc(box, isEmpty)
+}
+
+func isEmpty(span cell.Span) bool { return span.Lower > span.Upper }
+
+func boxCell(ctx context.Context, box []cell.Span) *cell.Cell {
+	c := cell.New(ctx, len(box))
+	c.Load(cell.Shape{Rows: cell.Sides(box), Box: box})
+	return c
 }
 
 // rangeOf encloses a row's form on a box, with the row's sign.
@@ -174,7 +183,7 @@ func canHalve(box []cell.Span, axis int) bool {
 // halve returns two boxes that cover one.
 func halve(box []cell.Span, axis int) [2][]cell.Span {
 	low, high := slices.Clone(box), slices.Clone(box)
-	middle := float64(enclose.Interval(box[axis]).Middle())
+	middle := enclose.Interval(box[axis]).Middle()
 	low[axis].Upper, high[axis].Lower = middle, middle
 	return [2][]cell.Span{low, high}
 }

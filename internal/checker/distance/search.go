@@ -64,7 +64,7 @@ type search struct {
 func (l *Leaf) start(ctx context.Context, pivots []pivot) {
 	l.root = &part{axis: -1, step: min(len(l.plan)-1, 0)}
 	if l.place(ctx, pivots) {
-		s := &search{Leaf: l, ctx: ctx, goal: math.Inf(1), seen: -1}
+		s := &search{Leaf: l, ctx: ctx, seen: -1}
 		l.root.box, l.root.bound = l.region.box, math.Inf(1)
 		s.consider(s.examine(l.root))
 	}
@@ -139,71 +139,17 @@ func (s *search) examine(p *part) guess {
 		p.axis = chooseAxis(box, widths(box, s.region.box), 0)
 		return guess{}
 	}
-	top := b.highest(c)
+	top := (&ascent{bounder: b, ctx: s.ctx, box: box, cell: c, enough: s.goal}).highest()
 	p.bound, p.folds = min(p.bound, top.bound), b.worthFolding()
 	var found guess
 	if top.peak != nil && p.bound > s.seen && !(planned && p.bound <= s.goal) {
 		found = s.guess(c, &top, b)
 	}
 	p.axis = chooseAxis(box, top.blame, top.rounding)
-	if p.folds && p.bound > s.goal {
+	if p.folds && p.bound > s.goal && p.parent != nil {
 		s.keep(p, b.fold())
 	}
 	return found
-}
-
-// A summit is the highest that a graph's goals can be on a part.
-type summit struct {
-	bound float64
-	// Of the highest goal: where its linear bound peaks, and how loose that is.
-	peak, blame []float64
-	linear
-}
-
-// highest bounds the error on a cell within the box, or on the box if there is none.
-func (b *bounder) highest(c *cell.Cell) (top summit) {
-	for i := range b.graph.goals {
-		goal := b.linearize(&b.graph.goals[i])
-		for _, negated := range []bool{false, true} {
-			if bound, peak := b.ceiling(c, goal, negated, top.bound); bound > top.bound {
-				top = summit{bound, peak, b.blame(), goal}
-			}
-			if !b.graph.signless {
-				break
-			}
-		}
-	}
-	if top.bound > 0 { // any decimal that rounds to the next float is above this one
-		top.bound = math.Nextafter(top.bound, math.Inf(1))
-	}
-	return top
-}
-
-// ceiling bounds a goal or its negation from above, and is never NaN. It is content
-// with a bound of at most enough, and else also returns roughly where that is reached.
-func (b *bounder) ceiling(c *cell.Cell, goal linear, negated bool, enough float64) (bound float64, peak []float64) {
-	if bound = goal.image.Upper; negated {
-		bound = -goal.image.Lower
-	}
-	switch {
-	case bound <= enough:
-		return bound, nil
-	case math.IsNaN(bound):
-		bound = math.Inf(1)
-	}
-	if c == nil {
-		for k, side := range b.images[:len(b.radii)] {
-			if peak = append(peak, side.Upper); (goal.form.Approximate[k] < 0) != negated {
-				peak[k] = side.Lower
-			}
-		}
-		return bound, peak
-	}
-	highest, peak := c.Ceiling(cell.Row{Form: goal.form, Negated: negated})
-	if highest = math.Nextafter(highest+goal.doubt, math.Inf(1)); highest < bound {
-		bound = highest
-	}
-	return bound, peak
 }
 
 // graphWithin returns the graph for the halves of a part, or for the root if that is nil.

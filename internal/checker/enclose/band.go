@@ -18,7 +18,7 @@ func along(slope float64, rest, image Interval) Band {
 
 // Product bounds z·w, which for any p and q is q·z + p·w - p·q + (z - p)·(w - q).
 func Product(z, w Interval) Band {
-	p, q := float64(z.Middle()), float64(w.Middle())
+	p, q := z.Middle(), w.Middle()
 	band := along(q, z.shifted(-p).times(w.shifted(-q)).Minus(Exactly(p).Scaled(q)), z.times(w))
 	band.Slopes[1] = p
 	return band
@@ -52,7 +52,7 @@ func (h Hinge) Band(z Interval) Band {
 		return Band{Slopes: [2]float64{slope}, Image: left}
 	}
 	// The hinge less any line is linear on each side, so it is extreme at an end or at 0.
-	chord := float64((z.Upper - slope*z.Lower) / z.width())
+	chord := (z.Upper - slope*z.Lower) / z.width()
 	rest := Exactly(slope).shifted(-chord).Scaled(z.Lower).hull(Exactly(1).shifted(-chord).Scaled(z.Upper)).hull(Interval{})
 	return along(chord, rest, left.hull(Interval{0, z.Upper}))
 }
@@ -91,7 +91,7 @@ func (c *curve) Estimate(z float64) float64 { return c.at(z).Middle() }
 // Band takes the slope of the chord, and bounds the rest piece by piece.
 func (c *curve) Band(z Interval) Band {
 	first, last := c.at(z.Lower), c.at(z.Upper)
-	slope := float64((last.Middle() - first.Middle()) / z.width())
+	slope := (last.Middle() - first.Middle()) / z.width()
 	if !(math.Abs(slope) <= math.MaxFloat64) {
 		slope = 0
 	}
@@ -106,7 +106,7 @@ func (c *curve) Band(z Interval) Band {
 		piece.Lower, piece.Upper = piece.Upper, z.Upper
 		right := last
 		if remaining > 1 {
-			piece.Upper = float64(piece.Lower + piece.width()/float64(remaining))
+			piece.Upper = piece.Lower + piece.width()/float64(remaining)
 			right = c.at(piece.Upper)
 		}
 		rightRest := right.Minus(Exactly(piece.Upper).Scaled(slope))

@@ -35,7 +35,7 @@ func (a Interval) Middle() float64 { return a.Lower/2 + a.Upper/2 }
 
 // Ball returns a middle and a radius that cover a.
 func (a Interval) Ball() (middle, radius float64) {
-	middle = float64(a.Middle()) // the conversion forbids fusing, so each use sees one number
+	middle = a.Middle()
 	return middle, up(max(a.Upper-middle, middle-a.Lower))
 }
 

@@ -61,7 +61,13 @@ func sigmoid(z float64) Interval { return exp(-z).shifted(1).inverse().Within(In
 // sigmoidSlope takes the sigmoid's value.
 func sigmoidSlope(s Interval) Interval { return s.times(s.complement()).Within(Interval{0, 0.25}) }
 
-func tanh(z float64) Interval { return sigmoid(2 * z).Scaled(2).shifted(-1).Within(Interval{-1, 1}) }
+// tanh |z| is (1 - e)/(1 + e) for e = exp(-2|z|) ≤ 1. That at most doubles the error of e,
+// which is less than the 2^-45 that exp is wide, and adds three roundings.
+func tanh(z float64) Interval {
+	e := exp(-2 * math.Abs(z)).Lower
+	t := math.Copysign((1-e)/(1+e), z)
+	return Interval{t - 0x1p-43, t + 0x1p-43}.Within(Interval{-1, 1})
+}
 
 func softplus(z float64) Interval {
 	return exp(-math.Abs(z)).shifted(1).rising(log).shifted(max(z, 0)).Within(notNegative)
