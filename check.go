@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
+	"eqtree/internal/checker/mismatch"
 	"eqtree/internal/expr"
 	"eqtree/internal/fault"
 	"eqtree/internal/stream"
+	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/verify/check"
@@ -42,9 +45,6 @@ func Check(ctx context.Context, path string, options CheckOptions) (*check.Resul
 			if options.Model != "" {
 				proof.Model, err = l.readCheckedModel(options.Model, p.model)
 			}
-			if err == nil && proof.Model != nil && p.tree.Simplified() != nil {
-				proof.Source, err = expr.Store(proof.Model)
-			}
 			if err == nil && l.hasInvariants() {
 				p.spec, err = l.parseCheckedDomain(p)
 			}
@@ -56,7 +56,7 @@ func Check(ctx context.Context, path string, options CheckOptions) (*check.Resul
 	}
 	defer p.Close()
 	proof.Spec = p.spec
-	result, err := stream.Call(ctx, func() (*check.Result, error) { return checkFile(ctx, path, proof) })
+	result, err := stream.Call(ctx, func() (*check.Result, error) { return checkFile(ctx, path, proof, p.tree.Simplified() != nil) })
 	if errors.Is(err, check.ErrEmptyDomain) {
 		// The solver can name the lines that conflict, unless the network is part of it.
 		if conflict := p.Validate(ctx); conflict != nil && !fault.IsNoAnswer(conflict) {
@@ -112,7 +112,7 @@ func (l *loader) parseCheckedDomain(p *Policy) (*invariants.Spec, error) {
 	return spec, err
 }
 
-func checkFile(ctx context.Context, path string, options check.Options) (*check.Result, error) {
+func checkFile(ctx context.Context, path string, options check.Options, isSimplified bool) (*check.Result, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fault.WithoutPath(err)
@@ -122,5 +122,31 @@ func checkFile(ctx context.Context, path string, options check.Options) (*check.
 	if err != nil {
 		return nil, fault.WithoutPath(err)
 	}
+	if isSimplified && options.Model != nil {
+		if result, err := compareSimplified(file, info.Size(), options); result != nil || err != nil {
+			return result, err
+		}
+		options.Model = nil
+	}
 	return check.Tree(ctx, file, info.Size(), options)
+}
+
+// compareSimplified returns the failed check of a simplified tree that does not hold
+// the model's network, and else nil.
+func compareSimplified(in io.ReaderAt, size int64, options check.Options) (*check.Result, error) {
+	file, err := treefile.ReadSimplified(in, size)
+	if err != nil {
+		return nil, err
+	}
+	model, err := expr.Store(options.Model)
+	if err != nil {
+		return nil, err
+	}
+	difference, total := mismatch.Sources(file.Source, model), file.Tree.Root.Total()
+	if difference == "" {
+		return nil, nil
+	}
+	return &check.Result{
+		Failure: &check.Failure{Mismatch: difference}, Spec: options.Spec, Leaves: int64(total.Leaves), Simplified: &check.Simplified{Bound: total.Bound},
+	}, nil
 }

@@ -135,7 +135,7 @@ class Check:
     """The result of Tree.check. It is true only if the check passed.
 
     After a failure, mismatch says how the model differs from the tree's network,
-    or counterexample is an input at which the tree does.
+    or counterexample is an input at which the tree does: if it is simplified, by more than its bound.
     """
 
     passed: bool

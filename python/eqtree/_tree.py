@@ -171,6 +171,7 @@ class Tree:
     def check(self, invariants: Invariants = None, *, model: object = None, **options: Unpack[ModelOptions]) -> Check:
         """Prove the tree equal to its network, on its own domain or that of the invariants.
 
+        A simplified tree is instead proved to stay within its bounds.
         With a model, also confirm that the tree holds that model's network.
         """
         _arguments.require_known(options, (Options if model is None else ModelOptions).__annotations__)

@@ -13,7 +13,6 @@ import (
 	"runtime"
 
 	"eqtree/internal/checker/distance"
-	"eqtree/internal/simplified"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -26,10 +25,9 @@ var ErrEmptyDomain = distance.ErrEmptyDomain
 type Options struct {
 	// Spec replaces the tree's domain, and may be wider.
 	Spec *invariants.Spec
-	// Model must be the network that the tree holds, weight for weight.
+	// Model must be the network that the tree holds, weight for weight. For a
+	// simplified tree it is an error: eqtree.Check compares those.
 	Model *network.Network
-	// Source is Model as plain data, which a simplified tree needs. eqtree.Check sets it.
-	Source *simplified.Source
 	// Workers is the number of goroutines, or 0 for one per core.
 	Workers int
 	// Progress is told now and then how many regions are done, or for a simplified

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"eqtree/internal/checker/cases"
+	"eqtree/internal/checker/mismatch"
 	"eqtree/internal/fault"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
@@ -128,4 +129,30 @@ func answerOf(net *network.Network, x []*big.Rat) Answer {
 
 func (a Answer) agrees(b Answer) bool {
 	return a.Action == b.Action && (a.Action >= 0 || slices.EqualFunc(a.Raw, b.Raw, func(x, y *big.Rat) bool { return x.Cmp(y) == 0 }))
+}
+
+// compareModel returns a failure unless the tree holds that very network. It tries
+// one point of the domain for a differing answer.
+func compareModel(ctx context.Context, file *treefile.File, spec *invariants.Spec, model *network.Network) (*Failure, error) {
+	if err := model.Validate(); err != nil {
+		return nil, err
+	}
+	held := file.Network
+	difference := mismatch.Networks(held, model)
+	if difference == "" {
+		return nil, nil
+	}
+	if model.Inputs() == held.Inputs() && model.Outputs() == held.Outputs() && model.Final == held.Final {
+		d := cases.New(spec)
+		if witness, _ := d.NewSearch(ctx).Find(d.Hull, nil); witness != nil {
+			failure, err := trial{file, spec, model, pattern.NewExact(held)}.around(ctx, witness)
+			if failure != nil {
+				failure.Mismatch = difference
+			}
+			if failure != nil || err != nil {
+				return failure, err
+			}
+		}
+	}
+	return &Failure{Mismatch: difference}, nil
 }

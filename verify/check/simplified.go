@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -80,12 +81,8 @@ func checkSimplified(ctx context.Context, file *treefile.Simplified, options Opt
 	if result.Spec, err = domainOf(shape, options.Spec); err != nil {
 		return nil, err
 	}
-	if options.Model != nil || options.Source != nil {
-		if result.Failure, err = compareSource(source, options.Source); err != nil {
-			return nil, err
-		} else if result.Failure != nil {
-			return result, nil
-		}
+	if options.Model != nil { // only the bounds engine's package can read its curves
+		return nil, errors.New("to compare a simplified tree with a model, call eqtree.Check")
 	}
 	if err := r.prove(result.Spec); err != nil {
 		return nil, err

@@ -1,48 +1,18 @@
-package check
+// Package mismatch describes the first difference between the network that a tree
+// holds and a model's, or returns "" if they are equal weight for weight.
+package mismatch
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 
-	"eqtree/internal/checker/cases"
-	"eqtree/internal/pattern"
 	"eqtree/internal/simplified"
-	"eqtree/internal/treefile"
-	"eqtree/invariants"
 	"eqtree/network"
 )
 
-// compareModel returns a failure unless the tree holds that very network. It tries
-// one point of the domain for a differing answer.
-func compareModel(ctx context.Context, file *treefile.File, spec *invariants.Spec, model *network.Network) (*Failure, error) {
-	if err := model.Validate(); err != nil {
-		return nil, err
-	}
-	held := file.Network
-	mismatch := describeMismatch(held, model)
-	if mismatch == "" {
-		return nil, nil
-	}
-	if model.Inputs() == held.Inputs() && model.Outputs() == held.Outputs() && model.Final == held.Final {
-		d := cases.New(spec)
-		if witness, _ := d.NewSearch(ctx).Find(d.Hull, nil); witness != nil {
-			failure, err := trial{file, spec, model, pattern.NewExact(held)}.around(ctx, witness)
-			if failure != nil {
-				failure.Mismatch = mismatch
-			}
-			if failure != nil || err != nil {
-				return failure, err
-			}
-		}
-	}
-	return &Failure{Mismatch: mismatch}, nil
-}
-
-// describeMismatch returns the first difference between two valid networks.
-func describeMismatch(held, model *network.Network) string {
+// Networks compares two valid chains of layers.
+func Networks(held, model *network.Network) string {
 	if mismatch := cmp.Or(listDiffers("the shape", widths(held), widths(model)), differs("the final step", held.Final, model.Final),
 		listDiffers("the scale", held.Scale, model.Scale), listDiffers("the offset", held.Offset, model.Offset)); mismatch != "" {
 		return mismatch
@@ -71,11 +41,8 @@ func widths(net *network.Network) []int {
 	return widths
 }
 
-// compareSource returns a failure unless the tree holds that very network.
-func compareSource(held, model *simplified.Source) (*Failure, error) {
-	if model == nil {
-		return nil, errors.New("to compare a simplified tree with a model, call eqtree.Check")
-	}
+// Sources compares two valid graphs.
+func Sources(held, model *simplified.Source) string {
 	mismatch := cmp.Or(
 		differs("the number of inputs", held.Inputs, model.Inputs), differs("the number of outputs", len(held.Outputs), len(model.Outputs)),
 		differs("the number of units", len(held.Units), len(model.Units)), differs("the final step", held.Final, model.Final),
@@ -89,10 +56,7 @@ func compareSource(held, model *simplified.Source) (*Failure, error) {
 	for i := 0; i < len(held.Outputs) && mismatch == ""; i++ {
 		mismatch = sumDiffers(fmt.Sprint("output ", i), held.Outputs[i], model.Outputs[i])
 	}
-	if mismatch == "" {
-		return nil, nil
-	}
-	return &Failure{Mismatch: mismatch}, nil
+	return mismatch
 }
 
 func sumDiffers(name string, held, model simplified.Sum) string {
