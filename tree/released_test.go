@@ -2,12 +2,14 @@ package tree_test
 
 import (
 	"bytes"
+	"math"
 	"math/big"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/treefile"
 	"eqtree/network"
 	"eqtree/tree"
 )
@@ -48,5 +50,22 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 		if rebuilt, _ := p.file(t, tree.BuildOptions{}); !bytes.Equal(rebuilt, saved) {
 			t.Errorf("building %s again gives other bytes", name)
 		}
+	}
+}
+
+func TestReleasedSimplifiedFileOpensWhole(t *testing.T) {
+	saved := must(os.ReadFile(filepath.Join("testdata", "v2-simplified.eqt")))
+	opened := must(tree.FromBytes(saved))
+	s, x := opened.Simplified(), []float64{-0.5, 0.01}
+	if s.Fidelity != (tree.Fidelity{Bound: 0.21, Seen: s.Seen, Visits: 1500}) || opened.Leaves() != 3 || s.Source.Curved == nil || opened.Spec().Variables[0].Name != "position" {
+		t.Errorf("got %+v", s)
+	}
+	own, source := must(opened.Evaluator(nil).At(t.Context(), x)).Outputs[0], math.Tanh(s.Source.Raw(x)[0])
+	if math.Abs(own-math.Tanh(0.307)) > 1e-15 || math.Abs(own-source) > s.Bound {
+		t.Errorf("the tree gives %v, and its network %v", own, source)
+	}
+	var again bytes.Buffer
+	if err := must(treefile.ReadSimplified(bytes.NewReader(saved), int64(len(saved)))).Write(&again); err != nil || !bytes.Equal(again.Bytes(), saved) {
+		t.Errorf("writing it again gives other bytes (%v)", err)
 	}
 }

@@ -92,3 +92,7 @@ func TestRecordedPointsOnAnExactTree(t *testing.T) {
 		cli(t, command, path, "--points", writeFile(t, "bad.csv", "0,1\n0,nan\n")).want(2, "bad.csv:2")
 	}
 }
+
+func TestTheReleasedSimplifiedFilePassesCheck(t *testing.T) {
+	cli(t, "check", testkit.Root("tree", "testdata", "v2-simplified.eqt")).want(0, "at most 0.21")
+}
