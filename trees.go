@@ -41,7 +41,7 @@ func (p *Policy) refuseScores(spec *invariants.Spec, statements ...invariants.St
 		}
 		ofAction := strings.Contains(statement.Text, "action")
 		if slices.ContainsFunc(terms, func(t invariants.Term) bool {
-			return slices.ContainsFunc(t.Summands, isScore) && !(ofAction && comparesTwo(t))
+			return slices.ContainsFunc(t.Summands, isScore) && (!ofAction || !comparesTwo(t))
 		}) {
 			return fmt.Errorf("%s is a simplified tree, which has actions but no scores; speak of `action`, or use the model", p.path)
 		}

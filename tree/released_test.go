@@ -54,18 +54,24 @@ func TestReleasedFilesOpenWhole(t *testing.T) {
 }
 
 func TestReleasedSimplifiedFileOpensWhole(t *testing.T) {
-	saved := must(os.ReadFile(filepath.Join("testdata", "v2-simplified.eqt")))
-	opened := must(tree.FromBytes(saved))
+	saved, _ := os.ReadFile(filepath.Join("testdata", "v2-simplified.eqt"))
+	opened, err := tree.FromBytes(saved)
+	if err != nil {
+		t.Fatal(err)
+	}
 	s, x := opened.Simplified(), []float64{-0.5, 0.01}
 	if s.Fidelity != (tree.Fidelity{Bound: 0.21, Seen: s.Seen, Visits: 1500}) || opened.Leaves() != 3 || s.Source.Curved == nil || opened.Spec().Variables[0].Name != "position" {
 		t.Errorf("got %+v", s)
 	}
-	own, source := must(opened.Evaluator(nil).At(t.Context(), x)).Outputs[0], math.Tanh(s.Source.Raw(x)[0])
-	if math.Abs(own-math.Tanh(0.307)) > 1e-15 || math.Abs(own-source) > s.Bound {
+	answer, err := opened.Evaluator(nil).At(t.Context(), x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if own, source := answer.Outputs[0], math.Tanh(s.Source.Raw(x)[0]); math.Abs(own-math.Tanh(0.307)) > 1e-15 || math.Abs(own-source) > s.Bound {
 		t.Errorf("the tree gives %v, and its network %v", own, source)
 	}
 	var again bytes.Buffer
-	if err := must(treefile.ReadSimplified(bytes.NewReader(saved), int64(len(saved)))).Write(&again); err != nil || !bytes.Equal(again.Bytes(), saved) {
+	if file, err := treefile.ReadSimplified(bytes.NewReader(saved), int64(len(saved))); err != nil || file.Write(&again) != nil || !bytes.Equal(again.Bytes(), saved) {
 		t.Errorf("writing it again gives other bytes (%v)", err)
 	}
 }

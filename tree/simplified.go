@@ -61,7 +61,8 @@ func (n Node) Fidelity() Fidelity {
 // A smallTree is a simplified tree, all in memory.
 type smallTree struct {
 	Simplification
-	root *smallNode
+	root    *smallNode
+	assumed []string
 }
 
 type smallNode struct {
@@ -91,8 +92,8 @@ func (t *Tree) readSimplified(in io.ReaderAt, size int64) error {
 		return errors.New("the domain of a simplified tree cannot mention outputs, as the tree's are not the network's")
 	}
 	root, own := newSmallNode(file.Tree.Root), file.Tree
-	t.small = &smallTree{Simplification{Node{small: root}.Fidelity(), own.Points, own.Agreeing, source, own.Lower, own.Upper}, root}
-	t.assumed, t.leaves, t.depth = file.Assumed, int64(root.total.Leaves), root.total.Depth
+	t.small = &smallTree{Simplification{Node{small: root}.Fidelity(), own.Points, own.Agreeing, source, own.Lower, own.Upper}, root, file.Assumed}
+	t.leaves, t.depth = int64(root.total.Leaves), root.total.Depth
 	return nil
 }
 

@@ -23,10 +23,9 @@ type Tree struct {
 	closer io.Closer
 	spec   *invariants.Spec
 
-	net     *network.Network
-	assumed []string
-	leaves  int64
-	depth   int
+	net    *network.Network
+	leaves int64
+	depth  int
 
 	file  *treefile.File // of an exact tree
 	small *smallTree     // or else this
@@ -69,7 +68,7 @@ func (t *Tree) read(in io.ReaderAt, size int64) (err error) {
 	} else if err != nil {
 		return t.named(err)
 	}
-	t.net, t.assumed, t.leaves, t.depth = t.file.Network, t.file.Assumed, t.file.Leaves, t.file.Depth
+	t.net, t.leaves, t.depth = t.file.Network, t.file.Leaves, t.file.Depth
 	t.spec, err = parseDomain(t.file.Header)
 	return t.named(err)
 }
@@ -113,7 +112,12 @@ func (t *Tree) Network() *network.Network { return t.net }
 func (t *Tree) Spec() *invariants.Spec { return t.spec }
 
 // Assumed returns the defaults that stood in when the model was read.
-func (t *Tree) Assumed() []string { return t.assumed }
+func (t *Tree) Assumed() []string {
+	if t.small != nil {
+		return t.small.assumed
+	}
+	return t.file.Assumed
+}
 
 // Leaves returns the number of leaves. There is one rule fewer.
 func (t *Tree) Leaves() int64 { return t.leaves }

@@ -22,10 +22,10 @@ import (
 const maxIndent = 40
 
 type smtWriter struct {
-	ctx  context.Context
-	out  *bufio.Writer
-	spec *invariants.Spec
-	net  *network.Network // that the tree equals or approximates
+	ctx   context.Context
+	out   *bufio.Writer
+	spec  *invariants.Spec
+	net   *network.Network // that the tree equals or approximates
 	shown *describe.Tree
 	symbols
 }
