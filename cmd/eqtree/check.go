@@ -51,8 +51,14 @@ func runCheck(in *invocation, modelPath string) error {
 	if src.Tree().Simplified() != nil {
 		one, many = "part", "parts"
 	}
+	options := in.optionsWith(in.args[1:])
+	options.Warn = func(message string) {
+		if !strings.HasPrefix(message, notation.Note) { // loadTree has printed that
+			in.warn(message)
+		}
+	}
 	result, err := eqtree.Check(in.ctx, in.args[0], eqtree.CheckOptions{
-		Options: in.optionsWith(in.args[1:]), Model: modelPath, Workers: in.workers,
+		Options: options, Model: modelPath, Workers: in.workers,
 		Progress: func(regions int64) { in.stderr.progress(-1, display.Count(regions, one, many)+" proved") },
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"eqtree/internal/simplified"
@@ -57,7 +58,10 @@ func TestCheckSimplified(t *testing.T) {
 		return smalltest.Case{Tree: &simplified.Tree{Root: leaf}, Source: policy.Model().Network, Domain: "input load in [0, 2]\noutput power\n"}.File(t)
 	}
 	tree := claiming(0.251)
-	cli(t, "check", tree).want(0, "passed", "is not its network, but errs by at most 0.251", "1 leaf")
+	passed := cli(t, "check", tree).want(0, "passed", "is not its network, but errs by at most 0.251", "1 leaf")
+	if strings.Count(passed.stderr, "is a simplified tree") != 1 {
+		t.Errorf("the notes are %q", passed.stderr)
+	}
 	cli(t, "check", tree, "--model", model).want(0, "weight for weight")
 	cli(t, "check", tree, "--assume", "load > 0.5").want(0, "load > 0.5", "built for")
 	cli(t, "check", claiming(math.Inf(1))).want(0, "claims no bound")

@@ -81,7 +81,7 @@ func checkSimplified(ctx context.Context, file *treefile.Simplified, options Opt
 	if result.Spec, err = domainOf(shape, options.Spec); err != nil {
 		return nil, err
 	}
-	if options.Model != nil { // only the bounds engine's package can read its curves
+	if options.Model != nil { // its curves can only be read through the bounds engine's graph
 		return nil, errors.New("to compare a simplified tree with a model, call eqtree.Check")
 	}
 	if err := r.prove(result.Spec); err != nil {

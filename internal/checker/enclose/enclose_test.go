@@ -157,7 +157,7 @@ func TestBendsHoldTheSecondDifference(t *testing.T) {
 	})
 }
 
-// Each radius is at least twice the error that its derivation allows.
+// The radii are derived with room to spare, so an error near one would show a fault.
 func TestSeriesUseAtMostHalfOfTheirRadius(t *testing.T) {
 	for kind, f := range map[simplified.Kind]func(float64) Interval{
 		simplified.Exp: exp, simplified.Log: log, simplified.Erf: erf, simplified.Sin: Of(simplified.Sin, 0).(*curve).at, simplified.Cos: Of(simplified.Cos, 0).(*curve).at,

@@ -49,9 +49,9 @@ func log(x float64) Interval {
 // erf encloses erf x = 2/√π·e^(-x²)·Σ x·(2x²)^n/(2n+1)!!, which is within 2^-55 of ±1
 // beyond ±6.
 //
-// The terms have one sign. From n = 72 on, each is less than half the one before.
-// The loop ends there or later, on a term below u of the sum, which bounds the rest.
-// That happens before n = 128, so each term passes at most 4·128 roundings. The radius is 1024u.
+// The terms have one sign. The loop ends on one below u of the sum, once each that follows
+// is less than half the one before, so the rest is smaller still. That takes fewer than
+// 128 terms, each of which passes at most 4·128 roundings. The radius is 1024u.
 func erf(x float64) Interval {
 	switch {
 	case math.Abs(x) > 6:
