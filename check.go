@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"eqtree/internal/checker/mismatch"
 	"eqtree/internal/expr"
@@ -55,6 +54,9 @@ func Check(ctx context.Context, path string, options CheckOptions) (*check.Resul
 		return nil, err
 	}
 	defer p.Close()
+	if p, err = p.Enclosed(ctx); err != nil {
+		return nil, err
+	}
 	proof.Spec = p.spec
 	result, err := stream.Call(ctx, func() (*check.Result, error) { return checkFile(ctx, path, proof, p.tree.Simplified() != nil) })
 	if errors.Is(err, check.ErrEmptyDomain) {
@@ -93,15 +95,7 @@ func (l *loader) parseCheckedDomain(p *Policy) (*invariants.Spec, error) {
 	if len(sources) == 0 && l.Box == "" {
 		return l.parse(p.model, p.spec.Text, nil)
 	}
-	var names strings.Builder
-	for v, variable := range p.spec.Variables[:p.spec.Output(0)] {
-		word := "input"
-		if v >= p.spec.Inputs {
-			word = "output"
-		}
-		fmt.Fprintln(&names, word, variable.Name)
-	}
-	named, namedErr := l.parse(p.model, names.String(), sources)
+	named, namedErr := l.parse(p.model, p.spec.Names(), sources)
 	if len(sources) == 0 || namedErr == nil && p.model.Lower == nil && p.model.Upper == nil {
 		return named, namedErr
 	}

@@ -4,12 +4,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"eqtree/internal/coverage"
 	"eqtree/internal/display"
+	"eqtree/internal/enclosure"
 	"eqtree/internal/formula"
+	"eqtree/internal/notation"
 	"eqtree/internal/stream"
+	"eqtree/invariants"
 )
+
+// Enclosed returns the policy on a piecewise-linear domain that holds its own, and warns
+// once if that is another. Every job but Verify, Reach and Diff works on it. It shares
+// the policy's files, and needs no Close.
+func (p *Policy) Enclosed(ctx context.Context) (*Policy, error) {
+	if formula.AreLinear(p.spec.Assumptions) {
+		return p, nil
+	} else if q := p.enclosed.Load(); q != nil {
+		return q, nil
+	}
+	q, err := p.enclose(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.enclosed.CompareAndSwap(nil, q) {
+		p.warn(notation.Note + "the domain is a piecewise-linear enclosure, a little larger than what these say: " + strings.Join(notation.Nonlinear(p.spec), "; "))
+	}
+	return p.enclosed.Load(), nil
+}
+
+func (p *Policy) enclose(ctx context.Context) (*Policy, error) {
+	spec, err := stream.Call(ctx, func() (*invariants.Spec, error) { return enclosure.Of(ctx, p.model.Network, p.spec) })
+	if err != nil {
+		return nil, err
+	}
+	return &Policy{path: p.path, model: p.model, spec: spec, tree: p.tree, files: p.files, assumed: p.assumed, warn: p.warn}, nil
+}
 
 // guardDomain warns where the domain may be smaller than its author thinks. If
 // strict, it is an error that a tree's domain cuts the one that was given.
@@ -17,7 +48,14 @@ func (p *Policy) guardDomain(ctx context.Context, strict bool) error {
 	for _, a := range formula.OnOutputs(p.spec, p.spec.Assumptions) {
 		p.warn(fmt.Sprintf("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text))
 	}
-	gap, err := stream.Call(ctx, func() (*coverage.Gap, error) { return coverage.Find(ctx, p.spec) })
+	linear := p
+	if p.tree != nil && !formula.AreLinear(p.spec.Assumptions) {
+		var err error
+		if linear, err = p.enclose(ctx); err != nil {
+			return err
+		}
+	}
+	gap, err := stream.Call(ctx, func() (*coverage.Gap, error) { return coverage.Find(ctx, linear.spec) })
 	if gap == nil {
 		return err
 	}

@@ -16,6 +16,7 @@
 package eqtree
 
 import (
+	"errors"
 	"log"
 	"sync/atomic"
 
@@ -37,6 +38,12 @@ type Options struct {
 
 	// Read supplies what a model file leaves out. A tree takes none of it.
 	Read network.ReadOptions
+
+	// Against is the path of the model or tree that other(...) means. A model is read as Read
+	// says, but with AgainstNormalize for its statistics if that is set; "none" means none.
+	Against, AgainstNormalize string
+	// AgainstDomain gives a model the names and the domain of Against, if that is a tree.
+	AgainstDomain bool
 
 	// Warn is told what the command prints on standard error: each warning, and each
 	// default that stood in for what the files left unsaid, after "assumed: ". That a tree is
@@ -67,11 +74,13 @@ type Policy struct {
 	model   *network.Model
 	spec    *invariants.Spec
 	tree    *tree.Tree
+	against *Policy  // without a spec of its own that matters
 	files   []string // that were read
 	assumed []string
 	warn    func(string)
 
 	satisfiable atomic.Bool // Validate has passed
+	enclosed    atomic.Pointer[Policy]
 }
 
 // Model returns the network, with what its file said about it. It must not be changed.
@@ -90,10 +99,14 @@ func (p *Policy) Assumed() []string { return p.assumed }
 
 // Close releases a tree's file. For a model it does nothing.
 func (p *Policy) Close() error {
-	if p.tree == nil {
-		return nil
+	var err error
+	if p.against != nil {
+		err = p.against.Close()
 	}
-	return p.tree.Close()
+	if p.tree != nil {
+		err = errors.Join(err, p.tree.Close())
+	}
+	return err
 }
 
 // IsNoAnswer reports whether err is a time-out, an interrupt, a limit or an I/O

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"eqtree/internal/atomicfile"
+	"eqtree/internal/formula"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
 	"eqtree/solver"
@@ -52,16 +54,24 @@ func (p *Policy) Build(ctx context.Context, path string, options tree.BuildOptio
 	if options.Warn == nil {
 		options.Warn = p.warn
 	}
+	p, err := p.Enclosed(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return tree.Build(ctx, p.model, p.spec, path, options)
 }
 
 // Split divides the build of a model into parts for other machines, as [tree.Split] does.
-func (p *Policy) Split(ctx context.Context, parts int, folder string, options tree.BuildOptions) (paths []string, err error) {
+func (p *Policy) Split(ctx context.Context, parts int, folder string, options tree.BuildOptions) ([]string, error) {
 	if err := cmp.Or(p.requireModel(), p.RequireDomain()); err != nil {
 		return nil, err
 	}
 	if options.Warn == nil {
 		options.Warn = p.warn
+	}
+	p, err := p.Enclosed(ctx)
+	if err != nil {
+		return nil, err
 	}
 	return tree.Split(ctx, p.model, p.spec, parts, folder, options)
 }
@@ -73,6 +83,10 @@ func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
 	} else if p.simplification() != nil {
 		return 0, notAModel(p.path)
 	}
+	p, err := p.Enclosed(ctx)
+	if err != nil {
+		return 0, err
+	}
 	return tree.EstimateLeaves(ctx, p.model, p.spec)
 }
 
@@ -81,7 +95,7 @@ func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
 // whose input set it does not cover.
 func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Report, error) {
 	report, err := guarded(ctx, p, p.spec.VNNLIB, func() (*verify.Report, error) {
-		return verify.Asserts(ctx, p.model.Network, p.spec, options)
+		return verify.Asserts(ctx, p.model.Network, p.spec, p.withAgainst(options))
 	})
 	if err != nil && errors.Is(err, ctx.Err()) && len(p.spec.Asserts) > 0 {
 		open := verify.Result{Verdict: verify.Unknown, Reason: ctx.Err()}
@@ -89,13 +103,20 @@ func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Re
 	} else if err != nil {
 		return nil, err
 	}
+	if p.against != nil && !slices.ContainsFunc(p.spec.Variables, formula.IsOther) {
+		p.warn("no assert uses other(...), so nothing is proved of " + p.against.path)
+	}
 	if report.EmptyDomain {
 		p.warn("the input set is empty, so unsat says nothing about the network")
 		return report, nil
 	}
 	for i, r := range report.Results {
 		if a := p.spec.Asserts[i]; r.Vacuous {
-			p.warn(fmt.Sprintf("%s: this assert holds vacuously, as its premise is never true on the domain: %s", a.Position, a.Text))
+			why := "its premise is never true on the domain"
+			if strings.Contains(a.Text, "at(") {
+				why = "its moved point never lies in the domain, or not where its premise is true"
+			}
+			p.warn(fmt.Sprintf("%s: this assert holds vacuously, as %s: %s", a.Position, why, a.Text))
 		}
 	}
 	return report, nil
@@ -116,7 +137,7 @@ func (p *Policy) Reach(ctx context.Context, options ReachOptions) (*verify.Reach
 		}
 	}
 	return guarded(ctx, p, false, func() (*verify.Reachable, error) {
-		return verify.Reach(ctx, p.model.Network, p.spec, options.Options, options.Of...)
+		return verify.Reach(ctx, p.model.Network, p.spec, p.withAgainst(options.Options), options.Of...)
 	})
 }
 
@@ -134,7 +155,11 @@ func guarded[T any](ctx context.Context, p *Policy, strict bool, job func() (*T,
 // Regions lists the regions of a model, or the leaves of a tree, as they are found.
 // An error ends the list. The policy's own tree takes the place of options.Tree.
 func (p *Policy) Regions(ctx context.Context, options verify.RegionOptions) iter.Seq2[*verify.Region, error] {
-	if err := cmp.Or(p.RequireDomain(), p.refuseScoresIn(options.Where)); err != nil {
+	err := cmp.Or(p.RequireDomain(), p.refuseScoresIn(options.Where))
+	if err == nil {
+		p, err = p.Enclosed(ctx)
+	}
+	if err != nil {
 		return func(yield func(*verify.Region, error) bool) { yield(nil, err) }
 	}
 	options.Tree = p.tree
@@ -146,7 +171,11 @@ func (p *Policy) Regions(ctx context.Context, options verify.RegionOptions) iter
 // Evaluator returns an evaluator for one goroutine, which answers and explains
 // points. A model needs no tree for that.
 func (p *Policy) Evaluator(ctx context.Context) (*tree.Evaluator, error) {
-	if err := p.Validate(ctx); err != nil {
+	p, err := p.Enclosed(ctx)
+	if err == nil {
+		err = p.Validate(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if p.tree != nil {

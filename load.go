@@ -73,6 +73,9 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 	done, err := stream.Call(ctx, func() (outcome, error) {
 		l := &loader{Options: options, ctx: reading}
 		policy, err := read(l)
+		if err == nil {
+			err = l.readAgainst(policy)
+		}
 		return outcome{l, policy}, err
 	})
 	if done.loader == nil {
@@ -92,6 +95,9 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 	}
 	if s := done.policy.simplification(); s != nil {
 		options.warn(describe.Notice(done.policy.path, s))
+	}
+	if other := done.policy.against; other != nil && other.simplification() != nil {
+		options.warn(describe.Notice(other.path, other.simplification()))
 	}
 	done.policy.files, done.policy.assumed, done.policy.warn = paths, done.assumed, options.warn
 	return done.policy, nil
@@ -142,7 +148,11 @@ func (l *loader) modelPolicy(path string, model *network.Model) (*Policy, error)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := l.parse(model, "", sources)
+	base, err := l.domainOfAgainst(model)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := l.parse(model, base, sources)
 	if err != nil && len(model.Outputs) > 1 && len(l.Read.Outputs) == 0 {
 		model, spec, err = l.overAllOutputs(path, model, sources, err)
 	}
@@ -183,7 +193,7 @@ func chooseByArgmax(net *network.Network) error {
 }
 
 func (l *loader) treePolicy(path string) (*Policy, error) {
-	if flag := firstFlag(l.Read); flag != "" {
+	if flag := firstFlag(l.Read); flag != "" && l.Against == "" {
 		return nil, fmt.Errorf("%s is a tree, whose network is settled; give %s when you build it", path, flag)
 	}
 	return l.openTree(path, func(p *Policy) error {
@@ -240,6 +250,11 @@ func (l *loader) readSpecs() (sources []invariants.Source, err error) {
 	return sources, nil
 }
 
+func (l *loader) include(path string) (invariants.Source, error) {
+	l.noteFiles(path)
+	return invariants.ReadSource(path)
+}
+
 // parse joins base (a tree's Spec.Text, or nothing), the sources and the options.
 func (l *loader) parse(model *network.Model, base string, sources []invariants.Source) (*invariants.Spec, error) {
 	net := model.Network
@@ -247,7 +262,7 @@ func (l *loader) parse(model *network.Model, base string, sources []invariants.S
 	spec, err := invariants.Parse(invariants.Options{
 		Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset,
 		Lower: model.Lower, Upper: model.Upper, Names: names, Integers: integers,
-		Base: base, Box: l.Box, Fix: l.Fix, Assume: l.Assume, Assert: l.Assert,
+		Base: base, Box: l.Box, Fix: l.Fix, Assume: l.Assume, Assert: l.Assert, Include: l.include,
 	}, sources...)
 	if err != nil {
 		return nil, err

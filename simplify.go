@@ -69,6 +69,9 @@ func (p *Policy) Simplify(ctx context.Context, path string, options SimplifyOpti
 	if err := cmp.Or(options.validate(p.model.Network), p.requireOriginal(), atomicfile.CheckApart(path, p.files), atomicfile.CheckTarget(path)); err != nil {
 		return nil, err
 	}
+	if p, err = p.Enclosed(ctx); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(p.Validate(ctx), p.guardDomain(ctx, false)); err != nil {
 		return nil, err
 	}

@@ -8,31 +8,23 @@ import (
 	"eqtree/invariants/internal/syntax"
 )
 
-// A side is one operand of a comparison.
-type side struct {
-	value
-	expr *syntax.Expr
-}
-
-func (o *operands) side(e *syntax.Expr) side { return side{o.note(o.lower(e)), e} }
-
-// sideBeside is side, but beside the action a name is first of all an action's.
-func (o *operands) sideBeside(action bool, e *syntax.Expr) side {
-	if !action || e.Kind != syntax.Name {
-		return o.side(e)
+// operandBeside is operand, but beside the action a name is first of all an action's.
+func (s *scope) operandBeside(action bool, e *syntax.Expr) operand {
+	if !action || e.Kind != syntax.Name || s.index(e.Text) != nil {
+		return s.operand(e)
 	}
-	o.spend(o.spec.Outputs/16, e.At)
-	k, sym := o.actionIndex(e.Text), o.find(e.Text)
+	s.spend(s.spec.Outputs/16, e.At)
+	k, sym := s.actionIndex(e.Text), s.find(e.Text)
 	switch {
-	case k < 0 && sym == nil && o.actions != nil:
-		e.At.Failf("unknown action %s%s", syntax.Quote(e.Text), syntax.Suggest(e.Text, o.spec.Actions))
+	case k < 0 && sym == nil && s.actions != nil:
+		e.At.Failf("unknown action %s%s", syntax.Quote(e.Text), syntax.Suggest(e.Text, s.spec.Actions))
 	case k < 0:
-		return o.side(e)
-	case sym != nil && sym.word == "let" && !sym.isBeingResolved() && o.letValue(sym, e.At).sort == numberSort:
+		return s.operand(e)
+	case sym != nil && sym.word == "let" && !sym.isBeingResolved() && s.letValue(sym, e.At).sort == numberSort:
 		e.At.Failf("%s names both an action and the let at %s; rename one", syntax.Quote(e.Text), sym.at)
 	}
-	e.Text = o.spec.Actions[k]
-	return side{numberValue(Constant(big.NewRat(int64(k), 1))), e}
+	e.Text = s.spec.Actions[k]
+	return operand{numberValue(Constant(big.NewRat(int64(k), 1))), e}
 }
 
 func (sym *symbol) isBeingResolved() bool { return sym.resolving && sym.value == nil }
@@ -50,8 +42,11 @@ func (s *scope) actionIndex(name string) int {
 	return k
 }
 
-// isAction reports whether e is the action, or a let for it.
+// isAction reports whether e is the action, of any run, or a let for it.
 func (s *scope) isAction(e *syntax.Expr) bool {
+	for e.Kind == syntax.Call && (e.Text == "at" || e.Text == "other") {
+		e = e.Args[0]
+	}
 	if e.Kind != syntax.Name || s.final != "argmax" {
 		return false
 	}
@@ -61,12 +56,16 @@ func (s *scope) isAction(e *syntax.Expr) bool {
 	return strings.EqualFold(e.Text, "action") && s.symbols[e.Text] == nil
 }
 
-func (o *operands) comparison(e *syntax.Expr) *Formula {
-	action := slices.ContainsFunc(e.Args, o.isAction)
-	sides := make([]side, len(e.Args))
+func (s *scope) comparison(e *syntax.Expr) value {
+	action := slices.ContainsFunc(e.Args, s.isAction)
+	sides := make([]operand, len(e.Args))
 	for i, arg := range e.Args {
-		sides[i] = o.sideBeside(action && !o.isAction(arg), arg)
+		sides[i] = s.operandBeside(action && !s.isAction(arg), arg)
 	}
+	return s.itemwise(e, sides, (*scope).chain)
+}
+
+func (s *scope) chain(e *syntax.Expr, sides []operand) value {
 	links := make([]*Formula, len(e.Operators))
 	for i, operator := range e.Operators {
 		a, b := sides[i], sides[i+1]
@@ -76,23 +75,33 @@ func (o *operands) comparison(e *syntax.Expr) *Formula {
 				links[i] = Not(links[i])
 			}
 		} else {
-			links[i] = o.relate(a, operator, b)
+			links[i] = s.relate(a, operator, b)
 		}
 	}
-	return all(links...)
+	return conditionValue(all(links...))
 }
 
-func (s *scope) relate(a side, operator syntax.Operator, b side) *Formula {
-	if a.sort == actionSort {
-		return s.relateAction(operator, b, 1)
+func (s *scope) relate(a operand, operator syntax.Operator, b operand) *Formula {
+	var f *Formula
+	switch {
+	case a.sort == actionSort && b.sort == actionSort:
+		var cases []*Formula
+		for k := range s.spec.Outputs {
+			cases = append(cases, Or(Not(s.isChosen(b.value, k, operator.At)), s.relateAction(a.value, operator, k, 1)))
+		}
+		f = And(cases...)
+	case a.sort == actionSort:
+		f = s.relateAction(a.value, operator, s.actionNumber(b), 1)
+	case b.sort == actionSort:
+		f = s.relateAction(b.value, operator, s.actionNumber(a), -1)
+	default:
+		f = s.relateNumbers(a.number(), operator, b.number())
 	}
-	if b.sort == actionSort {
-		return s.relateAction(operator, a, -1)
-	}
-	s.require(numberSort, a.expr, a.value)
-	s.require(numberSort, b.expr, b.value)
-	at := operator.At
-	greater := func(a, b side) *Formula { return s.positive(s.subtracted(a.term, b.term, at), at) }
+	return s.guarded(f, a.trail, b.trail)
+}
+
+func (s *scope) relateNumbers(a Term, operator syntax.Operator, b Term) *Formula {
+	greater := func(a, b Term) *Formula { return s.positive(s.subtracted(a, b, operator.At), operator.At) }
 	switch operator.Text {
 	case ">":
 		return greater(a, b)
@@ -108,29 +117,45 @@ func (s *scope) relate(a side, operator syntax.Operator, b side) *Formula {
 	return Or(greater(b, a), greater(a, b))
 }
 
-// relateAction compares the action, on the left if direction is 1 and on the
-// right if it is -1, with an index.
-func (s *scope) relateAction(operator syntax.Operator, other side, direction int) *Formula {
-	n, index := s.spec.Outputs, other.term.Constant
-	if other.sort != numberSort || len(other.term.Summands) > 0 || !index.IsInt() || index.Sign() < 0 || index.Cmp(big.NewRat(int64(n), 1)) >= 0 {
-		other.expr.At.Failf("the action compares only with an action's name, or an index from 0 to %d", n-1)
+func (s *scope) actionNumber(x operand) int {
+	n, index := s.spec.Outputs, x.term.Constant
+	if !x.isConstant() || !index.IsInt() || index.Sign() < 0 || index.Cmp(big.NewRat(int64(n), 1)) >= 0 {
+		x.expr.At.Failf("the action compares only with an action's name, or an index from 0 to %d", n-1)
 	}
-	i := int(index.Num().Int64())
+	return int(index.Num().Int64())
+}
+
+// relateAction compares an action, on the left if direction is 1 and on the
+// right if it is -1, with the index i.
+func (s *scope) relateAction(action value, operator syntax.Operator, i, direction int) *Formula {
 	if operator.Text == "!=" {
-		return Not(s.isChosen(i, operator.At))
+		return Not(s.isChosen(action, i, operator.At))
 	}
 	var allowed []*Formula
-	s.spend(n, operator.At)
-	for k := range n {
+	s.spend(s.spec.Outputs, operator.At)
+	for k := range s.spec.Outputs {
 		if relation := "<=>"[1+direction*min(max(k-i, -1), 1)]; strings.IndexByte(operator.Text, relation) >= 0 {
-			allowed = append(allowed, s.isChosen(k, operator.At))
+			allowed = append(allowed, s.isChosen(action, k, operator.At))
 		}
 	}
 	return anyOf(allowed...)
 }
 
+// scores returns the numbers of which an action is the argmax.
+func (s *scope) scores(action value) []value {
+	scores := action.items
+	for i := 0; action.items == nil && i < s.spec.Outputs; i++ {
+		scores = append(scores, numberValue(Var(s.spec.Raw(i))))
+	}
+	return scores
+}
+
 // isChosen returns action == k.
-func (s *scope) isChosen(k int, at syntax.Place) *Formula {
+func (s *scope) isChosen(action value, k int, at syntax.Place) *Formula {
+	if action.items != nil {
+		s.spend(4*s.spec.Outputs, at)
+		return chooses(k, len(action.items), func(i int) Term { return action.items[i].term })
+	}
 	if s.chosen == nil {
 		s.chosen = make([]*Formula, s.spec.Outputs)
 	}
@@ -141,35 +166,71 @@ func (s *scope) isChosen(k int, at syntax.Place) *Formula {
 	return s.chosen[k]
 }
 
-func (o *operands) membership(subject, collection *syntax.Expr) *Formula {
-	x := o.side(subject)
-	action := x.sort == actionSort
-	if !action {
-		o.require(numberSort, subject, x.value)
+func (s *scope) membership(e *syntax.Expr) value {
+	x, collection := s.operand(e.Args[0]), e.Args[1]
+	if x.sort != actionSort && x.sort != listSort {
+		x.require(numberSort)
 	}
-	var parts []*Formula
-	if collection.Kind == syntax.Set {
-		for _, member := range collection.Args {
-			parts = append(parts, o.relate(x, syntax.Operator{Text: "==", At: member.At}, o.sideBeside(action, member)))
+	if collection.Kind == syntax.Interval {
+		args := []operand{x, {}, {}}
+		for i, limit := range collection.Args {
+			if !isInfinite(collection, i) {
+				args[1+i] = s.operandBeside(x.sort == actionSort, limit)
+			}
 		}
-		return anyOf(parts...)
+		return s.itemwise(collection, args, (*scope).between)
 	}
+	members := s.members(collection, x.sort == actionSort)
+	return s.itemwise(collection, []operand{x}, func(s *scope, _ *syntax.Expr, subject []operand) value {
+		parts := make([]*Formula, len(members))
+		for i, member := range members {
+			parts[i] = s.relate(subject[0], syntax.Operator{Text: "==", At: member.expr.At}, member)
+		}
+		return conditionValue(anyOf(parts...)).from(members...)
+	})
+}
+
+// members returns those of a set, which is written out or named.
+func (s *scope) members(set *syntax.Expr, actions bool) (members []operand) {
+	if set.Kind != syntax.Set {
+		named := s.operand(set)
+		if named.sort != setSort {
+			set.At.Failf("%s is %s, and in takes an interval such as [0, 1] or a set such as {0, 1}", syntax.Quote(set.String()), named.sort)
+		}
+		for _, item := range named.items {
+			members = append(members, operand{item, set})
+		}
+		s.spend(len(members), set.At)
+		return members
+	}
+	for _, e := range set.Args {
+		if x := s.operandBeside(actions, e); e.Kind == syntax.Each {
+			members = s.flatten(members, x)
+		} else {
+			members = append(members, x)
+		}
+	}
+	return members
+}
+
+// between takes a subject and the two ends of an interval, which have no expression if infinite.
+func (s *scope) between(interval *syntax.Expr, args []operand) value {
+	var parts []*Formula
 	var constant [2]end
-	for i, e := range collection.Args {
-		if isInfinite(collection, i) {
+	for i, limit := range args[1:] {
+		if limit.expr == nil {
 			continue
 		}
-		limit, operator := o.sideBeside(action, e), syntax.Operator{Text: "><"[i : i+1], At: e.At}
-		if !isOpen(collection, i) {
+		operator := syntax.Operator{Text: "><"[i : i+1], At: limit.expr.At}
+		if !isOpen(interval, i) {
 			operator.Text += "="
 		}
-		parts = append(parts, o.relate(x, operator, limit))
-		if len(limit.term.Summands) == 0 {
-			constant[i] = end{limit.term.Constant, isOpen(collection, i)}
+		if parts = append(parts, s.relate(args[0], operator, limit)); limit.isConstant() {
+			constant[i] = end{limit.term.Constant, isOpen(interval, i)}
 		}
 	}
-	span{low: constant[0], high: constant[1]}.requireInhabited(collection.At)
-	return all(parts...)
+	span{low: constant[0], high: constant[1]}.requireInhabited(interval.At)
+	return conditionValue(all(parts...))
 }
 
 func isOpen(interval *syntax.Expr, i int) bool { return interval.Text[i] == "()"[i] }

@@ -3,12 +3,13 @@ package invariants
 import (
 	"math/big"
 	"slices"
-	"strconv"
 
+	"eqtree/internal/exact"
 	"eqtree/invariants/internal/syntax"
 )
 
-// This file removes abs, min and max. Each is a kink: the maximum of some terms.
+// This file removes abs, min, max and if. Each is a kink: the maximum of some terms,
+// or a choice between two.
 // While an expression is lowered, a kink is a variable like any other, so sums
 // and lets share it. A comparison then takes it apart,
 //
@@ -25,8 +26,9 @@ const (
 
 type kink struct {
 	args      []Term
-	atoms     int // that taking it apart yields; not counted far past the limit
-	auxiliary int // its variable, or 0 for none yet
+	test      *Formula // of a choice: it is args[0] where this holds
+	atoms     int      // that taking it apart yields; not counted far past the limit
+	auxiliary int      // its variable, or 0 for none yet
 }
 
 func (s *scope) maximum(args []Term) Term {
@@ -45,6 +47,19 @@ func (s *scope) maximum(args []Term) Term {
 	if len(k.args) == 1 {
 		return k.args[0]
 	}
+	return s.addKink(k)
+}
+
+func (s *scope) choice(test *Formula, yes, no Term) Term {
+	if holds, known := truthValue(test); known && !holds || isSame(yes, no) {
+		return no
+	} else if known {
+		return yes
+	}
+	return s.addKink(&kink{args: []Term{yes, no}, test: test, atoms: s.atoms(yes) + s.atoms(no)})
+}
+
+func (s *scope) addKink(k *kink) Term {
 	s.kinks = append(s.kinks, k)
 	return Var(firstKink + len(s.kinks) - 1)
 }
@@ -74,6 +89,9 @@ func (s *scope) positive(t Term, at syntax.Place) *Formula {
 	if len(kinks) == 0 {
 		return s.atom(t)
 	}
+	if count := s.asCount(t); count != nil {
+		return count
+	}
 	last := kinks[len(kinks)-1]
 	k := s.kinks[last.Variable-firstKink]
 	// One maximum of linear terms is smallest taken apart, however many they are.
@@ -85,10 +103,43 @@ func (s *scope) positive(t Term, at syntax.Place) *Formula {
 	for i, arg := range k.args {
 		cases[i] = s.positive(s.added(rest, s.scaled(arg, last.Coefficient, at), at), at)
 	}
-	if last.Coefficient.Sign() > 0 {
+	switch {
+	case k.test != nil:
+		return Or(And(k.test, cases[0]), And(Not(k.test), cases[1]))
+	case last.Coefficient.Sign() > 0:
 		return Or(cases...)
 	}
 	return And(cases...)
+}
+
+// asCount returns t > 0 as a count of conditions, if t only rises by equal steps with
+// some tests, and else nil. The solver is far better at counts than at their sums.
+func (s *scope) asCount(t Term) *Formula {
+	var tests []*Formula
+	var step *big.Rat
+	least := t.Constant
+	for _, m := range t.Summands {
+		if m.Variable < firstKink {
+			return nil
+		}
+		k := s.kinks[m.Variable-firstKink]
+		if k.test == nil || len(k.args[0].Summands)+len(k.args[1].Summands) > 0 {
+			return nil
+		}
+		test, high, low := k.test, times(m.Coefficient, k.args[0].Constant), times(m.Coefficient, k.args[1].Constant)
+		if high.Cmp(low) < 0 {
+			test, high, low = Not(test), low, high
+		}
+		if high.Sub(high, low); step != nil && high.Cmp(step) != 0 {
+			return nil
+		}
+		tests, step, least = append(tests, test), high, plus(least, low)
+	}
+	tooFew := exact.Floor(least.Quo(least.Neg(least), step))
+	if tooFew.BitLen() > 30 {
+		return truth(tooFew.Sign() < 0)
+	}
+	return Not(atMost(int(tooFew.Int64()), tests))
 }
 
 // withAuxiliaries returns t with a variable in place of each kink.
@@ -102,7 +153,7 @@ func (s *scope) withAuxiliaries(t Term, at syntax.Place) Term {
 	return s.added(linear, Term{replaced, new(big.Rat)}, at)
 }
 
-// auxiliary returns a variable that is at least each argument of k, and at most one.
+// auxiliary returns a variable for k. That of a maximum is at least each argument, and at most one.
 func (s *scope) auxiliary(k *kink, at syntax.Place) int {
 	if k.auxiliary != 0 {
 		return k.auxiliary
@@ -113,35 +164,16 @@ func (s *scope) auxiliary(k *kink, at syntax.Place) int {
 		args[i] = s.withAuxiliaries(arg, at)
 	}
 	v := len(s.spec.Variables)
+	if k.test != nil {
+		definition := Or(And(k.test, s.equation(Var(v), args[0], at)), And(Not(k.test), s.equation(Var(v), args[1], at)))
+		k.auxiliary = s.hide(Variable{Name: "if", Derivation: &Derivation{Op: "if", Args: args, If: k.test}, Definition: definition}, at)
+		return v
+	}
 	var above, attained []*Formula
 	for _, arg := range args {
 		above = append(above, Not(s.atom(s.subtracted(arg, Var(v), at))))
 		attained = append(attained, Not(s.atom(s.subtracted(Var(v), arg, at))))
 	}
-	k.auxiliary = v
-	s.spec.Variables = append(s.spec.Variables, Variable{
-		Name: "(max " + strconv.Itoa(v-len(s.numbers)+1) + ")", Auxiliary: true,
-		Maximum: args, Definition: And(append(above, Or(attained...))...),
-	})
+	k.auxiliary = s.hide(Variable{Name: "max", Auxiliary: true, Maximum: args, Definition: And(append(above, Or(attained...))...)}, at)
 	return v
-}
-
-// definitions returns those of the auxiliary variables that f depends on.
-func (s *scope) definitions(f *Formula, at syntax.Place) *Formula {
-	if len(s.spec.Variables) == len(s.numbers) {
-		return And()
-	}
-	needed := map[int]bool{}
-	found := []*Formula{f}
-	for i := 0; i < len(found); i++ {
-		found[i].Walk(func(g *Formula) {
-			s.spend(1+len(g.Args)+len(g.Term.Summands), at)
-			for _, m := range g.Term.Summands {
-				if definition := s.spec.Variables[m.Variable].Definition; definition != nil && !needed[m.Variable] {
-					needed[m.Variable], found = true, append(found, definition)
-				}
-			}
-		})
-	}
-	return And(found[1:]...)
 }

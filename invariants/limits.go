@@ -22,6 +22,10 @@ func (s *scope) spend(work int, at syntax.Place) {
 	}
 }
 
+func refuseLongNumber(at syntax.Place) {
+	at.Failf("a number grows past %d binary digits here; use shorter constants", maxBits)
+}
+
 // checked charges for having computed t.
 func (s *scope) checked(t Term, at syntax.Place) Term {
 	charge := func(r *big.Rat) {
@@ -30,7 +34,7 @@ func (s *scope) checked(t Term, at syntax.Place) Term {
 			bits = max(bits, r.Denom().BitLen())
 		}
 		if bits > maxBits {
-			at.Failf("a number grows past %d binary digits here; use shorter constants", maxBits)
+			refuseLongNumber(at)
 		}
 		s.spend(1+bits/128+(bits/1024)*(bits/1024), at) // reducing a fraction is quadratic
 	}

@@ -3,8 +3,10 @@ package invariants
 import (
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/invariants/internal/syntax"
 )
@@ -138,36 +140,103 @@ func (r span) formula(x Term) *Formula {
 	return all(parts...)
 }
 
-// constantSpan evaluates the interval or set of a declaration.
-func (s *scope) constantSpan(e *syntax.Expr) span {
-	if e.Kind == syntax.Set {
-		members := make([]*big.Rat, len(e.Args))
-		for i, arg := range e.Args {
-			members[i] = s.constant(arg)
+// A declaredRange is the interval or set that a declaration or a flag gives a variable.
+// For element k of a vector of so many, a list in it stands for its item k.
+type declaredRange struct {
+	expr  *syntax.Expr
+	k, of int
+
+	few     []*big.Rat // see fewValues
+	counted bool
+}
+
+// constantSpan evaluates a range. It reports false if that has an irrational end.
+func (s *scope) constantSpan(d declaredRange) (r span, rational bool) {
+	rational = true
+	constant := func(x operand) *big.Rat {
+		if x.sort == listSort && d.of > 0 {
+			if len(x.items) != d.of {
+				x.expr.At.Failf("%s has %s, for a vector of %d", syntax.Quote(x.expr.String()), display.Size(len(x.items), "item"), d.of)
+			}
+			x.value = x.items[d.k]
+		}
+		t := x.number()
+		if len(t.Summands) > 0 || x.trail != nil {
+			if found := s.termSupport(t, x.expr.At); len(found.declared)+len(found.bools) > 0 || found.runs != nil {
+				x.expr.At.Failf("a declared bound must be a constant; relate variables with assume")
+			}
+			rational = false
+		} else if _, ok := syntax.Numeral(t.Constant); !ok {
+			x.expr.At.Failf("a bound may have at most %d digits, and an exponent within ±%d", exact.MaxDigits, exact.MaxExponent)
+		}
+		return t.Constant
+	}
+	e := d.expr
+	if e.Kind != syntax.Interval {
+		var members []*big.Rat
+		for _, member := range s.members(e, false) {
+			members = append(members, constant(member))
+		}
+		if members == nil {
+			e.At.Failf("this set is empty")
 		}
 		slices.SortFunc(members, (*big.Rat).Cmp)
-		return setSpan(slices.CompactFunc(members, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }))
+		return setSpan(slices.CompactFunc(members, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })), rational
 	}
 	var ends [2]end
 	for i, arg := range e.Args {
 		if !isInfinite(e, i) {
-			ends[i] = end{s.constant(arg), isOpen(e, i)}
+			ends[i] = end{constant(s.operand(arg)), isOpen(e, i)}
 		}
 	}
-	r := span{low: ends[0], high: ends[1]}
-	r.requireInhabited(e.At)
-	return r
+	if r = (span{low: ends[0], high: ends[1]}); rational {
+		r.requireInhabited(e.At)
+	}
+	return r, rational
 }
 
-func (s *scope) constant(e *syntax.Expr) *big.Rat {
-	t := s.number(e).term
-	if len(t.Summands) > 0 {
-		e.At.Failf("a declared bound must be a constant; relate variables with assume")
+// restrictTo assumes that a variable lies in a declared range. One such as [-pi, pi]
+// is a condition like any other.
+func (s *scope) restrictTo(sym *symbol, d declaredRange, at syntax.Place, origin Origin) {
+	if r, rational := s.constantSpan(d); rational {
+		s.restrict(sym.index, r, at, origin)
+		return
 	}
-	if _, ok := syntax.Numeral(t.Constant); !ok {
-		e.At.Failf("a bound may have at most %d digits, and an exponent within ±%d", exact.MaxDigits, exact.MaxExponent)
+	own := *d.expr
+	own.Args = slices.Clone(own.Args)
+	for i, e := range own.Args {
+		if d.of > 0 && (own.Kind != syntax.Interval || !isInfinite(d.expr, i)) && s.lower(e).sort == listSort {
+			own.Args[i] = &syntax.Expr{Kind: syntax.Index, At: e.At, Args: []*syntax.Expr{e, {Kind: syntax.Number, At: e.At, Text: strconv.Itoa(d.k)}}}
+		}
 	}
-	return t.Constant
+	name := &syntax.Expr{Kind: syntax.Name, At: at, Text: sym.name}
+	s.assumeCondition(&syntax.Expr{Kind: syntax.In, At: at, Args: []*syntax.Expr{name, &own}}, d.expr, at, origin)
+}
+
+// fewValues returns in ascending order the values that a declaration leaves variable v,
+// or nil if they are many.
+func (s *scope) fewValues(v int) []*big.Rat {
+	const most = 8
+	if v >= len(s.numbers) || s.numbers[v].declared == nil {
+		return nil
+	}
+	d := s.numbers[v].declared
+	if d.counted {
+		return d.few
+	}
+	indices := s.indices
+	d.counted, s.indices = true, nil
+	r, rational := s.constantSpan(*d)
+	values := r.members
+	if s.indices = indices; values == nil && s.spec.Variables[v].Integer && r.low.value != nil && r.high.value != nil {
+		for x := new(big.Rat).SetInt(exact.Floor(r.low.value)); x.Cmp(r.high.value) <= 0 && len(values) <= most; x = plus(x, one) {
+			values = append(values, x)
+		}
+	}
+	if rational && len(values) <= most {
+		d.few = values
+	}
+	return d.few
 }
 
 // restrict assumes that variable v lies in r.
@@ -199,7 +268,7 @@ func (s *scope) narrow(v int, r span, a Statement) {
 	s.spec.Assumptions = append(s.spec.Assumptions, a)
 }
 
-// assumeOrRestrict adds an assumption, as a range if it is a bound on one input.
+// assumeOrRestrict adds an assumption, as a range if it is a bound on one input or var.
 // VNN-LIB has no other way to declare ranges.
 func (s *scope) assumeOrRestrict(a Statement) {
 	v, r, isBound := asBound(a.Formula)
@@ -210,7 +279,7 @@ func (s *scope) assumeOrRestrict(a Statement) {
 		r, inhabited = r.intersect(q)
 		isBound = isBound && second && v == w && inhabited
 	}
-	if isBound && v < s.spec.Inputs {
+	if isBound && v < len(s.numbers) && !s.isOutput(v) {
 		s.narrow(v, r, a)
 	} else {
 		s.assume(a)

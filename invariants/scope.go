@@ -1,7 +1,8 @@
 package invariants
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,20 @@ type symbol struct {
 	index  int
 	shared bool // a var or bool that is declared outside the base, if also in it
 
-	definition *syntax.Expr // of a let
+	elements []*symbol // of a vector; each is named like v[3]
+	vector   *symbol   // of an element
+
+	definition *syntax.Expr // of a let, or of an input or vector that is a term
 	value      *value       // of a let or bool, once known
 	resolving  bool
+}
+
+// scalars returns a vector's elements, or else the symbol itself.
+func (sym *symbol) scalars() []*symbol {
+	if sym.elements == nil {
+		return []*symbol{sym}
+	}
+	return sym.elements
 }
 
 // A number is what the declarations say of one entry of Spec.Variables.
@@ -30,6 +42,7 @@ type number struct {
 	span      span
 	bounded   bool // by a declaration or --box, so that the model's own bounds do not apply
 	integerAt *syntax.Place
+	declared  *declaredRange // the first that a declaration gives it
 
 	// The same without the base.
 	sourceSpan      span
@@ -50,17 +63,31 @@ type scope struct {
 	actions  *syntax.Statement    // the first that names them
 	chosen   []*Formula           // action == k, once needed
 
-	conditions []string // the assumptions that are not ranges
-	kinks      []*kink
-	depth      int
-	work       int
+	conditions []string              // the assumptions that are not ranges
+	defined    []definedInput        // each after those that it depends on
+	asserts    []pendingAssert       // which wait for the whole domain
+	input      *input                // what was read, for Relaxed
+	nonlinear  map[*syntax.Expr]bool // the conditions, ranges and definitions that are
+
+	kinks       []*kink
+	derivations map[derivationKey]int
+	runs        map[string]*Run
+	guards      map[*Formula]*trail // the comparisons at moved points
+	users       *users              // once needed
+
+	declaring bool     // the variables are not all known yet
+	indices   []index  // of the expansions in progress
+	taken     *Formula // what the ifs in progress assume, or nil
+	depth     int
+	work      int
 }
 
 func newScope(options Options) *scope {
 	spec := &Spec{Inputs: options.Inputs, Outputs: options.Outputs}
 	s := &scope{
 		spec: spec, options: options, final: options.Final,
-		symbols: map[string]*symbol{}, folded: map[string][]*symbol{}, labelled: map[string]string{},
+		symbols: map[string]*symbol{}, folded: map[string][]*symbol{}, labelled: map[string]string{}, nonlinear: map[*syntax.Expr]bool{},
+		derivations: map[derivationKey]int{}, runs: map[string]*Run{}, guards: map[*Formula]*trail{},
 	}
 	spec.scope = s
 	for i := range spec.Inputs {
@@ -86,7 +113,8 @@ func (s *scope) boundTo(spec *Spec) *scope {
 		copied := *k
 		c.kinks = append(c.kinks, &copied)
 	}
-	spec.Variables = slices.Clip(spec.Variables)
+	c.derivations, c.runs, c.guards = maps.Clone(s.derivations), maps.Clone(s.runs), maps.Clone(s.guards)
+	spec.Variables, spec.Bools, spec.Partial = slices.Clip(spec.Variables), slices.Clip(spec.Bools), slices.Clip(spec.Partial)
 	return &c
 }
 
@@ -142,139 +170,20 @@ func (s *scope) lookup(e *syntax.Expr) *symbol {
 	}
 	var known []string
 	for _, n := range s.numbers[:s.spec.Output(0)] {
-		known = append(known, n.symbol.name)
+		known = append(known, cmp.Or(n.symbol.vector, n.symbol).name)
 	}
 	for _, sym := range s.declared {
-		known = append(known, sym.name)
+		known = append(known, cmp.Or(sym.vector, sym).name)
 	}
+	for _, i := range s.indices {
+		known = append(known, i.name)
+	}
+	known = slices.Compact(known)
 	if s.spec.Actions != nil {
 		known = append(known, "action")
 	}
 	e.At.Failf("unknown name %s%s", syntax.Quote(e.Text), syntax.Suggest(e.Text, known))
 	return nil
-}
-
-// declare enters the names of one source.
-func (s *scope) declare(u unit) {
-	var inputs, outputs []syntax.Statement
-	for _, statement := range u.statements {
-		switch statement.Word {
-		case "input":
-			inputs = append(inputs, statement)
-		case "output":
-			outputs = append(outputs, statement)
-		}
-	}
-	s.declareInOrder(inputs, 0, s.spec.Inputs)
-	s.declareInOrder(outputs, s.spec.Raw(0), s.spec.Outputs)
-	for _, statement := range u.statements {
-		switch statement.Word {
-		case "action":
-			s.declareActions(statement)
-		case "var", "bool", "let":
-			for _, name := range statement.Names {
-				s.declareFree(statement, name)
-				s.symbols[name.Text].shared = u.origin != FromBase
-			}
-		}
-		if statement.Integer && u.origin != FromBase {
-			s.numbers[s.lookup(statement.Names[0]).index].integerInSource = true
-		}
-	}
-}
-
-// declareInOrder names the n variables from first on. The list may come twice,
-// as it does in files that were joined.
-func (s *scope) declareInOrder(list []syntax.Statement, first, n int) {
-	for i, statement := range list {
-		name, sym := statement.Names[0], s.numbers[first+i%n].symbol
-		if i >= n && s.find(name.Text) != sym {
-			name.At.Failf("%s would be %s number %d, but the model has %s", syntax.Quote(name.Text), sym.word, i+1, display.Size(n, sym.word))
-		}
-		s.rename(sym, name)
-		s.describe(sym.index, statement)
-	}
-	if len(list)%n != 0 {
-		last := list[len(list)-1]
-		last.At.Failf("only %d of the model's %s are declared; declare all of them, in the model's order, or none",
-			len(list)%n, display.Size(n, last.Word))
-	}
-}
-
-// rename gives an input or output its name. xN and yN agree with any name.
-func (s *scope) rename(sym *symbol, name *syntax.Expr) {
-	other := s.symbols[name.Text]
-	switch {
-	case other == sym:
-		return
-	case isPositional(name.Text):
-		refusePositional(name)
-	case other != nil:
-		refuseTaken(name, other)
-	case isPositional(sym.name):
-		sym.name, sym.at = name.Text, name.At
-		s.register(sym)
-		s.spec.Variables[sym.index].Name = sym.name
-	case s.find(name.Text) == sym:
-		name.Text = sym.name
-	default:
-		name.At.Failf("this %s is called %s at %s; repeated declarations must agree in names and order", sym.word, syntax.Quote(sym.name), sym.at)
-	}
-}
-
-func refusePositional(name *syntax.Expr) {
-	word := map[byte]string{'x': "input", 'y': "output"}[name.Text[0]]
-	name.At.Failf("%s always names %s %s, counted from 0, and nothing else; choose another name", name.Text, word, name.Text[1:])
-}
-
-func refuseTaken(name *syntax.Expr, other *symbol) {
-	name.At.Failf("%s already names the %s at %s; choose another name, or repeat the declarations in the same order",
-		syntax.Quote(name.Text), other.word, other.at)
-}
-
-// describe records the label and integrality that a statement gives variable v.
-func (s *scope) describe(v int, statement syntax.Statement) {
-	variable := &s.spec.Variables[v]
-	if statement.Integer {
-		variable.Integer, s.numbers[v].integerAt = true, &statement.At
-	}
-	if statement.Label == "" || statement.Label == variable.Label {
-		return
-	}
-	if variable.Label != "" {
-		statement.At.Failf("%s already has the label %s; repeated declarations must agree", variable.Name, syntax.Quote(variable.Label))
-	}
-	if statement.Word == "input" {
-		if other, taken := s.labelled[statement.Label]; taken {
-			statement.At.Failf("%s has the same label; give each input its own", other)
-		}
-		s.labelled[statement.Label] = variable.Name
-	}
-	variable.Label = statement.Label
-}
-
-func (s *scope) declareFree(statement syntax.Statement, name *syntax.Expr) {
-	sym := s.symbols[name.Text]
-	switch {
-	case isPositional(name.Text):
-		refusePositional(name)
-	case sym == nil:
-		sym = &symbol{word: statement.Word, name: name.Text, at: name.At, definition: statement.Expr}
-		s.declared = append(s.declared, sym)
-		s.register(sym)
-		switch sym.word {
-		case "var":
-			s.addVariable(sym)
-		case "bool":
-			sym.value = &value{sort: conditionSort, formula: &Formula{Op: OpBool, N: len(s.spec.Bools)}}
-			s.spec.Bools = append(s.spec.Bools, sym.name)
-		}
-	case sym.word != statement.Word:
-		refuseTaken(name, sym)
-	}
-	if sym.word == "var" {
-		s.describe(sym.index, statement)
-	}
 }
 
 // define checks a let, and that a repeated one says the same.
@@ -295,55 +204,24 @@ func (s *scope) letValue(sym *symbol, use syntax.Place) value {
 		if sym.resolving {
 			use.Failf("%s is defined in terms of itself", sym.name)
 		}
-		sym.resolving = true
+		indices, taken := s.indices, s.taken // a let means the same wherever it is used
+		sym.resolving, s.indices, s.taken = true, nil, nil
 		v := s.lower(sym.definition)
-		sym.value = &v
+		sym.value, s.indices, s.taken = &v, indices, taken
 	}
 	return *sym.value
 }
 
-func (s *scope) declareActions(statement syntax.Statement) {
-	names := statement.Names
-	if n := s.spec.Outputs; len(names) != n {
-		names[min(n, len(names)-1)].At.Failf("%s for a model with %s; name one action for each output", display.Size(len(names), "action"), display.Size(n, "output"))
-	}
-	seen := map[string]bool{}
-	for k, name := range names {
-		switch {
-		case seen[name.Text]:
-			name.At.Failf("two actions are called %s", syntax.Quote(name.Text))
-		case isPositional(name.Text) && name.Text != fmt.Sprint("y", k):
-			refusePositional(name)
-		case s.actions == nil:
-			s.spec.Actions = append(s.spec.Actions, name.Text)
-		case s.actionIndex(name.Text) != k:
-			name.At.Failf("this action is called %s at %s; repeated declarations must agree in names and order", syntax.Quote(s.spec.Actions[k]), s.actions.At)
+// forgetLets drops the values that lets got before their names had their full meaning.
+func (s *scope) forgetLets() {
+	for _, sym := range s.declared {
+		if sym.word == "let" {
+			sym.value, sym.resolving = nil, false
 		}
-		seen[name.Text] = true
-	}
-	if s.actions == nil {
-		s.actions = &statement
 	}
 }
 
-// settleActions decides, once all names are known, whether the last step is argmax.
-func (s *scope) settleActions() {
-	for i := range s.spec.Outputs {
-		s.spec.Variables[s.spec.Output(i)] = s.spec.Variables[s.spec.Raw(i)]
-	}
-	if s.actions != nil {
-		// The largest output has the largest raw score only if all are scaled alike.
-		scale, offset := slices.Compact(slices.Clone(s.options.Scale)), slices.Compact(slices.Clone(s.options.Offset))
-		if len(scale) > 1 || len(offset) > 1 || len(scale) == 1 && scale[0] <= 0 {
-			s.actions.At.Failf("the model scales its outputs after %s, so the largest of them is not a linear matter; remove this line or the scaling", s.final)
-		}
-		s.final = "argmax"
-	} else if s.final == "argmax" {
-		for k := range s.spec.Outputs {
-			s.spec.Actions = append(s.spec.Actions, strconv.Itoa(k))
-		}
-	}
-	if sym := s.symbols["action"]; sym != nil && s.final == "argmax" {
-		sym.at.Failf(`under argmax, "action" is the chosen action; choose another name`)
-	}
+// squashes reports whether an output's name means something other than its raw value.
+func (s *scope) squashes() bool {
+	return s.final == "tanh" || s.final == "sigmoid" || s.final == "softmax"
 }

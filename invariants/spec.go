@@ -27,7 +27,10 @@ type Variable struct {
 	// Maximum holds the terms, over earlier variables, whose largest an auxiliary
 	// variable is. A minimum is a negated maximum.
 	Maximum []Term
-	// Definition says just that. It is the very node that statements contain.
+	// Derivation marks any other variable that no one declared.
+	Derivation *Derivation
+	// Definition ties either kind to what it stands for, as far as that is linear. It
+	// is the very node that statements contain.
 	Definition *Formula
 }
 
@@ -40,11 +43,13 @@ type Statement struct {
 	// Definitions ties an assert's auxiliary variables to what they stand for;
 	// it can always be satisfied. An assumption's are part of its Formula.
 	Definitions *Formula
-	// Premise is the left side of an assert that is an implication, else nil.
+	// Premise is the left side of an assert that is an implication, and that a moved
+	// point lies in the domain. It is nil for an assert with neither.
 	Premise *Formula
 	Origin  Origin
 
-	claim *Formula // Formula without Definitions
+	claim     *Formula // Formula without Definitions
+	nonlinear bool
 }
 
 // Origin tells where a Statement comes from.
@@ -73,8 +78,11 @@ type Spec struct {
 	// a final tanh, sigmoid or softmax with its scale and offset, then the free numbers.
 	// The third group is always there, but only asserts mention it, and only
 	// under such a final step: otherwise an output's name means its raw value.
-	Variables   []Variable
-	Bools       []string
+	Variables []Variable
+	// Partial lists the variables that must be defined on the whole domain: the roots,
+	// logarithms and quotients that the statements are computed with.
+	Partial     []int
+	Bools       []string    // those in round brackets are copies, for moved points
 	Actions     []string    // one name per output under argmax, else nil
 	Assumptions []Statement // declared bounds included
 	Asserts     []Statement
@@ -100,9 +108,13 @@ func (s *Spec) Output(i int) int { return s.Inputs + s.Outputs + i }
 // Chooses returns the condition that argmax picks this output. Ties go to the
 // lowest index.
 func (s *Spec) Chooses(action int) *Formula {
+	return chooses(action, s.Outputs, func(i int) Term { return Var(s.Raw(i)) })
+}
+
+func chooses(action, actions int, score func(int) Term) *Formula {
 	var wins []*Formula
-	for other := range s.Outputs {
-		if mine, theirs := Var(s.Raw(action)), Var(s.Raw(other)); other < action {
+	for other := range actions {
+		if mine, theirs := score(action), score(other); other < action {
 			wins = append(wins, Greater(mine, theirs))
 		} else if other > action {
 			wins = append(wins, AtLeast(mine, theirs))

@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,21 +17,53 @@ func (s *scope) text() string {
 	if s.actions != nil {
 		lines = append(lines, "action "+strings.Join(s.spec.Actions, ", "))
 	}
-	if len(s.spec.Bools) > 0 {
-		lines = append(lines, "bool "+strings.Join(s.spec.Bools, ", "))
-	}
+	var bools, others []string
 	for _, sym := range s.declared {
-		switch sym.word {
-		case "var":
-			lines = append(lines, s.declaration(sym.index))
-		case "let":
-			lines = append(lines, "let "+sym.name+" = "+sym.definition.String())
+		switch {
+		case sym.whole() == nil:
+		case sym.word == "bool":
+			bools = append(bools, sym.whole().declaredName())
+		case sym.word == "var":
+			others = append(others, s.declaration(sym.whole()))
+		default:
+			others = append(others, "let "+sym.name+" = "+sym.definition.String())
 		}
 	}
+	if bools != nil {
+		lines = append(lines, "bool "+strings.Join(bools, ", "))
+	}
+	lines = append(lines, others...)
 	for _, condition := range distinct(s.conditions) {
 		lines = append(lines, "assume "+condition)
 	}
 	return strings.Join(append(lines, ""), "\n")
+}
+
+// Names returns the declarations of the inputs and outputs, with their names and nothing else.
+func (s *Spec) Names() string {
+	var text strings.Builder
+	for v := 0; s.scope != nil && v < s.Output(0); v++ {
+		if sym := s.scope.numbers[v].symbol.whole(); sym != nil {
+			fmt.Fprintln(&text, sym.word, sym.declaredName())
+		}
+	}
+	return text.String()
+}
+
+// whole returns what one statement declares: the vector for its first element, nil for
+// the others, and else sym.
+func (sym *symbol) whole() *symbol {
+	if sym.vector != nil && sym.vector.elements[0] != sym {
+		return nil
+	}
+	return cmp.Or(sym.vector, sym)
+}
+
+func (sym *symbol) declaredName() string {
+	if sym.elements == nil {
+		return sym.name
+	}
+	return fmt.Sprintf("%s[%d]", sym.name, len(sym.elements))
 }
 
 func distinct(texts []string) []string {
@@ -47,9 +80,11 @@ func (s *scope) declarations(first, n int) []string {
 	var lines []string
 	needed := false
 	for v := first; v < first+n; v++ {
-		lines = append(lines, s.declaration(v))
-		variable := s.spec.Variables[v]
-		needed = needed || !isPositional(variable.Name) || variable.Label != "" || !s.numbers[v].span.isEverything()
+		variable, sym := s.spec.Variables[v], s.numbers[v].symbol
+		if sym.whole() != nil {
+			lines = append(lines, s.declaration(sym.whole()))
+		}
+		needed = needed || !isPositional(variable.Name) || variable.Label != "" || !s.numbers[v].span.isEverything() || sym.definition != nil
 	}
 	if !needed {
 		return nil
@@ -57,13 +92,26 @@ func (s *scope) declarations(first, n int) []string {
 	return lines
 }
 
-func (s *scope) declaration(v int) string {
-	variable := s.spec.Variables[v]
-	line := s.numbers[v].symbol.word + " " + variable.Name
-	if variable.Label != "" {
-		line += " " + syntax.QuoteLabel(variable.Label)
+func (s *scope) declaration(sym *symbol) string {
+	var traits []string
+	for _, element := range sym.scalars() {
+		text := s.rangeSuffix(element.index)
+		if label := s.spec.Variables[element.index].Label; label != "" {
+			text = " " + syntax.QuoteLabel(label) + text
+		}
+		traits = append(traits, text)
 	}
-	return line + s.rangeSuffix(v)
+	if len(slices.Compact(slices.Clone(traits))) == 1 && !strings.HasPrefix(traits[0], ` "`) {
+		traits = traits[:1]
+	}
+	for k := 0; k < len(traits) && len(traits) > 1; k++ {
+		traits[k] = cmp.Or(traits[k], map[bool]string{true: ` ""`, false: " in (-inf, inf)"}[sym.word == "output"])
+	}
+	line := sym.word + " " + sym.declaredName() + strings.Join(traits, ",")
+	if sym.definition != nil {
+		line += " = " + sym.definition.String()
+	}
+	return line
 }
 
 func (s *scope) rangeSuffix(v int) string {
@@ -86,14 +134,17 @@ func (s *scope) summary() string {
 	var ranges []string
 	var unbounded, bounded int
 	for v, n := range s.numbers {
-		switch {
-		case !n.span.isEverything():
-			ranges = append(ranges, n.symbol.name+s.rangeSuffix(v))
-			if v < s.spec.Inputs {
-				bounded++
-			}
+		if n.symbol == nil || s.isOutput(v) {
+			continue
+		}
+		switch owner := cmp.Or(n.symbol.vector, n.symbol); {
+		case v < s.spec.Inputs && (owner.definition != nil || !n.span.isEverything()):
+			bounded++
 		case v < s.spec.Inputs:
-			ranges, unbounded = append(ranges, n.symbol.name+" unbounded"), unbounded+1
+			unbounded++
+		}
+		if sym := n.symbol.whole(); sym != nil {
+			ranges = append(ranges, s.summarizeRanges(sym)...)
 		}
 	}
 	conditions := distinct(s.conditions)
@@ -108,10 +159,28 @@ func (s *scope) summary() string {
 		return listOr(ranges, ", ", counted)
 	}
 	assuming := listOr(conditions, "; ", display.Size(len(conditions), "condition"))
-	if bounded == 0 && len(ranges) == unbounded {
+	if bounded == 0 && !slices.ContainsFunc(ranges, func(r string) bool { return !strings.HasSuffix(r, " unbounded") }) {
 		return "all inputs that satisfy " + assuming
 	}
 	return listOr(ranges, ", ", counted) + ", assuming " + assuming
+}
+
+// summarizeRanges has one entry for each run of elements with the same range.
+func (s *scope) summarizeRanges(sym *symbol) (ranges []string) {
+	if sym.definition != nil {
+		ranges = append(ranges, sym.name+" = "+sym.definition.String())
+	}
+	elements := sym.scalars()
+	for first, end := 0, 0; first < len(elements); first = end {
+		name, suffix := elements[first].name, s.rangeSuffix(elements[first].index)
+		for end = first + 1; end < len(elements) && s.rangeSuffix(elements[end].index) == suffix; end++ {
+			name = fmt.Sprintf("%s[%d..%d]", sym.name, first, end)
+		}
+		if suffix != "" || sym.word == "input" && sym.definition == nil {
+			ranges = append(ranges, name+cmp.Or(suffix, " unbounded"))
+		}
+	}
+	return ranges
 }
 
 // listOr joins the items if they are short, and else returns instead.

@@ -62,7 +62,6 @@ var badVNNLIB = [][3]string{
 	{declarations + "(assert (> X_0 0)))", "3:19", "closes nothing"},
 	{declarations + "(assert (> X_0 0) (> X_1 0))", "3:19", "one condition"},
 	{declarations + "(assert (> X_2 0))", "3:12", "not declared"},
-	{declarations + "(assert (> (* X_0 Y_0) 0))", "3:13", "not linear"},
 	{declarations + "(assert (> (sin X_0) 0))", "3:12", "operators"},
 	{declarations + "(assert (> X_0 0,5))", "3:17", "point"},
 	{declarations + "(assert (> X_0 --5))", "3:16", "not declared"},

@@ -51,7 +51,7 @@ func withAssumptions(spec *invariants.Spec, declarations map[int]int, kept []int
 	subset := *spec
 	subset.Assumptions, subset.Variables = nil, make([]invariants.Variable, len(spec.Variables))
 	for v, variable := range spec.Variables {
-		if variable.Auxiliary {
+		if variable.Definition != nil {
 			subset.Variables[v] = variable
 		}
 	}

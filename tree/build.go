@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"eqtree/internal/atomicfile"
 	"eqtree/internal/fault"
+	"eqtree/internal/formula"
 	"eqtree/internal/stream"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
@@ -73,7 +75,7 @@ func newBuilder(ctx context.Context, model *network.Model, spec *invariants.Spec
 	net := model.Network
 	method, err := options.settle()
 	if err == nil {
-		err = net.Validate()
+		err = cmp.Or(net.Validate(), formula.RequireLinear(spec))
 	}
 	if err != nil {
 		return nil, err

@@ -12,9 +12,11 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/expr"
 	"eqtree/internal/expr/exprtest"
+	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/internal/testkit"
 	"eqtree/internal/unit"
+	"eqtree/invariants"
 	"eqtree/network"
 )
 
@@ -168,7 +170,7 @@ func TestAnUnknownSaysHowFarItGot(t *testing.T) {
 			t.Fatal(err)
 		}
 		result := Result{Verdict: Unknown}
-		if err := s.decide(s.spec.Asserts[0], 3, &result); err != nil || result.Verdict == Holds {
+		if _, err := s.decide(s.spec.Asserts[0], []*problem.Problem{s.within(invariants.Not(s.spec.Asserts[0].Formula))}, 3, &result); err != nil || result.Verdict == Holds {
 			t.Fatalf("seed %d: %+v, %v", seed, result, err)
 		} else if result.Verdict == Violated {
 			continue

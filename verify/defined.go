@@ -1,30 +1,45 @@
 package verify
 
 import (
-	"fmt"
+	"maps"
+	"slices"
 
-	"eqtree/internal/display"
-	"eqtree/internal/fault"
-	"eqtree/internal/notation"
+	"eqtree/internal/formula"
+	"eqtree/internal/problem"
+	"eqtree/internal/search"
+	"eqtree/invariants"
 )
 
-// requireDefined proves that no quotient, root or logarithm in the network is undefined
-// anywhere on the domain. Every other search relies on that.
+// requireDefined proves that no quotient, root or logarithm, in a network or in the spec, is
+// undefined anywhere on the domain. Every other search relies on that.
 func (s *session) requireDefined() error {
-	if s.net.Curved == nil {
+	if !s.isCurvedAnywhere() {
 		return nil
 	}
-	for _, hazard := range s.domain.Hazards() {
-		result, err := s.find(hazard.Problem, 0)
-		switch {
-		case err != nil:
-			return err
-		case result.Point != nil:
-			at := display.ExactValues(notation.InputNames(s.spec), result.Point.Values[:s.spec.Inputs])
-			return fmt.Errorf("%s in the network is undefined at %s; leave such inputs out of the domain", hazard.Kind.Name(), at)
-		case result.Undecided != nil:
-			return fault.NoAnswer(fmt.Errorf("%s in the network may be undefined on the domain: %w", hazard.Kind.Name(), result.Undecided))
+	terms := slices.Clone(s.lowering.Outputs(nil))
+	for _, v := range s.spec.Partial {
+		terms = append(terms, s.lowering.Term(invariants.Var(v)))
+	}
+	for _, variable := range s.spec.Variables {
+		if formula.IsOther(variable) && variable.Derivation.Run.Inputs == nil && s.other != nil {
+			terms = append(terms, s.lowering.Outputs(variable.Derivation.Run)...)
 		}
 	}
-	return nil
+	// What is computed at a moved point matters only where that is in the domain.
+	moved := s.domain.Dependence(func(v problem.Variable) bool {
+		return v.IsRaw() && !slices.Equal(s.domain.Runs[v.Run].Inputs, s.domain.Runs[0].Inputs)
+	})
+	hazards := slices.DeleteFunc(s.domain.Hazards(terms...), func(h problem.Hazard) bool { return moved(invariants.Var(h.Variable)) })
+	return search.RequireDefined(s.ctx, s.lowering, hazards, s.defined, s.options)
+}
+
+// requireDefinedWhenMoved does the same for the rest of what p and the terms depend on,
+// where p's formula could be true.
+func (s *session) requireDefinedWhenMoved(p *problem.Problem, terms ...invariants.Term) error {
+	return search.RequireDefined(s.ctx, s.lowering, p.Hazards(terms...), maps.Clone(s.defined), s.options)
+}
+
+func (s *session) isCurvedAnywhere() bool {
+	return s.net.Curved != nil || s.other != nil && s.other.Curved != nil ||
+		slices.ContainsFunc(s.spec.Variables, func(v invariants.Variable) bool { return !v.Derivation.IsLinear() })
 }

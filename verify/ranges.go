@@ -1,8 +1,10 @@
 package verify
 
 import (
+	"fmt"
 	"math"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/fault"
 	"eqtree/internal/problem"
@@ -13,6 +15,7 @@ import (
 // An endSearch looks for one end of a range, as the supremum of an objective.
 type endSearch struct {
 	objective invariants.Term
+	domain    *problem.Problem
 	from      *problem.Point
 	known     OpenEnd
 	end       *End // once it is finished
@@ -20,39 +23,58 @@ type endSearch struct {
 
 // ranges finds both ends of each term. An end behind a curve may take for ever, so each
 // of those first gets a short turn, which at least encloses it.
-func (s *session) ranges(reachable *Reachable, names []string, terms []invariants.Term, start *problem.Point) error {
+func (s *session) ranges(reachable *Reachable, objectives []objective, start *problem.Point) error {
 	var searches []endSearch
-	for _, t := range terms {
-		t = s.lowering.Term(t)
+	for _, o := range objectives {
+		t := s.lowering.Term(o.term)
+		domain, from, err := s.domainOf(o, start)
+		if err != nil {
+			return err
+		}
 		for _, objective := range [2]invariants.Term{t, problem.Negated(t)} {
-			searches = append(searches, endSearch{objective: objective, from: start, known: OpenEnd{Proved: math.Inf(1)}})
+			searches = append(searches, endSearch{objective: objective, domain: domain, from: from, known: OpenEnd{Proved: math.Inf(1)}})
 		}
 	}
 	err := s.takeTurns(searches)
-	for i, name := range names {
+	for i, o := range objectives {
 		upper, lower := searches[2*i], searches[2*i+1]
 		switch {
 		case upper.end != nil && lower.end != nil:
 			lower.end.Value = 0 - lower.end.Value
-			reachable.Ranges = append(reachable.Ranges, Range{name, *lower.end, *upper.end})
-		case upper.known.At != nil && s.isCurved(upper.objective):
-			size := s.domain.Size(upper.objective)
+			reachable.Ranges = append(reachable.Ranges, Range{o.name, *lower.end, *upper.end})
+		case upper.known.At != nil && upper.isCurved():
+			size := upper.domain.Size(upper.objective)
 			upper.known.Proved = min(upper.known.Proved, size)
 			lower.known.Proved, lower.known.Seen = 0-min(lower.known.Proved, size), 0-lower.known.Seen
-			reachable.Unfinished = append(reachable.Unfinished, Unfinished{name, lower.known, upper.known})
+			reachable.Unfinished = append(reachable.Unfinished, Unfinished{o.name, lower.known, upper.known})
 		}
 	}
 	return err
 }
 
-func (s *session) isCurved(objective invariants.Term) bool {
-	return s.domain.Involves(problem.Variable.IsCurved, objective)
+// domainOf returns where an objective has a value, and a point there.
+func (s *session) domainOf(o objective, start *problem.Point) (*problem.Problem, *problem.Point, error) {
+	if len(o.given.Args) == 0 {
+		return s.domain, start, nil
+	}
+	t := s.lowering.Term(o.term)
+	domain := s.within(o.given).Tied(t)
+	if err := s.requireDefinedWhenMoved(domain, t); err != nil {
+		return nil, nil, err
+	}
+	from, err := s.mustFind(domain)
+	if from == nil && err == nil {
+		err = fmt.Errorf("%s has no value: its moved point never lies in the domain", display.Quote(o.name))
+	}
+	return domain, from, err
 }
+
+func (e *endSearch) isCurved() bool { return e.domain.Involves(problem.Variable.IsCurved, e.objective) }
 
 func (s *session) takeTurns(searches []endSearch) error {
 	const shortTurn = 500
 	for i := range searches {
-		if s.isCurved(searches[i].objective) {
+		if searches[i].isCurved() {
 			if err := s.push(&searches[i], shortTurn); err != nil && (s.ctx.Err() != nil || !fault.IsNoAnswer(err)) {
 				return err
 			}
@@ -72,8 +94,8 @@ func (s *session) takeTurns(searches []endSearch) error {
 func (s *session) push(e *endSearch, budget int64) error {
 	options := s.options
 	options.Budget = budget
-	extreme, err := search.Supremum(s.ctx, s.domain, e.objective, e.from, options)
-	value, at := math.Inf(1), s.witness(extreme.Point)
+	extreme, err := search.Supremum(s.ctx, e.domain, e.objective, e.from, options)
+	value, at := math.Inf(1), s.witness(e.domain, extreme.Point, e.objective)
 	if extreme.Value != nil {
 		value = roundUp(extreme.Value)
 	}

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/expr"
+	"eqtree/internal/fault"
+	"eqtree/internal/formula"
 	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -68,52 +71,61 @@ func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, opt
 	}
 	own := *spec // parsing a term may add variables
 	own.Variables = own.Variables[:len(own.Variables):len(own.Variables)]
-	names, objectives, err := objectivesOf(net, &own, terms)
+	objectives, err := objectivesOf(net, &own, terms)
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSession(ctx, net, &own, options, objectives...)
+	var mentioned []invariants.Term
+	for _, o := range objectives {
+		mentioned = slices.AppendSeq(append(mentioned, o.term), formula.Terms(o.given))
+	}
+	s, err := newSession(ctx, net, &own, options, mentioned...)
 	if err != nil {
 		return nil, err
 	}
 	reachable := &Reachable{}
-	if err := s.requireDefined(); err != nil {
+	start, err := s.start()
+	if fault.IsNoAnswer(err) {
 		return reachable, err
-	}
-	start, err := s.mustFind(s.domain)
-	if err != nil {
-		return reachable, err
-	}
-	if start == nil {
-		return nil, s.conflict()
+	} else if err != nil {
+		return nil, err
 	}
 	if net.Final == network.Argmax && len(terms) == 0 {
 		if reachable.Actions, err = s.actions(); err != nil {
 			return reachable, err
 		}
 	}
-	return reachable, s.ranges(reachable, names, objectives, start)
+	return reachable, s.ranges(reachable, objectives, start)
 }
 
-func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (names []string, objectives []invariants.Term, err error) {
+// An objective is a term whose range is wanted, where its moved points are in the domain.
+type objective struct {
+	name  string
+	term  invariants.Term
+	given *invariants.Formula
+}
+
+func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (objectives []objective, err error) {
 	for _, text := range terms {
-		term, _, err := spec.ParseTerm("--of", text)
+		term, given, err := spec.ParseTerm("--of", text)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		names, objectives = append(names, text), append(objectives, term)
+		objectives = append(objectives, objective{text, term, given})
 	}
-	if net.Final == network.Argmax && net.Curved != nil && expr.Of(net).IsTree() { // it has no scores
-		return names, objectives, nil
-	}
-	for i := 0; i < spec.Outputs && len(terms) == 0; i++ {
+	for i := 0; i < spec.Outputs && len(terms) == 0 && hasScores(net); i++ {
 		name, variable := spec.Variables[spec.Output(i)].Name, spec.Output(i)
 		if net.Final == network.Softmax {
 			name, variable = "raw("+name+")", spec.Raw(i)
 		}
-		names, objectives = append(names, name), append(objectives, invariants.Var(variable))
+		objectives = append(objectives, objective{name, invariants.Var(variable), invariants.And()})
 	}
-	return names, objectives, nil
+	return objectives, nil
+}
+
+// hasScores is false for a simplified tree of actions.
+func hasScores(net *network.Network) bool {
+	return net.Final != network.Argmax || net.Curved == nil || !expr.Of(net).IsTree()
 }
 
 // roundUp returns the least float that is at least r, both as it is and as the
@@ -132,7 +144,7 @@ func (s *session) actions() (examples []*Witness, err error) {
 		point, err := s.mustFind(p)
 		if point != nil {
 			point, _, err = s.sturdiest(p, search.Result{Point: point})
-			examples = append(examples, s.witness(point))
+			examples = append(examples, s.witness(p, point))
 		}
 		if err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"eqtree/internal/formula"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/solver"
@@ -57,6 +58,9 @@ func Regions(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 
 func newRegionList(ctx context.Context, net *network.Network, spec *invariants.Spec, options RegionOptions) (*regions.List, error) {
 	if err := net.Validate(); err != nil && (options.Tree == nil || options.Tree.Simplified() == nil) {
+		return nil, err
+	}
+	if err := formula.RequireLinear(spec); err != nil {
 		return nil, err
 	}
 	s, err := newSession(ctx, net, spec, Options{Workers: options.Workers})

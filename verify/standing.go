@@ -42,7 +42,7 @@ func (s *session) standing(assert *invariants.Formula, found *search.Standing) *
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), grace)
 	defer cancel()
 	if point, _ := s.domain.Confirm(ctx, found.Closest); point != nil {
-		standing.Closest = s.witness(point)
+		standing.Closest = s.witness(s.domain, point)
 		s.nearestComparison(ctx, assert, point, found, standing)
 	}
 	return standing

@@ -12,18 +12,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
-	"eqtree/internal/expr"
 	"eqtree/internal/fault"
-	"eqtree/internal/formula"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
-	"eqtree/internal/space"
 	"eqtree/invariants"
 	"eqtree/network"
-	"eqtree/solver"
 )
 
 // Options tune a run. The zero value uses every core.
@@ -35,6 +30,8 @@ type Options struct {
 	// Precision is that of Reach's approximate ends. 0 means 1e-6, or 1e-9 where the
 	// only curves are final tanh or sigmoid steps.
 	Precision float64
+	// Against is the network that other(...) means. It must have the same inputs and outputs.
+	Against *network.Network
 }
 
 // A Verdict says whether an assert is true on the whole domain.
@@ -94,7 +91,7 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 	if err = s.requireDefined(); err == nil {
 		err = s.decideAll(report)
 	}
-	if unknown := ctx.Err() != nil || net.Curved != nil && fault.IsNoAnswer(err); err != nil && !unknown {
+	if unknown := ctx.Err() != nil || s.isCurvedAnywhere() && fault.IsNoAnswer(err); err != nil && !unknown {
 		return nil, err
 	}
 	for i, r := range report.Results {
@@ -112,113 +109,6 @@ func fromVNNLIB(statements []invariants.Statement) []invariants.Statement {
 	return slices.DeleteFunc(slices.Clone(statements), func(s invariants.Statement) bool { return s.Origin != invariants.FromVNNLIB })
 }
 
-// A session is one run on one network and spec.
-type session struct {
-	ctx      context.Context
-	net      *network.Network
-	spec     *invariants.Spec
-	lowering *problem.Lowering
-	options  search.Options
-	domain   *problem.Problem
-	slacks   space.Projection // what the domain leaves out
-}
-
-// newSession prepares for questions about the given terms, and about inputs and outputs.
-func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...invariants.Term) (*session, error) {
-	if err := expr.Validate(net); err != nil {
-		return nil, err
-	}
-	if spec.Inputs != net.Inputs() || spec.Outputs != net.Outputs() {
-		return nil, errors.New("the spec was read for a network of another shape")
-	}
-	s := &session{ctx: ctx, net: net, spec: spec, lowering: problem.Lower(net, spec), options: search.Options{Workers: options.Workers, Precision: options.Precision}}
-	lowered := make([]invariants.Term, len(terms))
-	for i, t := range terms {
-		lowered[i] = s.lowering.Term(t)
-	}
-	s.domain, s.slacks = s.lowering.Problem(spec.Domain()).WithoutSlacks(ctx, lowered...)
-	if options.Workers <= 0 {
-		s.options.Workers = runtime.GOMAXPROCS(0)
-	}
-	if options.Progress != nil {
-		var total int64
-		s.options.Progress = func(work int64) {
-			total += work
-			options.Progress(total)
-		}
-	}
-	return s, nil
-}
-
-func assertedTerms(spec *invariants.Spec) (terms []invariants.Term) {
-	for _, assert := range spec.Asserts {
-		terms = slices.AppendSeq(terms, formula.Terms(assert.Formula))
-		if assert.Premise != nil {
-			terms = slices.AppendSeq(terms, formula.Terms(assert.Premise))
-		}
-	}
-	return terms
-}
-
-// within asks for a point of the domain at which the formulas are true.
-func (s *session) within(formulas ...*invariants.Formula) *problem.Problem {
-	return s.domain.With(s.lowering.Problem(formulas...).Formula)
-}
-
-// find searches for as long as the budget lasts; 0 is no limit.
-func (s *session) find(p *problem.Problem, budget int64) (search.Result, error) {
-	options := s.options
-	options.Budget = budget
-	return search.Find(s.ctx, p, options)
-}
-
-// mustFind returns a solution of p, or nil if there is none.
-func (s *session) mustFind(p *problem.Problem) (*problem.Point, error) {
-	result, err := s.find(p, 0)
-	return result.Point, cmp.Or(err, result.Undecided)
-}
-
-func (s *session) domainIsEmpty() (bool, error) {
-	if slices.Contains(s.domain.Live()[s.spec.Raw(0):s.spec.Output(0)], true) {
-		point, err := s.mustFind(s.domain)
-		return point == nil, err
-	}
-	model, err := solver.Solve(s.ctx, s.spec, s.spec.Domain())
-	return model == nil, err
-}
-
-// conflict returns the error for an empty domain.
-func (s *session) conflict() error {
-	if err := solver.RequireSatisfiable(s.ctx, s.spec); err != nil {
-		return err
-	}
-	conflict, err := solver.ConflictUnder(s.spec, func(subset *invariants.Spec) (bool, error) {
-		for v, variable := range s.spec.Variables {
-			if variable.Auxiliary {
-				subset.Variables[v] = variable
-			}
-		}
-		point, err := s.mustFind(problem.Lower(s.net, subset).Problem(subset.Domain()))
-		return point != nil, err
-	})
-	if err != nil {
-		return err
-	}
-	return solver.ConflictError(conflict)
-}
-
-// requireEmptyInputSet returns the error for an empty domain, unless a VNN-LIB file
-// alone makes it so.
-func (s *session) requireEmptyInputSet() error {
-	if own := fromVNNLIB(s.spec.Assumptions); len(own) > 0 {
-		query := invariants.Spec{Assumptions: own}
-		if model, err := solver.Solve(s.ctx, s.spec, query.Domain()); model == nil {
-			return err
-		}
-	}
-	return s.conflict()
-}
-
 func (s *session) decideAll(report *Report) error {
 	empty, err := s.domainIsEmpty()
 	if empty && err == nil {
@@ -228,17 +118,23 @@ func (s *session) decideAll(report *Report) error {
 		return err
 	}
 	report.EmptyDomain = empty
+	open, questions := make([][]*problem.Problem, len(report.Results)), 0
+	for i, assert := range s.spec.Asserts {
+		for _, p := range s.lowering.Cases(invariants.Not(assert.Formula)) {
+			open[i], questions = append(open[i], s.domain.With(p.Formula)), questions+1
+		}
+	}
 	// A short turn for each comes first, so that a hard assert cannot use up the
 	// time in which another would be found violated.
 	const shortTurn = 2000
 	budgets := []int64{shortTurn, 0}
-	if len(report.Results) == 1 {
+	if questions == 1 {
 		budgets = budgets[1:]
 	}
 	for _, budget := range budgets {
 		for i, assert := range s.spec.Asserts {
 			if result := &report.Results[i]; result.Verdict == Unknown {
-				if err := s.decide(assert, budget, result); err != nil {
+				if open[i], err = s.decide(assert, open[i], budget, result); err != nil {
 					return err
 				}
 			}
@@ -247,26 +143,38 @@ func (s *session) decideAll(report *Report) error {
 	return nil
 }
 
-func (s *session) decide(assert invariants.Statement, budget int64, result *Result) error {
-	p := s.within(invariants.Not(assert.Formula))
-	found, err := s.find(p, budget)
-	result.Standing = cmp.Or(s.standing(assert.Formula, found.Standing), result.Standing)
-	switch {
-	case found.Point != nil:
-		point, survives, err := s.sturdiest(p, found)
-		*result = Result{Verdict: Violated, Counterexample: s.witness(point), Fragile: !survives}
-		if fault.IsNoAnswer(err) {
-			return nil // the verdict stands
+// decide searches the cases in which an assert could fail, and returns those that stay open.
+func (s *session) decide(assert invariants.Statement, cases []*problem.Problem, budget int64, result *Result) (open []*problem.Problem, err error) {
+	for _, p := range cases {
+		if !assert.IsLinear() {
+			if err := s.requireDefinedWhenMoved(p); err != nil {
+				return nil, err
+			}
 		}
-		return err
-	case err != nil:
-		return err
-	case found.Undecided == nil:
-		return s.pass(assert, budget, result)
-	case budget == 0:
-		result.Reason = found.Undecided
+		found, err := s.find(p, budget)
+		if len(cases) == 1 { // what is proved of one case says nothing of the others
+			result.Standing = cmp.Or(s.standing(assert.Formula, found.Standing), result.Standing)
+		}
+		switch {
+		case found.Point != nil:
+			point, survives, err := s.sturdiest(p, found)
+			*result = Result{Verdict: Violated, Counterexample: s.witness(p, point), Fragile: !survives}
+			if fault.IsNoAnswer(err) {
+				return nil, nil // the verdict stands
+			}
+			return nil, err
+		case err != nil:
+			return nil, err
+		case found.Undecided != nil:
+			if open = append(open, p); budget == 0 {
+				result.Reason = found.Undecided
+			}
+		}
 	}
-	return nil
+	if open != nil {
+		return open, nil
+	}
+	return nil, s.pass(assert, budget, result)
 }
 
 // pass records that a proved assert holds, but only after the search for its

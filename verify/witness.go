@@ -4,7 +4,10 @@ import (
 	"context"
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
+	"strings"
+	"sync"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/problem"
@@ -22,35 +25,84 @@ type Witness struct {
 	Action  int // -1 unless the final step is argmax
 	Bools   map[string]bool
 	Vars    map[string]*big.Rat
+	// Rounded tells that some inputs or vars are irrational terms of the others, such as a cosine.
+	Rounded bool
+	// Runs holds what at and other looked at.
+	Runs []Run
 }
 
-func (s *session) witness(point *problem.Point) *Witness {
+// A Run is what the network does at a moved point, or what the other network does.
+type Run struct {
+	Other   bool
+	Moved   []int // the inputs that differ from the witness's by their terms
+	Inputs  []*big.Rat
+	Outputs []float64
+	Action  int
+}
+
+// witness describes a solution of p, with the runs on which p and the terms depend.
+func (s *session) witness(p *problem.Problem, point *problem.Point, terms ...invariants.Term) *Witness {
 	if point == nil {
 		return nil
 	}
-	spec := s.spec
-	w := &Witness{Inputs: point.Values[:spec.Inputs:spec.Inputs], Action: -1, Bools: map[string]bool{}, Vars: map[string]*big.Rat{}}
-	raw := point.Values[spec.Raw(0):spec.Output(0)]
-	for _, y := range raw {
-		w.Outputs = append(w.Outputs, exact.Finite(y))
+	ctx, spec, values := context.WithoutCancel(s.ctx), s.spec, s.slacks.Restore(point.Values)
+	w := &Witness{Bools: map[string]bool{}, Vars: map[string]*big.Rat{}}
+	estimate := func(terms ...invariants.Term) []*big.Rat {
+		estimates, exactly := p.Estimate(ctx, values, terms...)
+		w.Rounded = w.Rounded || !exactly
+		return estimates
 	}
-	s.net.Finish(w.Outputs)
-	for i, y := range w.Outputs {
-		w.Outputs[i] = min(max(y, -math.MaxFloat64), math.MaxFloat64)
+	describe := func(of *invariants.Run, net *network.Network) Run {
+		raw, _ := p.Estimate(ctx, values, s.lowering.Outputs(of)[:spec.Outputs]...)
+		run := Run{Inputs: estimate(s.lowering.Point(of)...), Action: -1}
+		for _, y := range raw {
+			run.Outputs = append(run.Outputs, exact.Finite(y))
+		}
+		net.Finish(run.Outputs)
+		for i, y := range run.Outputs {
+			run.Outputs[i] = min(max(y, -math.MaxFloat64), math.MaxFloat64)
+		}
+		if net.Final == network.Argmax {
+			run.Action = slices.Index(raw, slices.MaxFunc(raw, (*big.Rat).Cmp))
+		}
+		return run
 	}
-	if s.net.Final == network.Argmax {
-		w.Action = slices.Index(raw, slices.MaxFunc(raw, (*big.Rat).Cmp))
-	}
+	own := describe(nil, s.net)
+	w.Inputs, w.Outputs, w.Action = own.Inputs, own.Outputs, own.Action
 	for i, name := range spec.Bools {
-		w.Bools[name] = point.Bools[i]
-	}
-	values := s.slacks.Restore(point.Values)
-	for v := spec.Output(spec.Outputs); v < len(spec.Variables); v++ {
-		if variable := spec.Variables[v]; !variable.Auxiliary {
-			w.Vars[variable.Name] = values[v]
+		if !strings.HasPrefix(name, "(") {
+			w.Bools[name] = point.Bools[i]
 		}
 	}
+	var names []string
+	var vars []invariants.Term
+	for v := spec.Output(spec.Outputs); v < len(spec.Variables) && spec.Variables[v].Definition == nil; v++ {
+		names, vars = append(names, spec.Variables[v].Name), append(vars, s.lowering.Term(invariants.Var(v)))
+	}
+	for k, value := range estimate(vars...) {
+		w.Vars[names[k]] = value
+	}
+	for _, of := range s.liveRuns(p, terms) {
+		run := describe(of, map[bool]*network.Network{false: s.net, true: s.other}[of.Other])
+		run.Other, run.Moved = of.Other, of.Inputs
+		w.Runs = append(w.Runs, run)
+	}
 	return w
+}
+
+// liveRuns returns the runs of the spec, besides the plain one, on which p and the terms depend.
+func (s *session) liveRuns(p *problem.Problem, terms []invariants.Term) (runs []*invariants.Run) {
+	live := sync.OnceValue(func() []bool { return p.Live(terms...) })
+	for _, variable := range s.spec.Variables {
+		d := variable.Derivation
+		if d == nil || d.Run == nil || d.Run.Other && s.other == nil || slices.ContainsFunc(runs, func(r *invariants.Run) bool { return reflect.DeepEqual(r, d.Run) }) {
+			continue
+		}
+		if slices.ContainsFunc(s.lowering.Outputs(d.Run)[:s.spec.Outputs], func(y invariants.Term) bool { return live()[y.Summands[0].Variable] }) {
+			runs = append(runs, d.Run)
+		}
+	}
+	return runs
 }
 
 // sturdiest returns a solution of p that survives rounding to float32 if it can
@@ -92,7 +144,7 @@ func shorten(ctx context.Context, p *problem.Problem, point *problem.Point) (*pr
 	for _, digits := range []int{7, 11, 15, 17} {
 		values, changed := slices.Clone(point.Values), false
 		for v, variable := range p.Variables {
-			if variable.Kind == problem.Free && !variable.Integer {
+			if variable.Kind == problem.Free && !variable.Integer && !variable.Curved {
 				rounded := exact.Significant(exact.Finite(values[v]), digits)
 				values[v] = exact.Shortest(min(max(rounded, -math.MaxFloat64), math.MaxFloat64))
 				changed = changed || values[v].Cmp(point.Values[v]) != 0
@@ -121,7 +173,7 @@ func roundingScale(p *problem.Problem, t invariants.Term, point *problem.Point) 
 		case variable.Kind == problem.Raw:
 			size = max(math.Abs(exact.Finite(point.Values[s.Variable])), smallestOutput)
 		case variable.Kind != problem.Free:
-		case variable.Integer || s.Variable >= p.Net.Inputs():
+		case variable.Integer || s.Variable >= p.Inputs:
 			size = 0
 		default:
 			size = math.Abs(exact.Finite(point.Values[s.Variable]))

@@ -22,6 +22,8 @@ const (
 	workersFlag                        // --workers
 	timeoutFlag                        // --timeout, which becomes the context's deadline
 	jsonFlag                           // --json
+	againstFlag                        // --against
+	otherFlags                         // --against-normalize
 )
 
 // maxWorkers is far above any machine's cores, and keeps a typo from exhausting memory.
@@ -37,6 +39,12 @@ func (in *invocation) defineFlags() func(*invocation) error {
 	}
 	own := section("Flags")
 	action := in.command.setup(own)
+	if in.command.groups&againstFlag != 0 {
+		onceFlag(own, &in.options.Against, "against", "the model or tree that other(...) means: a `SOURCE`, read with the same flags")
+	}
+	if in.command.groups&otherFlags != 0 {
+		onceFlag(own, &in.options.AgainstNormalize, "against-normalize", "the other network's `FILE` for --normalize, or none")
+	}
 	in.defineRunFlags(own)
 	if in.command.groups&specFlags != 0 {
 		in.defineSpecFlags(section("Invariants without a file"))

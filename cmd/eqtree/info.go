@@ -67,7 +67,7 @@ type infoTree struct {
 }
 
 func runInfo(in *invocation, estimate bool, points *pointsFlag) error {
-	src, err := in.load(in.args)
+	src, err := in.loadAsWritten(in.args)
 	if err != nil {
 		return err
 	}

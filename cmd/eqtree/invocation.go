@@ -47,6 +47,7 @@ type invocation struct {
 
 	files      []inputFile
 	assumed    []string
+	enclosed   []string          // the assumptions that an enclosure stands in for
 	simplified *describe.Summary // of the first simplified tree that was read
 	reported   bool              // a JSON object has begun on stdout
 	cleanups   []func()

@@ -10,7 +10,6 @@ import (
 
 	"eqtree"
 	"eqtree/internal/display"
-	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/verify"
 )
@@ -27,7 +26,7 @@ A round bracket marks an end that no input attains. No tree is built. Behind a c
 			"eqtree reach car.onnx car.inv --of 'velocity + 0.0015 * force'",
 		},
 		minArgs: 1,
-		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
+		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag | againstFlag | otherFlags,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			terms := flags.StringArray("of", nil, "find the range of `TERM` in place of the outputs; repeatable")
 			precision := flags.Float64("precision", 0, "enclose a range that depends on a curve to `P` of its ends, or of 1 if that is more (default 1e-6)")
@@ -38,7 +37,7 @@ A round bracket marks an end that no input attains. No tree is built. Behind a c
 
 func runReach(in *invocation, terms []string, precision float64) error {
 	started := time.Now()
-	src, err := in.load(in.args)
+	src, err := in.loadAsWritten(in.args)
 	if err != nil {
 		return err
 	}
@@ -129,14 +128,7 @@ func reachEnd(end float64, at *verify.Witness) (value *float64, inputs []float64
 }
 
 func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachable, seconds float64) {
-	where := func(w *verify.Witness) string {
-		inputs, _ := checkNumbers(w.Inputs)
-		text := display.Values(notation.InputNames(spec), inputs)
-		if given := verifyGiven(w); given != "" {
-			text += "; with " + given
-		}
-		return text
-	}
+	where := func(w *verify.Witness) string { return witnessPlace(spec, w) }
 	for action, examples := 0, reachable.Actions; reachable.Actions != nil && action < spec.Outputs; action++ {
 		if len(examples) == 0 || examples[0].Action != action {
 			in.field("never", spec.Actions[action])

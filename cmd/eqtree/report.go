@@ -95,7 +95,8 @@ func (in *invocation) envelope() ([]byte, error) {
 		Files      []inputFile       `json:"files"`
 		Assumed    []string          `json:"assumed"`
 		Simplified *describe.Summary `json:"simplified,omitempty"`
-	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed), in.simplified})
+		Enclosed   []string          `json:"enclosed,omitempty"`
+	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed), in.simplified, in.enclosed})
 }
 
 func withDigests(files []inputFile) ([]inputFile, error) {

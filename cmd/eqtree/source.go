@@ -15,8 +15,18 @@ import (
 	"eqtree/tree"
 )
 
-// load reads `SOURCE [SPEC...]` with the flags.
+// load reads `SOURCE [SPEC...]` with the flags, for a command that needs a linear domain.
 func (in *invocation) load(args []string) (*eqtree.Policy, error) {
+	policy, err := in.loadAsWritten(args)
+	if err != nil {
+		return nil, err
+	}
+	in.enclosed = notation.Nonlinear(policy.Spec())
+	return policy.Enclosed(in.ctx)
+}
+
+// loadAsWritten is load for a command that takes nonlinear assumptions as they are.
+func (in *invocation) loadAsWritten(args []string) (*eqtree.Policy, error) {
 	return in.loadWith(args[0], in.optionsWith(args[1:]))
 }
 

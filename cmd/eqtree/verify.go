@@ -5,17 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"math/big"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"eqtree"
 	"eqtree/internal/display"
-	"eqtree/internal/exact"
 	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -35,7 +30,7 @@ unsat means that it cannot be reached, and sat comes with a witness.`,
 			"eqtree verify acas.onnx prop_2.vnnlib --timeout 116 --result out.txt",
 		},
 		minArgs: 1,
-		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
+		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag | againstFlag | otherFlags,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			var result string
 			onceFlag(flags, &result, "result", "also write the verdict to `FILE`, in VNN-COMP's format")
@@ -49,7 +44,7 @@ func runVerify(in *invocation, resultPath string) error {
 	if resultPath == "-" && in.json {
 		return in.usageError("--json and --result - would share stdout; give --result a file")
 	}
-	src, err := in.load(in.args)
+	src, err := in.loadAsWritten(in.args)
 	if err != nil && errors.Is(err, in.ctx.Err()) {
 		return cmp.Or(verifyUnloaded(in, resultPath, err, time.Since(started)), err)
 	}
@@ -113,32 +108,14 @@ type verifyAssert struct {
 	Standing       *verifyStanding `json:"standing,omitempty"`
 }
 
-type verifyWitness struct {
-	Inputs          []float64          `json:"inputs"`
-	Exact           []string           `json:"exact"`
-	Outputs         []float64          `json:"outputs"`
-	Action          *int               `json:"action,omitempty"`
-	Bools           map[string]bool    `json:"bools"`
-	Vars            map[string]float64 `json:"vars"`
-	ExactVars       map[string]string  `json:"exact_vars,omitempty"`
-	SurvivesFloat32 bool               `json:"survives_float32"`
-}
-
 func newVerifyReport(spec *invariants.Spec, report *verify.Report, elapsed time.Duration) verifyReport {
 	result := verifyReport{Verdict: report.Verdict, Domain: spec.Text, Seconds: elapsed.Seconds()}
 	for i, r := range report.Results {
 		a := spec.Asserts[i]
 		entry := verifyAssert{Name: a.Name, Text: a.Text, Position: a.Position.String(), Verdict: r.Verdict, Vacuous: r.Vacuous || report.EmptyDomain, Reason: verifyReason(r), Standing: newVerifyStanding(r.Standing)}
-		if w := r.Counterexample; w != nil {
-			c := &verifyWitness{Outputs: w.Outputs, Bools: w.Bools, Vars: map[string]float64{}, ExactVars: map[string]string{}, SurvivesFloat32: !r.Fragile}
-			if c.Inputs, c.Exact = checkNumbers(w.Inputs); w.Action >= 0 {
-				c.Action = &w.Action
-			}
-			for name, value := range w.Vars {
-				floats, texts := checkNumbers([]*big.Rat{value})
-				c.Vars[name], c.ExactVars[name] = floats[0], texts[0]
-			}
-			entry.Counterexample = c
+		if entry.Counterexample = newVerifyWitness(r.Counterexample); entry.Counterexample != nil {
+			survives := !r.Fragile
+			entry.Counterexample.SurvivesFloat32 = &survives
 		}
 		result.Asserts = append(result.Asserts, entry)
 	}
@@ -206,16 +183,8 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	if net := src.Model().Network; net.Final == network.Argmax {
 		in.field("  action", src.Spec().Actions[w.Action])
 	}
-}
-
-// verifyGiven writes a witness's free numbers and Booleans.
-func verifyGiven(w *verify.Witness) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(w.Vars)) {
-		parts = append(parts, name+" = "+exact.String(w.Vars[name]))
+	printRuns(in, src.Spec(), w)
+	if w.Rounded {
+		in.field("  note", "values that are irrational terms of the others are shown rounded")
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.Bools)) {
-		parts = append(parts, fmt.Sprintf("%s = %t", name, w.Bools[name]))
-	}
-	return strings.Join(parts, ", ")
 }

@@ -133,7 +133,7 @@ func TestVerifyAndReachOnATree(t *testing.T) {
 
 func TestReachOutput(t *testing.T) {
 	cli(t, "reach", verifyCar, verifyCarSpec).want(0, "force in [-0.58625580051281", "at position = ")
-	cli(t, "reach", verifyCar, verifyCarSpec, "--of", "force * velocity").want(2, "--of", "not linear")
+	cli(t, "reach", verifyCar, verifyCarSpec, "--of", "force * (velocity > 0)").want(2, "--of", "a number is needed")
 	cli(t, "reach", verifyCar, verifyCarSpec, "--timeout", "1ns").want(3)
 	got := cli(t, "reach", verifyCar, "--assume", "x0 > 2", "--of", "x0", "--json").want(0).object()["outputs"]
 	if want := "[map[max:<nil> max_attained:false min:2 min_attained:false name:x0]]"; fmt.Sprint(got) != want {

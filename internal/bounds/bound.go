@@ -51,6 +51,7 @@ type enclosure struct {
 	doubts     []float64 // the part of its band's gap that no split removes
 	pull       []float64 // how much each input moves it; Inputs entries a unit
 	quadratics quadratics
+	pairs      []pair // ascending by their second units
 	// For each condition of net:
 	conditionSlacks []float64
 	forms           kernel.Matrix // linear bounds over the inputs on it, then on its negation
@@ -75,6 +76,9 @@ type Bounder struct {
 	inherited         []Range // of the units still to come
 	cutPeak, cutSlack float64
 	items             []item
+	differences       []difference
+	common            []float64
+	feeders           []int // the open units that feed a network
 }
 
 // NewBounder returns a bounder that cuts long work short once stop reports true.
@@ -115,7 +119,7 @@ func (b *Bounder) start(node *Node, into *Net, columns int) Outcome {
 	b.gamma = float64(columns+len(node.Sides)+8) * 0x1p-51
 	b.ranges, b.bands, b.slacks, b.doubts, b.pull = b.ranges[:0], b.bands[:0], b.slacks[:0], b.doubts[:0], b.pull[:0]
 	b.lines = kernel.Lines{Slope: b.lines.Slope[:0], SlopeGap: b.lines.SlopeGap[:0], Offset: b.lines.Offset[:0], OffsetGap: b.lines.OffsetGap[:0]}
-	b.centres, b.radii = b.centres[:0], b.radii[:0]
+	b.centres, b.radii, b.pairs, b.feeders = b.centres[:0], b.radii[:0], b.pairs[:0], b.feeders[:0]
 	b.quadratics.list, b.quadratics.deviations.Data = b.quadratics.list[:0], b.quadratics.deviations.Data[:0]
 	b.values, b.magnitudes = append(b.values[:0], interval.Point(1)), append(b.magnitudes[:0], 1)
 	for i := range node.Box.Lower {
@@ -199,9 +203,17 @@ func (b *Bounder) backSubstitute(rows int) bool {
 			return false
 		}
 		b.factors.Reshape(rows, len(l.ids))
+		pairs, first := b.pairsOf(l), l.width-b.column(0)
+		b.common = kernel.Zeros(b.common, len(pairs))
 		for r := range rows {
 			row := m.Row(r)
-			row[0] += b.lines.Substitute(b.factors.Row(r), row[l.width:][:len(l.ids)], l.width-b.column(0))
+			if len(pairs) > 0 {
+				row[0] += b.takeCommon(row, pairs, b.common)
+			}
+			row[0] += b.lines.Substitute(b.factors.Row(r), row[l.width:][:len(l.ids)], first)
+			if len(pairs) > 0 {
+				passCommon(b.factors.Row(r), first, pairs, b.common)
+			}
 		}
 		kernel.MulAdd(m, b.factors, l.rows, rows, len(l.ids), l.rows.Stride)
 	}

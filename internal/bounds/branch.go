@@ -71,7 +71,9 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	}
 	// Along an edge on which the property is tight, halving never closes a unit. But a
 	// hidden curve is never closed at all.
-	if o.unit(s.Unit).isHiddenCurve() || o.system.Curved && !tie && b.hiddenCurvesGain() > s.Looseness/4 {
+	if len(o.pairs) > 0 && !tie && !stalled {
+		unitGain = 0
+	} else if o.unit(s.Unit).isHiddenCurve() || o.system.Curved && !tie && b.hiddenCurvesGain() > s.Looseness/4 {
 		unitGain *= curvePreference
 	} else if tie || stalled || len(o.ranges) <= fewUnits {
 		return s
@@ -133,6 +135,10 @@ func (b *Brancher) blame(box Box) {
 	const idleShare = 0.2
 	o, inputs := b.optimizer, len(box.Lower)
 	b.inputGains, b.unitGains = kernel.Zeros(b.inputGains, inputs), kernel.Zeros(b.unitGains, len(o.ranges))
+	for k, p := range o.pairs {
+		b.unitGains[p.first] = math.Abs(o.common[k]) * p.gap
+		b.unitGains[p.second] = b.unitGains[p.first]
+	}
 	for u := range o.ranges {
 		weight, loss := math.Abs(o.form[o.column(u)]), 0.0
 		switch o.unit(u).Shape {
@@ -148,6 +154,7 @@ func (b *Brancher) blame(box Box) {
 		if o.unit(u).Shape == Product || o.unit(u).square {
 			loss *= o.quadraticShare
 		}
+		loss += b.unitGains[u]
 		b.unitGains[u] = loss
 		pull, total := o.pull[u*inputs:][:inputs], tiny
 		for i, p := range pull {

@@ -20,6 +20,7 @@ type dual struct {
 	passed  []float64 // κ for each open unit
 	form    []float64 // the sum; in the end a bound over the inputs, followed by each λ
 	losses  []float64 // what each unit's relaxation adds to the bound
+	common  []float64 // for each pair, the multiple of its difference that was taken out
 	noise   float64   // the part of the bound that is rounding error
 	bound   float64
 	// quadraticShare is what is left of the losses of products and squares.
@@ -43,8 +44,14 @@ func (o *Optimizer) certify(chosen bool) {
 	}
 	kernel.MulAdd(sum, o.factors, conditions.rows, 1, len(conditions.ids), sum.Stride)
 	offset, firstUnit := 0.0, 1+o.system.Inputs
+	o.common = kernel.Zeros(o.common, len(o.pairs))
+	common := o.common
 	for k := len(o.net.layers) - 2; k >= 0; k-- {
-		l := &o.net.layers[k]
+		l, pairs := &o.net.layers[k], []pair(nil)
+		if !chosen {
+			pairs = o.pairsOf(l)
+			offset += o.takeCommon(o.form, pairs, common[len(common)-len(pairs):])
+		}
 		for i := range l.ids {
 			u := l.width - firstUnit + i
 			weight, band := o.form[l.width+i], &o.bands[u]
@@ -64,6 +71,8 @@ func (o *Optimizer) certify(chosen bool) {
 			o.noise += math.Abs(o.passed[u])*o.slacks[u] + o.gamma*math.Abs(o.losses[u]) + math.Abs(weight)*o.doubts[u]
 		}
 		passed := kernel.Matrix{Data: o.passed[l.width-firstUnit:], Stride: len(l.ids)}
+		passCommon(passed.Data, l.width-firstUnit, pairs, common[len(common)-len(pairs):])
+		common = common[:len(common)-len(pairs)]
 		kernel.MulAdd(sum, passed, l.rows, 1, len(l.ids), l.rows.Stride)
 	}
 	o.form[0] += offset + o.noise*inflate

@@ -37,9 +37,14 @@ type Unit struct {
 	// Final marks a curve about which the exact solver knows more than its lines. It
 	// stays open however straight it is.
 	Final bool
+	// Feeds marks a unit that comes before a network, such as the cosine of an angle.
+	Feeds bool
 	// rightOnly marks a curve that is undefined at negative arguments.
 	rightOnly bool
 	square    bool
+	// twin is how far before it its counterpart in another run comes, or 0.
+	twin   int32
+	paired bool // with an earlier unit or a later one
 }
 
 // HasSides reports whether u is linear on each side of 0.
@@ -87,6 +92,7 @@ type System struct {
 
 	function *expr.Function
 	softness []bool
+	paired   bool
 }
 
 // NewSystem takes, for each condition, whether it is soft: whether a search should try

@@ -23,16 +23,17 @@ type argument struct {
 func (b *Bounder) boundUnits() Outcome {
 	sides, l := b.node.Sides, &b.current
 	open := 0
-	b.work.Reshape(2*len(l.ids), l.rows.Stride)
+	b.work.Reshape(3*len(l.ids), l.rows.Stride)
 	for i, id := range l.ids {
 		if sides[id] == Open {
 			bothSigns(b.work, open, l.rows.Row(i), b.rowSlacks[i])
 			open++
 		}
 	}
-	if !b.backSubstitute(2 * open) {
+	if !b.backSubstitute(2 * b.listDifferences(open)) {
 		return Overflow
 	}
+	b.boundDifferences(open)
 	kept := b.net.push(l.width, open)
 	open = 0
 	var x, z argument // x is the first half of a product
@@ -62,7 +63,7 @@ func (b *Bounder) boundUnits() Outcome {
 			return Overflow
 		}
 	}
-	if len(kept.ids) == 0 {
+	if b.keepPairs(len(b.ranges) - len(kept.ids)); len(kept.ids) == 0 {
 		b.net.layers = b.net.hidden()
 	}
 	return Bounded
@@ -203,5 +204,24 @@ func (b *Bounder) keep(z *argument, band band, values interval.Interval, doubt f
 	b.slacks, b.doubts = append(b.slacks, b.rowSlacks[z.row]), append(b.doubts, doubt)
 	for j := 1; j <= b.system.Inputs; j++ {
 		b.pull = append(b.pull, math.Abs(z.above[j])+math.Abs(z.below[j]))
+	}
+	if b.pullThroughFeeders(z); b.system.Units[z.Unit].Feeds {
+		b.feeders = append(b.feeders, len(b.ranges)-1)
+	}
+}
+
+// pullThroughFeeders counts the gaps of the units before a network as the pull of their
+// inputs. Lines alone would show none for the cosine of a whole turn.
+func (b *Bounder) pullThroughFeeders(z *argument) {
+	n, box := b.system.Inputs, b.node.Box
+	pull := b.pull[len(b.pull)-n:]
+	for _, u := range b.feeders {
+		if column := b.column(u); column < b.current.width {
+			own, total := b.pull[u*n:][:n], tiny
+			for i, p := range own {
+				total += p * (box.Upper[i] - box.Lower[i])
+			}
+			floats.AddScaled(pull, 4*(math.Abs(z.above[column])+math.Abs(z.below[column]))*b.bands[u].offsetGap/total, own)
+		}
 	}
 }

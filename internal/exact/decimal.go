@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -55,6 +56,12 @@ func allDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") 
 func Shortest(f float64) *big.Rat {
 	r, _ := new(big.Rat).SetString(strconv.FormatFloat(f, 'e', -1, 64))
 	return r
+}
+
+// Least returns the smaller of a finite f and its shortest decimal. What is proved to be
+// at most that is at most f, however f is read.
+func Least(f float64) *big.Rat {
+	return slices.MinFunc([]*big.Rat{new(big.Rat).SetFloat64(f), Shortest(f)}, (*big.Rat).Cmp)
 }
 
 // String writes r as a decimal where it has a finite one, and else as a

@@ -9,9 +9,10 @@ import (
 
 // A Builder puts a Function together. A node may mention any column made before it.
 type Builder struct {
-	inputs int
-	nodes  []Node
-	known  map[uint64][]int // the shared nodes, by the hash of their arguments
+	inputs  int
+	nodes   []Node
+	known   map[uint64][]int // the shared nodes, by the hash of their arguments
+	aligned [][2]int
 }
 
 // NewBuilder starts a function of so many inputs.
@@ -31,17 +32,44 @@ func (b *Builder) Append(kind unit.Kind, argument Affine) int {
 	return b.inputs + len(b.nodes) - 1
 }
 
-// Include adds the nodes of f, over the first inputs, and returns its results.
-func (b *Builder) Include(f *Function) []Affine { return b.include(f, b.inputColumns()[:f.inputs]) }
-
-// include takes the columns that stand for f's inputs.
-func (b *Builder) include(f *Function, place []int) []Affine {
-	for _, n := range f.Nodes {
-		place = append(place, b.inputs+len(b.nodes))
-		b.nodes = append(b.nodes, n.moved(place))
-	}
-	return moveAll(f.Results, place)
+// AppendProduct adds a product that is shared with no other, and returns its column.
+func (b *Builder) AppendProduct(x, y Affine) int {
+	b.nodes = append(b.nodes, Node{Op: Multiply, Argument: x}, Node{Op: Factor, Argument: y})
+	return b.inputs + len(b.nodes) - 2
 }
+
+// Include adds the nodes of f, over the given columns. It returns f's results, and the
+// column of each of f's. With share, which costs time, a node that it has added so before
+// is used again.
+func (b *Builder) Include(f *Function, inputs []int, share bool) (results []Affine, place []int) {
+	place = slices.Clone(inputs)
+	if !share && len(slices.Compact(slices.Sorted(slices.Values(inputs)))) == len(inputs) {
+		for _, n := range f.Nodes {
+			place = append(place, b.inputs+len(b.nodes))
+			b.nodes = append(b.nodes, n.moved(place))
+		}
+		return moveAll(f.Results, place), place
+	}
+	for i, n := range f.Nodes {
+		switch n.Op {
+		case Apply:
+			place = append(place, b.share(Node{Kind: n.Kind, Argument: b.merged(&n.Argument, place)}))
+		case Multiply:
+			x, y := b.merged(&n.Argument, place), b.merged(&f.Nodes[i+1].Argument, place)
+			place = append(place, b.share(Node{Op: Multiply, Argument: x, Cap: n.Cap}, Node{Op: Factor, Argument: y}))
+		case Factor:
+			place = append(place, place[len(place)-1]+1)
+		}
+	}
+	for i := range f.Results {
+		results = append(results, b.merged(&f.Results[i], place))
+	}
+	return results, place
+}
+
+// Align asks for the nodes of two columns to be in one layer. That may fail where one
+// depends on the other.
+func (b *Builder) Align(first, second int) { b.aligned = append(b.aligned, [2]int{first, second}) }
 
 func moveAll(sums []Affine, place []int) []Affine {
 	moved := make([]Affine, len(sums))
@@ -155,15 +183,26 @@ func (b *Builder) live(results []Affine, kept []int) []bool {
 // depths returns the earliest layer of each node. Both halves of a product share one.
 func (b *Builder) depths() []int {
 	depths := make([]int, b.inputs+len(b.nodes))
+	if b.deepen(depths); b.aligned != nil {
+		for _, pair := range b.aligned {
+			deeper := max(depths[pair[0]], depths[pair[1]])
+			depths[pair[0]], depths[pair[1]] = deeper, deeper
+		}
+		b.deepen(depths)
+	}
+	return depths[b.inputs:]
+}
+
+// deepen puts each node after those that it mentions.
+func (b *Builder) deepen(depths []int) {
 	for i := range b.nodes {
 		deepest, column := 0, b.inputs+i
 		for source := range b.nodes[i].Argument.Summands() {
 			deepest = max(deepest, depths[source])
 		}
-		if depths[column] = deepest + 1; b.nodes[i].Op == Factor {
+		if depths[column] = max(depths[column], deepest+1); b.nodes[i].Op == Factor {
 			depths[column] = max(depths[column], depths[column-1])
 			depths[column-1] = depths[column]
 		}
 	}
-	return depths[b.inputs:]
 }

@@ -53,10 +53,20 @@ func roundedSum[T float32 | float64](a *Affine, columns []T) (z T) {
 // Exact returns the results at x, and whether each node's argument is positive. It
 // takes any node but a hinge for 0, so what depends on one means nothing.
 func (f *Function) Exact(ctx context.Context, x []*big.Rat) (results []*big.Rat, positive []bool, err error) {
+	return f.ExactGiven(ctx, x, nil)
+}
+
+// ExactGiven is Exact, but takes the values of some later columns as given. Those follow
+// the inputs in x.
+func (f *Function) ExactGiven(ctx context.Context, x []*big.Rat, given []int) (results []*big.Rat, positive []bool, err error) {
 	// Scaling by the common denominator keeps every value dyadic.
-	point, columns := exact.NewVector(x), make([]exact.Dyadic, f.Columns())
-	for i := range x {
+	point, columns, isGiven := exact.NewVector(x), make([]exact.Dyadic, f.Columns()), make([]bool, f.Columns())
+	for i := range f.inputs {
 		columns[i].SetInt(&point.Num[i])
+	}
+	for k, column := range given {
+		columns[column].SetInt(&point.Num[f.inputs+k])
+		isGiven[column] = true
 	}
 	var one exact.Dyadic
 	var scratch big.Int
@@ -72,7 +82,7 @@ func (f *Function) Exact(ctx context.Context, x []*big.Rat) (results []*big.Rat,
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		if slope, ok := f.Nodes[i].Hinge(); ok {
+		if slope, ok := f.Nodes[i].Hinge(); ok && !isGiven[f.inputs+i] {
 			z := &columns[f.inputs+i]
 			sum(z, &f.Nodes[i].Argument)
 			if positive[i] = z.Sign() > 0; !positive[i] {

@@ -1,20 +1,17 @@
 package expr
 
 import (
-	"iter"
 	"math"
 )
 
-// Singles yields the results at x with every step rounded to float32, for several of the
-// ways in which a runtime may add up a sum.
-func (f *Function) Singles(x []float32) iter.Seq[[]float32] {
-	return func(yield func([]float32) bool) {
-		for _, sum := range [...]func(*Affine, []float32) float32{roundedSum[float32], fusedSum, biasFirstSum, laneSum} {
-			if columns, _ := estimate(f, x, sum); !yield(sums(f.Results, columns, sum)) {
-				return
-			}
-		}
-	}
+// Orders is how many of the ways in which a runtime may add up a sum Single knows.
+const Orders = 4
+
+// Single returns the results at x with every step rounded to float32.
+func (f *Function) Single(x []float32, order int) []float32 {
+	sum := [Orders]func(*Affine, []float32) float32{roundedSum[float32], fusedSum, biasFirstSum, laneSum}[order]
+	columns, _ := estimate(f, x, sum)
+	return sums(f.Results, columns, sum)
 }
 
 // fused is a fused multiply-add, but for a rare double rounding.

@@ -104,7 +104,8 @@ func (b *Builder) compose(f *Function, arguments []Affine) []Affine {
 	for _, argument := range arguments {
 		place = append(place, b.Append(unit.Identity, argument))
 	}
-	return b.include(f, place)
+	results, _ := b.Include(f, place, false)
+	return results
 }
 
 // factorOf returns a number from 1/2 to 1 that makes binary fractions of a form's decimals.

@@ -29,9 +29,18 @@ type multiple struct {
 // out the ties and the rational values that rounding hides. It returns nil where a
 // node may be undefined, or overflows.
 func (f *Function) Trace(ctx context.Context, x []*big.Rat, thorough bool) (*Trace, error) {
+	return f.TraceWithin(ctx, x, nil, thorough)
+}
+
+// TraceWithin is Trace for a point that has only an enclosure where x is nil.
+func (f *Function) TraceWithin(ctx context.Context, x []*big.Rat, enclosures []interval.Interval, thorough bool) (*Trace, error) {
 	t := &Trace{make([]interval.Interval, f.Columns()), f, make([]*big.Rat, f.Columns()), make([]multiple, len(f.Nodes))}
 	for i, v := range x {
-		t.know(i, v)
+		if v != nil {
+			t.know(i, v)
+		} else {
+			t.Columns[i] = enclosures[i]
+		}
 	}
 	for i := range f.Nodes {
 		if err := ctx.Err(); err != nil {
@@ -122,7 +131,7 @@ func (t *Trace) Expand(a *Affine) (constant *big.Rat, shares []Share) {
 		case w.Sign() == 0:
 		case t.rational[column] != nil:
 			constant.Add(constant, new(big.Rat).Mul(w.Rat(), t.rational[column]))
-		case t.multiple[column-t.f.inputs].of != nil:
+		case column >= t.f.inputs && t.multiple[column-t.f.inputs].of != nil:
 			m := t.multiple[column-t.f.inputs]
 			w.Scale(m.factor, &scratch)
 			add(w, m.of)

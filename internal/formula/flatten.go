@@ -36,6 +36,15 @@ func Flatten(formulas ...*invariants.Formula) (plain []Comparison, rest []*invar
 	return FlattenExcept(nil, formulas...)
 }
 
+// Conjuncts is Flatten with the plain comparisons as formulas.
+func Conjuncts(f *invariants.Formula) []*invariants.Formula {
+	plain, conjuncts := Flatten(f)
+	for _, c := range plain {
+		conjuncts = append(conjuncts, c.Formula())
+	}
+	return conjuncts
+}
+
 // FlattenExcept is Flatten, but leaves each of the given conjuncts whole, among the rest.
 func FlattenExcept(whole map[*invariants.Formula]bool, formulas ...*invariants.Formula) (plain []Comparison, rest []*invariants.Formula) {
 	f := flattener{seen: map[signed]bool{}, whole: whole}
@@ -83,6 +92,19 @@ func (f *flattener) add(g *invariants.Formula, holds bool) {
 
 func isJunction(f *invariants.Formula) bool {
 	return f.Op == invariants.OpAnd || f.Op == invariants.OpOr
+}
+
+// Equations returns a term that is zero for each pair of plain comparisons that says so.
+func Equations(plain []Comparison) (terms []invariants.Term) {
+	weak := map[string]bool{}
+	for _, c := range plain {
+		if t := Normalized(c.Term); !c.Holds && !weak[key(t, 1)] {
+			if weak[key(t, 1)] = true; weak[key(t, -1)] {
+				terms = append(terms, t)
+			}
+		}
+	}
+	return terms
 }
 
 // Equalities returns the Keys of the comparisons of f that are one half of an

@@ -5,6 +5,8 @@
 package formula
 
 import (
+	"cmp"
+	"fmt"
 	"iter"
 	"math/big"
 	"slices"
@@ -110,6 +112,26 @@ func OnOutputs(spec *invariants.Spec, statements []invariants.Statement) []invar
 	return slices.DeleteFunc(slices.Clone(statements), func(s invariants.Statement) bool { return !mentions(s.Formula) })
 }
 
+// AreLinear reports whether all the statements are.
+func AreLinear(statements []invariants.Statement) bool {
+	return !slices.ContainsFunc(statements, func(s invariants.Statement) bool { return !s.IsLinear() })
+}
+
+// RequireLinear refuses a domain that only an enclosure could state to the exact engine.
+func RequireLinear(spec *invariants.Spec) error {
+	for _, a := range spec.Assumptions {
+		if !a.IsLinear() {
+			return fmt.Errorf("%s: this assumption is not piecewise linear; use the spec of Policy.Enclosed", a.Position)
+		}
+	}
+	return nil
+}
+
+// IsOther reports whether v is an output of the other network.
+func IsOther(v invariants.Variable) bool {
+	return v.Derivation != nil && v.Derivation.Run != nil && v.Derivation.Run.Other
+}
+
 // MentionsOutputs reports whether f mentions an output, raw or after its final step.
 func MentionsOutputs(spec *invariants.Spec, f *invariants.Formula) bool {
 	return Mentions(f, spec.Raw(0), spec.Output(spec.Outputs))
@@ -158,6 +180,49 @@ func RewriteAtoms(f *invariants.Formula, replace func(t invariants.Term) *invari
 			return nil
 		}
 		return replace(g.Term)
+	})
+}
+
+// Weakened replaces each comparison by what replace returns for it. If that follows from
+// the comparison where weaker is set, and else implies it, then the result follows from f.
+// replace may return nil to keep one.
+func Weakened(f *invariants.Formula, replace func(t invariants.Term, weaker bool) *invariants.Formula) *invariants.Formula {
+	done := map[signed]*invariants.Formula{}
+	var rewrite func(*invariants.Formula, bool) *invariants.Formula
+	rewrite = func(g *invariants.Formula, weaker bool) *invariants.Formula {
+		h := done[signed{g, weaker}]
+		if h != nil {
+			return h
+		}
+		same := func(arg *invariants.Formula) *invariants.Formula { return rewrite(arg, weaker) }
+		opposite := func(arg *invariants.Formula) *invariants.Formula { return rewrite(arg, !weaker) }
+		switch g.Op {
+		case invariants.OpPositive:
+			h = cmp.Or(replace(g.Term, weaker), g)
+		case invariants.OpNot, invariants.OpAtMost:
+			h = WithArgs(g, opposite)
+		case invariants.OpIff:
+			if a, b := g.Args[0], g.Args[1]; WithArgs(g, same) == g && WithArgs(g, opposite) == g {
+				h = g
+			} else {
+				h = invariants.Or(invariants.And(same(a), same(b)), invariants.Not(invariants.Or(opposite(a), opposite(b))))
+			}
+		default:
+			h = WithArgs(g, same)
+		}
+		done[signed{g, weaker}] = h
+		return h
+	}
+	return rewrite(f, true)
+}
+
+// Without returns a formula that follows from f, and has none of some comparisons.
+func Without(f *invariants.Formula, unwanted func(invariants.Term) bool) *invariants.Formula {
+	return Weakened(f, func(t invariants.Term, weaker bool) *invariants.Formula {
+		if unwanted(t) {
+			return Truth(weaker)
+		}
+		return nil
 	})
 }
 

@@ -262,6 +262,16 @@ func Domain(spec *invariants.Spec) (lines []string) {
 	return lines
 }
 
+// Nonlinear lists the assumptions that an enclosure replaces.
+func Nonlinear(spec *invariants.Spec) (texts []string) {
+	for _, a := range spec.Assumptions {
+		if !a.IsLinear() {
+			texts = append(texts, a.Text)
+		}
+	}
+	return texts
+}
+
 // Assumed starts a message that tells of a default which stood in.
 const Assumed = "assumed: "
 

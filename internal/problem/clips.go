@@ -10,12 +10,14 @@ import (
 // ClipLimits holds the lower and the upper limit of each raw output that is clipped.
 type ClipLimits map[int][2]*big.Rat
 
-// ClipLimits returns those of p's network.
+// ClipLimits returns those of p's networks.
 func (p *Problem) ClipLimits() ClipLimits {
 	limits := ClipLimits{}
-	for i := range p.Net.Results {
-		if lower, upper := p.Net.Limits(&p.Net.Results[i]); lower != nil {
-			limits[p.Net.Inputs()+i] = [2]*big.Rat{lower, upper}
+	for _, run := range p.Runs {
+		for i := range run.Net.Results {
+			if lower, upper := run.Net.Limits(&run.Net.Results[i]); lower != nil {
+				limits[run.First+i] = [2]*big.Rat{lower, upper}
+			}
 		}
 	}
 	return limits

@@ -4,9 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"eqtree/internal/exact"
 	"eqtree/internal/formula"
-	"eqtree/internal/interval"
 	"eqtree/invariants"
 )
 
@@ -15,84 +13,64 @@ import (
 // a solution if p does, though not all of p's.
 func (p *Problem) Confined() *Problem {
 	reach, wanted := make([]float64, len(p.Variables)), false
-	for v, live := range p.Live() {
-		variable := p.Variables[v]
-		wanted = wanted || live && v >= p.Net.Inputs() && variable.Kind == Free && !variable.Ends().IsFinite()
-		for _, s := range variable.Of.Summands {
-			if live {
+	live := p.Live()
+	for v, variable := range p.Variables {
+		if !live[v] {
+			continue
+		}
+		wanted = wanted || v >= p.Inputs && variable.Kind == Free && !variable.Ends().IsFinite()
+		for _, t := range append([]invariants.Term{variable.Of, variable.By}, variable.Arms...) {
+			for _, s := range t.Summands {
 				reach[s.Variable] = math.Inf(1)
 			}
+		}
+		if variable.Arms != nil {
+			reach[v] = math.Inf(1)
 		}
 	}
 	if !wanted {
 		return p
 	}
-	sizes := p.sizes()
+	for _, run := range p.Runs {
+		for _, input := range run.Inputs {
+			reach[input] = math.Inf(1)
+		}
+	}
+	sizes := p.sizes(live)
 	for t := range formula.Terms(p.Formula) {
 		for i, s := range t.Summands {
-			if v := s.Variable; v >= p.Net.Inputs() && p.Variables[v].Kind == Free && math.IsInf(sizes[v], 1) {
+			if v := s.Variable; v >= p.Inputs && p.Variables[v].Kind == Free && math.IsInf(sizes[v], 1) {
 				rest := invariants.Term{Summands: slices.Delete(slices.Clone(t.Summands), i, i+1), Constant: t.Constant}
 				reach[v] = max(reach[v], sizeOf(rest.Times(Rat(1).Inv(s.Coefficient)), sizes))
 			}
 		}
 	}
-	q := *p
-	q.Variables = slices.Clone(p.Variables)
+	q := p.own()
 	for v, r := range reach {
 		if r > 0 && r < math.MaxFloat64 {
 			q.Variables[v].narrow(Rat(-r), true)
 			q.Variables[v].narrow(Rat(r), false)
 		}
 	}
-	return &q
+	return q
 }
 
 // generous raises an estimate of a size above all its rounding errors.
 func generous(size float64) float64 { return 1.001*size + 1 }
 
-// Ends returns a free variable's ends, rounded outward, and infinite where it has none.
-func (v Variable) Ends() interval.Interval {
-	ends := interval.Whole()
-	if v.Lower != nil {
-		ends.Lower = exact.Down(v.Lower)
-	}
-	if v.Upper != nil {
-		ends.Upper = exact.Up(v.Upper)
-	}
-	return ends
-}
-
-func (p *Problem) inputEnds() []interval.Interval {
-	ends := make([]interval.Interval, p.Net.Inputs())
-	for v := range ends {
-		ends[v] = p.Variables[v].Ends()
-	}
-	return ends
-}
-
 // Size bounds t's magnitude at every solution, crudely. It may be infinite.
 func (p *Problem) Size(t invariants.Term) float64 {
-	if size := sizeOf(t, p.sizes()); size < math.MaxFloat64 {
+	if size := sizeOf(t, p.sizes(p.Live(t))); size < math.MaxFloat64 {
 		return size
 	}
 	return math.Inf(1)
 }
 
-// sizes bounds each variable's magnitude, crudely. Infinity or NaN is no bound.
-func (p *Problem) sizes() []float64 {
-	sizes, columns := make([]float64, len(p.Variables)), p.Net.Enclose(p.inputEnds())
-	for v, variable := range p.Variables {
-		switch variable.Kind {
-		case Free:
-			sizes[v] = generous(variable.Ends().Magnitude())
-		case Raw:
-			sizes[v] = p.Net.Results[v-p.Net.Inputs()].Enclose(columns).Magnitude()
-		case Derived:
-			size := sizeOf(variable.Of, sizes)
-			if math.IsNaN(size) {
-				size = math.Inf(1)
-			}
-			sizes[v] = variable.Unit.Enclose(interval.Interval{Lower: -size, Upper: size}).Magnitude()
+// sizes bounds each live variable's magnitude, crudely. Infinity or NaN is no bound.
+func (p *Problem) sizes(live []bool) (sizes []float64) {
+	for v, values := range p.Ranges(live) {
+		if sizes = append(sizes, values.Magnitude()); p.Variables[v].Kind == Free {
+			sizes[v] = generous(sizes[v])
 		}
 	}
 	return sizes

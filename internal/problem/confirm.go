@@ -1,12 +1,12 @@
 package problem
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/big"
 	"slices"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/fault"
 	"eqtree/internal/formula"
 	"eqtree/invariants"
@@ -17,37 +17,29 @@ import (
 // suitable Booleans, and else nil. It runs the network in exact arithmetic, and its
 // curves in outward-rounded arithmetic. What is too close to call is no solution.
 func (p *Problem) Confirm(ctx context.Context, values []*big.Rat) (*Point, error) {
-	return p.confirmAt(ctx, values, values[:p.Net.Inputs()])
+	return p.confirmBy(ctx, values, func(exactly runner) runner { return exactly })
 }
 
-// confirmAt gives the network inputs of its own.
-func (p *Problem) confirmAt(ctx context.Context, values, inputs []*big.Rat) (*Point, error) {
+// confirmBy lets the caller come between the variables and the networks.
+func (p *Problem) confirmBy(ctx context.Context, values []*big.Rat, wrap func(runner) runner) (point *Point, err error) {
+	live := p.Live()
 	for _, thorough := range [2]bool{false, true} {
-		e, err := p.run(ctx, inputs, thorough)
-		if err != nil {
-			return nil, err
-		} else if e == nil {
-			continue
-		}
-		if point, err := p.confirmWith(ctx, values, e); !e.unknown || e.trace == nil {
-			return point, err
+		e := p.evaluate(ctx, values, live, wrap(p.exactly(ctx, thorough)))
+		if point, err = p.confirmWith(ctx, values, e); !e.unknown || !e.traced {
+			break
 		}
 	}
-	return nil, nil
+	return point, err
 }
 
-// confirmWith takes an evaluation that holds the raw outputs.
 func (p *Problem) confirmWith(ctx context.Context, values []*big.Rat, e *evaluation) (*Point, error) {
-	point := &Point{Values: slices.Clone(values[:len(p.Variables)]), Bools: make([]bool, p.Bools)}
-	for v, variable := range p.Variables {
-		if variable.Integer && !values[v].IsInt() {
-			return nil, nil
+	point := &Point{Values: make([]*big.Rat, len(p.Variables)), Bools: make([]bool, p.Bools)}
+	for v := range p.Variables {
+		if p.Variables[v].Integer && !values[v].IsInt() || e.unknown {
+			return nil, ctx.Err()
 		}
-		if variable.Kind == Raw {
-			point.Values[v] = e.estimate(e.values[v])
-		}
+		point.Values[v] = e.estimate(e.values[v])
 	}
-	e.derive(ctx, p, values, p.Live())
 	rest := formula.RewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
 		if ctx.Err() != nil {
 			return formula.Truth(false)
@@ -75,11 +67,10 @@ func (p *Problem) confirmWith(ctx context.Context, values []*big.Rat, e *evaluat
 // Enclose returns bounds on t's value at a solution, which are equal if it is known to
 // be rational.
 func (p *Problem) Enclose(ctx context.Context, t invariants.Term, point *Point) (lower, upper *big.Rat, err error) {
-	e, err := p.run(ctx, point.Values[:p.Net.Inputs()], true)
-	if e != nil {
-		e.derive(ctx, p, point.Values, p.Live(t))
-	}
-	if err = cmp.Or(err, ctx.Err()); err == nil && (e == nil || e.unknown) {
+	live := make([]bool, len(p.Variables))
+	formula.Mark(live, t)
+	e := p.evaluate(ctx, point.Values, p.spread(live), p.exactly(ctx, true))
+	if err = ctx.Err(); err == nil && e.unknown {
 		err = ErrUndefined
 	}
 	if err != nil {
@@ -87,6 +78,26 @@ func (p *Problem) Enclose(ctx context.Context, t invariants.Term, point *Point) 
 	}
 	lower, upper = e.enclose(e.expand(t), 2*coarsestBits)
 	return lower, upper, nil
+}
+
+// Estimate returns the terms' values at the given free values, and whether all are exact.
+// They mean nothing where they are undefined.
+func (p *Problem) Estimate(ctx context.Context, values []*big.Rat, terms ...invariants.Term) (estimates []*big.Rat, exactly bool) {
+	live := make([]bool, len(p.Variables))
+	formula.Mark(live, terms...)
+	jumps := slices.ContainsFunc(p.Runs, func(r Run) bool { return r.Net.Jumps() }) // the middle of a jump is no estimate
+	e := p.evaluate(ctx, values, p.spread(live), p.exactly(ctx, jumps))
+	if e.unknown {
+		e = p.evaluate(ctx, values, live, p.exactly(ctx, true))
+	}
+	exactly = true
+	for _, t := range terms {
+		value := e.expand(t)
+		if estimates = append(estimates, e.estimate(value)); len(value.Summands) > 0 {
+			estimates[len(estimates)-1], exactly = exact.Shortest(exact.Finite(e.estimate(value))), false
+		}
+	}
+	return estimates, exactly
 }
 
 // ErrUndefined reports a value that cannot be enclosed.

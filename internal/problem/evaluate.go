@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
-	"eqtree/internal/expr"
 	"eqtree/internal/formula"
 	"eqtree/internal/interval"
 	"eqtree/internal/unit"
@@ -25,7 +24,7 @@ type evaluation struct {
 	values  []invariants.Term // over the indices of symbols
 	symbols []symbol
 	known   map[application]int // the symbols of derived variables
-	trace   *expr.Trace         // nil if the raw outputs are exact
+	traced  bool                // some raw outputs are not exact
 	unknown bool                // some sign or value could not be told
 }
 
@@ -36,48 +35,117 @@ type symbol struct {
 	interval.Interval
 }
 
-// withRaw starts an evaluation from the raw outputs.
-func (p *Problem) withRaw(raw []*big.Rat) *evaluation {
+// A runner returns the raw outputs of a run, or nil if they are undefined.
+type runner func(e *evaluation, r *Run, inputs []invariants.Term) []invariants.Term
+
+// evaluate gives the free variables their values, and works out the other live ones.
+func (p *Problem) evaluate(ctx context.Context, values []*big.Rat, live []bool, run runner) *evaluation {
 	e := &evaluation{values: make([]invariants.Term, len(p.Variables)), known: map[application]int{}}
-	for i, y := range raw {
-		e.values[p.Net.Inputs()+i] = invariants.Constant(y)
+	zero := Number(0)
+	for v := range p.Variables {
+		switch variable := &p.Variables[v]; {
+		case variable.Kind != Free:
+			e.values[v] = zero
+		case variable.Curved:
+			e.values[v] = e.newSymbol(symbol{Interval: variable.Ends()})
+		default:
+			e.values[v] = invariants.Constant(values[v])
+		}
+	}
+	lastRun := -1
+	for v := 0; v < len(p.Variables) && ctx.Err() == nil; v++ {
+		switch variable := &p.Variables[v]; {
+		case !live[v]:
+		case variable.Arms != nil:
+			e.values[v] = e.nearest(variable.Arms, values[v])
+		case variable.IsProduct():
+			e.values[v] = e.multiply(e.expand(variable.Of), e.expand(variable.By))
+		case variable.Kind == Derived:
+			e.values[v] = e.apply(variable.Unit, e.expand(variable.Of))
+		case variable.Kind == Raw && variable.Run != lastRun:
+			lastRun = variable.Run
+			r := &p.Runs[lastRun]
+			inputs := make([]invariants.Term, len(r.Inputs))
+			for i, input := range r.Inputs {
+				inputs[i] = e.values[input]
+			}
+			if copy(outputsOf(r, e.values), run(e, r, inputs)) == 0 {
+				e.unknown = true
+			}
+		}
 	}
 	return e
 }
 
-// run starts an evaluation from the network's inputs. It returns nil where a curve is
-// undefined. A curved raw output is one symbol, or if thorough, is written over the
-// last curves that it depends on.
-func (p *Problem) run(ctx context.Context, inputs []*big.Rat, thorough bool) (*evaluation, error) {
-	if !slices.ContainsFunc(p.Variables, func(v Variable) bool { return v.Kind == Raw && v.Curved }) {
-		raw, _, err := p.Net.Exact(ctx, inputs)
-		if err != nil {
-			return nil, err
+// exactly runs a network in exact arithmetic, and its curves in intervals. A curved raw
+// output is one symbol, or if thorough, is written over the last curves that it depends on.
+func (p *Problem) exactly(ctx context.Context, thorough bool) runner {
+	return func(e *evaluation, r *Run, inputs []invariants.Term) (raw []invariants.Term) {
+		x, enclosures := make([]*big.Rat, len(inputs)), make([]interval.Interval, len(inputs))
+		for i, value := range inputs {
+			if len(value.Summands) == 0 {
+				x[i] = value.Constant
+			} else {
+				enclosures[i] = e.interval(value)
+			}
 		}
-		return p.withRaw(raw), nil
-	}
-	trace, err := p.Net.Trace(ctx, inputs, thorough)
-	if trace == nil {
-		return nil, err
-	}
-	e := p.withRaw(nil)
-	e.trace = trace
-	for _, column := range trace.Columns {
-		e.symbols = append(e.symbols, symbol{Interval: column})
-	}
-	for i := range p.Net.Results {
-		result, value := &p.Net.Results[i], &e.values[len(inputs)+i]
-		if !thorough {
-			*value = e.newSymbol(symbol{Interval: result.Enclose(trace.Columns)})
-			continue
+		if !slices.ContainsFunc(outputsOf(r, p.Variables), Variable.IsCurved) {
+			results, _, _ := r.Net.Exact(ctx, x)
+			for _, y := range results {
+				raw = append(raw, invariants.Constant(y))
+			}
+			return raw
 		}
-		constant, shares := trace.Expand(result)
-		*value = invariants.Constant(constant)
-		for _, s := range shares {
-			value.Summands = append(value.Summands, invariants.Summand{Variable: s.Column, Coefficient: s.Weight})
+		e.traced = true
+		trace, _ := r.Net.TraceWithin(ctx, x, enclosures, thorough)
+		for i := 0; trace != nil && i < r.Net.Outputs(); i++ {
+			if !thorough {
+				raw = append(raw, e.newSymbol(symbol{Interval: r.Net.Results[i].Enclose(trace.Columns)}))
+				continue
+			}
+			if i == 0 {
+				for _, column := range trace.Columns {
+					e.symbols = append(e.symbols, symbol{Interval: column})
+				}
+			}
+			constant, shares := trace.Expand(&r.Net.Results[i])
+			raw = append(raw, invariants.Constant(constant))
+			for _, s := range shares {
+				raw[i].Summands = append(raw[i].Summands, invariants.Summand{Variable: len(e.symbols) - len(trace.Columns) + s.Column, Coefficient: s.Weight})
+			}
 		}
+		return raw
 	}
-	return e, ctx.Err()
+}
+
+// nearest returns the value of the arm that a choice is meant to equal. Its tie tells
+// whether that is the right one.
+func (e *evaluation) nearest(arms []invariants.Term, meant *big.Rat) invariants.Term {
+	distance := func(value invariants.Term) *big.Rat {
+		d := new(big.Rat).Sub(e.estimate(value), meant)
+		return d.Abs(d)
+	}
+	yes, no := e.expand(arms[0]), e.expand(arms[1])
+	if distance(yes).Cmp(distance(no)) < 0 {
+		return yes
+	}
+	return no
+}
+
+func (e *evaluation) multiply(a, b invariants.Term) invariants.Term {
+	const mostBits = 1 << 16 // nested products must not take all memory
+	if len(a.Summands) > 0 {
+		a, b = b, a
+	}
+	if len(a.Summands) == 0 && a.Constant.Num().BitLen()+a.Constant.Denom().BitLen() <= mostBits {
+		return b.Times(a.Constant)
+	}
+	return e.newSymbol(symbol{Interval: e.interval(a).Times(e.interval(b))})
+}
+
+func (e *evaluation) interval(value invariants.Term) interval.Interval {
+	lower, upper := e.enclose(value, coarsestBits)
+	return interval.Interval{Lower: exact.Down(lower), Upper: exact.Up(upper)}
 }
 
 func (e *evaluation) newSymbol(s symbol) invariants.Term {
@@ -87,23 +155,6 @@ func (e *evaluation) newSymbol(s symbol) invariants.Term {
 	}
 	e.symbols = append(e.symbols, s)
 	return invariants.Var(len(e.symbols) - 1)
-}
-
-// derive sets the free variables to the given values, and then the live derived ones.
-func (e *evaluation) derive(ctx context.Context, p *Problem, values []*big.Rat, live []bool) {
-	for v, variable := range p.Variables {
-		if variable.Kind == Free {
-			e.values[v] = invariants.Constant(values[v])
-		}
-	}
-	for v, variable := range p.Variables {
-		if variable.Kind != Derived {
-			continue
-		}
-		if e.values[v] = Number(0); live[v] && ctx.Err() == nil {
-			e.values[v] = e.apply(variable.Unit, e.expand(variable.Of))
-		}
-	}
 }
 
 func (e *evaluation) apply(kind unit.Kind, z invariants.Term) invariants.Term {
@@ -130,8 +181,7 @@ func (e *evaluation) apply(kind unit.Kind, z invariants.Term) invariants.Term {
 	}
 	s := symbol{tanhOf: z.Constant}
 	if kind != unit.Tanh || len(z.Summands) > 0 {
-		lower, upper := e.enclose(z, coarsestBits)
-		s = symbol{Interval: kind.Enclose(interval.Interval{Lower: exact.Down(lower), Upper: exact.Up(upper)})}
+		s = symbol{Interval: kind.Enclose(e.interval(z))}
 	}
 	value := e.newSymbol(s)
 	if !e.unknown {

@@ -37,6 +37,15 @@ func Inside(t invariants.Term, values interval.Interval) *invariants.Formula {
 	return invariants.And(ends...)
 }
 
+// AsVariable reports whether t is just one variable.
+func AsVariable(t invariants.Term) (v int, plain bool) {
+	if len(t.Summands) != 1 || t.Constant.Sign() != 0 {
+		return 0, false
+	}
+	c := t.Summands[0].Coefficient
+	return t.Summands[0].Variable, c.IsInt() && c.Sign() > 0 && c.Num().BitLen() == 1
+}
+
 // root returns the value of t's only variable at which t is zero.
 func root(t invariants.Term) *big.Rat {
 	r := new(big.Rat).Quo(t.Constant, t.Summands[0].Coefficient)
@@ -48,22 +57,12 @@ func root(t invariants.Term) *big.Rat {
 // rules that equation out.
 func (p *Problem) Tightened(margin func(t invariants.Term, equation bool) float64) *invariants.Formula {
 	equalities := formula.Equalities(p.Formula)
-	// tight[f] implies f, which implies loose[f].
-	tight, loose := map[*invariants.Formula]*invariants.Formula{}, map[*invariants.Formula]*invariants.Formula{}
-	p.Formula.Walk(func(f *invariants.Formula) {
-		shift := func(same, other map[*invariants.Formula]*invariants.Formula, sign float64) *invariants.Formula {
-			switch f.Op {
-			case invariants.OpPositive:
-				return invariants.Greater(f.Term, Number(sign*margin(f.Term, equalities[formula.Key(f.Term)])))
-			case invariants.OpIff:
-				a, b := f.Args[0], f.Args[1]
-				return invariants.Or(invariants.And(same[a], same[b]), invariants.Not(invariants.Or(other[a], other[b])))
-			case invariants.OpNot, invariants.OpAtMost:
-				same = other
-			}
-			return formula.WithArgs(f, func(arg *invariants.Formula) *invariants.Formula { return same[arg] })
+	// The negation is weakened.
+	return invariants.Not(formula.Weakened(invariants.Not(p.Formula), func(t invariants.Term, weaker bool) *invariants.Formula {
+		room := margin(t, equalities[formula.Key(t)])
+		if weaker {
+			room = -room
 		}
-		tight[f], loose[f] = shift(tight, loose, 1), shift(loose, tight, -1)
-	})
-	return tight[p.Formula]
+		return invariants.Greater(t, Number(room))
+	}))
 }

@@ -1,7 +1,10 @@
 package problem
 
 import (
+	"fmt"
 	"math/big"
+	"reflect"
+	"slices"
 
 	"eqtree/internal/expr"
 	"eqtree/internal/formula"
@@ -13,39 +16,135 @@ import (
 // A Lowering translates a spec's terms and formulas. The spec's variables keep
 // their numbers, but an output after its final step becomes a multiple of a tanh
 // variable, and abs, min and max become hinges, which are cheaper than case
-// distinctions. Equal outputs and equal units become one variable.
+// distinctions. Equal outputs, equal runs and equal units become one variable.
 type Lowering struct {
 	base        Problem
+	spec        *invariants.Spec
+	nets        [2]*network.Network // the spec's own, and the other
+	functions   [2]*expr.Function
 	meanings    []invariants.Term
+	solved      map[int]solution
+	limits      []*invariants.Formula // that the solutions need
 	definitions map[*invariants.Formula]bool
 	units       map[application]int
+	outputs     map[*invariants.Run][]invariants.Term // raw, then after the final step
+	runs        map[application][]invariants.Term
 }
 
 type application struct {
-	unit     unit.Kind
+	of       any // a unit.Kind, a function, or nil for a product
 	argument string
 }
 
 // Lower prepares the translation of spec, which must gain no more variables.
 func Lower(net *network.Network, spec *invariants.Spec) *Lowering {
-	l := &Lowering{base: Problem{Net: expr.Of(net), Bools: len(spec.Bools)}, definitions: map[*invariants.Formula]bool{}, units: map[application]int{}}
-	for v, variable := range spec.Variables {
-		l.meanings = append(l.meanings, invariants.Var(v))
-		l.base.Variables = append(l.base.Variables, Variable{Integer: variable.Integer, Lower: variable.Lower, Upper: variable.Upper})
+	return LowerAgainst(net, nil, spec)
+}
+
+// LowerAgainst is Lower for a spec that may use other(...). Without that network, its
+// outputs are free numbers.
+func LowerAgainst(net, other *network.Network, spec *invariants.Spec) *Lowering {
+	return lower([2]*network.Network{net, other}, spec, solveEquations(spec, true))
+}
+
+// LowerPlainly is Lower without roots that the spec does not have.
+func LowerPlainly(net *network.Network, spec *invariants.Spec) *Lowering {
+	return lower([2]*network.Network{net}, spec, solveEquations(spec, false))
+}
+
+func lower(nets [2]*network.Network, spec *invariants.Spec, solved map[int]solution) *Lowering {
+	l := &Lowering{
+		base: Problem{Inputs: spec.Inputs, Bools: len(spec.Bools)}, spec: spec, nets: nets, solved: solved,
+		meanings: make([]invariants.Term, len(spec.Variables)), definitions: map[*invariants.Formula]bool{},
+		units: map[application]int{}, outputs: map[*invariants.Run][]invariants.Term{}, runs: map[application][]invariants.Term{},
 	}
-	curved := l.base.Net.CurvedColumns()
-	for i, twin := range l.base.Net.Twins() {
-		l.base.Variables[spec.Raw(i)] = Variable{Kind: Raw, Curved: l.base.Net.Results[i].Mentions(curved)}
-		l.meanings[spec.Raw(i)] = invariants.Var(spec.Raw(twin))
-	}
-	l.lowerOutputs(net, l.meanings[spec.Raw(0):spec.Output(0)], l.meanings[spec.Output(0):spec.Output(spec.Outputs)])
-	for v, variable := range spec.Variables {
-		if variable.Auxiliary {
-			l.definitions[variable.Definition] = true
-			l.meanings[v] = l.maximum(variable.Maximum)
+	if l.functions[0] = expr.Of(nets[0]); nets[1] != nil {
+		if l.functions[1] = expr.Of(nets[1]); reflect.DeepEqual(l.functions[0], l.functions[1]) {
+			l.functions[1] = l.functions[0]
 		}
 	}
+	for v, variable := range spec.Variables {
+		if _, isSolved := solved[v]; isSolved {
+			l.base.add(Variable{Unused: true})
+		} else {
+			l.base.add(Variable{Integer: variable.Integer, Lower: variable.Lower, Upper: variable.Upper})
+		}
+		if variable.Definition != nil {
+			l.definitions[variable.Definition] = true
+		}
+	}
+	for v := range spec.Variables {
+		l.meaning(v)
+	}
 	return l
+}
+
+// meaning returns the term for a variable of the spec. All are known once lower returns.
+func (l *Lowering) meaning(v int) invariants.Term {
+	if l.meanings[v].Constant == nil {
+		l.meanings[v] = l.translate(v)
+	}
+	return l.meanings[v]
+}
+
+func (l *Lowering) translate(v int) invariants.Term {
+	if s, isSolved := l.solved[v]; isSolved {
+		return l.solution(s)
+	}
+	variable := &l.spec.Variables[v]
+	switch d := variable.Derivation; {
+	case v >= l.spec.Raw(0) && v < l.spec.Output(l.spec.Outputs):
+		return l.Outputs(nil)[v-l.spec.Inputs]
+	case variable.Auxiliary:
+		return l.maximum(variable.Maximum)
+	case d == nil, d.Run != nil && d.Run.Other && l.nets[1] == nil:
+	case d.Run != nil:
+		return l.Outputs(d.Run)[d.N]
+	case d.Op == "copy":
+		l.meanings[v] = invariants.Var(v)
+		l.base.Variables[v].Tie = formula.Substitute(variable.Definition, l.meaning)
+	default:
+		return l.derive(d)
+	}
+	return invariants.Var(v)
+}
+
+// Point returns the inputs of a run of the spec, where nil is the plain one.
+func (l *Lowering) Point(run *invariants.Run) []invariants.Term {
+	inputs := make([]invariants.Term, l.spec.Inputs)
+	for i := range inputs {
+		inputs[i] = l.meaning(i)
+	}
+	for k := 0; run != nil && k < len(run.Inputs); k++ {
+		inputs[run.Inputs[k]] = l.Term(run.Values[k])
+	}
+	return inputs
+}
+
+// Outputs returns the raw outputs of a run of the spec, and then those after the final step.
+func (l *Lowering) Outputs(run *invariants.Run) []invariants.Term {
+	if known := l.outputs[run]; known != nil {
+		return known
+	}
+	which, inputs, first := 0, make([]int, l.spec.Inputs), l.spec.Raw(0)
+	if run != nil && run.Other {
+		which = 1
+	}
+	for i, t := range l.Point(run) {
+		inputs[i] = l.variableFor(t)
+	}
+	key := application{l.functions[which], fmt.Sprint(inputs)}
+	if l.runs[key] == nil {
+		if run != nil || slices.Max(inputs) >= first {
+			first = len(l.base.Variables)
+		}
+		l.runs[key] = l.base.addRun(l.functions[which], inputs, first)
+	}
+	raw := l.runs[key]
+	outputs := slices.Concat(raw, raw)
+	l.lowerOutputs(l.nets[which], raw, outputs[len(raw):])
+	l.outputs[run] = outputs
+	return outputs
 }
 
 // lowerOutputs uses sigmoid z = (1 + tanh(z/2))/2, and that a softmax is the sigmoid
@@ -95,13 +194,25 @@ func (l *Lowering) join(kind unit.Kind, a, b invariants.Term) invariants.Term {
 }
 
 func (l *Lowering) apply(kind unit.Kind, argument invariants.Term) invariants.Term {
-	key := application{kind, identity(argument)}
+	_, isHinge := kind.(unit.Hinge)
+	return l.shared(application{kind, identity(argument)}, Variable{Kind: Derived, Unit: kind, Of: argument, Curved: !isHinge && kind != unit.Tanh})
+}
+
+func (l *Lowering) shared(key application, variable Variable) invariants.Term {
 	if _, known := l.units[key]; !known {
-		_, isHinge := kind.(unit.Hinge)
 		l.units[key] = len(l.base.Variables)
-		l.base.Variables = append(l.base.Variables, Variable{Kind: Derived, Unit: kind, Of: argument, Curved: !isHinge && kind != unit.Tanh})
+		l.base.add(variable)
 	}
 	return invariants.Var(l.units[key])
+}
+
+// variableFor returns a variable that equals t. That is no raw output, which a Leaf scales.
+func (l *Lowering) variableFor(t invariants.Term) int {
+	v, plain := AsVariable(t)
+	if !plain || l.base.Variables[v].IsRaw() {
+		v, _ = AsVariable(l.apply(unit.Identity, t))
+	}
+	return v
 }
 
 // identity is the same for two terms just if they are equal.
@@ -112,21 +223,26 @@ func identity(t invariants.Term) string {
 	return t.Summands[0].Coefficient.String() + formula.Key(t)
 }
 
-func (l *Lowering) meaning(variable int) invariants.Term { return l.meanings[variable] }
-
 // Term translates a term of the spec.
 func (l *Lowering) Term(t invariants.Term) invariants.Term {
 	return formula.SubstituteTerm(t, l.meaning)
 }
 
-// Problem asks for a point at which all the formulas of the spec are true.
-func (l *Lowering) Problem(formulas ...*invariants.Formula) *Problem {
-	p := l.base
-	p.Formula = formula.Substitute(formula.Rewrite(invariants.And(formulas...), func(f *invariants.Formula) *invariants.Formula {
-		if l.definitions[f] {
+func (l *Lowering) formula(f *invariants.Formula) *invariants.Formula {
+	return formula.Substitute(formula.Rewrite(f, func(g *invariants.Formula) *invariants.Formula {
+		if l.definitions[g] {
 			return formula.Truth(true)
 		}
 		return nil
 	}), l.meaning)
-	return &p
+}
+
+// Problem asks for a point at which all the formulas of the spec are true. It takes
+// the nonlinear equations among the spec's assumptions for granted.
+func (l *Lowering) Problem(formulas ...*invariants.Formula) *Problem {
+	p := l.base
+	if p.Formula = l.formula(invariants.And(formulas...)); l.limits != nil {
+		return p.With(l.limits...).Tied()
+	}
+	return p.Tied()
 }

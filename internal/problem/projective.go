@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/expr"
 	"eqtree/internal/formula"
 	"eqtree/internal/interval"
 	"eqtree/internal/unit"
@@ -27,13 +28,24 @@ func (p *Problem) Projective() *Problem {
 		}
 		return scaled.Plus(t.Times(term.Constant))
 	}
-	q := &Problem{Net: p.Net.Homogeneous(), Bools: p.Bools, Variables: []Variable{{}}}
+	q := &Problem{Inputs: p.Inputs + 1, Bools: p.Bools, Variables: []Variable{{}}}
+	homogeneous := map[*expr.Function]*expr.Function{}
+	for _, run := range p.Runs {
+		if homogeneous[run.Net] == nil {
+			homogeneous[run.Net] = run.Net.Homogeneous()
+		}
+		inputs := []int{0}
+		for _, v := range run.Inputs {
+			inputs = append(inputs, v+1)
+		}
+		q.Runs = append(q.Runs, Run{homogeneous[run.Net], inputs, run.First + 1})
+	}
 	for _, variable := range p.Variables {
 		switch {
 		case variable.isHinge():
 			variable.Of = scale(variable.Of)
 		case variable.Kind != Raw:
-			variable = Variable{Threshold: variable.Threshold}
+			variable = Variable{Threshold: variable.Threshold, Unused: variable.Unused}
 		}
 		q.Variables = append(q.Variables, variable)
 	}

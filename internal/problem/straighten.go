@@ -3,7 +3,6 @@ package problem
 import (
 	"slices"
 
-	"eqtree/internal/formula"
 	"eqtree/internal/interval"
 	"eqtree/invariants"
 )
@@ -12,37 +11,42 @@ import (
 // does: the value of each curve becomes a free number within its enclosure. That is
 // crude, but enough for a clip's limits, and it needs no bound on the inputs.
 func (p *Problem) Straightened() *Problem {
-	inputs := p.Net.Inputs()
-	net, curves := p.Net.Straightened()
-	columns := p.Net.Enclose(p.inputEnds())
-	q := &Problem{Net: net, Bools: p.Bools, Variables: slices.Clone(p.Variables[:inputs])}
+	q, live := p.own(), p.Live()
+	ranges := p.Ranges(live)
 	var limits []*invariants.Formula
-	free := func(values interval.Interval) {
-		limits = append(limits, Inside(invariants.Var(len(q.Variables)), values))
-		q.Variables = append(q.Variables, Variable{Lower: Rat(values.Lower), Upper: Rat(values.Upper)})
+	free := func(v int, values interval.Interval) {
+		limits = append(limits, Inside(invariants.Var(v), values))
+		q.Variables[v] = Variable{Lower: Rat(values.Lower), Upper: Rat(values.Upper)}
 	}
-	for _, column := range curves {
-		free(columns[column])
+	onTanh := p.Dependence(Variable.IsTanh)
+	for v, variable := range p.Variables {
+		// A network takes only rational inputs for exact.
+		if live[v] && (variable.Curved && !variable.IsRaw() || variable.IsRaw() && onTanh(invariants.Var(v))) {
+			free(v, ranges[v])
+		}
 	}
-	moved := p.afterInputs(len(curves))
-	for _, variable := range p.Variables[inputs:] {
-		if variable.Kind == Derived && variable.Curved {
-			free(variable.Unit.Enclose(interval.Whole()))
+	for r := range q.Runs {
+		run := &q.Runs[r]
+		if !slices.Contains(outputsOf(run, live), true) || onTanh(invariants.Var(run.First)) {
+			for i, variable := range outputsOf(run, q.Variables) {
+				if variable.IsRaw() {
+					q.Variables[run.First+i] = Variable{}
+				}
+			}
 			continue
 		}
-		variable.Of, variable.Curved = formula.SubstituteTerm(variable.Of, moved), false
-		q.Variables = append(q.Variables, variable)
-	}
-	q.Formula = formula.Substitute(p.Formula, moved)
-	return q.With(limits...)
-}
-
-// afterInputs renames the variables to make room for more after the inputs.
-func (p *Problem) afterInputs(more int) func(v int) invariants.Term {
-	return func(v int) invariants.Term {
-		if v >= p.Net.Inputs() {
-			v += more
+		columns := ranges.columns(run)
+		var curves []int
+		run.Net, curves = run.Net.Straightened()
+		run.Inputs = slices.Clone(run.Inputs)
+		for _, column := range curves {
+			run.Inputs = append(run.Inputs, len(q.Variables))
+			q.add(Variable{})
+			free(len(q.Variables)-1, columns[column])
 		}
-		return invariants.Var(v)
+		for i := range run.Net.Results {
+			q.Variables[run.First+i].Curved = false
+		}
 	}
+	return q.With(limits...)
 }

@@ -15,8 +15,7 @@ import (
 // it. So every solution of p extends to one of the result, and the converse fails
 // only within that interval.
 func (p *Problem) WithoutSimpleTanh() *Problem {
-	q := *p
-	q.Variables = slices.Clone(p.Variables)
+	q := p.own()
 	thresholds := map[string]invariants.Term{}
 	var enclosures []*invariants.Formula
 	atanh := func(c *big.Rat) invariants.Term {

@@ -26,6 +26,7 @@ type program struct {
 	function    *expr.Function
 	system      *bounds.System
 	variables   []int // the variable of each unit, or -1 for a hidden one
+	outputs     int   // of the live runs
 	tanhs       int   // how many of those are tanh
 	firstNarrow int   // from this unit on, no layer is wider than a clip of the outputs
 	booleans
@@ -52,19 +53,35 @@ func compile(p *problem.Problem) *program {
 	}
 	b := expr.NewBuilder(len(g.free))
 	var named, kept []int
-	raw := b.Include(p.Net)
+	runs := p.LiveRuns(g.live)
+	raw, places := make([][]expr.Affine, len(p.Runs)), make([][]int, len(p.Runs))
 	for v, variable := range p.Variables {
 		switch {
 		case !g.live[v] || variable.Kind == problem.Free:
 			continue
 		case variable.Kind == problem.Raw:
-			columns[v] = b.Append(unit.Identity, raw[v-p.Net.Inputs()])
+			r, run := variable.Run, &p.Runs[variable.Run]
+			if raw[r] == nil {
+				inputs := make([]int, len(run.Inputs))
+				for i, input := range run.Inputs {
+					inputs[i] = columns[input]
+				}
+				raw[r], places[r] = b.Include(run.Net, inputs, len(runs) > 1)
+				g.outputs += len(raw[r])
+			}
+			columns[v] = b.Append(unit.Identity, raw[r][v-run.First])
+		case variable.IsProduct():
+			columns[v] = b.AppendProduct(rounded(variable.Of, columns), rounded(variable.By, columns))
 		default:
 			columns[v] = b.Append(variable.Unit, rounded(variable.Of, columns))
 		}
 		named, kept = append(named, v), append(kept, columns[v])
 	}
 	conditions, soft := g.addAtoms(columns)
+	pairs := g.pairColumns(runs, places, columns)
+	for _, pair := range pairs {
+		b.Align(pair[0], pair[1])
+	}
 	var place, tanhs []int
 	g.function, place = b.Finish(conditions, kept...)
 	g.variables = slices.Repeat([]int{-1}, len(g.function.Nodes))
@@ -75,6 +92,14 @@ func compile(p *problem.Problem) *program {
 		}
 	}
 	g.system, g.tanhs = bounds.NewSystem(g.function, soft, tanhs...), len(tanhs)
+	for _, v := range named {
+		g.system.Units[place[columns[v]]-len(g.free)].Feeds = len(runs) > 0 && v < p.Runs[runs[len(runs)-1]].First && !p.Variables[v].IsRaw() && p.Variables[v].Curved
+	}
+	for _, pair := range pairs {
+		if first, second := place[pair[0]], place[pair[1]]; first >= 0 && second >= 0 {
+			g.system.Pair(first-len(g.free), second-len(g.free))
+		}
+	}
 	g.findNarrow()
 	return g
 }
@@ -88,7 +113,7 @@ func (g *program) findNarrow() {
 				hidden++
 			}
 		}
-		if first = end; hidden > 3*g.Net.Outputs()+1 {
+		if first = end; hidden > 3*g.outputs+1 {
 			g.firstNarrow = end
 		}
 	}
@@ -102,7 +127,7 @@ func (g *program) isDerived(id int) bool {
 func (g *program) addAtoms(columns []int) (conditions []expr.Affine, soft []bool) {
 	g.logic = circuit.New()
 	g.goal = g.logic.Add(g.Formula, g.logic.Atom)
-	equalities, onOutputs := formula.Equalities(g.Formula), g.Dependence(problem.Variable.IsRaw)
+	equalities, onOutputs := formula.Equalities(g.Formula), g.Dependence(func(v problem.Variable) bool { return v.IsRaw() || v.Curved })
 	for node := range g.logic.Nodes {
 		if !g.logic.Nodes[node].IsAtom() {
 			continue

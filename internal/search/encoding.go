@@ -52,7 +52,19 @@ func encodeAround(ctx context.Context, g *program, values []*big.Rat) *encoding 
 	for i, v := range g.free {
 		point[i] = values[v]
 	}
-	_, positive, _ := g.function.Exact(ctx, point)
+	// The function rounds the terms that a moved input is.
+	var given []int
+	var terms []invariants.Term
+	for id, v := range g.variables {
+		if g.isDerived(id) && slices.ContainsFunc(g.Runs, func(r problem.Run) bool { return r.First > v && slices.Contains(r.Inputs, v) }) {
+			given, terms = append(given, len(g.free)+id), append(terms, invariants.Var(v))
+		}
+	}
+	if given != nil {
+		moved, _ := g.Estimate(ctx, values, terms...)
+		point = append(point, moved...)
+	}
+	_, positive, _ := g.function.ExactGiven(ctx, point, given)
 	sides, curved := g.system.Sides(), g.function.CurvedColumns()[len(g.free):]
 	for id := range positive {
 		if sides[id] == bounds.Open && !curved[id] && !g.isDerived(id) {
@@ -194,12 +206,16 @@ func (e *encoding) argument(id int) invariants.Term {
 // value returns the variable of a unit that has one.
 func (e *encoding) value(id int) invariants.Term { return invariants.Var(e.names[id]) }
 
-// outputs ties the live raw outputs, and the derived hinges of known side, to their forms.
+// outputs ties the live raw outputs, and the derived units that are linear on the node, to their forms.
 func (e *encoding) outputs() *invariants.Formula {
 	var ties []*invariants.Formula
 	for id, v := range e.variables {
-		if slope, _, linear := e.linear(id); v >= 0 && linear {
-			ties = append(ties, invariants.Equal(e.value(id), e.argument(id).Times(problem.Rat(slope))))
+		switch slope, of, linear := e.linear(id); {
+		case v < 0 || !linear:
+		case of < 0:
+			ties = append(ties, invariants.Equal(e.value(id), problem.Number(slope)))
+		default:
+			ties = append(ties, invariants.Equal(e.value(id), e.argument(of).Times(problem.Rat(slope))))
 		}
 	}
 	return invariants.And(ties...)

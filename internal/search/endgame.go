@@ -75,6 +75,8 @@ func (w *worker) settleWith(n *node, e *encoding, lines []*invariants.Formula) b
 		for _, s := range t.Summands {
 			if c, _ := s.Coefficient.Float64(); w.Variables[s.Variable].Threshold {
 				return min(math.Abs(c), farthest) * 0x1p-80
+			} else if v := &w.Variables[s.Variable]; v.Curved && v.Kind == problem.Free {
+				return min(math.Abs(c), farthest) * 0x1p-40
 			}
 		}
 		return 0

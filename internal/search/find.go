@@ -37,6 +37,9 @@ type Result struct {
 	Work     int64
 }
 
+// OutOfBudget reports whether more work might decide the search.
+func (r Result) OutOfBudget() bool { return errors.Is(r.Undecided, errBudget) }
+
 // The reasons for an undecided search.
 var (
 	ErrPrecision = fault.NoAnswer(errors.New("it is too close to call: curves are enclosed to about 1e-12"))
@@ -46,10 +49,19 @@ var (
 
 // Find looks for a solution of p.
 func Find(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
-	if p.Net.IsTree() {
-		return findByLeaves(ctx, p, options)
+	if leaves := p.Leaves(); leaves != nil {
+		return findByLeaves(ctx, leaves, options)
 	}
-	q, err := p.WithoutSimpleTanh().WithoutClipLimits().Bounded(ctx)
+	q := p.WithoutSimpleTanh().WithoutClipLimits()
+	if tests := q.SlopeTests(); tests != nil {
+		return findBySlopes(ctx, p, q, tests, options)
+	}
+	return find(ctx, p, q, options)
+}
+
+// find searches q, which stands for p.
+func find(ctx context.Context, p, q *problem.Problem, options Options) (Result, error) {
+	q, err := q.Bounded(ctx)
 	if q == nil {
 		return Result{}, err
 	}

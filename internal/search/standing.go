@@ -91,13 +91,16 @@ func (g *program) standing(r *record) *Standing {
 	if r.closest != nil {
 		s.Closest = g.valuesAt(r.closest)
 	}
-	for i, gain := range r.gains[:min(len(r.gains), g.Net.Inputs())] {
-		if gain > 0 && gain >= leastShare*slices.Max(r.gains) {
+	for i, gain := range r.gains {
+		if g.free[i] < g.Inputs && gain > 0 && gain >= leastShare*slices.Max(r.gains) {
 			s.Inputs = append(s.Inputs, i)
 		}
 	}
 	slices.SortStableFunc(s.Inputs, func(i, j int) int { return cmp.Compare(r.gains[j], r.gains[i]) })
 	s.Inputs = s.Inputs[:min(len(s.Inputs), mostInputs)]
+	for k, i := range s.Inputs {
+		s.Inputs[k] = g.free[i]
+	}
 	for k, ceiling := range r.ceilings {
 		if t := moderate(formula.Normalized(g.logic.Nodes[g.conditions[g.watched[k/2]]].Formula.Term)); !math.IsInf(ceiling, 0) {
 			s.note(t.Times(big.NewRat(int64(1-k%2*2), 1)), problem.Rat(ceiling))

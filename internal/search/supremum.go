@@ -38,9 +38,9 @@ const finalPrecision, curvedPrecision = 1e-9, 1e-6
 // Supremum maximizes the objective over p, which has the solution start and does
 // not depend on a final tanh.
 func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term, start *problem.Point, options Options) (Extreme, error) {
-	switch s := objective.Summands; {
-	case p.Net.IsTree():
-		return supremumByLeaves(ctx, p, objective, options)
+	switch s, leaves := objective.Summands, p.Leaves(objective); {
+	case leaves != nil:
+		return supremumByLeaves(ctx, leaves, objective, options)
 	case p.Involves(problem.Variable.IsCurved, objective):
 		options.Precision = cmp.Or(options.Precision, curvedPrecision)
 		return looseSupremum(ctx, p, objective, start, options)
@@ -196,7 +196,7 @@ func ascend(ctx context.Context, p *problem.Problem, objective invariants.Term, 
 // near confines each bounded input to a small part of its range around a point.
 func near(p *problem.Problem, point *problem.Point) *invariants.Formula {
 	var limits []*invariants.Formula
-	for v, variable := range p.Variables[:p.Net.Inputs()] {
+	for v, variable := range p.Variables[:p.Inputs] {
 		if variable.Lower != nil && variable.Upper != nil {
 			reach := new(big.Rat).Sub(variable.Upper, variable.Lower)
 			reach.Quo(reach, big.NewRat(8, 1))

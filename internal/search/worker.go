@@ -232,6 +232,9 @@ func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c bounds.Spli
 	if len(ranges) == 0 || len(ranges) > mostThorough {
 		return false
 	}
+	if w.optimizer.UsesPairs() && !verdict.Tie { // the program knows nothing of them
+		return c.Input < 0
+	}
 	if w.system.Curved && !verdict.Tie {
 		// Curves never close, so the program stays large. At the root it is worth one try,
 		// as chords are poor lines for saturated curves.

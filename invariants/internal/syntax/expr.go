@@ -13,23 +13,32 @@ type Kind int
 
 // The kinds of expression, from the loosest binding to the tightest.
 const (
-	Iff      Kind = iota // a chain
-	Implies              // a chain, which groups to the right
-	Or                   // a chain
-	And                  // a chain
-	Not                  // of Args[0]
-	Compare              // a chain
-	In                   // Args[0] lies in Args[1], an Interval or a Set
-	Sum                  // a chain
-	Product              // a chain
-	Negate               // of Args[0]
-	Call                 // the function Text of Args
-	Interval             // from Args[0] to Args[1]; Text is the two brackets
-	Set                  // of Args
-	Number               // Text, without a sign
-	Name                 // Text
-	Truth                // Text is true or false
-	Infinity             // only an end of an Interval
+	Quantifier Kind = iota // Text is forall or exists, over Args[0], an Each
+	If                     // Args[0] then Args[1] else Args[2]
+	Iff                    // a chain
+	Implies                // a chain, which groups to the right
+	Or                     // a chain
+	And                    // a chain
+	Not                    // of Args[0]
+	Compare                // a chain
+	In                     // Args[0] lies in Args[1]: an Interval, a Range or a set
+	Sum                    // a chain
+	Product                // a chain
+	Negate                 // of Args[0]
+	Power                  // Args[0] to the Args[1]
+	Call                   // the function Text of Args
+	Index                  // the item of Args[0] at each further argument in turn
+	Interval               // from Args[0] to Args[1]; Text is the two brackets
+	Range                  // the whole numbers from Args[0] to Args[1]
+	Set                    // of Args
+	List                   // of Args
+	Tuple                  // of Args
+	Each                   // the last of Args for all values of those before it, which are In
+	Assignment             // Args[0] = Args[1], in at
+	Number                 // Text, without a sign
+	Name                   // Text
+	Truth                  // Text is true or false
+	Infinity               // only an end of an Interval
 )
 
 // An Operator stands between two neighbours in a chain.
@@ -77,7 +86,7 @@ func (e *Expr) Value() *big.Rat {
 // String writes e in the invariant language, in one spelling however it was typed.
 func (e *Expr) String() string {
 	var b strings.Builder
-	e.write(&b, Iff)
+	e.write(&b, Quantifier)
 	return b.String()
 }
 
@@ -93,17 +102,38 @@ func (e *Expr) write(b *strings.Builder, loosest Kind) {
 		e.Args[0].write(b, Sum)
 	case Negate:
 		b.WriteByte('-')
+		e.Args[0].write(b, Power)
+	case Power:
+		e.writeParts(b, Call, "", "^")
+	case Quantifier:
+		e.writeParts(b, Each, e.Text+" ")
+	case If:
+		e.writeParts(b, Iff, "if ", " then ", " else ")
+	case Range:
+		e.writeParts(b, Sum, "", "..")
+	case Assignment:
+		e.writeParts(b, Sum, "", " = ")
+	case Index:
 		e.Args[0].write(b, Call)
+		writeList(b, "[", e.Args[1:], "]")
+	case Each:
+		last := len(e.Args) - 1
+		writeList(b, "", e.Args[:last], ": ")
+		e.Args[last].write(b, Quantifier)
+	case List:
+		writeList(b, "[", e.Args, "]")
+	case Tuple:
+		writeList(b, "(", e.Args, ")")
 	case In:
 		e.Args[0].write(b, Sum)
 		b.WriteString(" in ")
 		e.Args[1].write(b, Sum)
 	case Call:
-		e.writeList(b, e.Text+"(", ")")
+		writeList(b, e.Text+"(", e.Args, ")")
 	case Interval:
-		e.writeList(b, e.Text[:1], e.Text[1:])
+		writeList(b, e.Text[:1], e.Args, e.Text[1:])
 	case Set:
-		e.writeList(b, "{", "}")
+		writeList(b, "{", e.Args, "}")
 	case Number:
 		if text, ok := Numeral(e.Value()); ok {
 			b.WriteString(text)
@@ -133,13 +163,21 @@ func (e *Expr) writeChain(b *strings.Builder) {
 	}
 }
 
-func (e *Expr) writeList(b *strings.Builder, open, shut string) {
-	b.WriteString(open)
+// writeParts puts one of the words before each argument.
+func (e *Expr) writeParts(b *strings.Builder, loosest Kind, words ...string) {
 	for i, arg := range e.Args {
+		b.WriteString(words[i])
+		arg.write(b, loosest)
+	}
+}
+
+func writeList(b *strings.Builder, open string, items []*Expr, shut string) {
+	b.WriteString(open)
+	for i, arg := range items {
 		if i > 0 {
 			b.WriteString(", ")
 		}
-		arg.write(b, Iff)
+		arg.write(b, Quantifier)
 	}
 	b.WriteString(shut)
 }

@@ -31,6 +31,9 @@ func (t token) isWord(word string) bool {
 	return t.kind == nameToken && strings.EqualFold(t.text, word)
 }
 
+// isReserved heeds letter case, since a name may differ from such a word by that alone.
+func (t token) isReserved(word string) bool { return t.kind == nameToken && t.text == word }
+
 func (t token) opens() bool { return t.is("(") || t.is("[") || t.is("{") }
 
 func (t token) closes() bool { return t.is(")") || t.is("]") || t.is("}") }
@@ -45,11 +48,11 @@ func (t token) String() string {
 // symbols pairs each spelling with its meaning, longer spellings first.
 var symbols = [][2]string{
 	{"<->", "<->"}, {"<−>", "<->"}, {"->", "->"}, {"−>", "->"}, {"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="},
-	{"&&", "and"}, {"||", "or"}, {"!", "not"}, {"∧", "and"}, {"∨", "or"}, {"¬", "not"}, {"∈", "in"},
+	{"..", ".."}, {"**", "^"}, {"&&", "and"}, {"||", "or"}, {"!", "not"}, {"∧", "and"}, {"∨", "or"}, {"¬", "not"}, {"∈", "in"},
 	{"≤", "<="}, {"≥", ">="}, {"≠", "!="}, {"→", "->"}, {"↔", "<->"}, {"−", "-"}, {"–", "-"}, {"×", "*"}, {"·", "*"},
 }
 
-const plainSymbols = "()[]{}<>=+-*/,;:"
+const plainSymbols = "()[]{}<>=+-*/^,;:"
 
 // statementTokens returns the next statement and an endToken, or nil after the last.
 func (c *cursor) statementTokens() []token {
@@ -60,7 +63,7 @@ func (c *cursor) statementTokens() []token {
 		if strings.HasPrefix(c.rest, "#") {
 			c.skipLine()
 		}
-		if c.rest == "" || c.rest[0] == '\n' && len(open) == 0 && isComplete(tokens) {
+		if c.rest == "" || c.rest[0] == '\n' && len(open) == 0 && isComplete(tokens) && !c.continuesChoice() {
 			break
 		}
 		if c.rest[0] == '\n' {
@@ -90,7 +93,14 @@ func isComplete(tokens []token) bool {
 		return false
 	}
 	last := tokens[len(tokens)-1]
-	return last.kind != symbolToken || last.closes() || last.is(";")
+	return (last.kind != symbolToken || last.closes() || last.is(";")) && !last.isReserved("then") && !last.isReserved("else")
+}
+
+// continuesChoice reports whether the next line that is not blank starts with then or else.
+func (c cursor) continuesChoice() bool {
+	c.rest = strings.TrimLeftFunc(c.rest, isBlank)
+	word := c.takeWhile(continuesName)
+	return word == "then" || word == "else"
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
@@ -144,8 +154,6 @@ func characterCure(r rune) string {
 		return ": labels and the names of asserts take double quotes"
 	case '`':
 		return ": remove the Markdown code fence"
-	case '^':
-		return ": powers are not linear; write a power of ten as 1e-3"
 	}
 	return ""
 }
@@ -157,8 +165,8 @@ func (c *cursor) word() token {
 	case "and", "or", "not", "in":
 		t.kind, t.text = symbolToken, lower
 	default:
-		if r := c.peek(); strings.ContainsRune("'^.[", r) {
-			c.at.Failf("%q straight after a name is reserved for later use; names hold letters, digits and _, and terms are linear", r)
+		if r := c.peek(); r == '\'' || r == '.' && !strings.HasPrefix(c.rest, "..") {
+			c.at.Failf("%q straight after a name is reserved for later use; names hold letters, digits and _", r)
 		}
 	}
 	return t
@@ -166,7 +174,9 @@ func (c *cursor) word() token {
 
 func (c *cursor) number() token {
 	t := token{kind: numberToken, at: c.at}
-	t.text = c.takeWhile(func(r rune) bool { return isDigit(r) || r == '.' })
+	digits := c.rest[:len(c.rest)-len(strings.TrimLeft(c.rest, "0123456789."))]
+	digits, _, _ = strings.Cut(digits, "..")
+	t.text = c.take(len(digits))
 	if r := c.peek(); r == 'e' || r == 'E' {
 		for _, sign := range []string{"", "+", "-", "−"} {
 			if digits, ok := strings.CutPrefix(c.rest[1:], sign); ok && digits != "" && isDigit(rune(digits[0])) {

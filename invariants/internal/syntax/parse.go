@@ -11,9 +11,10 @@ const MaxDepth = 10_000
 // A parser reads the statements of one File, by recursive descent.
 type parser struct {
 	cursor
-	tokens []token // what is left of the statement; the endToken stays
-	depth  int
-	commas commas
+	tokens  []token // what is left of the statement; the endToken stays
+	depth   int
+	commas  commas
+	binders map[Place]bool // the opening brackets of lists that end in an Each
 }
 
 func (p *parser) next() token {
@@ -55,7 +56,7 @@ func (p *parser) parse(kind Kind) *Expr {
 		p.next()
 		return p.nested(kind)
 	case kind == Negate:
-		return p.primary()
+		return p.power()
 	case kind == Not:
 		return p.parse(Compare)
 	case kind == In:
@@ -102,6 +103,10 @@ func chains(kind Kind, t token) bool {
 }
 
 func (p *parser) nested(kind Kind) *Expr {
+	return p.deeper(func() *Expr { return p.parse(kind) })
+}
+
+func (p *parser) deeper(parse func() *Expr) *Expr {
 	limit := MaxDepth
 	if p.at.File.Generated {
 		limit *= 5 // a level of the source takes at most that many
@@ -109,7 +114,7 @@ func (p *parser) nested(kind Kind) *Expr {
 	if p.depth++; p.depth > limit {
 		p.tokens[0].at.Failf("this is nested more than %d deep; name its parts with let", limit)
 	}
-	e := p.parse(kind)
+	e := parse()
 	p.depth--
 	return e
 }
@@ -131,11 +136,13 @@ func (p *parser) membership() *Expr {
 }
 
 func (p *parser) intervalOrSet() *Expr {
-	if !p.tokens[0].opens() {
+	if p.tokens[0].kind == nameToken && !p.tokens[0].isWord("inf") { // a let for a set
+		return p.indexed(p.name())
+	} else if !p.tokens[0].opens() {
 		p.expected("an interval such as [0, 1] or a set such as {0, 1}")
 	}
 	open, doubts := p.next(), len(p.commas.doubtful)
-	e := &Expr{Kind: Set, At: open.at, Args: p.list(open)}
+	e := &Expr{Kind: Set, At: open.at, Args: p.list(open, p.item)}
 	if open.is("{") {
 		p.expect("}")
 		return e
@@ -150,18 +157,12 @@ func (p *parser) intervalOrSet() *Expr {
 	return e
 }
 
-// list reads the items after an opening bracket.
-func (p *parser) list(open token) []*Expr {
-	separator := ","
-	if p.commas.semicolons[open.at] {
-		separator = ";"
+func (p *parser) power() *Expr {
+	base := p.indexed(p.primary())
+	if !p.accept("^") {
+		return base
 	}
-	defer p.commas.setSeparates(p.commas.setSeparates(separator == ","))
-	items := []*Expr{p.nested(Iff)}
-	for p.accept(separator) && !p.tokens[0].closes() {
-		items = append(items, p.nested(Iff))
-	}
-	return items
+	return &Expr{Kind: Power, At: base.At, Args: []*Expr{base, p.nested(Negate)}}
 }
 
 func (p *parser) primary() *Expr {
@@ -172,9 +173,11 @@ func (p *parser) primary() *Expr {
 	case t.is("("):
 		p.next()
 		defer p.commas.setSeparates(p.commas.setSeparates(false))
-		e := p.nested(Iff)
+		e := p.item()
 		p.expect(")")
 		return e
+	case t.opens():
+		return p.collection()
 	case t.is("not"):
 		t.at.Failf(`"not" binds more loosely than what comes before it: put it in brackets`)
 	case t.kind != nameToken:
@@ -184,15 +187,48 @@ func (p *parser) primary() *Expr {
 	case t.isWord("inf"):
 		p.next()
 		return &Expr{Kind: Infinity, At: t.at, Text: "inf"}
+	case t.isReserved("if"):
+		return p.choice()
+	case startsQuantifier(p.tokens):
+		return &Expr{Kind: Quantifier, At: t.at, Text: strings.ToLower(p.next().text), Args: []*Expr{p.deeper(p.each)}}
+	case p.tokens[1].is("(") && !slices.ContainsFunc(keywords, t.isWord):
+		return p.call()
 	}
-	e := p.name()
-	if p.tokens[0].is("(") {
-		if e.Kind, e.Text = Call, strings.ToLower(t.text); !slices.Contains(functions, e.Text) {
-			t.at.Failf("%s is not a function of this language, whose terms are piecewise linear%s", t, Suggest(t.text, functions))
+	return p.name()
+}
+
+func (p *parser) choice() *Expr {
+	e := &Expr{Kind: If, At: p.tokens[0].at}
+	for _, word := range []string{"if", "then", "else"} {
+		if !p.tokens[0].isWord(word) {
+			p.expected(`"` + word + `", as in: if C then A else B`)
 		}
-		e.Args = p.list(p.next())
-		p.expect(")")
+		p.next()
+		e.Args = append(e.Args, p.item())
 	}
+	return e
+}
+
+func (p *parser) call() *Expr {
+	t := p.next()
+	e := &Expr{Kind: Call, At: t.at, Text: strings.ToLower(t.text)}
+	if !slices.Contains(functions, e.Text) {
+		t.at.Failf("%s is not a function of this language%s", t, Suggest(t.text, functions))
+	}
+	item, first := p.item, true
+	if e.Text == "at" {
+		item = func() *Expr {
+			if first {
+				first = false
+				return p.item()
+			}
+			target := p.indexed(p.name())
+			p.expect("=")
+			return &Expr{Kind: Assignment, At: target.At, Args: []*Expr{target, p.nested(Sum)}}
+		}
+	}
+	e.Args = p.list(p.next(), item)
+	p.expect(")")
 	return e
 }
 
@@ -202,7 +238,7 @@ func (p *parser) name() *Expr {
 	case t.kind != nameToken:
 		p.expected("a name")
 	case slices.Contains(reservedWords, t.text):
-		t.at.Failf("%s is reserved for later use; choose another name", t)
+		t.at.Failf("%s is a reserved word; choose another name", t)
 	case slices.ContainsFunc(keywords, t.isWord):
 		t.at.Failf("expected a name, found the keyword %s", t)
 	}

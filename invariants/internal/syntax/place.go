@@ -18,6 +18,8 @@ type File struct {
 	Skipped int
 	// Generated marks text that Expr.String wrote, which may be longer and nest deeper than its source.
 	Generated bool
+	// IncludedAt is the statement that brought the file in, if one did.
+	IncludedAt *Place
 }
 
 // A Place is a character of a File. Line and Column count from 1.
@@ -31,21 +33,31 @@ func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.File.Name, p.L
 type failure struct {
 	at      Place
 	message string
+	context string
 }
 
-func (f *failure) Error() string { return f.at.String() + ": " + f.message + f.at.excerpt() }
+func (f *failure) Error() string {
+	text := f.at.String() + ": " + f.message + f.at.excerpt()
+	if f.context != "" {
+		text += "\n  " + f.context
+	}
+	for at := f.at.File.IncludedAt; at != nil; at = at.File.IncludedAt {
+		text += "\n  included from " + at.String()
+	}
+	return text
+}
 
 // Failf abandons the work in hand with an error at p.
 func (p Place) Failf(format string, args ...any) {
-	panic(&failure{p, fmt.Sprintf(format, args...)})
+	panic(&failure{at: p, message: fmt.Sprintf(format, args...)})
 }
 
-// Catch, when deferred, stores the error of a Failf.
-func Catch(err *error) {
+// Catch, when deferred, stores the error of a Failf, and adds what context has to say.
+func Catch(err *error, context func() string) {
 	switch r := recover().(type) {
 	case nil:
 	case *failure:
-		*err = r
+		r.context, *err = context(), r
 	default:
 		panic(r)
 	}

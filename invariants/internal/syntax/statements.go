@@ -7,12 +7,21 @@ import (
 
 // A Statement is one declaration, assumption or assert.
 type Statement struct {
-	Word    string // input, output, action, bool, var, let, assume or assert
-	At      Place
-	Names   []*Expr // what it declares: several only for action and bool
-	Label   string  // or an assert's name
+	Word  string // one of statementWords
+	At    Place
+	Names []*Expr // what it declares: several only for action
+	Size  *Expr   // of a vector
+	Label string  // the name of an assert, or the path to include
+	// Traits describe an input, output or var. A vector may have one for each element.
+	Traits []Traits
+	Expr   *Expr // a condition, or the definition of a let or an input
+}
+
+// Traits are what a declaration says of one number.
+type Traits struct {
+	Label   string
 	Integer bool
-	Expr    *Expr // a range, which may be nil, a definition or a condition
+	Range   *Expr // or nil
 }
 
 // Statements reads an invariant file.
@@ -25,13 +34,16 @@ func Statements(f *File) []Statement {
 		switch {
 		case t.kind == symbolToken && !t.opens():
 			t.at.Failf("a statement cannot start with %s; to continue one, end the line before with the operator", t)
+		case t.kind == nameToken && slices.Contains(statementWords, word):
+		case t.isWord("forall"), t.isWord("exists"), t.isWord("if"):
+			t.at.Failf("a statement cannot start with %s; put assume or assert before it", t)
 		case t.kind == nameToken && slices.Contains(reservedWords, word):
-			t.at.Failf("%s is reserved for later use", t)
-		case t.kind != nameToken || !slices.Contains(statementWords, word):
+			t.at.Failf("%s is reserved, and starts no statement", t)
+		default:
 			t.at.Failf("a statement cannot start with %s (a comment starts with #)%s", t, Suggest(t.text, statementWords))
 		}
 		all = append(all, p.statement(word, t.at))
-		for word == "output" && p.accept(",") {
+		for (word == "output" || word == "bool") && p.accept(",") {
 			all = append(all, p.statement(word, p.tokens[0].at))
 		}
 		p.endStatement()
@@ -55,7 +67,7 @@ func Recognize(f *File) bool {
 		word := strings.ToLower(c.takeWhile(continuesName))
 		spaced := c.takeWhile(isBlank) != ""
 		switch {
-		case word == "assume", word == "assert", slices.Contains(statementWords, word) && spaced && startsName(c.peek()):
+		case word == "assume", word == "assert", slices.Contains(statementWords, word) && spaced && (startsName(c.peek()) || word == "include"):
 			statements++
 		case strings.Trim(line, "0123456789.,;+-−eE\"\t \n") == "" && !strings.HasSuffix(strings.TrimSpace(line), ","):
 			numbers++
@@ -91,7 +103,7 @@ func Box(f *File) []*Expr {
 // Fix reads NAME=VALUE,... as memberships of sets of one value.
 func Fix(f *File) []*Expr {
 	return flagList(f, func(p *parser) *Expr {
-		name := p.name()
+		name := p.indexed(p.name())
 		p.expect("=", "==")
 		value := p.parse(Sum)
 		return &Expr{Kind: In, At: name.At, Args: []*Expr{name, unary(Set, value.At, value)}}
@@ -128,6 +140,7 @@ func (p *parser) endFlag() {
 func (p *parser) startStatement() bool {
 	p.tokens = p.statementTokens()
 	p.commas.findSemicolons(p.tokens)
+	p.binders = findBinders(p.tokens)
 	return p.tokens != nil
 }
 
@@ -143,7 +156,14 @@ func (p *parser) statement(word string, at Place) Statement {
 	switch word {
 	case "input", "output", "var":
 		p.variable(&s)
-	case "action", "bool":
+	case "bool":
+		p.declared(&s)
+	case "include":
+		if p.tokens[0].kind != stringToken {
+			p.expected(`a path in double quotes, as in include "grid.inv"`)
+		}
+		s.Label = p.next().text
+	case "action":
 		for more := true; more; more = p.accept(",") {
 			s.Names = append(s.Names, p.name())
 		}
@@ -161,26 +181,53 @@ func (p *parser) statement(word string, at Place) Statement {
 	return s
 }
 
-func (p *parser) variable(s *Statement) {
-	s.Names = []*Expr{p.name()}
-	if p.tokens[0].kind == stringToken {
-		s.Label = p.next().text
-	}
-	if s.Word == "output" {
-		if t := p.tokens[0]; t.is("in") || t.isWord("int") {
-			t.at.Failf("an output has no declared range: assert it to have it proved, or assume it to narrow the domain")
+// declared reads a name, and the size that makes it a vector.
+func (p *parser) declared(s *Statement) {
+	if s.Names = []*Expr{p.name()}; p.accept("[") {
+		s.Size = p.nested(Sum)
+		if p.tokens[0].is("..") {
+			p.expected(`"]": a declaration gives the number of elements, as in v[14] for v[0] to v[13]`)
 		}
-		return
+		if p.tokens[0].is(",") {
+			p.tokens[0].at.Failf("a vector has one size; a range follows the word in, as in: input a in [0, 1]")
+		}
+		p.expect("]")
 	}
-	if s.Integer = p.tokens[0].isWord("int"); s.Integer {
+}
+
+func (p *parser) variable(s *Statement) {
+	p.declared(s)
+	s.Traits = []Traits{p.traits(s.Word)}
+	for s.Size != nil && p.tokens[0].is(",") && (p.tokens[1].is("in") || p.tokens[1].isWord("int") || p.tokens[1].kind == stringToken) {
+		p.next()
+		s.Traits = append(s.Traits, p.traits(s.Word))
+	}
+	switch t := p.tokens[0]; {
+	case s.Word == "output":
+	case t.is("=") && s.Word == "input":
+		p.next()
+		s.Expr = p.expression()
+	case t.is("="):
+		t.at.Failf("a var is free; name a term with let")
+	case t.is(","):
+		t.at.Failf("declare each %s on a line of its own", s.Word)
+	case s.Traits[0].Range == nil && t.kind != endToken && !t.is(";"):
+		p.expected(`a range such as "in [0, 1]", or the end of the statement`)
+	}
+}
+
+func (p *parser) traits(word string) (traits Traits) {
+	if p.tokens[0].kind == stringToken {
+		traits.Label = p.next().text
+	}
+	if t := p.tokens[0]; word == "output" && (t.is("in") || t.isWord("int")) {
+		t.at.Failf("an output has no declared range: assert it to have it proved, or assume it to narrow the domain")
+	}
+	if traits.Integer = p.tokens[0].isWord("int"); traits.Integer {
 		p.next()
 	}
 	if p.accept("in") {
-		s.Expr = p.intervalOrSet()
+		traits.Range = p.intervalOrSet()
 	}
-	if t := p.tokens[0]; t.is(",") {
-		t.at.Failf("declare each %s on a line of its own", s.Word)
-	} else if s.Expr == nil && t.kind != endToken && !t.is(";") {
-		p.expected(`a range such as "in [0, 1]", or the end of the statement`)
-	}
+	return traits
 }

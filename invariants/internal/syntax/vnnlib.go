@@ -69,7 +69,7 @@ func VNNLIB(f *File, inputs, outputs int) ([]Statement, []Tensor) {
 			at = start
 		}
 		name := &Expr{Kind: Name, At: at, Text: "x" + strconv.Itoa(i)}
-		v.statements = append(v.statements, Statement{Word: "input", At: at, Names: []*Expr{name}, Integer: integer})
+		v.statements = append(v.statements, Statement{Word: "input", At: at, Names: []*Expr{name}, Traits: []Traits{{Integer: integer}}})
 	}
 	safe := &Expr{Kind: Truth, At: start, Text: "false"}
 	if len(v.unsafe) > 0 {

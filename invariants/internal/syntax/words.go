@@ -8,17 +8,21 @@ import (
 )
 
 // statementWords start a statement.
-var statementWords = []string{"input", "output", "action", "bool", "var", "let", "assume", "assert"}
+var statementWords = []string{"input", "output", "action", "bool", "var", "let", "assume", "assert", "include"}
 
 // keywords are never names, in any letter case. Input, output and action are not
 // among them, since people call their inputs and outputs so.
 var keywords = []string{"bool", "var", "let", "assume", "assert", "int", "true", "false", "inf"}
 
+// reservedWords are no names in lower case.
 var reservedWords = []string{
 	"next", "init", "step", "always", "eventually", "forall", "sum", "if", "then", "else", "network", "include",
 }
 
-var functions = []string{"abs", "min", "max", "raw", "exactly", "atmost", "atleast"}
+// Curves are the functions of one number that are not piecewise linear.
+var Curves = []string{"sin", "cos", "tan", "exp", "log", "sqrt", "tanh", "sigmoid"}
+
+var functions = append([]string{"abs", "min", "max", "sum", "clip", "len", "raw", "at", "other", "exactly", "atmost", "atleast"}, Curves...)
 
 // IsFreeName reports whether text is a name that means nothing else in the language.
 func IsFreeName(text string) bool {
@@ -28,7 +32,7 @@ func IsFreeName(text string) bool {
 		}
 	}
 	operators := []string{"and", "or", "not", "in"}
-	return text != "" && !slices.Contains(slices.Concat(statementWords, keywords, reservedWords, functions, operators), strings.ToLower(text))
+	return text != "" && !slices.Contains(slices.Concat(statementWords, keywords, reservedWords, operators), strings.ToLower(text))
 }
 
 // Quote returns the user's text as it goes into a message.

@@ -3,6 +3,7 @@ package regions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/big"
 	"slices"
 
@@ -31,6 +32,9 @@ func newCondition(ctx context.Context, net *network.Network, spec *invariants.Sp
 	statement, err := own.ParseCondition("--where", text)
 	if err != nil {
 		return nil, err
+	}
+	if !statement.IsLinear() || len(own.Partial) > len(spec.Partial) {
+		return nil, errors.New("--where must be piecewise linear, without at or other; `eqtree verify` takes any condition")
 	}
 	given := invariants.And(spec.Domain(), statement.Definitions)
 	c := &condition{spec: &own, holds: invariants.And(given, statement.Formula), fails: invariants.And(given, invariants.Not(statement.Formula))}
@@ -136,7 +140,7 @@ func (s *surveyor) conclude(f *finding, point []*big.Rat, bounds []Interval) *Ma
 func onPart(q *problem.Problem, p part) *problem.Problem {
 	meaning := func(v int) invariants.Term {
 		if q.Variables[v].Kind == problem.Raw {
-			return termOf(p.outputs[v-q.Net.Inputs()])
+			return termOf(p.outputs[v-q.Inputs])
 		}
 		return invariants.Var(v)
 	}
