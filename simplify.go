@@ -48,6 +48,8 @@ func (o *SimplifyOptions) validate(net *network.Network) error {
 		return fmt.Errorf("--error is %v, but an error is a finite number and never negative", o.Error)
 	case o.Leaves > 0 && o.Error > 0:
 		return errors.New("give --leaves or --error, not both: each decides the other")
+	case o.Leaves == 0 && o.Error == 0 && net.Final != network.Argmax:
+		return errors.New("--error is 0, which rounded formulas cannot be proved to meet; give a positive one, or use build for the exact tree")
 	case o.WeighGaps && (o.Leaves == 0 || net.Final != network.Argmax):
 		return errors.New("--weigh-gaps needs --leaves, and a network that chooses an action")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/formula"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
@@ -131,7 +132,7 @@ func (c *comparison) difference() *Difference {
 	for i, b := range c.brackets {
 		gap := Gap{Name: c.spec.Variables[c.spec.Output(i)].Name, Proved: math.Inf(1), Seen: b.Seen, Tight: b.IsTight(c.options.Precision)}
 		if gap.At = c.witness(c.domain, b.At, c.theirs...); b.Proved != nil {
-			gap.Proved = roundUp(b.Proved)
+			gap.Proved = exact.Above(b.Proved)
 		}
 		d.Gaps = append(d.Gaps, gap)
 	}

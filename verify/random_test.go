@@ -165,7 +165,7 @@ func TestReachMatchesBruteForce(t *testing.T) {
 			case optimum.Value == nil:
 				want = End{Value: math.Inf(1)}
 			case best == nil || optimum.Value.Cmp(best) > 0 || optimum.Value.Cmp(best) == 0 && optimum.Attained:
-				best, want = optimum.Value, End{Value: roundUp(optimum.Value), Attained: optimum.Attained}
+				best, want = optimum.Value, End{Value: exact.Above(optimum.Value), Attained: optimum.Attained}
 			}
 		}
 		if empty := math.IsInf(want.Value, -1); empty || reachErr != nil {

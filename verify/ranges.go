@@ -97,7 +97,7 @@ func (s *session) push(e *endSearch, budget int64) error {
 	extreme, err := search.Supremum(s.ctx, e.domain, e.objective, e.from, options)
 	value, at := math.Inf(1), s.witness(e.domain, extreme.Point, e.objective)
 	if extreme.Value != nil {
-		value = roundUp(extreme.Value)
+		value = exact.Above(extreme.Value)
 	}
 	if known := &e.known; extreme.Seen != nil {
 		e.from, known.Proved, known.At, known.Seen = extreme.Point, min(value, known.Proved), at, exact.Finite(extreme.Seen)

@@ -3,11 +3,8 @@ package verify
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/big"
 	"slices"
 
-	"eqtree/internal/exact"
 	"eqtree/internal/expr"
 	"eqtree/internal/fault"
 	"eqtree/internal/formula"
@@ -126,16 +123,6 @@ func objectivesOf(net *network.Network, spec *invariants.Spec, terms []string) (
 // hasScores is false for a simplified tree of actions.
 func hasScores(net *network.Network) bool {
 	return net.Final != network.Argmax || net.Curved == nil || !expr.Of(net).IsTree()
-}
-
-// roundUp returns the least float that is at least r, both as it is and as the
-// shortest decimal that it is printed as. So a printed range holds as an assert.
-func roundUp(r *big.Rat) float64 {
-	f := exact.Up(r)
-	if !math.IsInf(f, 0) && exact.Shortest(f).Cmp(r) < 0 {
-		return math.Nextafter(f, math.Inf(1))
-	}
-	return f
 }
 
 func (s *session) actions() (examples []*Witness, err error) {

@@ -84,7 +84,7 @@ func (s *session) nearestComparison(ctx context.Context, assert *invariants.Form
 func (s *session) describe(standing *Standing, t invariants.Term, value, ceiling *big.Rat) {
 	sign, proved := float64(t.Summands[0].Coefficient.Sign()), math.Inf(1)
 	if ceiling != nil {
-		proved = roundUp(ceiling.Sub(ceiling, t.Constant))
+		proved = exact.Above(ceiling.Sub(ceiling, t.Constant))
 	}
 	standing.Term, standing.Falls = notation.Term(s.spec, s.net, t.Times(problem.Rat(sign)).Summands), sign < 0
 	standing.Limit, standing.Proved = 0-sign*exact.Finite(t.Constant), sign*proved

@@ -37,6 +37,16 @@ func Down(r *big.Rat) float64 {
 // Up returns the smallest float64 that is at least r.
 func Up(r *big.Rat) float64 { return 0 - Down(new(big.Rat).Neg(r)) }
 
+// Above returns the least float that is at least r, both as it is and as the shortest
+// decimal that it is printed as. So a printed bound holds too.
+func Above(r *big.Rat) float64 {
+	f := Up(r)
+	if !math.IsInf(f, 0) && Shortest(f).Cmp(r) < 0 {
+		return math.Nextafter(f, math.Inf(1))
+	}
+	return f
+}
+
 // Floor returns the largest integer that is at most r.
 func Floor(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
 

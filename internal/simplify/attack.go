@@ -10,16 +10,16 @@ import (
 	"eqtree/internal/simplify/sample"
 )
 
-// A room is where a leaf's points may move.
-type room struct {
+// An arena is where a leaf's points may move.
+type arena struct {
 	*worker
 	cell  *oblique.Cell
 	walls []sample.Wall
 }
 
-func (w *worker) roomOf(c *oblique.Cell) *room {
+func (w *worker) arenaOf(c *oblique.Cell) *arena {
 	const gap = 1e-7 // from each rule, in spreads, so that floats agree on the side
-	r := &room{worker: w, cell: c}
+	r := &arena{worker: w, cell: c}
 	for _, turn := range c.Path {
 		rule, sign := turn.Node.Rule, 1.0
 		if !turn.Then {
@@ -35,18 +35,18 @@ func (w *worker) roomOf(c *oblique.Cell) *room {
 	return r
 }
 
-// visit asks the network about a point, unless that lies outside the room.
-func (r *room) visit(x []float64) *oblique.Point {
+// visit asks the network about a point, unless that lies outside the arena.
+func (r *arena) visit(x []float64) *oblique.Point {
 	if !r.sampler.Admit(x) || !r.cell.Holds(r.Coordinates(x)) {
 		return nil
 	}
 	return r.ask(x)
 }
 
-func (r *room) any() *oblique.Point { return r.cell.Points[r.Rand.IntN(len(r.cell.Points))] }
+func (r *arena) any() *oblique.Point { return r.cell.Points[r.Rand.IntN(len(r.cell.Points))] }
 
-// direction returns a random one that suits the room's shape, and is about half as long.
-func (r *room) direction() []float64 {
+// direction returns a random one that suits the arena's shape, and is about half as long.
+func (r *arena) direction() []float64 {
 	const least = 1e-4 // of the domain's width, in case the points all lie in a plane
 	d := make([]float64, len(r.domain.Box))
 	for v, span := range r.domain.Box {
@@ -62,7 +62,7 @@ func (r *room) direction() []float64 {
 
 // fill adds points all over a leaf's cell, until it has about so many.
 func (w *worker) fill(c *oblique.Cell, wanted int) {
-	r := w.roomOf(c)
+	r := w.arenaOf(c)
 	c.Points = slices.Clip(c.Points)
 	for tries := 2 * (wanted - len(c.Points)); tries > 0 && 0 < len(c.Points) && len(c.Points) < wanted && !w.Stop(); tries-- {
 		start := r.any().Input
@@ -84,7 +84,7 @@ func (w *worker) attack(c *oblique.Cell) float64 {
 	if len(c.Points) == 0 {
 		return 0
 	}
-	r, inputs := w.roomOf(c), min(len(w.Axes), mostInputs)
+	r, inputs := w.arenaOf(c), min(len(w.Axes), mostInputs)
 	c.Points = slices.Clip(c.Points)
 	var corners [][]float64
 	for range cornersPerInput * inputs {
@@ -111,7 +111,7 @@ func (w *worker) attack(c *oblique.Cell) float64 {
 }
 
 // climb takes random steps that raise the error. They grow after a success, and shrink otherwise.
-func (r *room) climb(p *oblique.Point, steps int) *oblique.Point {
+func (r *arena) climb(p *oblique.Point, steps int) *oblique.Point {
 	height, length := r.ErrorAt(r.cell.Node, p), 0.15
 	d := r.direction()
 	for i := 0; i < steps && !r.Stop(); i++ {
@@ -122,4 +122,19 @@ func (r *room) climb(p *oblique.Point, steps int) *oblique.Point {
 		}
 	}
 	return p
+}
+
+// learn adds a counterexample to a leaf's points, and the peak of the error near it. One
+// that lies on a rule is moved inside, where floats agree that it belongs to the leaf.
+func (w *worker) learn(c *oblique.Cell, x []float64) {
+	r := w.arenaOf(c)
+	for inward := 1e-9; len(c.Points) > 0 && inward < 1e-3 && !c.Holds(w.Coordinates(x)); inward *= 2 {
+		for v, inner := range r.any().Input[:w.spec.Inputs] {
+			x[v] += inward * (inner - x[v])
+		}
+	}
+	if p := w.ask(x); p != nil {
+		c.Points = append(slices.Clip(c.Points), p)
+		c.Points = append(c.Points, r.climb(p, 20*len(w.Axes)))
+	}
 }

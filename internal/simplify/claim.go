@@ -1,23 +1,20 @@
 package simplify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
-	"slices"
 
 	"eqtree/internal/checker/distance"
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/fault"
-	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/internal/simplified"
 	"eqtree/internal/simplify/oblique"
 	"eqtree/internal/simplify/sample"
-	"eqtree/invariants"
 )
 
 // A claim is a rounded leaf with two proofs of its error: the bounds engine's, and that of
@@ -40,18 +37,20 @@ func (j *job) startProofs(leaves int) (err error) {
 	return err
 }
 
-func (w *worker) newClaim(cell oblique.Cell) *claim {
-	c := &claim{Cell: cell, w: w, node: &simplified.Node{Action: cell.Action, Formula: cell.Decimals}}
-	var steps []distance.Step
-	var path []*invariants.Formula
-	for _, turn := range cell.Path {
-		side := problem.Positive(invariants.Affine(turn.Node.Decimals[0]))
-		if !turn.Then {
-			side = invariants.Not(side)
-		}
-		steps, path = append(steps, distance.Step{Rule: turn.Node.Decimals[0], Then: turn.Then}), append(path, side)
+func leafOf(c *oblique.Cell) *simplified.Node {
+	return &simplified.Node{Action: c.Action, Formula: c.Decimals}
+}
+
+func stepsTo(c *oblique.Cell) (steps []distance.Step) {
+	for _, turn := range c.Path {
+		steps = append(steps, distance.Step{Rule: turn.Node.Decimals[0], Then: turn.Then})
 	}
-	c.gaps, c.checked = w.engine.gaps(path, c.node), w.checker.Leaf(w.ctx, steps, c.node)
+	return steps
+}
+
+func (w *worker) newClaim(cell oblique.Cell) *claim {
+	c, steps := &claim{Cell: cell, w: w, node: leafOf(&cell)}, stepsTo(&cell)
+	c.gaps, c.checked = w.engine.gaps(steps, c.node), w.checker.Leaf(w.ctx, steps, c.node)
 	if _, worst := w.Worst(c.Node, c.Points); worst != nil {
 		c.checked.Try(w.ctx, worst.Input[:w.spec.Inputs])
 	}
@@ -72,27 +71,13 @@ func (c *claim) bound() float64 {
 		if g.bound == nil {
 			return math.Inf(1)
 		}
-		bound = max(bound, floatAbove(g.bound))
+		bound = max(bound, exact.Above(g.bound))
 	}
 	short := rounded(max(bound, 0), 1)
 	if c.w.Leaves == 0 && bound <= c.w.Error {
 		return min(short, c.w.Error)
 	}
 	return short
-}
-
-// floatAbove returns a float that is at least r, also when read as its shortest decimal.
-func floatAbove(r *big.Rat) float64 {
-	f := exact.Up(r)
-	if !math.IsInf(f, 0) && exact.Shortest(f).Cmp(r) < 0 {
-		return math.Nextafter(f, math.Inf(1))
-	}
-	return f
-}
-
-// levelAt returns the lesser of a float's value and its shortest decimal.
-func levelAt(f float64) *big.Rat {
-	return slices.MinFunc([]*big.Rat{problem.Rat(f), exact.Shortest(f)}, (*big.Rat).Cmp)
 }
 
 // rounded rounds v ≥ 0 to three digits, up for the direction 1 and down for -1.
@@ -113,17 +98,27 @@ func (c *claim) finish() *simplified.Node {
 
 var errProvers = fault.NoAnswer(errors.New("internal error: the two provers contradict each other"))
 
-// prove reports whether the error is at most a limit. If it is not, or hardly so, the
-// claim may have gained a point that shows it.
-func (c *claim) prove(ctx context.Context, limit float64) (bool, error) {
-	const room = 0.995 // which the engine leaves to the checker's prover
+// prove reports whether the error is within the one allowed. If it is not, or hardly so,
+// the claim has gained a point that shows it.
+func (c *claim) prove(ctx context.Context) (bool, error) {
+	// A leaf that errs far less gets a bound of its own, if that is quick.
+	const slack, least = 1.05, 0.1
+	limit, options := c.w.Error, search.Options{Workers: c.w.workersPerLeaf}
+	if own := rounded(max(slack*c.seen(), least*limit), 1); own < room*limit {
+		c.checked.Tighten(ctx, own, int(briefWork/c.w.workPerPart()))
+		if own = rounded(max(own, c.checked.Bound()), 1); own < room*limit {
+			if err := c.pushAll(ctx, own, briefWork); err != nil {
+				return false, err
+			}
+		}
+	}
 	for _, g := range c.gaps {
-		result, err := g.push(ctx, levelAt(room*limit), search.Options{Workers: c.w.workersPerLeaf})
+		result, err := g.push(ctx, exact.Least(room*limit), options)
 		if result.Point != nil {
-			c.add(result.Point)
+			c.w.learn(&c.Cell, sample.Point(result.Point.Values[:len(c.w.spec.Variables)], result.Point.Bools))
 			return false, nil
 		}
-		if err = errors.Join(err, result.Undecided); err != nil {
+		if err = cmp.Or(err, result.Undecided); err != nil {
 			return false, err
 		}
 	}
@@ -134,19 +129,6 @@ func (c *claim) prove(ctx context.Context, limit float64) (bool, error) {
 		return false, errProvers
 	}
 	return false, fault.NoAnswer(fmt.Errorf("an error of %s is too fine for the checker to confirm", display.Float(limit)))
-}
-
-// add takes a counterexample, and the peak of the error near it.
-func (c *claim) add(found *problem.Point) {
-	w := c.w
-	x := sample.Point(found.Values[:len(w.spec.Variables)], found.Bools)
-	w.sampler.Admit(x)
-	p := w.ask(x)
-	if p == nil {
-		return
-	}
-	c.Points = append(slices.Clip(c.Points), p)
-	c.Points = append(c.Points, w.roomOf(&c.Cell).climb(p, 20*len(w.Axes)))
 }
 
 // step has both provers come part of the way down to a target, each within some work.
@@ -179,7 +161,7 @@ func (c *claim) step(ctx context.Context, target float64, work int64) error {
 // point lies beyond it.
 func (c *claim) pushAll(ctx context.Context, level float64, work int64) error {
 	for _, g := range c.gaps {
-		result, err := g.push(ctx, levelAt(level), search.Options{Workers: c.w.workersPerLeaf, Budget: max(work, 1)})
+		result, err := g.push(ctx, exact.Least(level), search.Options{Workers: c.w.workersPerLeaf, Budget: max(work, 1)})
 		c.work, work = c.work+result.Work, work-result.Work
 		switch {
 		case result.Point != nil && c.checked.Bound() < level:

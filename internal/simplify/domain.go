@@ -20,7 +20,7 @@ import (
 	"eqtree/verify"
 )
 
-// RecordedRanges returns assumptions that limit each input to its range among some
+// RecordedRanges returns invariants that limit each input to its range among some
 // points, at each end that the spec leaves open. A model's own bounds do not count.
 // It returns the names of those inputs too.
 func RecordedRanges(ctx context.Context, net *network.Network, spec *invariants.Spec, points [][]float64) (text string, names []string, err error) {
@@ -41,6 +41,7 @@ func RecordedRanges(ctx context.Context, net *network.Network, spec *invariants.
 	var lines strings.Builder
 	for v, variable := range p.Variables[:spec.Inputs] {
 		if variable.Lower != nil && variable.Upper != nil {
+			fmt.Fprintln(&lines, "input", spec.Variables[v].Name) // the lines name the inputs in order
 			continue
 		}
 		least, most := points[0][v], points[0][v]

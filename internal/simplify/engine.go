@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"eqtree/internal/checker/distance"
 	"eqtree/internal/exact"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
@@ -36,7 +37,7 @@ type gap struct {
 	bound *big.Rat // proved, or nil
 }
 
-func (e *engine) gaps(path []*invariants.Formula, leaf *simplified.Node) (gaps []*gap) {
+func (e *engine) gaps(steps []distance.Step, leaf *simplified.Node) (gaps []*gap) {
 	lowering, spec := e.lowering, e.spec
 	var terms, formulas []invariants.Term
 	if leaf.Action >= 0 {
@@ -54,7 +55,15 @@ func (e *engine) gaps(path []*invariants.Formula, leaf *simplified.Node) (gaps [
 			terms = append(terms, problem.Negated(difference))
 		}
 	}
-	p := lowering.Problem(append([]*invariants.Formula{spec.Domain()}, path...)...)
+	conditions := []*invariants.Formula{spec.Domain()}
+	for _, step := range steps {
+		side := problem.Positive(invariants.Affine(step.Rule))
+		if !step.Then {
+			side = invariants.Not(side)
+		}
+		conditions = append(conditions, side)
+	}
+	p := lowering.Problem(conditions...)
 	p.Variables = slices.Concat(e.domain.Variables[:len(spec.Variables)], p.Variables[len(spec.Variables):])
 	for _, t := range terms {
 		g := &gap{Problem: p, term: t}

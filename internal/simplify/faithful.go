@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"eqtree/internal/simplify/oblique"
@@ -16,40 +17,56 @@ import (
 // side, on ever more of the points, and after each stage the better half replaces the rest.
 const (
 	rivals, stages = 8, 5
+	// workPerPoint is what a rival may spend in one stage, for each point of all.
+	workPerPoint = 3500
 	// searchShare is the part of a limited time that the search may take. Proofs get the rest.
 	searchShare = 0.5
 	// variedLeaves is the size of the largest subtree that is varied as a whole.
 	variedLeaves = 16
 )
 
+const cutShort = "the time limit cut the search short, so more time may give a better tree, and the same seed another"
+
 func (j *job) mostFaithful(random *rand.Rand, visits []visit) (*oblique.Node, []*claim, error) {
 	searching, cancel := j.until(searchShare)
 	defer cancel()
-	w, points, err := j.trainingSet(searching, random, visits)
+	asking, cancel := j.until(searchShare / 3)
+	defer cancel()
+	w, points, err := j.trainingSet(asking, random, visits)
 	if err != nil {
 		return nil, nil, err
 	}
+	hurried := w.Stop()
+	w.Stop = ended(searching)
 	root, err := w.evolve(points)
+	if err == nil {
+		err = w.trim(root, points)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if w.Stop() {
-		j.Warn("the time limit cut the search short, so more time may give a better tree, and the same seed another")
+	if hurried || w.Stop() {
+		j.Warn(cutShort)
 	}
 	w.Stop = ended(j.ctx)
 	j.Progress(-1, "rounding")
 	slack := w.negligible(root, points)
 	w.Prune(root, points, slack)
-	w.round(oblique.Cell{Node: root, Points: points}, slack)
+	for leaves := 0; leaves != root.Leaves(); w.Prune(root, points, slack) {
+		leaves = root.Leaves()
+		w.round(oblique.Cell{Node: root, Points: points}, slack)
+	}
 	claims, err := w.boundLeaves(root, points)
 	return root, claims, err
 }
 
 // trainingSet returns the recorded points and new ones near them, or else points from all
-// over the domain, in random order. Its worker stops when the search has to.
-func (j *job) trainingSet(searching context.Context, random *rand.Rand, visits []visit) (*worker, []*oblique.Point, error) {
-	// A fit costs the square of the number of inputs for each point.
-	n := max(min(64000, 64e6/(j.spec.Inputs*j.spec.Inputs)), 4000)
+// over the domain, in random order. They are fewer if asking ends.
+func (j *job) trainingSet(asking context.Context, random *rand.Rand, visits []visit) (*worker, []*oblique.Point, error) {
+	// A rule's coefficients need so many points each, and each point costs their square.
+	const perCoefficient, fewest, most, affordable = 1500, 4000, 64_000, 64_000_000
+	width := j.spec.Inputs + 1
+	n := max(min(max(perCoefficient*j.Leaves*width, len(visits)), most, affordable/(width*width)), fewest)
 	j.Progress(-1, "asking the network")
 	var inputs [][]float64
 	sampler := j.domain.NewSampler(random)
@@ -57,13 +74,13 @@ func (j *job) trainingSet(searching context.Context, random *rand.Rand, visits [
 		inputs = append(inputs, j.domain.AtInputs(visits[i].inputs))
 	}
 	if len(visits) == 0 {
-		inputs = sampler.Spread(j.seeds, n, ended(searching))
+		inputs = sampler.Spread(j.seeds, n, ended(asking))
 	} else if len(inputs) < n {
-		inputs = append(inputs, sampler.Near(inputs, n-len(inputs), ended(searching))...)
+		inputs = append(inputs, sampler.Near(inputs, n-len(inputs), ended(asking))...)
 		random.Shuffle(len(inputs), func(a, b int) { inputs[a], inputs[b] = inputs[b], inputs[a] })
 	}
 	w := j.newWorker(random, inputs)
-	w.Stop = ended(searching)
+	w.Stop = ended(asking)
 	points, err := w.askAll(inputs)
 	if err != nil {
 		return nil, nil, err
@@ -109,7 +126,7 @@ func (w *worker) evolve(points []*oblique.Point) (*oblique.Node, error) {
 				field[i].root = w.NewLeaf(few)
 				w.Expand(field[i].root, few, w.Leaves)
 			}
-			field[i].root = w.improve(field[i].root.Clone(), few, int64(2*1e8))
+			field[i].root = w.improve(field[i].root.Clone(), few, workPerPoint*int64(len(points)))
 			field[i].loss = w.Total(field[i].root, points)
 			return nil
 		}); err != nil {
@@ -123,11 +140,12 @@ func (w *worker) evolve(points []*oblique.Point) (*oblique.Node, error) {
 	return field[0].root, nil
 }
 
-// improve varies a tree until the worker has done so much work, and keeps what helps.
+// improve varies a tree and keeps what helps, until that is rare or the worker has done so much work.
 func (w *worker) improve(root *oblique.Node, points []*oblique.Point, work int64) *oblique.Node {
-	const mostTries = 200 // ends the search where each is very quick
+	const gain = 0.999
 	w.Refine(root, points)
-	for try := 0; try < mostTries && w.Work < work && !w.Stop() && w.Total(root, points) > 0; try++ {
+	loss := w.Total(root, points)
+	for fruitless := 0; fruitless < 4*(w.Leaves-1) && w.Work < work && loss > 0 && !w.Stop(); fruitless++ {
 		spare := w.Leaves - root.Leaves()
 		for _, c := range (oblique.Cell{Node: root, Points: points}).Cut(variedLeaves) {
 			before := c.Leaves()
@@ -135,6 +153,9 @@ func (w *worker) improve(root *oblique.Node, points []*oblique.Point, work int64
 			spare -= c.Leaves() - before
 		}
 		w.Refine(root, points)
+		if now := w.Total(root, points); now < gain*loss {
+			loss, fruitless = now, 0
+		}
 	}
 	return root
 }
@@ -146,14 +167,31 @@ func (w *worker) tryVariant(c oblique.Cell, leaves int) {
 	}
 }
 
+// trim replaces a small tree by ones with fewer leaves, while they are as faithful.
+func (w *worker) trim(root *oblique.Node, points []*oblique.Point) error {
+	allowed := w.Total(root, points) + w.negligible(root, points)
+	for !root.IsLeaf() && root.Leaves() <= variedLeaves && !w.Stop() {
+		variants, losses := make([]*oblique.Node, rivals), make([]float64, rivals)
+		if err := w.each(rivals, func(w *worker, i int) error {
+			variants[i] = w.Vary(root, points, root.Leaves()-1)
+			losses[i] = w.Total(variants[i], points)
+			return nil
+		}); err != nil || slices.Min(losses) > allowed {
+			return err
+		}
+		*root = *variants[floats.MinIdx(losses)]
+	}
+	return nil
+}
+
 // negligible returns the loss that one rule or leaf may add, to be shorter or to go away.
-// All of them together then add about a hundredth, or two points in ten thousand.
+// All of them together then add a few hundredths of it, and a trifle where it is near 0.
 func (w *worker) negligible(root *oblique.Node, points []*oblique.Point) float64 {
 	loss := w.Total(root, points)
 	if w.HasActions() {
 		return (0.02*loss + 0.002*w.Total(w.NewLeaf(points), points)) / float64(root.Leaves())
 	}
-	const noise = 1e-12 // of floats, in spreads of the outputs
+	const noise = 1e-4 // in spreads of the outputs
 	return (0.01*float64(w.Power)*loss + float64(len(points))*math.Pow(noise, float64(w.Power))) / float64(root.Leaves())
 }
 

@@ -8,10 +8,6 @@ import (
 	"eqtree/internal/simplify/oblique"
 )
 
-// A bound is tight once it is within so many times the error seen. Where the error was
-// given, little is gained from coming close.
-const tight, looseEnough = 1.01, 1.1
-
 // boundLeaves finds each rounded leaf's largest error, and proves as low a bound as it can.
 func (w *worker) boundLeaves(root *oblique.Node, points []*oblique.Point) ([]*claim, error) {
 	const spread, attacks = 4000, 4
@@ -43,22 +39,22 @@ func (w *worker) boundLeaves(root *oblique.Node, points []*oblique.Point) ([]*cl
 	}); err != nil {
 		return nil, err
 	}
-	return claims, w.tighten(claims, tight)
+	return claims, w.tighten(claims)
 }
 
-// tighten lowers the bounds, the largest above all, until they are within a factor of the
-// errors seen. With Leaves and a deadline it uses the time that is left, and else a fixed
+// tighten lowers the bounds, the largest above all, until they are close to the errors
+// seen. With a deadline it uses the time that is left, and else a fixed
 // amount of work.
-func (w *worker) tighten(claims []*claim, factor float64) error {
+func (w *worker) tighten(claims []*claim) error {
 	const timeShare = 0.85
 	ctx, cancel := w.until(timeShare)
 	defer cancel()
 	allowed := w.usualWork()
-	if _, limited := w.ctx.Deadline(); limited && w.Leaves > 0 {
+	if _, limited := w.ctx.Deadline(); limited {
 		allowed = mostWork
 	}
 	for ctx.Err() == nil {
-		chosen, largest := loosest(claims, factor)
+		chosen, largest := loosest(claims)
 		left := allowed
 		for _, c := range claims {
 			left -= c.work
@@ -68,7 +64,7 @@ func (w *worker) tighten(claims []*claim, factor float64) error {
 		}
 		w.Progress(w.shareDone(ctx, 1-float64(left)/float64(allowed)), "tightening the bound: "+display.Float(largest))
 		if err := w.each(len(chosen), func(_ *worker, i int) error {
-			return chosen[i].step(ctx, chosen[i].target(factor), left/int64(len(chosen)))
+			return chosen[i].step(ctx, chosen[i].target(), left/int64(len(chosen)))
 		}); err != nil {
 			return err
 		}
@@ -86,13 +82,13 @@ func (j *job) shareDone(ctx context.Context, share float64) float64 {
 
 // Work is counted in the engine's units. The usual amount takes some seconds, and the most
 // bounds the memory of the proofs.
-const usualWork, mostWork = 200_000, 20_000_000
+const briefWork, usualWork, mostWork = 5000, 200_000, 20_000_000
 
 // usualWork is less for a large network, where each unit takes longer.
 func (j *job) usualWork() int64 { return usualWork / (1 + j.weights()/200_000) }
 
 // workPerPart is about the cost of a part in the checker's prover.
-func (j *job) workPerPart() int64 { return 1 + min(j.weights(), 200_000)/20_000 }
+func (j *job) workPerPart() int64 { return 1 + min(j.weights(), 200_000)/40_000 }
 
 func (j *job) weights() (n int64) {
 	for i := range j.function.Nodes {
@@ -101,21 +97,21 @@ func (j *job) weights() (n int64) {
 	return n
 }
 
-// target is the bound that would be tight. Errors far below the one allowed do not matter.
-func (c *claim) target(factor float64) float64 {
-	const least = 1e-9
-	return rounded(max(factor*c.seen(), c.w.Error/10, least*c.w.Unit), 1)
+// target is the bound that would be tight.
+func (c *claim) target() float64 {
+	const slack, least = 1.01, 1e-9
+	return rounded(max(slack*c.seen(), least*c.w.Unit), 1)
 }
 
 // loosest returns the claims to work on next, and the largest bound of all. The others
 // follow those with the largest bounds at a distance.
-func loosest(claims []*claim, factor float64) (chosen []*claim, largest float64) {
+func loosest(claims []*claim) (chosen []*claim, largest float64) {
 	const near, lag = 0.9, 8
 	var open []*claim
 	var largestOpen float64
 	var mostWork int64
 	for _, c := range claims {
-		if largest = max(largest, c.bound()); c.bound() > c.target(factor) && !c.stuck {
+		if largest = max(largest, c.bound()); c.bound() > c.target() && !c.stuck {
 			open, largestOpen, mostWork = append(open, c), max(largestOpen, c.bound()), max(mostWork, c.work)
 		}
 	}

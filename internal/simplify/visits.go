@@ -5,11 +5,14 @@ import (
 	"math"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/parallel"
 	"eqtree/internal/simplified"
 	"eqtree/invariants"
+	"eqtree/network"
 	"eqtree/tree"
 )
 
@@ -21,22 +24,17 @@ type visit struct {
 
 // visits returns the recorded points that lie in the domain, and warns of the others.
 func (j *job) visits() (visits []visit, err error) {
-	answers, errs := make([]tree.Answer, len(j.Points)), make([]error, j.Workers)
-	evaluators := make([]*tree.Evaluator, j.Workers)
-	parallel.For(j.Workers, len(j.Points), func(task parallel.Task) bool {
-		if evaluators[task.Worker] == nil {
-			evaluators[task.Worker] = tree.NewEvaluator(j.net, j.spec)
+	answers, errs := make([]tree.Answer, len(j.Points)), make([]error, len(j.Points)+1)
+	judges := make([]*judge, j.Workers)
+	failed := parallel.For(j.Workers, len(j.Points), func(task parallel.Task) bool {
+		if judges[task.Worker] == nil {
+			judges[task.Worker] = j.newJudge()
 		}
-		var err error
-		if answers[task.Index], err = evaluators[task.Worker].At(j.ctx, j.Points[task.Index]); err != nil {
-			errs[task.Worker] = err
-		}
-		return err == nil
+		answers[task.Index], errs[task.Index] = judges[task.Worker].at(j.Points[task.Index])
+		return errs[task.Index] == nil
 	})
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
-		}
+	if errs[failed] != nil {
+		return nil, fmt.Errorf("%s: %w", j.PointName(failed), errs[failed])
 	}
 	const mostNames = 5
 	var outside []string
@@ -56,6 +54,35 @@ func (j *job) visits() (visits []visit, err error) {
 			display.Count(len(j.Points)-len(visits), "point lies", "points lie"), strings.Join(outside, ", ")))
 	}
 	return visits, nil
+}
+
+// A judge tells whether a point lies in the domain, and the network's action there. It
+// spares the exact evaluation of the network where one score is clearly the best.
+type judge struct {
+	*job
+	domain, network *tree.Evaluator
+}
+
+func (j *job) newJudge() *judge {
+	in, out := j.spec.Inputs, j.spec.Outputs
+	zero := &network.Network{Final: network.None, Layers: []network.Layer{{In: in, Out: out, Weights: make([]float64, in*out), Bias: make([]float64, out)}}}
+	return &judge{j, tree.NewEvaluator(zero, j.spec), tree.NewEvaluator(j.net, j.spec)}
+}
+
+func (j *judge) at(x []float64) (tree.Answer, error) {
+	const clearLead = 1e-6
+	answer, err := j.domain.At(j.ctx, x)
+	if err != nil || !answer.Inside || j.net.Final != network.Argmax {
+		return tree.Answer{Inside: answer.Inside, Action: -1}, err
+	}
+	scores := j.function.Raw(x)
+	best := floats.MaxIdx(scores)
+	for k, score := range scores {
+		if k != best && !(scores[best]-score > clearLead*(1+math.Abs(score))) {
+			return j.network.At(j.ctx, x)
+		}
+	}
+	return tree.Answer{Inside: true, Action: best}, nil
 }
 
 // count sends the visits through the tree.
@@ -83,11 +110,11 @@ func count(t *simplified.Tree, visits []visit) {
 }
 
 // isPositive decides a rule exactly, given also its nearest floats.
-func isPositive(rule simplified.Form, floats, x []float64) bool {
-	value := floats[len(x)]
+func isPositive(rule simplified.Form, nearest, x []float64) bool {
+	value := nearest[len(x)]
 	size := math.Abs(value)
 	for i, v := range x {
-		value, size = value+floats[i]*v, size+math.Abs(floats[i]*v)
+		value, size = value+nearest[i]*v, size+math.Abs(nearest[i]*v)
 	}
 	if math.Abs(value) > float64(len(x)+4)*0x1p-52*size+0x1p-600 {
 		return value > 0

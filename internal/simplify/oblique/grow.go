@@ -16,10 +16,11 @@ func (f *Fitter) Split(leaf *Node, points []*Point) *Node {
 		loss float64
 	}
 	var candidates []candidate
-	few := f.some(points, 40*f.width())
+	perCoefficient := 40
 	if f.HasActions() { // the errors may be a small minority
-		few = f.some(points, 200*f.width())
+		perCoefficient = 200
 	}
+	few := f.some(points, perCoefficient*f.width())
 	for _, n := range f.stumps(leaf, few) {
 		candidates = append(candidates, candidate{n, f.Total(n, few)})
 	}
@@ -82,7 +83,8 @@ func (f *Fitter) stumps(leaf *Node, points []*Point) (stumps []*Node) {
 	if f.HasActions() {
 		return f.actionStumps(leaf, points)
 	}
-	for range 10 {
+	const directions = 8
+	for range directions {
 		// A regression on random signs gives a direction that suits the shape of the cell.
 		m := newMoments(f.width())
 		for _, p := range points {
@@ -96,7 +98,7 @@ func (f *Fitter) stumps(leaf *Node, points []*Point) (stumps []*Node) {
 		cut := int((0.2 + 0.6*f.Rand.Float64()) * float64(len(values)-1))
 		n.Rule[len(f.Axes)] -= (values[cut] + values[cut+1]) / 2
 		if then, otherwise := n.Divide(points); len(then) > 0 && len(otherwise) > 0 {
-			n.Then, n.Else = f.NewLeaf(then), f.NewLeaf(otherwise)
+			n.Then, n.Else = f.roughLeaf(then, 2), f.roughLeaf(otherwise, 2)
 			stumps = append(stumps, n)
 		}
 	}

@@ -8,7 +8,10 @@ import (
 )
 
 // NewLeaf returns the leaf that suits some points best.
-func (f *Fitter) NewLeaf(points []*Point) *Node {
+func (f *Fitter) NewLeaf(points []*Point) *Node { return f.roughLeaf(points, 4) }
+
+// roughLeaf takes so many steps from the least-squares fit of the raw outputs.
+func (f *Fitter) roughLeaf(points []*Point, steps int) *Node {
 	leaf := &Node{}
 	if !f.HasActions() {
 		leaf.Action = -1
@@ -20,7 +23,7 @@ func (f *Fitter) NewLeaf(points []*Point) *Node {
 			leaf.Formula = append(leaf.Formula, m.solve(nil))
 		}
 	}
-	f.refitLeaf(leaf, points, 4)
+	f.refitLeaf(leaf, points, steps)
 	return leaf
 }
 

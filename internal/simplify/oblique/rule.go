@@ -75,9 +75,10 @@ func (f *Fitter) refitRule(rule []float64, stakes []stake, fixed []bool) (best [
 	}
 	margins := make([]float64, len(stakes))
 	best, least = rule, f.regret(rule, stakes, margins)
-	for share := 0.6 * (0.5 + f.Rand.Float64()); share > 0.02 && least > 0; share *= 0.6 {
+	const widest, narrowest, shrink = 0.6, 0.02, 0.6 // shares of the points
+	for share := widest * (0.5 + f.Rand.Float64()); share > narrowest && least > 0; share *= shrink {
 		m, reach := f.band(stakes, margins, share)
-		rule = floats.AddScaledTo(slices.Clone(rule), rule, 1*reach, m.solve(fixed))
+		rule = floats.AddScaledTo(slices.Clone(rule), rule, reach, m.solve(fixed))
 		if fixed == nil {
 			floats.Scale(1/floats.Norm(rule, 2), rule)
 		}
@@ -98,12 +99,35 @@ func (f *Fitter) Refine(n *Node, points []*Point) {
 		f.refitLeaf(n, points, 2)
 		return
 	}
-	n.Rule, _ = f.refitRule(n.Rule, f.stakes(n, points), nil)
+	stakes := f.stakes(n, points)
+	rule, regret := f.refitRule(n.Rule, stakes, nil)
+	for _, crease := range n.creases() {
+		if less := f.regret(crease, stakes, nil); less < regret {
+			rule, regret = crease, less
+		}
+	}
+	n.Rule = rule
 	n.Decimals = nil
 	then, otherwise := n.Divide(points)
 	f.Refine(n.Then, then)
 	f.Refine(n.Else, otherwise)
 	n.dropIdleRule(len(then), len(otherwise))
+}
+
+// creases returns the planes in which the formulas of a rule's two leaves meet. A network
+// is continuous, so the best rule is often one of those.
+func (n *Node) creases() (rules [][]float64) {
+	if !n.Then.IsLeaf() || !n.Else.IsLeaf() {
+		return nil
+	}
+	for k, form := range n.Then.Formula {
+		rule := floats.SubTo(slices.Clone(form), form, n.Else.Formula[k])
+		if size := math.Copysign(floats.Norm(rule, 2), floats.Dot(rule, n.Rule)); size != 0 {
+			floats.Scale(1/size, rule)
+			rules = append(rules, rule)
+		}
+	}
+	return rules
 }
 
 // dropIdleRule takes the numbers of points on the two sides.

@@ -13,7 +13,7 @@ import (
 // point moved by the difference of two of its neighbours, so it follows the data's local
 // shape. An input that was always a whole number, such as a flag, stays as it was.
 func (s *Sampler) Near(recorded [][]float64, n int, stop func() bool) (points [][]float64) {
-	const mostCandidates, neighbours = 2048, 16
+	const mostCandidates, neighbours, stride = 2048, 16, 0.7
 	var varied []int
 	for _, v := range s.moving {
 		if v < s.spec.Inputs && slices.ContainsFunc(recorded, func(x []float64) bool { return x[v] != math.Round(x[v]) }) {
@@ -33,7 +33,7 @@ func (s *Sampler) Near(recorded [][]float64, n int, stop func() bool) (points []
 		around := nearest(places, i, candidates, neighbours)
 		for range each {
 			a, b := recorded[around[s.rand.IntN(len(around))]], recorded[around[s.rand.IntN(len(around))]]
-			x, length := slices.Clone(recorded[i]), 0.7*s.rand.NormFloat64()
+			x, length := slices.Clone(recorded[i]), stride*s.rand.NormFloat64()
 			for _, v := range varied {
 				x[v] += length * (a[v] - b[v])
 			}

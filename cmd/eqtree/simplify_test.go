@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestSimplifyRefusesWithTheCause(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	small := filepath.Join(t.TempDir(), "small.eqt")
+	cli(t, "simplify", model, spec, "--error", "10", "-o", small).want(0)
+	folder := t.TempDir()
+	t.Chdir(folder)
+	for cause, args := range map[string][]string{
+		"give --leaves K":              {model, spec},
+		"not both":                     {model, spec, "--leaves", "2", "--error", "0"},
+		"at least 1 leaf":              {model, spec, "--leaves", "0"},
+		"must lie between 1 and":       {model, spec, "--leaves", "1000000"},
+		"never negative":               {model, spec, "--error", "-0.1"},
+		"a finite number":              {model, spec, "--error", "inf"},
+		"build for the exact tree":     {model, spec, "--error", "0"},
+		"unbounded in x1,":             {model, "--box=0:1,0:inf", "--leaves", "2"},
+		"as good as unbounded: x1":     {model, "--box=0:1,0:1e300", "--leaves", "2"},
+		"mentions outputs":             {model, spec, "--leaves", "2", "--assume", "excess > 0"},
+		"leave no input":               {model, spec, "--leaves", "2", "--assume", "a > 3"},
+		"chooses an action":            {model, spec, "--leaves", "2", "--weigh-gaps"},
+		"simplified already":           {small, "--leaves", "1"},
+		"none of the points lies":      {model, spec, "--leaves", "2", "--points", writeFile(t, "far.csv", "5,5\n")},
+		"bad.csv:2":                    {model, spec, "--leaves", "2", "--points", writeFile(t, "bad.csv", "0,0\n0,x\n")},
+		"a tree is not text, so it ne": {model, spec, "--leaves", "2", "-o", "-"},
+	} {
+		cli(t, append([]string{"simplify"}, args...)...).want(2, cause)
+	}
+	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
+		t.Errorf("the refusals left %v, %v", left, err)
+	}
+}
+
+func TestSimplifyTakesAnExactTreeAsItsNetwork(t *testing.T) {
+	model, spec, exact := hingeFiles(t)
+	t.Chdir(t.TempDir())
+	cli(t, "simplify", model, spec, "--error", "0.01", "-o", "from-model.eqt").want(0, "2 leaves", "not the network", "proved ", "seen ")
+	cli(t, "simplify", exact, "--error", "0.01").want(0, "hinge-small.eqt")
+	want := cli(t, "export", "from-model.eqt").want(0, "excess = a + b - 1").stdout
+	cli(t, "export", "hinge-small.eqt").wantStdout(want)
+	cli(t, "check", "hinge-small.eqt", "--model", model).want(0, "passed")
+}
+
+func TestSimplifyReportsRecordedPoints(t *testing.T) {
+	model, _, _ := hingeFiles(t)
+	t.Chdir(t.TempDir())
+	// Action 0 is taken where x0 ≤ 0 or x1 ≥ 1, so one leaf misses one point of the four inside.
+	points := writeFile(t, "episodes.csv", "x0,x1\n-1,0\n-2,0.5\n1,7\n0.5,2\n1,0\n")
+	args := []string{"simplify", model, "--final", "argmax", "--box=-inf:inf,0:2", "--leaves", "1", "--points", points}
+	cli(t, args...).want(0, "x0 in [-2, 1], x1 in [0, 2]", "the recorded range of x0\n", "75.0% of the 4 points", "1 point lies outside", "episodes.csv:4")
+	result := cli(t, append(args, "--json")...).want(0).object()
+	var got []string
+	for _, field := range strings.Fields("leaves nodes depth agreement points recorded_ranges") {
+		got = append(got, fmt.Sprint(result[field]))
+	}
+	if bound, seen := result["bound"].(float64), result["seen"].(float64); fmt.Sprint(got) != "[1 1 0 0.75 4 [x0]]" || bound < 1 || bound > 1.02 || seen > 1 || seen < 0.99 {
+		t.Errorf("the result is %v", result)
+	}
+}
+
+func TestSimplifyOutOfTimeLeavesAnOlderTree(t *testing.T) {
+	older := writeFile(t, "small.eqt", "older")
+	cli(t, "simplify", "../../examples/mountaincar/car.pt", "--activation", "tanh", "--box=-9:9,-9:9", "--error", "1e-7", "--timeout", "0.3", "-o", older).
+		want(3, "no answer within --timeout")
+	if kept, err := os.ReadFile(older); err != nil || string(kept) != "older" {
+		t.Errorf("the older file holds %.20q, %v", kept, err)
+	}
+}
