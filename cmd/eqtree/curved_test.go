@@ -37,7 +37,7 @@ func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
 		{[]string{"check", built, "--model", model}, 2, noTree},
 		{[]string{"check", model}, 2, "tree"},
 		{[]string{"export", model, "--format", "text"}, 2, "tree"},
-		{[]string{"serve", model}, 2, "tree"},
+		{[]string{"serve", model}, 0, ""},
 	} {
 		cli(t, c.args...).want(c.code, c.want)
 		tried[c.args[0]] = true

@@ -28,7 +28,7 @@ func init() {
 		setup: func(*pflag.FlagSet) func(*invocation) error { return runAttached },
 	})
 	register(&command{
-		name: "serve", usage: "TREE", summary: "answer a parent process's points", minArgs: 1, hidden: true,
+		name: "serve", usage: "SOURCE [SPEC...]", summary: "answer a parent process's points", minArgs: 1, hidden: true, groups: modelFlags | specFlags,
 		setup: func(*pflag.FlagSet) func(*invocation) error { return runServe },
 	})
 }
@@ -70,7 +70,7 @@ type serveRequest struct {
 
 func runServe(in *invocation) error {
 	in.stderr.out = framer{in.stderr.out}
-	src, err := in.loadTree(in.args[0])
+	src, err := in.load(in.args)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@
 """
 
 from ._commands import build, load, reach, verify
+from ._episodes import Episodes, play
 from ._errors import EngineWarning, Error, InputError, NoAnswerError
 from ._results import (
     Assert,
@@ -20,6 +21,7 @@ from ._results import (
     Standing,
     Verification,
 )
+from ._simplify import simplify
 from ._tree import Tree
 
 __all__ = [
@@ -27,6 +29,7 @@ __all__ = [
     "Check",
     "Counterexample",
     "EngineWarning",
+    "Episodes",
     "Error",
     "Explanation",
     "Fidelity",
@@ -41,6 +44,8 @@ __all__ = [
     "Verification",
     "build",
     "load",
+    "play",
     "reach",
+    "simplify",
     "verify",
 ]

@@ -41,7 +41,7 @@ def build(
         raise InputError("resume needs the output of the unfinished build, and the local executor")
     assumed: list[str] = []
     with _arguments.workspace() as folder:
-        source, hide = _source_arguments(model, invariants, options, folder)
+        source, hide = source_arguments(model, invariants, options, folder)
         source += _engine.flags(strategy=strategy, compress=compress)
 
         def write(path: StrPath) -> None:
@@ -102,13 +102,13 @@ def reach(
 
 def _ask(command: str, source: object, invariants: Invariants, options: ModelOptions, own: list[str]) -> _engine.Json:
     with _arguments.workspace() as folder:
-        arguments, hide = _source_arguments(source, invariants, options, folder)
+        arguments, hide = source_arguments(source, invariants, options, folder)
         result = _engine.run(command, *arguments, *own, *_arguments.run_arguments(options), hide=hide)
     tell_assumed(result["assumed"])
     return result
 
 
-def _source_arguments(
+def source_arguments(
     source: object, invariants: Invariants, options: ModelOptions, folder: Path
 ) -> tuple[list[str], list[Path]]:
     """Return `SOURCE [SPEC...]` with its flags, and the temporary folders that it names."""

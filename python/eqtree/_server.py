@@ -7,7 +7,7 @@ import struct
 import subprocess
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,8 +25,9 @@ BATCH = 4096
 class Server:
     """Starts at the first request, and again after an error, an interrupt or a fork."""
 
-    def __init__(self, tree: Path, width: int) -> None:
-        self._tree, self._width = tree, width
+    def __init__(self, source: Sequence[str], hide: Sequence[Path], width: int) -> None:
+        """Take `SOURCE [SPEC...]` with its flags, and the temporary folders that it names."""
+        self._source, self._hide, self._width = source, hide, width
         self._forget()
         _servers.add(self)
 
@@ -66,7 +67,7 @@ class Server:
     def _request(self, request: bytes) -> Iterator[IO[bytes]]:
         with self._lock:
             if self._process is None:
-                self._process = _engine.start([_engine.binary(), "serve", str(self._tree)], subprocess.PIPE)
+                self._process = _engine.start([_engine.binary(), "serve", *self._source], subprocess.PIPE)
             process = self._process
             assert process.stdin is not None and process.stdout is not None and process.stderr is not None
             try:
@@ -74,7 +75,7 @@ class Server:
                 process.stdin.flush()
                 yield process.stdout
             except (EOFError, OSError):
-                messages = _engine.Messages([self._tree.parent])
+                messages = _engine.Messages(self._hide)
                 for line in process.stderr:
                     messages.read(line)
                 raise messages.exception(process.wait()) from None

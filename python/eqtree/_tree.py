@@ -51,7 +51,7 @@ class Tree:
     _finalizer: Callable[[], object]
 
     def __init__(self) -> None:
-        raise TypeError("a Tree comes from eqtree.build or eqtree.load")
+        raise TypeError("a Tree comes from eqtree.build, eqtree.simplify or eqtree.load")
 
     @classmethod
     def _create(cls, write: Callable[[Path], object]) -> Self:
@@ -73,7 +73,7 @@ class Tree:
         self.leaves, self.nodes, self.depth = info["leaves"], info["nodes"], info["depth"]
         self.domain, self.assumed = info["domain"], tuple(info["assumed"])
         self.simplified = _results.read_fidelity(info.get("simplified"))
-        self._server = Server(self._path, 1 if self.actions else len(self.outputs))
+        self._server = Server([str(self._path)], [folder], 1 if self.actions else len(self.outputs))
         self._finalizer = weakref.finalize(self, _release, self._server, folder, os.getpid())
         return self
 
