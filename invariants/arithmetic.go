@@ -12,7 +12,8 @@ func (s *scope) arithmetic(e *syntax.Expr, args []operand) value {
 	case syntax.Negate:
 		return numberValue(s.scaled(args[0].number(), minusOne, e.At))
 	case syntax.Power:
-		return s.power(args[0].number(), args[1].whole("an exponent"), e)
+		args[0].require(numberSort)
+		return s.power(args[0].value, args[1].whole("an exponent"), e)
 	case syntax.Sum:
 		terms := make([]Term, len(args))
 		for i := range args {
@@ -29,7 +30,7 @@ func (s *scope) arithmetic(e *syntax.Expr, args []operand) value {
 			if len(factor.Summands) == 0 && factor.Constant.Sign() == 0 {
 				operator.At.Failf("division by zero")
 			}
-			inverse := s.power(factor, -1, e)
+			inverse := s.power(args[i+1].value, -1, e)
 			factor, v = inverse.term, v.from(operand{value: inverse})
 		}
 		v.term = s.product(v.term, factor, e, operator.At)
@@ -100,7 +101,8 @@ func (s *scope) productByCases(a, b Term, at syntax.Place) (Term, bool) {
 // largestPower bounds the exponent of a term that is not constant.
 const largestPower = 64
 
-func (s *scope) power(base Term, n int, e *syntax.Expr) value {
+func (s *scope) power(x value, n int, e *syntax.Expr) value {
+	base := x.term
 	switch c := base.Constant; {
 	case n == 0:
 		return numberValue(Constant(one))
@@ -109,7 +111,7 @@ func (s *scope) power(base Term, n int, e *syntax.Expr) value {
 	case len(base.Summands) > 0 && max(n, -n) > largestPower:
 		e.At.Failf("an exponent must lie within ±%d, unless its base is a constant", largestPower)
 	case len(base.Summands) > 0:
-		return s.function(Derivation{Op: "^", Args: []Term{base}, N: n}, e)
+		return s.function(Derivation{Op: "^", Args: []Term{base}, N: n}, x.trail, e)
 	case n < 0 && c.Sign() == 0:
 		e.At.Failf("division by zero")
 	case max(n, -n)*(max(c.Num().BitLen(), c.Denom().BitLen())-1) > maxBits:
@@ -124,17 +126,19 @@ func (s *scope) power(base Term, n int, e *syntax.Expr) value {
 }
 
 func (s *scope) curve(e *syntax.Expr, args []operand) value {
-	of := func(name string) value { return s.function(Derivation{Op: name, Args: []Term{args[0].number()}}, e) }
+	of := func(name string) value {
+		return s.function(Derivation{Op: name, Args: []Term{args[0].number()}}, args[0].trail, e)
+	}
 	if e.Text != "tan" {
 		return of(e.Text)
 	}
-	v := s.power(of("cos").term, -1, e)
+	v := s.power(of("cos").from(args...), -1, e)
 	v.term = s.product(of("sin").term, v.term, e, e.At)
 	return v
 }
 
-// function applies a curve or a power.
-func (s *scope) function(d Derivation, e *syntax.Expr) value {
+// function applies a curve or a power to an argument with the given trail.
+func (s *scope) function(d Derivation, of *trail, e *syntax.Expr) value {
 	if d.Op != "log" && d.Op != "sqrt" && d.N >= 0 {
 		return numberValue(s.derived(d, e))
 	}
@@ -143,5 +147,5 @@ func (s *scope) function(d Derivation, e *syntax.Expr) value {
 		d.Args = []Term{s.choice(s.taken, d.Args[0], Constant(one))}
 	}
 	t := s.derived(d, e)
-	return value{term: t, trail: &trail{partial: t.Summands[0].Variable}}
+	return value{term: t, trail: partialTrail(t.Summands[0].Variable, of)}
 }

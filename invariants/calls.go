@@ -142,8 +142,8 @@ func (s *scope) at(e *syntax.Expr) value {
 	if len(e.Args) == 1 {
 		e.At.Failf("at needs an input to move, as in at(y0, x0 = x0 + 1)")
 	}
-	inner, moved := s.lower(e.Args[0]), point{}
-	var given []operand
+	inner, outside := s.lowerToShift(e.Args[0])
+	moved, given := point{}, []operand{}
 	for _, assignment := range e.Args[1:] {
 		target, to := s.symbolAt(assignment.Args[0]), s.operand(assignment.Args[1])
 		if target.word != "input" && target.word != "var" {
@@ -166,15 +166,29 @@ func (s *scope) at(e *syntax.Expr) value {
 	}
 	shift := s.shiftTo(moved, e)
 	origin := operand{value: value{trail: &trail{point: shift.moved, moves: true}}.from(given...)}
+	shift.origin, shift.formulas[outside] = origin.trail, outside
 	return shift.value(inner, origin)
 }
 
+// lowerToShift lowers the subject of an at or an other. It also returns the one node through
+// which that mentions the ifs around it, whose tests speak of the present point and must stay.
+func (s *scope) lowerToShift(e *syntax.Expr) (v value, outside *Formula) {
+	taken := s.taken
+	if taken != nil {
+		outside = And(taken)
+	}
+	s.taken = outside
+	v = s.lower(e)
+	s.taken = taken
+	return v, outside
+}
+
 func (s *scope) other(e *syntax.Expr) value {
-	v := s.lower(e.Args[0])
+	v, outside := s.lowerToShift(e.Args[0])
 	if !slices.ContainsFunc(s.flatten(nil, operand{v, e}), s.dependsOnOutputs) {
 		e.Args[0].At.Failf("other gives the outputs of another network, and %s mentions none", syntax.Quote(e.Args[0].String()))
 	}
 	shift := s.newShift(e)
-	shift.other = true
+	shift.other, shift.formulas[outside] = true, outside
 	return shift.value(v, operand{})
 }

@@ -112,6 +112,10 @@ func (s *scope) relateNumbers(a Term, operator syntax.Operator, b Term) *Formula
 	case "<=":
 		return Not(greater(a, b))
 	case "==":
+		// An equation between curves is of use only if it can be solved, so it is not taken apart.
+		if s.isCurved(a) || s.isCurved(b) {
+			a, b = s.withAuxiliaries(a, operator.At), s.withAuxiliaries(b, operator.At)
+		}
 		return And(Not(greater(b, a)), Not(greater(a, b)))
 	}
 	return Or(greater(b, a), greater(a, b))

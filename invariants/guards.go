@@ -27,7 +27,8 @@ func (s *scope) guarded(f *Formula, trails ...*trail) *Formula {
 type guarding struct {
 	*scope
 	expr     *syntax.Expr
-	inside   map[*trail]*Formula
+	inside   map[*trail]*Formula // of a step's own point
+	whole    map[*trail]*Formula // of the earlier ones too
 	resolved [2]map[*Formula]*Formula
 }
 
@@ -38,7 +39,7 @@ const (
 )
 
 func (s *scope) newGuarding(e *syntax.Expr) *guarding {
-	return &guarding{s, e, map[*trail]*Formula{}, [2]map[*Formula]*Formula{{}, {}}}
+	return &guarding{s, e, map[*trail]*Formula{}, map[*trail]*Formula{}, [2]map[*Formula]*Formula{{}, {}}}
 }
 
 func (g *guarding) resolve(f *Formula, reading int) *Formula {
@@ -66,20 +67,56 @@ func (g *guarding) resolve(f *Formula, reading int) *Formula {
 	return r
 }
 
-// allInside returns the condition that every point of a trail is in the domain.
-func (g *guarding) allInside(t *trail) *Formula { return all(g.eachInside(t)...) }
-
-func (g *guarding) eachInside(t *trail) (conditions []*Formula) {
-	for _, step := range t.steps() {
-		if g.spend(1, g.expr.At); step.point == nil {
-			continue
-		}
-		if g.inside[step] == nil {
-			g.inside[step] = g.contains(step.point)
-		}
-		conditions = append(conditions, g.inside[step])
+// allInside returns the condition that every point of a trail that counts is in the domain.
+func (g *guarding) allInside(t *trail) *Formula {
+	if known := g.whole[t]; known != nil {
+		return known
 	}
-	return conditions
+	g.spend(1+len(t.earlier), g.expr.At) // also bounds this recursion
+	var parts []*Formula
+	if t.point != nil {
+		parts = append(parts, g.isInside(t))
+	}
+	for _, earlier := range t.earlier {
+		if earlier.hasPoints() {
+			parts = append(parts, g.allInside(earlier))
+		}
+	}
+	if g.whole[t] = all(parts...); t.when != nil {
+		g.whole[t] = Or(Not(t.when), g.whole[t])
+	}
+	return g.whole[t]
+}
+
+// anyInside returns the condition that some point of a trail is in the domain.
+func (g *guarding) anyInside(t *trail) *Formula {
+	var cases []*Formula
+	for _, step := range t.steps() {
+		if g.spend(1, g.expr.At); step.point != nil {
+			cases = append(cases, g.isInside(step))
+		}
+	}
+	return Or(cases...)
+}
+
+func (g *guarding) isInside(step *trail) *Formula {
+	if g.inside[step] == nil {
+		g.inside[step] = g.contains(step.point)
+	}
+	return g.inside[step]
+}
+
+// partials lists the partial terms of a trail.
+func (g *guarding) partials(t *trail) (terms []Partial) {
+	for _, step := range t.steps() {
+		switch g.work++; {
+		case step.partial != 0 && step.moves:
+			terms = append(terms, Partial{step.partial, g.allInside(step)})
+		case step.partial != 0:
+			terms = append(terms, Partial{Variable: step.partial})
+		}
+	}
+	return terms
 }
 
 // contains returns the condition that a point is in the domain, given that the present

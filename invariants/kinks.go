@@ -28,6 +28,7 @@ type kink struct {
 	args      []Term
 	test      *Formula // of a choice: it is args[0] where this holds
 	atoms     int      // that taking it apart yields; not counted far past the limit
+	curved    bool     // some argument has a nonlinear term
 	auxiliary int      // its variable, or 0 for none yet
 }
 
@@ -60,8 +61,20 @@ func (s *scope) choice(test *Formula, yes, no Term) Term {
 }
 
 func (s *scope) addKink(k *kink) Term {
+	k.curved = slices.ContainsFunc(k.args, s.isCurved)
 	s.kinks = append(s.kinks, k)
 	return Var(firstKink + len(s.kinks) - 1)
+}
+
+// isCurved reports whether t has a nonlinear term, also within its kinks.
+func (s *scope) isCurved(t Term) bool {
+	return slices.ContainsFunc(t.Summands, func(m Summand) bool {
+		if m.Variable >= firstKink {
+			return s.kinks[m.Variable-firstKink].curved
+		}
+		d := s.spec.Variables[m.Variable].Derivation
+		return !d.IsLinear() && d.Run == nil
+	})
 }
 
 // split parts t into its linear part and its kinks, which come last.

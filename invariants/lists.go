@@ -14,9 +14,14 @@ import (
 // itemwise applies an operation to its operands, or if some are lists, to their
 // items in turn.
 func (s *scope) itemwise(e *syntax.Expr, args []operand, operation func(*scope, *syntax.Expr, []operand) value) value {
+	return s.forItems(e, args, func(args []operand) value { return operation(s, e, args).from(args...) })
+}
+
+// forItems is itemwise for an operation that says itself what its result follows from.
+func (s *scope) forItems(e *syntax.Expr, args []operand, operation func([]operand) value) value {
 	first := slices.IndexFunc(args, func(x operand) bool { return x.sort == listSort })
 	if first < 0 {
-		return operation(s, e, args).from(args...)
+		return operation(args)
 	}
 	v := value{sort: listSort, items: make([]value, len(args[first].items))}
 	for _, x := range args {
@@ -32,7 +37,7 @@ func (s *scope) itemwise(e *syntax.Expr, args []operand, operation func(*scope, 
 				picked[i].value = x.items[k]
 			}
 		}
-		v.items[k] = s.itemwise(e, picked, operation)
+		v.items[k] = s.forItems(e, picked, operation)
 	}
 	return v
 }

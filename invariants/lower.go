@@ -150,7 +150,7 @@ func (s *scope) connective(e *syntax.Expr) value {
 func (s *scope) conditional(e *syntax.Expr) value {
 	test, arms := s.operand(e.Args[0]), [2]operand{}
 	if test.sort == listSort {
-		return s.itemwise(e, append([]operand{test}, s.operands(e.Args[1:])...), (*scope).choose)
+		return s.forItems(e, append([]operand{test}, s.operands(e.Args[1:])...), s.choose)
 	}
 	if holds, known := truthValue(test.condition()); known && test.trail == nil {
 		return s.lower(e.Args[map[bool]int{true: 1, false: 2}[holds]])
@@ -163,15 +163,16 @@ func (s *scope) conditional(e *syntax.Expr) value {
 		arms[i] = s.operand(e.Args[1+i])
 	}
 	s.taken = outer
-	return s.itemwise(e, []operand{test, arms[0], arms[1]}, (*scope).choose)
+	return s.forItems(e, []operand{test, arms[0], arms[1]}, s.choose)
 }
 
-func (s *scope) choose(_ *syntax.Expr, args []operand) value {
-	test, yes, no := args[0].condition(), &args[1], &args[2]
+func (s *scope) choose(args []operand) value {
+	test, yes, no := args[0].condition(), args[1], args[2]
+	yes.trail, no.trail = yes.trail.onlyIf(test), no.trail.onlyIf(Not(test))
 	if yes.sort == conditionSort {
-		return conditionValue(Or(And(test, yes.formula), And(Not(test), no.condition())))
+		return conditionValue(Or(And(test, yes.formula), And(Not(test), no.condition()))).from(args[0], yes, no)
 	}
-	return numberValue(s.choice(test, yes.number(), no.number()))
+	return numberValue(s.choice(test, yes.number(), no.number())).from(args[0], yes, no)
 }
 
 func (s *scope) named(e *syntax.Expr) value {

@@ -160,8 +160,11 @@ func (s *Spec) ParseTerm(name, text string) (term Term, definitions *Formula, er
 	e := syntax.Flag(flagFile(name, text), "").Expr
 	x := scope.operand(e)
 	term = scope.withAuxiliaries(x.number(), e.At)
-	scope.requireDefined(x.trail)
-	inside := scope.newGuarding(e).eachInside(x.trail)
+	var inside []*Formula
+	g := scope.newGuarding(e)
+	if s.Partial = append(s.Partial, g.partials(x.trail)...); x.trail.hasPoints() {
+		inside = append(inside, g.allInside(x.trail))
+	}
 	found := scope.hiddenSupport(And(append(inside, &Formula{Op: OpPositive, Term: term})...), e.At)
 	return term, And(append(found.definitions, inside...)...), nil
 }

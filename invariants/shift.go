@@ -18,6 +18,7 @@ type shift struct {
 	expr   *syntax.Expr // the at or other
 	other  bool
 	moved  point
+	origin *trail      // of the at
 	inputs []int       // those of moved, ascending
 	bools  map[int]int // the Booleans that have copies
 
@@ -251,17 +252,22 @@ func withArgs(f *Formula, replace func(*Formula) *Formula) *Formula {
 	return &Formula{Op: f.Op, N: f.N, Args: args}
 }
 
-// trail shifts the points of inner ats. A partial term stays as it is: if it is defined
-// on the domain, then it is at a moved point that counts.
+// trail shifts the points of inner ats, and the partial terms.
 func (h *shift) trail(t *trail) *trail {
-	if !t.hasPoints() {
-		return t
+	if t == nil {
+		return nil
 	} else if known := h.trails[t]; known != nil {
 		return known
 	}
-	h.spend(4+len(t.earlier)+len(h.moved), h.expr.At)
-	shifted := &trail{partial: t.partial, moves: true}
-	if t.point != nil {
+	h.spend(4+len(t.earlier), h.expr.At)
+	shifted := &trail{}
+	switch {
+	case t.partial != 0:
+		shifted = partialTrail(h.variable(t.partial).Summands[0].Variable, h.origin)
+	case t.when != nil:
+		shifted.when = h.formula(t.when)
+	case t.point != nil:
+		h.spend(len(h.moved), h.expr.At)
 		shifted.point = point{}
 		maps.Copy(shifted.point, h.moved)
 		for _, v := range slices.Sorted(maps.Keys(t.point)) {
@@ -271,6 +277,7 @@ func (h *shift) trail(t *trail) *trail {
 	for _, earlier := range t.earlier {
 		shifted.earlier = append(shifted.earlier, h.trail(earlier))
 	}
+	shifted.moves = t.moves || slices.ContainsFunc(shifted.earlier, (*trail).hasPoints)
 	h.trails[t] = shifted
 	return shifted
 }

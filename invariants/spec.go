@@ -47,9 +47,17 @@ type Statement struct {
 	// point lies in the domain. It is nil for an assert with neither.
 	Premise *Formula
 	Origin  Origin
+	Partial []Partial // of an assert
 
 	claim     *Formula // Formula without Definitions
 	nonlinear bool
+}
+
+// A Partial is a root, logarithm or quotient that a statement is computed with, even if it
+// cancels. It must be defined on the domain. It serves eqtree's own engines, and may change.
+type Partial struct {
+	Variable int
+	Where    *Formula // if set, it need be defined only there: its moved points are in the domain
 }
 
 // Origin tells where a Statement comes from.
@@ -78,10 +86,8 @@ type Spec struct {
 	// a final tanh, sigmoid or softmax with its scale and offset, then the free numbers.
 	// The third group is always there, but only asserts mention it, and only
 	// under such a final step: otherwise an output's name means its raw value.
-	Variables []Variable
-	// Partial lists the variables that must be defined on the whole domain: the roots,
-	// logarithms and quotients that the statements are computed with.
-	Partial     []int
+	Variables   []Variable
+	Partial     []Partial   // of the assumptions, and of the terms from ParseTerm
 	Bools       []string    // those in round brackets are copies, for moved points
 	Actions     []string    // one name per output under argmax, else nil
 	Assumptions []Statement // declared bounds included

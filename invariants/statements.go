@@ -60,38 +60,26 @@ func (s *scope) statement(v value, text string, at syntax.Place) (Statement, sup
 		needed = And(needed, v.premise)
 	}
 	found := s.hiddenSupport(needed, at)
-	s.requireDefined(v.trail)
 	return Statement{
 		Position: position(at), Text: text, Formula: v.formula, claim: v.formula,
 		Definitions: And(found.definitions...), Premise: v.premise, nonlinear: found.nonlinear,
 	}, found
 }
 
-// requireDefined lists the partial terms of a trail in Spec.Partial.
-func (s *scope) requireDefined(t *trail) {
-	if t == nil {
-		return
-	}
-	for _, step := range t.steps() {
-		if s.work++; step.partial != 0 {
-			s.spec.Partial = append(s.spec.Partial, step.partial)
-		}
-	}
-}
-
 func position(at syntax.Place) Position { return Position{at.File.Name, at.Line, at.Column} }
 
 // assertion needs the whole domain.
 func (s *scope) assertion(v value, e *syntax.Expr, at syntax.Place) Statement {
+	g := s.newGuarding(e)
 	if v.trail.hasPoints() {
-		g := s.newGuarding(e)
-		premise := Or(g.eachInside(v.trail)...)
+		premise := g.anyInside(v.trail)
 		if v.formula = g.resolve(v.formula, possibly); v.premise != nil {
 			premise = And(premise, g.resolve(v.premise, possibly))
 		}
 		v.premise = premise
 	}
 	assert, _ := s.statement(v, e.String(), at)
+	assert.Partial = g.partials(v.trail)
 	return assert
 }
 
@@ -104,6 +92,9 @@ func (s *scope) assumption(e *syntax.Expr, at syntax.Place, origin Origin) State
 	case v.squashed != nil && (s.final != "softmax" || s.mentionsFinished(And(a.Formula, a.Definitions))):
 		v.squashed.At.Failf("the output %[1]s passes through %[2]s, so it is not linear and the assumption at %[3]s cannot use it; use raw(%[1]s), its value before %[2]s",
 			v.squashed.Text, s.final, at)
+	}
+	if v.trail != nil {
+		s.spec.Partial = append(s.spec.Partial, s.newGuarding(e).partials(v.trail)...)
 	}
 	a.Origin, a.Premise = origin, nil
 	if len(a.Definitions.Args) > 0 {

@@ -43,8 +43,9 @@ func (v *value) isConstant() bool { return v.sort == numberSort && len(v.term.Su
 // A trail records what a value was computed with, even if that has cancelled from
 // its term. nil is empty.
 type trail struct {
-	point   point // of an at
-	partial int   // the variable of a root, logarithm or quotient, or 0
+	point   point    // of an at
+	partial int      // the variable of a root, logarithm or quotient, or 0; it is defined where the earlier points count
+	when    *Formula // if set, the earlier points count only where it holds, as in an arm of an if
 	earlier []*trail
 	moves   bool // it or an earlier one has a point
 }
@@ -60,6 +61,23 @@ func joinTrails(all []*trail) *trail {
 }
 
 func (t *trail) hasPoints() bool { return t != nil && t.moves }
+
+// onlyIf returns t for a value that is used only where the test holds.
+func (t *trail) onlyIf(test *Formula) *trail {
+	if !t.hasPoints() {
+		return t
+	}
+	return &trail{when: test, earlier: []*trail{t}, moves: true}
+}
+
+// partialTrail returns that of a partial term, whose argument has the given trails.
+func partialTrail(variable int, of ...*trail) *trail {
+	t := &trail{partial: variable}
+	if earlier := joinTrails(of); earlier != nil {
+		t.earlier, t.moves = []*trail{earlier}, earlier.moves
+	}
+	return t
+}
 
 // steps returns t and all that is earlier, each once.
 func (t *trail) steps() (all []*trail) {

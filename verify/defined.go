@@ -10,27 +10,38 @@ import (
 	"eqtree/invariants"
 )
 
-// requireDefined proves that no quotient, root or logarithm, in a network or in the spec, is
-// undefined anywhere on the domain. Every other search relies on that.
-func (s *session) requireDefined() error {
+// requireDefined proves that no quotient, root or logarithm, in a network, an assumption or one
+// of the asserts, is undefined anywhere on the domain. Every other search relies on that.
+func (s *session) requireDefined(asserts ...invariants.Statement) error {
 	if !s.isCurvedAnywhere() {
 		return nil
 	}
-	terms := slices.Clone(s.lowering.Outputs(nil))
-	for _, v := range s.spec.Partial {
-		terms = append(terms, s.lowering.Term(invariants.Var(v)))
+	terms, partials := slices.Clone(s.lowering.Outputs(nil)), partialsOf(s.spec, asserts)
+	for _, p := range partials {
+		if p.Where == nil {
+			terms = append(terms, s.lowering.Term(invariants.Var(p.Variable)))
+		}
 	}
 	for _, variable := range s.spec.Variables {
 		if formula.IsOther(variable) && variable.Derivation.Run.Inputs == nil && s.other != nil {
 			terms = append(terms, s.lowering.Outputs(variable.Derivation.Run)...)
 		}
 	}
-	// What is computed at a moved point matters only where that is in the domain.
-	moved := s.domain.Dependence(func(v problem.Variable) bool {
-		return v.IsRaw() && !slices.Equal(s.domain.Runs[v.Run].Inputs, s.domain.Runs[0].Inputs)
-	})
-	hazards := slices.DeleteFunc(s.domain.Hazards(terms...), func(h problem.Hazard) bool { return moved(invariants.Var(h.Variable)) })
-	return search.RequireDefined(s.ctx, s.lowering, hazards, s.defined, s.options)
+	err := search.RequireDefined(s.ctx, s.lowering, s.domain.Hazards(terms...), s.defined, s.options)
+	for _, p := range partials {
+		if p.Where != nil && err == nil {
+			err = s.requireDefinedWhenMoved(s.within(p.Where), s.lowering.Term(invariants.Var(p.Variable)))
+		}
+	}
+	return err
+}
+
+func partialsOf(spec *invariants.Spec, asserts []invariants.Statement) []invariants.Partial {
+	partials := slices.Clone(spec.Partial)
+	for _, assert := range asserts {
+		partials = append(partials, assert.Partial...)
+	}
+	return partials
 }
 
 // requireDefinedWhenMoved does the same for the rest of what p and the terms depend on,

@@ -48,7 +48,12 @@ func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec
 	for i, t := range terms {
 		lowered[i] = s.lowering.Term(t)
 	}
-	s.domain, s.slacks = s.lowering.Problem(spec.Domain()).WithoutSlacks(ctx, lowered...)
+	for _, p := range partialsOf(spec, spec.Asserts) {
+		if p.Where != nil {
+			lowered = slices.AppendSeq(lowered, formula.Terms(s.lowering.Problem(p.Where).Formula))
+		}
+	}
+	s.domain, s.slacks = s.lowering.Domain().WithoutSlacks(ctx, lowered...)
 	if options.Workers <= 0 {
 		s.options.Workers = runtime.GOMAXPROCS(0)
 	}

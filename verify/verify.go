@@ -88,7 +88,7 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 	for i := range report.Results {
 		report.Results[i].Verdict = Unknown
 	}
-	if err = s.requireDefined(); err == nil {
+	if err = s.requireDefined(spec.Asserts...); err == nil {
 		err = s.decideAll(report)
 	}
 	if unknown := ctx.Err() != nil || s.isCurvedAnywhere() && fault.IsNoAnswer(err); err != nil && !unknown {

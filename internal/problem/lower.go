@@ -237,6 +237,16 @@ func (l *Lowering) formula(f *invariants.Formula) *invariants.Formula {
 	}), l.meaning)
 }
 
+// Domain asks for a point of the spec's domain. An input or var for which a term has been put
+// has its true value there, whether or not an assumption mentions it.
+func (l *Lowering) Domain() *Problem {
+	var solutions []invariants.Term
+	for v := range l.solved {
+		solutions = append(solutions, l.meanings[v])
+	}
+	return l.Problem(l.spec.Domain()).Tied(solutions...)
+}
+
 // Problem asks for a point at which all the formulas of the spec are true. It takes
 // the nonlinear equations among the spec's assumptions for granted.
 func (l *Lowering) Problem(formulas ...*invariants.Formula) *Problem {
