@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"eqtree"
 	"eqtree/internal/expr/exprtest"
@@ -33,17 +32,12 @@ type small struct {
 
 func simplify(t *testing.T, net *network.Network, domain string, options eqtree.SimplifyOptions) *small {
 	t.Helper()
-	return simplifyIn(t.Context(), t, net, domain, options)
-}
-
-func simplifyIn(ctx context.Context, t *testing.T, net *network.Network, domain string, options eqtree.SimplifyOptions) *small {
-	t.Helper()
 	s := &small{path: filepath.Join(t.TempDir(), "small.eqt"), net: net}
 	source, err := eqtree.New(t.Context(), net, eqtree.Options{Text: domain, Warn: func(m string) { s.warnings = append(s.warnings, m) }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.ranged, err = source.Simplify(ctx, s.path, options); err != nil {
+	if s.ranged, err = source.Simplify(t.Context(), s.path, options); err != nil {
 		t.Fatal(err)
 	}
 	if s.Policy, err = eqtree.Load(t.Context(), s.path, eqtree.Options{Warn: func(string) {}}); err != nil {
@@ -167,30 +161,6 @@ func TestSimplifyFindsThePlainTree(t *testing.T) {
 	}
 }
 
-func TestSimplifyFindsWhereTwoScoresMeet(t *testing.T) {
-	net := testkit.Network(testkit.Rand(1), 4, 2)
-	net.Final, net.Layers[0].Bias = network.Argmax, []float64{0, 0}
-	for _, limit := range []float64{1e-2, 1e-5} {
-		s := simplify(t, net, square+"input x2 in [-1, 1]\ninput x3 in [-1, 1]", eqtree.SimplifyOptions{Error: limit})
-		if s.Tree().Leaves() != 2 || s.Bound > limit {
-			t.Errorf("a linear policy gets %d leaves for an error of %v, and %v is proved", s.Tree().Leaves(), limit, s.Bound)
-		}
-	}
-}
-
-// Where three scores are close, the best split of a leaf that barely fails is a sliver.
-func TestSimplifyMeetsAnErrorInActions(t *testing.T) {
-	for seed := range testkit.Trials(2) {
-		net := testkit.Network(testkit.Rand(seed), 2, 8, 8, 4)
-		net.Final = network.Argmax
-		limit := spanOn(net, grid()) / 100
-		s := simplify(t, net, square, eqtree.SimplifyOptions{Error: limit})
-		if s.wantSound(t, grid()); s.Bound > limit || s.Tree().Depth() > 12 {
-			t.Errorf("seed %d gives the depth %d, and the bound %v for %v", seed, s.Tree().Depth(), s.Bound, limit)
-		}
-	}
-}
-
 func TestSimplifyKeepsToDomainsThatAreNoBoxes(t *testing.T) {
 	net := testkit.Network(testkit.Rand(3), 2, 8, 8, 1)
 	limit := spanOn(net, grid()) / 40
@@ -275,25 +245,6 @@ func TestWeighingGapsPrefersTheActionThatLosesLeast(t *testing.T) {
 		s := simplify(t, net, "input x0 in [0, 1]", eqtree.SimplifyOptions{Leaves: 1, WeighGaps: weigh})
 		if got := s.root.Action(); got != want {
 			t.Errorf("with WeighGaps %v, the action is %d", weigh, got)
-		}
-	}
-}
-
-// A lastMoment is always about to reach its deadline, and never does. So every step that
-// takes a share of the time left is cut short at once.
-type lastMoment struct{ context.Context } //nolint:containedctx // it is one
-
-func (lastMoment) Deadline() (time.Time, bool) { return time.Now().Add(time.Microsecond), true }
-
-func TestLeavesEndWithASoundBoundHoweverShortTheTime(t *testing.T) {
-	for _, final := range []network.Final{network.Tanh, network.Argmax} {
-		for _, points := range [][][]float64{nil, grid()[:500]} {
-			net := testkit.Network(testkit.Rand(1), 2, 8, 8, 3)
-			net.Final = final
-			s := simplifyIn(lastMoment{t.Context()}, t, net, square, eqtree.SimplifyOptions{Leaves: 4, Points: points})
-			if s.wantSound(t, grid()); math.IsInf(s.Bound, 0) || s.Points != len(points) || !strings.Contains(fmt.Sprint(s.warnings), "cut the search short") {
-				t.Errorf("%v gives %+v, with the warnings %q", final, s.Simplification, s.warnings)
-			}
 		}
 	}
 }

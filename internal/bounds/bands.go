@@ -24,6 +24,11 @@ func (e *enclosure) newBand(r *unit.Relaxation, slack float64) band {
 	return band{(above + below) / 2, (above - below) / 2, (high + low) / 2, (high-low)/2 + doubt}
 }
 
+// linesAlong returns the two lines of that slope around open unit u, which is no product.
+func (e *enclosure) linesAlong(u int, slope float64) *unit.Relaxation {
+	return &unit.Relaxation{Below: unit.Line{Slope: slope, Intercept: -e.excess(u, -1, -slope, 0)}, Above: unit.Line{Slope: slope, Intercept: e.excess(u, 1, slope, 0)}}
+}
+
 // productBands shares the tangent plane at the middle (p, q) between a product and its
 // factor: x·y = (q·x - p·q) + p·y + (x - p)·(y - q).
 func (e *enclosure) productBands(x, y interval.Interval, xSlack, ySlack float64) (product, factor band) {

@@ -146,7 +146,7 @@ func (b *Bounder) boundConditions() Outcome {
 	for i := range l.ids {
 		bothSigns(b.work, i, l.rows.Row(i), b.rowSlacks[i])
 	}
-	if !b.backSubstitute(2 * len(l.ids)) {
+	if !b.backSubstitute(2*len(l.ids), 0) {
 		return Overflow
 	}
 	kept := b.net.push(l.width, len(l.ids))
@@ -193,8 +193,9 @@ func bothSigns(m kernel.Matrix, i int, row []float64, slack float64) {
 
 // backSubstitute replaces the first rows of b.work by upper bounds over the inputs,
 // as CROWN and DeepPoly do: from the last layer down, a unit gives way to the
-// line above or below it, by the sign of its coefficient. It reports false if told to stop.
-func (b *Bounder) backSubstitute(rows int) bool {
+// line above or below it, by the sign of its coefficient.
+// The rows from firstPaired on use the pairs. It reports false if told to stop.
+func (b *Bounder) backSubstitute(rows, firstPaired int) bool {
 	const longProduct = 1 << 22
 	m := b.work
 	for k := len(b.net.layers) - 1; k >= 0 && rows > 0; k-- {
@@ -207,11 +208,11 @@ func (b *Bounder) backSubstitute(rows int) bool {
 		b.common = kernel.Zeros(b.common, len(pairs))
 		for r := range rows {
 			row := m.Row(r)
-			if len(pairs) > 0 {
+			if len(pairs) > 0 && r >= firstPaired {
 				row[0] += b.takeCommon(row, pairs, b.common)
 			}
 			row[0] += b.lines.Substitute(b.factors.Row(r), row[l.width:][:len(l.ids)], first)
-			if len(pairs) > 0 {
+			if len(pairs) > 0 && r >= firstPaired {
 				passCommon(b.factors.Row(r), first, pairs, b.common)
 			}
 		}

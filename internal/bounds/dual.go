@@ -16,13 +16,14 @@ import (
 // which takes the sum down to the inputs. So the weights and the κ may come from
 // any heuristic, and only this file has to be right about rounding.
 type dual struct {
-	weights []float64 // for each condition of the net
-	passed  []float64 // κ for each open unit
-	form    []float64 // the sum; in the end a bound over the inputs, followed by each λ
-	losses  []float64 // what each unit's relaxation adds to the bound
-	common  []float64 // for each pair, the multiple of its difference that was taken out
-	noise   float64   // the part of the bound that is rounding error
-	bound   float64
+	weights  []float64 // for each condition of the net
+	passed   []float64 // κ for each open unit
+	form     []float64 // the sum; in the end a bound over the inputs, followed by each λ
+	losses   []float64 // what each unit's relaxation adds to the bound
+	common   []float64 // for each pair, the multiple of its difference that was taken out
+	noise    float64   // the part of the bound that is rounding error
+	bound    float64
+	sumSlack float64 // the part of the noise that the conditions bring
 	// quadraticShare is what is left of the losses of products and squares.
 	quadraticShare float64
 	factors        kernel.Matrix
@@ -43,6 +44,9 @@ func (o *Optimizer) certify(chosen bool) {
 		}
 	}
 	kernel.MulAdd(sum, o.factors, conditions.rows, 1, len(conditions.ids), sum.Stride)
+	if o.sumSlack = o.noise; len(o.pairs) > 0 {
+		o.joint.sum = append(o.joint.sum[:0], o.form...)
+	}
 	offset, firstUnit := 0.0, 1+o.system.Inputs
 	o.common = kernel.Zeros(o.common, len(o.pairs))
 	common := o.common

@@ -13,6 +13,7 @@ import (
 type Optimizer struct {
 	*enclosure
 	dual
+	joint        jointBound
 	tableau      dualsimplex.Tableau
 	origin, span []float64 // column j is origin[j] + span[j]·variable j
 	facets       []facet   // the first rows of the tableau
@@ -70,7 +71,7 @@ func (o *Optimizer) Optimize(thorough bool, point []float64) Verdict {
 	if slices.ContainsFunc(o.ranges, func(r Range) bool { return !o.system.Units[r.Unit].HasSides() }) {
 		inaccuracy = 1e-13 * o.spread
 	}
-	return Verdict{Refuted: o.bound < 0, Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
+	return Verdict{Refuted: o.bound < 0 || !thorough && o.refutedJointly(), Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
 }
 
 // collectAssumed lists the assumed conditions, with the soft one that has the

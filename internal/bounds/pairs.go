@@ -31,7 +31,9 @@ func (s *System) Pair(first, second int) {
 type pair struct {
 	first, second int
 	band
-	gap float64
+	gap    float64
+	slopes interval.Interval
+	size   float64 // of δ
 }
 
 // A difference is δ for two rows of the current layer.
@@ -90,7 +92,7 @@ func (b *Bounder) keepPairs(first int) {
 		lines := productLines(slopes, d.Interval)
 		band := b.newBand(&lines, b.slacks[u]+b.slacks[v])
 		if gap := band.gapAt(d.Middle()); gap < b.bands[u].gapAt(x.Middle())+b.bands[v].gapAt(y.Middle()) {
-			b.pairs = append(b.pairs, pair{u, v, band, gap})
+			b.pairs = append(b.pairs, pair{u, v, band, gap, slopes, d.Magnitude()})
 		}
 	}
 }

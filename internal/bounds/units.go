@@ -30,7 +30,11 @@ func (b *Bounder) boundUnits() Outcome {
 			open++
 		}
 	}
-	if !b.backSubstitute(2 * b.listDifferences(open)) {
+	rows, firstPaired := b.listDifferences(open), 0
+	if rows > open { // the units of a layer with pairs each belong to one run
+		firstPaired = 2 * open
+	}
+	if !b.backSubstitute(2*rows, firstPaired) {
 		return Overflow
 	}
 	b.boundDifferences(open)

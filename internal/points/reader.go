@@ -46,13 +46,9 @@ type record struct {
 
 // NewReader reads as far as the first point. Errors call the file name.
 func NewReader(name string, r io.Reader, inputs []invariants.Variable) (*Reader, error) {
-	return newReader(name, r, inputs, false)
-}
-
-func newReader(name string, r io.Reader, inputs []invariants.Variable, naming bool) (*Reader, error) {
 	source := &lines{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
 	buffered := bufio.NewReader(source)
-	s := survey{matcher: newMatcher(inputs), name: name, separators: separators, naming: naming}
+	s := survey{matcher: newMatcher(inputs), name: name, separators: separators}
 	if err := s.run(buffered); err != nil {
 		return nil, err
 	}
