@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"maps"
 	"slices"
 
 	"eqtree/internal/display"
@@ -46,11 +47,30 @@ func (s *scope) findDefinedInputs(units []unit) {
 		for _, used := range d.uses {
 			visit(used)
 		}
+		for _, used := range d.uses {
+			s.followers[used] = append(s.followers[used], len(s.defined))
+		}
 		finished[v], s.defined = true, append(s.defined, d)
 	}
 	for v := range s.spec.Inputs {
 		visit(v)
 	}
+}
+
+// following returns the defined inputs that depend on the moved variables, each after those that it uses.
+func (s *scope) following(moved point, at syntax.Place) (inputs []definedInput) {
+	found := map[int]bool{}
+	for pending := slices.Collect(maps.Keys(moved)); len(pending) > 0; pending = pending[1:] {
+		for _, i := range s.followers[pending[0]] {
+			if s.spend(1, at); !found[i] {
+				found[i], pending = true, append(pending, s.defined[i].input)
+			}
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(found)) {
+		inputs = append(inputs, s.defined[i])
+	}
+	return inputs
 }
 
 func (s *scope) readDefinition(sym *symbol, found map[int]definedInput) {

@@ -1,7 +1,9 @@
 package invariants
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -149,12 +151,23 @@ func TestLetsDoNotBlowUp(t *testing.T) {
 	}
 }
 
+var goodExpansions = []string{
+	"let n = 2\ninput v[n] in [[0, 1], 2]\noutput q[2] \"a\", \"b\"\nbool on[3]\nassume forall (i, j) in {(0, 1)}: on[j] -> abs(v[i] - v[j]) <= 1\nassume sum(on) >= 1",
+	"var t in [-pi, pi]\ninput c = cos(t)\ninput s in [0, 1] = clip(-sin(t)^2, 0, 1)\nassert at(y0, t = t + 0.1) - other(y1) <= c*s",
+	"let w = [i in 0..3: 2^i]\nvar k[2] int in [0, 3], in {1, 2}\nassume exists i in 0..2, j in i + 1..3: sum(w[i..j]) > k[0]*x0/len(w)",
+	"action a, b\nvar d[2] in [0, 1]\nassume x0 + d[0] <= 1\nassert at(action, x0 = x0 + d[0], d = -d) == other(action)",
+	"assume (if x0 > 0 then log(x0)\nelse tan(1/x1)) in (-inf, sqrt(2)]\nassert if x1 > 0 then at(sqrt(y0), x1 = 0) > 0 else atmost(1, i in 0..1: x0 > i)",
+}
+
 // FuzzParse checks that any text is either refused with its place, or has a Text
 // that parses to the same Text.
 func FuzzParse(f *testing.F) {
 	f.Add(strings.NewReplacer("input tap", "var tap", "input breaker", "var breaker").Replace(grid), uint8(0))
-	for i, c := range append(badSources, badVNNLIB...) {
+	for i, c := range slices.Concat(badSources, badExpansions, badVNNLIB) {
 		f.Add(c[0], uint8(i))
+	}
+	for i, text := range goodExpansions {
+		f.Add(text, uint8(i))
 	}
 	for _, c := range goodVNNLIB {
 		f.Add(c.source, uint8(0))
@@ -167,6 +180,7 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("the error names no flag: %v", err)
 			}
 		}
+		options.Include = func(path string) (Source, error) { return Source{}, errors.New(path) } // no real file is read
 		spec, err := parse(options, text)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "a.inv:") {

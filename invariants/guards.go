@@ -133,7 +133,7 @@ func (g *guarding) contains(p point) *Formula {
 	restated := func(h *shift, assumptions []int) *Formula {
 		var claims []*Formula
 		for _, a := range assumptions {
-			claims = append(claims, h.formula(g.spec.Assumptions[a].claim))
+			claims = append(claims, h.formula(g.users.claims[a]))
 		}
 		return And(claims...)
 	}
@@ -181,12 +181,32 @@ func (g *guarding) copyOf(v int) int {
 
 // A users links assumptions and the names that they depend on: the declared variables,
 // then the Booleans. All outputs count as the first.
-type users struct{ ofName, names [][]int }
+type users struct {
+	claims        []*Formula // the assumptions; each case of a forall is one of its own
+	ofName, names [][]int
+}
+
+// addConjuncts adds the parts of f that must all hold.
+func (u *users) addConjuncts(f *Formula, seen map[*Formula]bool) {
+	if seen[f] {
+		return
+	} else if seen[f] = true; f.Op != OpAnd {
+		u.claims = append(u.claims, f)
+		return
+	}
+	for _, arg := range f.Args {
+		u.addConjuncts(arg, seen)
+	}
+}
 
 func (s *scope) findUsers(at syntax.Place) *users {
 	u := &users{ofName: make([][]int, len(s.numbers)+len(s.spec.Bools))}
-	for i, a := range s.spec.Assumptions {
-		found := s.supportOf(a.claim, at)
+	seen := map[*Formula]bool{}
+	for _, a := range s.spec.Assumptions {
+		u.addConjuncts(a.claim, seen)
+	}
+	for i, claim := range u.claims {
+		found := s.supportOf(claim, at)
 		names := found.declared
 		for k, v := range names {
 			if s.isOutput(v) {

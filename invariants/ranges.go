@@ -174,7 +174,7 @@ func (s *scope) constantSpan(d declaredRange) (r span, rational bool) {
 	e := d.expr
 	if e.Kind != syntax.Interval {
 		var members []*big.Rat
-		for _, member := range s.members(e, false) {
+		for _, member := range s.rangeParts(e) {
 			members = append(members, constant(member))
 		}
 		if members == nil {
@@ -184,15 +184,38 @@ func (s *scope) constantSpan(d declaredRange) (r span, rational bool) {
 		return setSpan(slices.CompactFunc(members, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 })), rational
 	}
 	var ends [2]end
-	for i, arg := range e.Args {
-		if !isInfinite(e, i) {
-			ends[i] = end{constant(s.operand(arg)), isOpen(e, i)}
+	for i, limit := range s.rangeParts(e) {
+		if limit.expr != nil {
+			ends[i] = end{constant(limit), isOpen(e, i)}
 		}
 	}
 	if r = (span{low: ends[0], high: ends[1]}); rational {
 		r.requireInhabited(e.At)
 	}
 	return r, rational
+}
+
+// rangeParts lowers the members of a declared set, or the finite ends of an interval, once
+// for all the elements of a vector.
+func (s *scope) rangeParts(e *syntax.Expr) []operand {
+	parts, known := s.ranges[e]
+	if known {
+		s.spend(len(parts), e.At)
+		return parts
+	}
+	indices, taken := s.indices, s.taken // a product may be the first to ask
+	if s.indices, s.taken = nil, nil; e.Kind != syntax.Interval {
+		parts = s.members(e, false)
+	} else {
+		parts = make([]operand, 2)
+		for i, arg := range e.Args {
+			if !isInfinite(e, i) {
+				parts[i] = s.operand(arg)
+			}
+		}
+	}
+	s.ranges[e], s.indices, s.taken = parts, indices, taken
+	return parts
 }
 
 // restrictTo assumes that a variable lies in a declared range. One such as [-pi, pi]
@@ -224,11 +247,10 @@ func (s *scope) fewValues(v int) []*big.Rat {
 	if d.counted {
 		return d.few
 	}
-	indices := s.indices
-	d.counted, s.indices = true, nil
+	d.counted = true
 	r, rational := s.constantSpan(*d)
 	values := r.members
-	if s.indices = indices; values == nil && s.spec.Variables[v].Integer && r.low.value != nil && r.high.value != nil {
+	if values == nil && s.spec.Variables[v].Integer && r.low.value != nil && r.high.value != nil {
 		for x := new(big.Rat).SetInt(exact.Floor(r.low.value)); x.Cmp(r.high.value) <= 0 && len(values) <= most; x = plus(x, one) {
 			values = append(values, x)
 		}

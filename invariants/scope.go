@@ -63,11 +63,13 @@ type scope struct {
 	actions  *syntax.Statement    // the first that names them
 	chosen   []*Formula           // action == k, once needed
 
-	conditions []string              // the assumptions that are not ranges
-	defined    []definedInput        // each after those that it depends on
-	asserts    []pendingAssert       // which wait for the whole domain
-	input      *input                // what was read, for Relaxed
-	nonlinear  map[*syntax.Expr]bool // the conditions, ranges and definitions that are
+	conditions []string                   // the assumptions that are not ranges
+	ranges     map[*syntax.Expr][]operand // see rangeParts
+	followers  map[int][]int              // for each variable, the entries of defined that use it
+	defined    []definedInput             // each after those that it depends on
+	asserts    []pendingAssert            // which wait for the whole domain
+	input      *input                     // what was read, for Relaxed
+	nonlinear  map[*syntax.Expr]bool      // the conditions, ranges and definitions that are
 
 	kinks       []*kink
 	derivations map[derivationKey]int
@@ -88,6 +90,7 @@ func newScope(options Options) *scope {
 		spec: spec, options: options, final: options.Final,
 		symbols: map[string]*symbol{}, folded: map[string][]*symbol{}, labelled: map[string]string{}, nonlinear: map[*syntax.Expr]bool{},
 		derivations: map[derivationKey]int{}, runs: map[string]*Run{}, guards: map[*Formula]*trail{},
+		ranges: map[*syntax.Expr][]operand{}, followers: map[int][]int{},
 	}
 	spec.scope = s
 	for i := range spec.Inputs {
@@ -212,8 +215,9 @@ func (s *scope) letValue(sym *symbol, use syntax.Place) value {
 	return *sym.value
 }
 
-// forgetLets drops the values that lets got before their names had their full meaning.
+// forgetLets drops the values that lets and ranges got before their names had their full meaning.
 func (s *scope) forgetLets() {
+	clear(s.ranges)
 	for _, sym := range s.declared {
 		if sym.word == "let" {
 			sym.value, sym.resolving = nil, false

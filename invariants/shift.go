@@ -37,7 +37,7 @@ func (s *scope) newShift(e *syntax.Expr) *shift {
 func (s *scope) shiftTo(moved point, e *syntax.Expr) *shift {
 	h := s.newShift(e)
 	h.moved = moved
-	for _, d := range s.defined {
+	for _, d := range s.following(moved, e.At) {
 		if _, given := moved[d.input]; !given {
 			if t := h.term(d.term); !isSame(t, d.term) {
 				moved[d.input] = t
