@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/big"
@@ -96,11 +97,18 @@ func printRuns(in *invocation, spec *invariants.Spec, w *verify.Witness) {
 // verifyGiven writes a witness's free numbers and Booleans.
 func verifyGiven(w *verify.Witness) string {
 	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(w.Vars)) {
+	for _, name := range slices.SortedFunc(maps.Keys(w.Vars), compareNames) {
 		parts = append(parts, name+" = "+exact.String(w.Vars[name]))
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.Bools)) {
+	for _, name := range slices.SortedFunc(maps.Keys(w.Bools), compareNames) {
 		parts = append(parts, fmt.Sprintf("%s = %t", name, w.Bools[name]))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// compareNames puts v[2] before v[10].
+func compareNames(a, b string) int {
+	u, i, _ := notation.Element(a)
+	v, j, _ := notation.Element(b)
+	return cmp.Or(cmp.Compare(u, v), cmp.Compare(len(i), len(j)), cmp.Compare(i, j))
 }

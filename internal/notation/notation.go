@@ -5,6 +5,7 @@ package notation
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"eqtree/internal/display"
@@ -72,6 +73,12 @@ func names(variables []invariants.Variable) []string {
 		list[i] = v.Name
 	}
 	return list
+}
+
+// Element splits a name such as v[3], and reports whether it has that form.
+func Element(name string) (vector, index string, ok bool) {
+	vector, index, ok = strings.Cut(name, "[")
+	return vector, strings.TrimSuffix(index, "]"), ok
 }
 
 // Rule writes "form > 0", solved for the input that sways it most:
@@ -248,18 +255,54 @@ func (b *Book) Leaf(action int, forms [][]float64) []string {
 	return b.Formula(forms)
 }
 
-// Domain states the domain in full, as lines of the invariant language.
-// Spec.Summary does so in one line.
-func Domain(spec *invariants.Spec) (lines []string) {
-	for line := range strings.Lines(spec.Text) {
-		if !strings.HasPrefix(line, "output ") && !strings.HasPrefix(line, "action ") {
-			lines = append(lines, display.Clean(strings.TrimSuffix(line, "\n")))
-		}
-	}
+// Domain is Statements without those that only name outputs. Spec.Summary states the
+// domain in one line.
+func Domain(spec *invariants.Spec) []string {
 	if len(spec.Assumptions) == 0 {
 		return []string{display.Clean(spec.Summary)}
 	}
+	return slices.DeleteFunc(Statements(spec), func(line string) bool {
+		return strings.HasPrefix(line, "output ") || strings.HasPrefix(line, "action ")
+	})
+}
+
+// Statements returns the lines of Spec.Text for a person to read. An enclosure can fill
+// pages, so long conditions are cut short, and a last line then tells where they stand whole.
+func Statements(spec *invariants.Spec) (lines []string) {
+	const mostConditions = 100
+	conditions, cut := 0, false
+	for line := range strings.Lines(spec.Text) {
+		line = display.Clean(strings.TrimSuffix(line, "\n"))
+		if strings.HasPrefix(line, "assume ") || strings.HasPrefix(line, "let ") {
+			if conditions++; conditions > mostConditions {
+				continue
+			}
+			short := Abridge(line)
+			line, cut = short, cut || short != line
+		}
+		lines = append(lines, line)
+	}
+	if more := conditions - mostConditions; more > 0 {
+		lines, cut = append(lines, "... ("+display.Count(more, "more line", "more lines")+")"), true
+	}
+	if cut {
+		lines = append(lines, "# Abridged; `eqtree info --json` has the whole domain.")
+	}
 	return lines
+}
+
+// Abridge cuts short a condition that nobody would read to its end.
+func Abridge(condition string) string {
+	const longest, kept = 500, 80
+	runes := []rune(condition)
+	if len(runes) <= longest {
+		return condition
+	}
+	start := string(runes[:kept])
+	if space := strings.LastIndexByte(start, ' '); space > 0 {
+		start = start[:space]
+	}
+	return start + " ... (" + display.Count(len(runes), "character", "characters") + ")"
 }
 
 // Nonlinear lists the assumptions that an enclosure replaces.

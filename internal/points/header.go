@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 )
 
@@ -15,12 +16,13 @@ import (
 type matcher struct {
 	inputs []invariants.Variable
 	// tiers map a spelling to the inputs that it may mean: names and labels as
-	// declared, then folded, then xN. An input takes the first tier that has it.
-	tiers [3]map[string][]int
+	// declared, then folded, then v_3 and v3 for v[3], then xN. An input takes the
+	// first tier that has it.
+	tiers [4]map[string][]int
 }
 
 func newMatcher(inputs []invariants.Variable) *matcher {
-	m := &matcher{inputs: inputs, tiers: [3]map[string][]int{{}, {}, {}}}
+	m := &matcher{inputs: inputs, tiers: [4]map[string][]int{{}, {}, {}, {}}}
 	add := func(tier int, key string, i int) {
 		if known := m.tiers[tier][key]; key != "" && (len(known) == 0 || known[len(known)-1] != i) {
 			m.tiers[tier][key] = append(known, i)
@@ -31,8 +33,17 @@ func newMatcher(inputs []invariants.Variable) *matcher {
 			add(0, name, i)
 			add(1, fold(name), i)
 		}
-		add(2, "x"+strconv.Itoa(i), i)
-		add(2, "x_"+strconv.Itoa(i), i)
+		add(3, "x"+strconv.Itoa(i), i)
+		add(3, "x_"+strconv.Itoa(i), i)
+	}
+	for i, input := range inputs {
+		if vector, index, ok := notation.Element(input.Name); ok {
+			for _, key := range []string{fold(vector) + "_" + index, fold(vector) + index} {
+				if m.tiers[1][key] == nil { // else it is another input's own name
+					add(2, key, i)
+				}
+			}
+		}
 	}
 	return m
 }

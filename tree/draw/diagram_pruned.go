@@ -8,6 +8,7 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/invariants"
@@ -167,7 +168,7 @@ func (x *explainer) reason(condition *invariants.Formula) []string {
 	}
 	lines := []string{"ruled out by"}
 	for _, a := range needed {
-		lines = append(lines, a.Text)
+		lines = append(lines, notation.Abridge(a.Text))
 	}
 	return lines
 }

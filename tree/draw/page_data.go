@@ -86,7 +86,7 @@ func each[A, B any](list []A, f func(A) B) []B {
 
 func newPageData(ctx context.Context, t *describe.Tree) (*pageData, error) {
 	spec, net := t.Spec(), t.Network()
-	d := &pageData{Ending: describe.EndingOf(t.Tree, nil), Invariants: display.CleanLines(spec.Text), Figures: pageFigures(t)}
+	d := &pageData{Ending: describe.EndingOf(t.Tree, nil), Invariants: strings.Join(notation.Statements(spec), "\n"), Figures: pageFigures(t)}
 	if t.Simplified() != nil {
 		d.Simplified = describe.NotTheNetwork + " " + strings.Join(t.Prose(0), " ")
 	}

@@ -21,7 +21,7 @@ func newSymbols(spec *invariants.Spec) (s symbols) {
 	taken := map[string]bool{}
 	symbol := func(prefix, name string) string {
 		name = prefix + strings.Map(func(r rune) rune {
-			if unicode.In(r, unicode.L, unicode.M, unicode.N) {
+			if unicode.In(r, unicode.L, unicode.M, unicode.N) || r == '[' || r == ']' {
 				return r
 			}
 			return '_'
@@ -30,7 +30,7 @@ func newSymbols(spec *invariants.Spec) (s symbols) {
 			name += "_"
 		}
 		taken[name] = true
-		if strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
+		if strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || r == '[' }) {
 			return "|" + name + "|"
 		}
 		return name

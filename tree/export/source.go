@@ -53,7 +53,8 @@ type program struct {
 	Widest          int // layer, the inputs included
 	Groups          []group
 	Summary         string
-	DomainLines     []string
+	DomainLines     []string // whole, for a constant
+	DomainComment   []string // abridged
 	Domain          *domaintable.Plan
 	Grid            *grid
 	Rules, Root     int
@@ -111,6 +112,7 @@ func newProgram(t *tree.Tree, tab *tables, target language, name string) *progra
 		Groups:  []group{target.group("input", notation.InputNames(spec))},
 		Summary: display.Count(t.Leaves(), "leaf", "leaves"),
 		Rules:   len(tab.children), Root: tab.root, Margin: tab.margin(), Relation: relation(t),
+		DomainComment: notation.Statements(spec),
 	}
 	if p.Argmax {
 		p.Groups = append(p.Groups, target.group("action", spec.Actions))

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 )
 
 // A language is a target of writeCode.
@@ -56,19 +57,45 @@ type group struct {
 
 // group gives each name an identifier that starts with kind, and so is no keyword.
 // It keeps the name's ASCII letters and digits, and adds the index where that
-// leaves nothing or an identifier already taken.
+// leaves nothing or an identifier already taken. The elements of a vector end in
+// their own indices, and all have "at" before those if one would clash without.
 func (l language) group(kind string, names []string) group {
-	g := group{Kind: kind, Names: names}
+	g := group{Kind: kind, Names: names, Identifiers: make([]string, len(names))}
 	taken := map[string]bool{l.identifier([]string{kind}): true, l.identifier([]string{kind, "names"}): true}
-	for i, name := range names {
-		words := strings.FieldsFunc(kind+" "+name, func(r rune) bool {
+	spell := func(text string) string {
+		return l.identifier(strings.FieldsFunc(kind+" "+text, func(r rune) bool {
 			return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		})
-		for taken[l.identifier(words)] {
-			words = append(words, strconv.Itoa(i))
+		}))
+	}
+	var elements []int
+	for i, name := range names {
+		if vector, _, ok := notation.Element(name); ok && spell(vector) != spell("") {
+			elements = append(elements, i)
+			continue
+		} else if ok {
+			name = ""
 		}
-		taken[l.identifier(words)] = true
-		g.Identifiers = append(g.Identifiers, l.identifier(words))
+		for taken[spell(name)] {
+			name += " " + strconv.Itoa(i)
+		}
+		g.Identifiers[i], taken[spell(name)] = spell(name), true
+	}
+	for len(elements) > 0 {
+		vector, _, _ := notation.Element(names[elements[0]])
+		size := 1
+		for size < len(elements) && strings.HasPrefix(names[elements[size]], vector+"[") {
+			size++
+		}
+		for k := 0; k < size; k++ {
+			if taken[spell(vector+" "+strconv.Itoa(k))] {
+				vector, k = vector+" at", -1
+			}
+		}
+		for k, i := range elements[:size] {
+			g.Identifiers[i] = spell(vector + " " + strconv.Itoa(k))
+			taken[g.Identifiers[i]] = true
+		}
+		elements = elements[size:]
 	}
 	return g
 }

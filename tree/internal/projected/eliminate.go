@@ -65,7 +65,7 @@ func (e *elimination) exists(l circuit.Literal) circuit.Literal {
 	}
 	if mentioning, others := e.partition(l); len(others) > 0 {
 		result = e.and(append(others, e.exists(e.and(mentioning...)))...)
-	} else if cases := circuit.Negations(e.Conjuncts(l.Not())); len(cases) > 1 {
+	} else if cases := e.cases(l); len(cases) > 1 {
 		for i := range cases {
 			cases[i] = e.exists(cases[i])
 		}
@@ -79,6 +79,28 @@ func (e *elimination) exists(l circuit.Literal) circuit.Literal {
 	}
 	e.done[l] = result
 	return result
+}
+
+// cases returns conditions whose disjunction is l. Comparisons beside a single
+// disjunction go into each of its cases: the pieces of an enclosure, within the
+// range of their variable, then cost their number and not its square.
+func (e *elimination) cases(l circuit.Literal) []circuit.Literal {
+	var comparisons, others []circuit.Literal
+	for _, c := range e.Conjuncts(l) {
+		if e.Nodes[c.Node()].IsAtom() && !e.integer {
+			comparisons = append(comparisons, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	if len(others) != 1 {
+		return nil
+	}
+	cases := circuit.Negations(e.Conjuncts(others[0].Not()))
+	for i := range cases {
+		cases[i] = e.and(append(slices.Clip(comparisons), cases[i])...)
+	}
+	return cases
 }
 
 // A value says what becomes of a plane or Boolean that mentions the variable.
