@@ -19,6 +19,7 @@ func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
 		want string
 	}{
 		{[]string{"info", model}, 0, "Tanh inside"},
+		{[]string{"draft", model}, 0, "input x1"},
 		{[]string{"eval", model, "--at", "0,0"}, 0, "y0,inside"},
 		{[]string{"verify", model, box, "--assert", "y0 <= 100"}, 0, "holds"},
 		{[]string{"reach", model, box}, 0, "y0"},

@@ -18,6 +18,10 @@ type Feed struct {
 	Name string // for messages
 	// BeforeWait, if set, is called when all that has arrived has been passed on.
 	BeforeWait func() error
+	// Naming lets a header that does not name the inputs stand for them in order.
+	Naming bool
+	// Headings are those of the inputs' columns, once a header has been read.
+	Headings []string
 
 	ctx            context.Context
 	from           io.Reader
@@ -55,10 +59,11 @@ func (f *Feed) Fraction() float64 { return float64(f.read) / float64(f.size) }
 
 // Each passes on every row, which is valid during that call only.
 func (f *Feed) Each(inputs []invariants.Variable, warn func(string), take func(*Row)) error {
-	reader, err := NewReader(f.Name, f, inputs)
+	reader, err := newReader(f.Name, f, inputs, f.Naming)
 	if err != nil {
 		return f.explain(err)
 	}
+	f.Headings = reader.headings()
 	for _, note := range reader.Notes() {
 		warn(note)
 	}

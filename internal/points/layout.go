@@ -39,6 +39,8 @@ type survey struct {
 	lines      []string // all that were read
 	text       []int    // the lines, from 1, that are neither blank, comments nor points
 	layout     *layout
+	naming     bool     // a header may give the inputs new names
+	assumed    []string // what it took for that
 
 	// The line that came closest to being a header.
 	closest      int
@@ -67,6 +69,10 @@ func trimEmptyTail(cells []string) []string {
 	return cells
 }
 
+func isEmptyRow(line string) bool {
+	return strings.TrimFunc(line, func(r rune) bool { return isBlank(r) || strings.ContainsRune(`,;"`, r) }) == ""
+}
+
 // isRemark reports whether a line that is no point is a comment or a Markdown fence.
 // A spreadsheet's #N/A is neither.
 func isRemark(line string) bool {
@@ -89,6 +95,11 @@ func (s *survey) run(r *bufio.Reader) error {
 			break
 		}
 	}
+	if s.naming && (s.layout == nil || s.layout.header == nil) {
+		if err := s.adoptHeader(); err != nil {
+			return err
+		}
+	}
 	return s.conclude()
 }
 
@@ -99,7 +110,7 @@ func looksBinary(line string) bool {
 
 // consider looks at the latest line, and reports whether it is the first point.
 func (s *survey) consider(line string) bool {
-	if strings.TrimFunc(line, func(r rune) bool { return isBlank(r) || strings.ContainsRune(`,;"`, r) }) == "" {
+	if isEmptyRow(line) {
 		return false
 	}
 	if hint, ok := strings.CutPrefix(strings.Trim(line, "\"\n"), "sep="); ok && len(hint) == 1 && strings.Contains(separators+"|", hint) {
@@ -159,7 +170,7 @@ func countsFromZero(cells []string) bool {
 // notes returns the warnings about a file without a header.
 func (s *survey) notes() (notes []string) {
 	if s.layout.header != nil {
-		return nil
+		return s.assumed
 	}
 	if s.text != nil {
 		notes = append(notes, fmt.Sprintf("%s:%d: took %s for a title, and the columns below for %s", s.name, s.text[0], s.quoteLine(s.text[0]), listNames(s.inputs)))

@@ -46,9 +46,13 @@ type record struct {
 
 // NewReader reads as far as the first point. Errors call the file name.
 func NewReader(name string, r io.Reader, inputs []invariants.Variable) (*Reader, error) {
+	return newReader(name, r, inputs, false)
+}
+
+func newReader(name string, r io.Reader, inputs []invariants.Variable, naming bool) (*Reader, error) {
 	source := &lines{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
 	buffered := bufio.NewReader(source)
-	s := survey{matcher: newMatcher(inputs), name: name, separators: separators}
+	s := survey{matcher: newMatcher(inputs), name: name, separators: separators, naming: naming}
 	if err := s.run(buffered); err != nil {
 		return nil, err
 	}
