@@ -36,7 +36,10 @@ func TestDraftFindsTheColumnsOrAsks(t *testing.T) {
 	} {
 		cliWithInput(t, csv, "draft", model, "--points", "-").want(0, "input a in [1, 2]", "input b in [5, 6]")
 	}
-	for csv, want := range map[string]string{"a,b,c\n1,2,3": "--columns", "x1,b\n1,2": "--columns", "1,n/a\n1,2": "not a number", "a,b\n": "stdin:1"} {
+	for csv, want := range map[string]string{
+		"a,b,c\n1,2,3": "--columns", "x1,b\n1,2": "--columns", "1,n/a\n1,2": "not a number", "a,b\n1,n/a": "not a number", "a,b\n1,": "is empty",
+		"a,b\n": "no points", "a,b\nkV,kW\n1,2": "row of units",
+	} {
 		cliWithInput(t, csv, "draft", model, "--points", "-").want(2, want)
 	}
 	cliWithInput(t, "x1,x2\n1,2", "draft", model, "--points", "-").want(0, `input x1_ "x1" in [1, 1]`)

@@ -72,6 +72,9 @@ func TestRegionsCSVRepeatsNoColumn(t *testing.T) {
 			if err != nil || len(slices.Compact(slices.Sorted(slices.Values(rows[0])))) != len(rows[0]) {
 				t.Fatalf("%v in\n%s", err, table)
 			}
+			if formula := rows[1][slices.IndexFunc(rows[1], func(cell string) bool { return strings.Contains(cell, "; ") })]; strings.Contains(formula, `"`) {
+				t.Errorf("the formula %s is quoted twice", formula)
+			}
 			// The second output is the first input, so eval shows which column it took for that.
 			answers := strings.Split(cliWithInput(t, table, append([]string{"eval"}, source...)...).want(0).stdout, "\n")
 			for i, row := range rows[1:] {

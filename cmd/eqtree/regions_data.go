@@ -183,7 +183,7 @@ func (p *regionsCSV) begin() error {
 	add := func(names []string, suffixes ...string) {
 		for _, name := range names {
 			for _, suffix := range suffixes {
-				header = append(header, points.Field(name+suffix))
+				header = append(header, points.Inert(name+suffix))
 			}
 		}
 	}
@@ -223,11 +223,11 @@ func (p *regionsCSV) region(number int64, r *verify.Region) error {
 	if r.Leaf > 0 {
 		row = []string{strconv.FormatInt(r.Leaf, 10), "1"}
 	}
-	row = append(row, r.Path, points.Field(strings.Join(regionsRules(p.book, r), " and ")))
+	row = append(row, r.Path, points.Inert(strings.Join(regionsRules(p.book, r), " and ")))
 	if r.Action >= 0 {
 		row = append(row, strconv.Itoa(r.Action))
 	} else {
-		row = append(row, points.Field(strings.Join(p.book.Formula(r.Formula), "; ")))
+		row = append(row, points.Inert(strings.Join(p.book.Formula(r.Formula), "; ")))
 	}
 	if p.visits != nil {
 		row = append(row, strconv.Itoa(r.Visits))

@@ -1,7 +1,9 @@
 package notation
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"eqtree/invariants"
@@ -57,6 +59,22 @@ func TestFormulasShowTheFinalStep(t *testing.T) {
 	} {
 		if got := book(t, &c.net, car).Formula(forms); !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestALongDomainIsAbridgedAndSaysSo(t *testing.T) {
+	long, many := "assume position > 0"+strings.Repeat(" or velocity > 0.01", 100), ""
+	for k := range 130 {
+		many += fmt.Sprintf("assume position < %d\n", k+1)
+	}
+	for text, want := range map[string]string{long: " ... (1,919 characters)\n# Abridged", many: "< 100\n... (30 more lines)\n# Abridged", "assume position > 0": "position > 0"} {
+		spec, err := invariants.Parse(invariants.Options{Inputs: 2, Outputs: 2}, invariants.Source{Name: "a.inv", Data: []byte(car + text)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(Domain(spec), "\n"); !strings.Contains(got, want) || strings.Contains(got, "Abridged") != strings.Contains(want, "Abridged") {
+			t.Errorf("got\n%s", got)
 		}
 	}
 }

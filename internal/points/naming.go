@@ -11,22 +11,25 @@ import (
 	"eqtree/internal/notation"
 )
 
-// adoptHeader looks for a header of names that the inputs do not have yet: a line
-// of text, above a row that has a number for each input.
+// adoptHeader looks for a header of names that the inputs do not have yet: the first
+// line of text that is as wide as the row below it.
 func (s *survey) adoptHeader() error {
 	for n, line := range s.lines {
-		below := slices.IndexFunc(s.lines[n+1:], func(line string) bool { return !isEmptyRow(line) })
-		if below < 0 {
-			break
+		below := ""
+		if k := slices.IndexFunc(s.lines[n+1:], func(line string) bool { return !isEmptyRow(line) }); k >= 0 {
+			below = s.lines[n+1+k]
 		}
 		for _, separator := range s.separators {
 			cells := splitLine(strings.TrimPrefix(strings.TrimPrefix(line, "\ufeff"), "# "), separator)
-			row := splitLine(s.lines[n+1+below], separator)
-			if separator == ' ' && strings.Contains(s.lines[n+1+below], ",") || len(cells) == 1 && (separator != ',' || isRemark(line)) {
-				continue
+			row := splitLine(below, separator)
+			fits := len(cells) == len(row) || len(row) < len(cells) && (below == "" || countNumbers(row) > 0)
+			switch { // prose has commas and spaces too, so it takes a whole point below
+			case separator == ' ' || isRemark(line):
+				fits = len(cells) > 1 && len(cells) == len(row) && countNumbers(row) >= len(s.inputs) && (separator != ' ' || !strings.Contains(below, ","))
+			case len(cells) == 1:
+				fits = separator == ',' && len(s.inputs) == 1 && len(row) == 1 && isNumber(row[0])
 			}
-			// A line with many numbers is a damaged point.
-			if len(cells) == len(row) && countNumbers(row) >= len(s.inputs) && 2*countNumbers(cells) < len(cells) {
+			if fits && 2*countNumbers(cells) < len(cells) { // a line with more numbers is a damaged point
 				return s.adopt(layout{separator: separator, header: cells, width: len(cells), skipped: n + 1})
 			}
 		}
@@ -49,6 +52,10 @@ func (s *survey) adopt(l layout) error {
 		if other := regexp.MustCompile("^(" + pattern + ")$"); len(l.columns) > len(s.inputs) {
 			l.columns = slices.DeleteFunc(l.columns, func(c int) bool { return other.MatchString(fold(l.header[c])) })
 		}
+	}
+	if l.width < len(s.inputs) {
+		return fmt.Errorf("%s:%d: the header %s has %s, but the model has %s",
+			s.name, l.skipped, s.quoteLine(l.skipped), display.Size(l.width, "column"), display.Size(len(s.inputs), "input"))
 	}
 	if len(l.columns) != len(s.inputs) || s.contradicts(l.headings()) {
 		return fmt.Errorf("%s:%d: cannot tell which of the columns %s hold the model's %s (%s); list them with --columns, in the model's order",

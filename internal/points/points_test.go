@@ -254,3 +254,15 @@ func BenchmarkMillionPoints(b *testing.B) {
 		}
 	}
 }
+
+func TestAnElementHasThreeSpellings(t *testing.T) {
+	inputs := []invariants.Variable{{Name: "v[0]"}, {Name: "v[1]"}, {Name: "v1"}}
+	for header, want := range map[string]string{
+		"v[1],v1,v[0]": "[2 0 1]", "V_1,v1,V0": "[2 0 1]", "x2,v 0,x1": "[1 2 0]",
+		"v0,v1,v2": "v[1] is missing", "v0,v_0,v_1,v1": "may mean v[0]",
+	} {
+		if got := fmt.Sprint(Columns(strings.Split(header, ","), inputs)); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", header, got, want)
+		}
+	}
+}

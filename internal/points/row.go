@@ -103,13 +103,17 @@ func parseAtValue(cell string) (float64, string, error) {
 	return value, text, err
 }
 
-// Field returns a name as a CSV cell that a spreadsheet shows as text, and never
-// runs as a formula.
-func Field(name string) string {
+// Inert returns a name as a spreadsheet shows it as text, and never runs it as a formula.
+func Inert(name string) string {
 	if start := clean(name); start != "" && strings.ContainsRune("=+-@", rune(start[0])) || strings.IndexAny(name, "\t\r\n") == 0 {
-		name = "'" + name
+		return "'" + name
 	}
-	if strings.ContainsAny(name, "\",;\t\r\n") || name != strings.TrimSpace(name) {
+	return name
+}
+
+// Field is Inert, quoted for CSV that is not written by encoding/csv.
+func Field(name string) string {
+	if name = Inert(name); strings.ContainsAny(name, "\",;\t\r\n") || name != strings.TrimSpace(name) {
 		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	}
 	return name

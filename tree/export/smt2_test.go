@@ -117,3 +117,10 @@ func TestZ3ReadsAnyNames(t *testing.T) {
 		t.Errorf("z3 says %v", got)
 	}
 }
+
+func TestZ3ReadsVectors(t *testing.T) {
+	script := sourceOf(t, export.SMT2, codeTree(t, testkit.Network(testkit.Rand(3), 3, 4, 2), network.None, "input v[2] in [0, 1]\ninput v_1 in [2, 3]\noutput q[2]"), "")
+	if got := verdictsOfZ3(t, script+"(check-sat)(assert (> |in.v[1]| in.v_1))(check-sat)"); !slices.Equal(got, []string{"sat", "unsat"}) {
+		t.Errorf("z3 says %v", got)
+	}
+}

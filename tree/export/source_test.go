@@ -148,7 +148,10 @@ func codeSubjects(t *testing.T) (subjects []*codeSubject) {
 	for _, x := range names.points[:400] {
 		clear(x[2:])
 	}
-	return append(subjects, names, overflow,
+	// Spelled plainly, v[1], v_1 and V[1] would share a constant, and so would v[10] and v1[0].
+	vectors := newCodeSubject("vectors", codeTree(t, testkit.Network(testkit.Rand(5), 17, 3, 2), network.None,
+		"input v[11] in [-1, 1]\ninput v_1 in [-1, 1]\ninput V[2] in [-1, 1]\ninput v1[1] in [-1, 1]\ninput 电压[2] in [-1, 1]\noutput q[2]"), true)
+	return append(subjects, names, vectors, overflow,
 		newCodeSubject("gaps", codeTree(t, gaps, network.None, "input a in {0, 0.1, 0.2}"), true),
 		newCodeSubject("one leaf", codeTree(t, testkit.Network(testkit.Rand(4), 2, 1), network.Argmax, ""), true))
 }
