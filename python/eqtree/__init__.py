@@ -18,6 +18,7 @@ from ._results import (
     Reach,
     Region,
     Rule,
+    Run,
     Standing,
     Verification,
 )
@@ -39,6 +40,7 @@ __all__ = [
     "Reach",
     "Region",
     "Rule",
+    "Run",
     "Standing",
     "Tree",
     "Verification",

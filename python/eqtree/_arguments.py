@@ -89,7 +89,7 @@ def domain_arguments(invariants: Invariants, options: Options, folder: Path) -> 
     for item in listed(invariants):
         if isinstance(item, str) and _is_text(item):
             path = folder / f"invariants{len(files) + 1 if files else ''}"
-            path.write_bytes(item.encode())
+            path.write_bytes(_anchor_includes(item).encode())
             files.append(str(path))
         elif isinstance(item, str | os.PathLike):
             files.append(argument(item))
@@ -136,6 +136,27 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
         ignore=listed(options.get("ignore")),
         normalize=None if normalize is None else _models.save_statistics(normalize, folder),
     )
+
+
+def against_arguments(
+    model: Any, normalize: object, invariants: Invariants, options: ModelOptions, folder: Path
+) -> list[str]:
+    """Return the flags for the network that other(...) means. A live agent brings its own VecNormalize, or none."""
+    folder /= "against"
+    folder.mkdir()
+    example = options.get("example") if _models.is_module(model) else None
+    path, _ = model_arguments(model, invariants, {"box": options.get("box"), "example": example}, folder)
+    if normalize is None and _models.is_agent(model):
+        normalize = model.get_vec_normalize_env() or (None if options.get("normalize") else "none")
+    statistics = None if normalize is None else _models.save_statistics(normalize, folder)
+    return flags(against=path, against_normalize=statistics)
+
+
+def _anchor_includes(text: str) -> str:
+    """Make the includes of text, which goes to a temporary file, relative to the current folder."""
+    here = os.path.join(os.getcwd(), "").replace("\\", "\\\\").replace('"', '\\"')
+    include = re.compile(r'(?im)^([ \t]*include[ \t]*")(.+)')
+    return include.sub(lambda line: line[0] if os.path.isabs(line[2]) else line[1] + here + line[2], text)
 
 
 def _is_text(string: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Unpack
 
-from . import _arguments, _engine, _ray, _results
+from . import _arguments, _engine, _models, _ray, _results
 from ._arguments import Invariants, ModelOptions, StrPath
 from ._errors import InputError, tell_assumed
 from ._results import Reach, Verification
@@ -74,14 +74,17 @@ def verify(
     invariants: Invariants = None,
     *,
     asserts: str | Sequence[str] | None = None,
+    against: object = None,
+    against_normalize: object = None,
     **options: Unpack[ModelOptions],
 ) -> Verification:
     """Prove every assert of the invariants and of asserts, or find a counterexample.
 
-    source is a Tree, or anything that build takes. A time-out gives the verdict "unknown".
+    source is a Tree, or anything that build takes. So is against, which other(...) means; it is read with the same
+    options, but for against_normalize. A time-out gives the verdict "unknown".
     """
     own = _engine.flags(**{"assert": _arguments.listed(asserts)})
-    return _results.read_verification(_ask("verify", source, invariants, options, own))
+    return _results.read_verification(_ask("verify", source, invariants, options, own, against, against_normalize))
 
 
 def reach(
@@ -90,19 +93,39 @@ def reach(
     *,
     of: str | Sequence[str] | None = None,
     precision: float | None = None,
+    against: object = None,
+    against_normalize: object = None,
     **options: Unpack[ModelOptions],
 ) -> Reach:
     """Find the exact range of each output, or of each term in of, and the reachable actions.
 
-    source is a Tree, or anything that build takes. A range behind a curve is enclosed to precision, 1e-6 by default.
+    source and against are as for verify. A range behind a curve is enclosed to precision, 1e-6 by default.
     """
     own = _engine.flags(of=_arguments.listed(of), precision=precision)
-    return _results.read_reach(_ask("reach", source, invariants, options, own))
+    return _results.read_reach(_ask("reach", source, invariants, options, own, against, against_normalize))
 
 
-def _ask(command: str, source: object, invariants: Invariants, options: ModelOptions, own: list[str]) -> _engine.Json:
+def _ask(
+    command: str,
+    source: object,
+    invariants: Invariants,
+    options: ModelOptions,
+    own: list[str],
+    against: object,
+    against_normalize: object,
+) -> _engine.Json:
+    if against is None and against_normalize is not None:
+        raise InputError("against_normalize needs against")
     with _arguments.workspace() as folder:
-        arguments, hide = source_arguments(source, invariants, options, folder)
+        # example= is for whichever of the two is a module.
+        only_other = _models.is_module(against) and not _models.is_module(source)
+        first: ModelOptions = {**options, "example": None} if only_other else options
+        arguments, hide = source_arguments(source, invariants, first, folder)
+        if isinstance(against, Tree):
+            against = against._file()
+            hide.append(against.parent)
+        if against is not None:
+            arguments += _arguments.against_arguments(against, against_normalize, invariants, options, folder)
         result = _engine.run(command, *arguments, *own, *_arguments.run_arguments(options), hide=hide)
     tell_assumed(result["assumed"])
     return result

@@ -31,6 +31,17 @@ class Fidelity:
 
 
 @dataclass(frozen=True)
+class Run:
+    """The network at a point that at(...) moved, or if other is set, the network of against."""
+
+    other: bool
+    inputs: Vector
+    exact: tuple[Fraction, ...] = field(repr=False)
+    outputs: Vector
+    action: int | None
+
+
+@dataclass(frozen=True)
 class Counterexample:
     """An input that breaks an assert. inputs holds the floats nearest to exact."""
 
@@ -40,6 +51,7 @@ class Counterexample:
     action: int | None
     bools: dict[str, bool]
     vars: dict[str, float]
+    runs: tuple[Run, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -97,6 +109,8 @@ class Verification:
             lines.append(f"{a.verdict}{' vacuously' if a.vacuous else ''}: {a.text}")
             if a.counterexample is not None:
                 lines.append(f"  at {a.counterexample.inputs}, with outputs {a.counterexample.outputs}")
+                for run in a.counterexample.runs:
+                    lines.append(f"  {'the other' if run.other else 'and'} at {run.inputs}, with outputs {run.outputs}")
             if a.reason is not None:
                 lines.append(f"  {a.reason}")
             if a.standing is not None:
@@ -203,7 +217,9 @@ class Explanation:
 
 
 def describe_domain(domain: str, assumed: Iterable[str]) -> str:
-    return "\n".join(["domain:", *(f"  {line}" for line in domain.splitlines()), *(f"assumed: {a}" for a in assumed)])
+    # An enclosure can fill pages.
+    lines = (s if len(s) <= 500 else f"{s[:80]} ... ({len(s):,} characters)" for s in domain.splitlines())
+    return "\n".join(["domain:", *(f"  {line}" for line in lines), *(f"assumed: {a}" for a in assumed)])
 
 
 def _number(value: float | str | None, null: float) -> float:
@@ -232,9 +248,13 @@ def read_fidelity(claims: Json | None) -> Fidelity | None:
     return Fidelity(_number(claims["bound"], math.inf), float(claims["seen"]), claims.get("agreement"))
 
 
+def _decision(c: Json) -> tuple[Vector, tuple[Fraction, ...], Vector, int | None]:
+    return _vector(c["inputs"]), tuple(map(Fraction, c["exact"])), _vector(c["outputs"]), c.get("action")
+
+
 def _counterexample(c: Json) -> Counterexample:
-    exact = tuple(map(Fraction, c["exact"]))
-    return Counterexample(_vector(c["inputs"]), exact, _vector(c["outputs"]), c.get("action"), c["bools"], c["vars"])
+    runs = tuple(Run(run["other"], *_decision(run)) for run in c.get("runs", ()))
+    return Counterexample(*_decision(c), c["bools"], c["vars"], runs)
 
 
 def read_verification(result: Json) -> Verification:
