@@ -16,10 +16,10 @@ var (
 	examplePrompt  = regexp.MustCompile(`(?m)^\$ `)
 	exampleWord    = regexp.MustCompile(`'[^']*'|\S+`)
 	// These lines show one witness among many, and any other would be as true.
-	exampleWitness = regexp.MustCompile(`^  (input|with|output|min|max) `)
+	exampleWitness = regexp.MustCompile(`^  (input|with|output|other|seen|values|min|max) `)
 )
 
-// examplePattern matches an output as a README shows it, where ... is any lines.
+// examplePattern matches an output as a README shows it, where ... is any lines, or the rest of one.
 func examplePattern(shown string) *regexp.Regexp {
 	pattern := `\A`
 	for line := range strings.Lines(shown) {
@@ -28,6 +28,8 @@ func examplePattern(shown string) *regexp.Regexp {
 			pattern += `(.*\n)*`
 		case label != "":
 			pattern += label + `.*\n`
+		case strings.HasSuffix(line, "...\n"):
+			pattern += regexp.QuoteMeta(strings.TrimSuffix(line, "...\n")) + `.*\n`
 		default:
 			pattern += regexp.QuoteMeta(line)
 		}
@@ -81,11 +83,23 @@ func TestGridControllerIsWhatItsScriptPrints(t *testing.T) {
 	if err != nil {
 		t.Skip("skipped: needs python3")
 	}
-	printed, err := exec.CommandContext(t.Context(), python, testkit.Root("examples", "grid", "make_controller.py")).Output()
-	if err != nil {
-		t.Fatal(err)
+	for _, version := range []string{"controller", "retuned"} {
+		printed, err := exec.CommandContext(t.Context(), python, testkit.Root("examples", "grid", "make_controller.py"), version).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if kept, err := os.ReadFile(testkit.Root("examples", "grid", version+".nnet")); err != nil || string(kept) != string(printed) {
+			t.Errorf("%s.nnet differs from what make_controller.py prints (%v):\n%s", version, err, printed)
+		}
 	}
-	if kept, err := os.ReadFile(testkit.Root("examples", "grid", "controller.nnet")); err != nil || string(kept) != string(printed) {
-		t.Errorf("controller.nnet differs from what make_controller.py prints (%v):\n%s", err, printed)
+}
+
+func TestGridReadmeQuotesItsFiles(t *testing.T) {
+	readme, _ := os.ReadFile(testkit.Root("examples", "grid", "README.md"))
+	for _, name := range []string{"grid.inv", "properties.inv", "plant.inv"} {
+		text, err := os.ReadFile(testkit.Root("examples", "grid", name))
+		if _, rest, _ := strings.Cut(string(text), "\n"); err != nil || !strings.Contains(string(readme), rest) {
+			t.Errorf("the README does not show %s (%v)", name, err)
+		}
 	}
 }

@@ -1,17 +1,25 @@
-"""Prints controller.nnet, a made-up voltage controller with weights set by design.
+"""Prints a made-up voltage controller for a feeder of 14 buses, with weights set by design.
 
-Its inputs are the voltage (per unit), the solar output (0 to 1) and the tap of a
-transformer. Its output q is reactive power, from -1 to 1, which raises the voltage.
+    python3 make_controller.py > controller.nnet
+    python3 make_controller.py retuned > retuned.nnet
+
+Each bus has an inverter. It blends the bus's voltage (per unit) with its neighbours',
+and answers with reactive power from -1 to 1, which raises the voltage.
 """
 
-# Each unit is the weights of (voltage, solar, tap), a bias, and its weight in q.
-UNITS: list[tuple[list[float], float, float]] = [
-    ([-1, 0, 0], 0.99, 25),  # the voltage is below the dead band
-    ([1, 0, 0], -1.01, -25),  # or above it
-    ([0, 1, 0], -0.5, -0.8),  # strong sun is about to raise it
-    ([0, 0, 1], -2, -0.1),  # and so is a high tap
-    ([0, 0, -1], -2, 0.1),  # a low tap is about to lower it
-]
+import sys
+
+BUSES = 14
+NEIGHBOUR = 0.05  # the share of each neighbour in the blend
+
+# How far the blend is from 1 where the inverter starts to act, and its gain from there to full power.
+VERSIONS = {"controller": (0.01, 20), "retuned": (0.005, 16)}
+
+
+def blend(bus: int) -> list[float]:
+    weights = [NEIGHBOUR if abs(bus - other) == 1 else 0 for other in range(BUSES)]
+    weights[bus] = 1 - sum(weights)
+    return weights
 
 
 def row(*numbers: float) -> None:
@@ -25,21 +33,26 @@ def layer(weights: list[list[float]], biases: list[float]) -> None:
         row(bias)
 
 
-def main() -> None:
+def main(version: str = "controller") -> None:
+    band, gain = VERSIONS[version]
+    full = band + 1 / gain
+    # A unit is relu(side * (blend - 1) - distance), and has a weight in its bus's output.
+    curve = [(-1, band, gain), (-1, full, -gain), (1, band, -gain), (1, full, gain)]
+    units = [(bus, *kink) for bus in range(BUSES) for kink in curve]
     print("// A made-up voltage controller, written by make_controller.py.")
-    row(3, 3, 1, len(UNITS))  # layers, inputs, outputs, largest width
-    row(3, len(UNITS), 2, 1)
+    row(2, BUSES, BUSES, len(units))  # layers, inputs, outputs, largest width
+    row(BUSES, len(units), BUSES)
     row(0)  # unused
-    row(0.5, 0, -9)  # the format clamps inputs to these limits
-    row(1.5, 1, 9)
-    row(0, 0, 0, 0)  # means and ranges: nothing is normalised
-    row(1, 1, 1, 1)
-    layer([weights for weights, _, _ in UNITS], [bias for _, bias, _ in UNITS])
-    # clip(u, -1, 1) = relu(u + 1) - relu(u - 1) - 1
-    gains = [gain for _, _, gain in UNITS]
-    layer([gains, gains], [1, -1])
-    layer([[1, -1]], [-1])
+    row(*[0.5] * BUSES)  # the format clamps inputs to these limits
+    row(*[1.5] * BUSES)
+    row(*[0] * (BUSES + 1))  # means and ranges: nothing is normalised
+    row(*[1] * (BUSES + 1))
+    layer(
+        [[side * share for share in blend(bus)] for bus, side, _, _ in units],
+        [-side - distance for _, side, distance, _ in units],
+    )
+    layer([[weight if own == bus else 0 for own, _, _, weight in units] for bus in range(BUSES)], [0] * BUSES)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
