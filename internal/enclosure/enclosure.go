@@ -7,6 +7,7 @@
 package enclosure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"eqtree/internal/search"
 	"eqtree/invariants"
 	"eqtree/network"
+	"eqtree/solver"
 )
 
 // Of returns a linear spec whose domain holds that of spec, or spec if that is linear.
@@ -38,7 +40,7 @@ func Of(ctx context.Context, net *network.Network, spec *invariants.Spec) (*inva
 	if err != nil {
 		return nil, err
 	} else if domain == nil {
-		return nil, errors.New("the assumptions contradict each other; `eqtree reach` names the lines")
+		return nil, errEmpty
 	}
 	e := &encloser{ctx: ctx, domain: domain, writer: newWriter(spec, domain), ranges: domain.Ranges(domain.Live(named...))}
 	claims := e.claims(l)
@@ -46,8 +48,17 @@ func Of(ctx context.Context, net *network.Network, spec *invariants.Spec) (*inva
 		return nil, err
 	}
 	e.assume(claims)
-	return spec.Relaxed(e.text.String())
+	if spec, err = spec.Relaxed(e.text.String()); err != nil {
+		return nil, err
+	}
+	// A later refusal would quote the lines written here, and not the user's.
+	if model, err := solver.Solve(ctx, spec, spec.Domain()); model == nil {
+		return nil, cmp.Or(err, errEmpty)
+	}
+	return spec, nil
 }
+
+var errEmpty = errors.New("the assumptions contradict each other; `eqtree reach` names the lines")
 
 type encloser struct {
 	*writer
