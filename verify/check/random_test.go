@@ -122,13 +122,29 @@ func plane(from, to, denominator int64) (grid [][]*big.Rat) {
 
 // On a finite domain, trying every point gives the true verdict.
 func TestVerdictsOnFiniteDomains(t *testing.T) {
+	requireTrueVerdicts(t, func(rng *rand.Rand) string { return randomCondition(rng, 2, "a", "b", "a", "b", "v", "y0") })
+}
+
+// The walk drops the alternatives that miss its cell.
+func TestVerdictsAmongManyAlternatives(t *testing.T) {
+	requireTrueVerdicts(t, func(rng *rand.Rand) string {
+		alternatives := make([]string, 8+rng.IntN(4))
+		for i := range alternatives {
+			a, b := rng.IntN(5)-2, rng.IntN(5)-2
+			alternatives[i] = fmt.Sprintf("a in [%d, %d) and b + v in (%d, %d] and %s", a, a+1+rng.IntN(2), b-1, b, randomCondition(rng, rng.IntN(2), "a", "b", "v", "y0"))
+		}
+		return strings.Join(alternatives, " or ")
+	})
+}
+
+func requireTrueVerdicts(t *testing.T, assumption func(*rand.Rand) string) {
 	grid, verdicts := plane(-2, 2, 1), map[bool]int{}
 	for seed := range *seeds {
 		rng := testkit.Rand(seed)
 		net := randomNetwork(rng, 2)
 		domain := "input a int in [-2, 2]\ninput b in {-2, -1, 0, 1, 2}\nvar v int in [-1, 1]\nbool p, q\n"
 		for range 2 {
-			domain += "assume " + randomCondition(rng, 2, "a", "b", "a", "b", "v", "y0") + "\n"
+			domain += "assume " + assumption(rng) + "\n"
 		}
 		points := members(net, parse(t, net, domain), grid)
 		if len(points) == 0 {

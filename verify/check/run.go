@@ -69,7 +69,7 @@ func prove(ctx context.Context, file *treefile.File, spec *invariants.Spec, work
 	for range workers {
 		running.Go(func() { r.work(ctx, cancel) })
 	}
-	root := &task{ref: file.Root, shape: r.model.domain.Hull, state: state{signs: slices.Clone(r.model.top.signs)}}
+	root := &task{ref: file.Root, shape: r.model.domain.Hull, state: state{domain: r.model.domain, signs: slices.Clone(r.model.top.signs)}}
 	root.state.enter(r.model.top)
 	r.open.Add(1)
 	r.tasks <- root

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"eqtree/internal/checker/cases"
 	"eqtree/internal/checker/cell"
 	"eqtree/internal/pattern"
 )
@@ -15,6 +16,7 @@ const tightenAbove = 4
 // its pre-activations are those of layer, and each unit of that layer which is not
 // pending applies the slope that signs gives it, and has been fed to the sums.
 type state struct {
+	domain  *cases.Domain // has the same points in the cell as the whole
 	layer   *layer
 	signs   pattern.Signs
 	pending []int
@@ -23,7 +25,7 @@ type state struct {
 }
 
 func (s *state) set(t *state) {
-	s.layer, s.fresh = t.layer, t.fresh
+	s.domain, s.layer, s.fresh = t.domain, t.layer, t.fresh
 	s.signs = append(s.signs[:0], t.signs...)
 	s.pending = append(s.pending[:0], t.pending...)
 	s.sums = append(s.sums[:0], t.sums...)

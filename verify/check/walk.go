@@ -56,16 +56,19 @@ func (w *walker) visit(p place, s *state) error {
 	if err := w.ctx.Err(); err != nil || w.hasFailedBefore(p.Ref) {
 		return err
 	}
+	if s.domain = w.search.In(s.domain).Narrow(w.cell.Shape()); s.domain == nil {
+		return nil
+	}
 	w.settle(s)
 	switch {
 	case !p.IsLeaf():
 		return w.rule(p, s)
 	case len(s.pending) == 0:
-		return w.compare(p, s.layer)
+		return w.compare(p, s.layer, w.search.In(s.domain))
 	}
 	unit := s.pending[0]
 	return w.split(cell.Positive(&s.layer.forms[unit]), s, func(then bool, s *state) error {
-		if w.audit.findsEmpty(w.cell) || !w.model.domain.IsHull() && w.search.Misses(w.cell.Shape()) {
+		if w.audit.findsEmpty(w.cell) || !w.model.domain.IsHull() && w.search.In(s.domain).Misses(w.cell.Shape()) {
 			return nil
 		}
 		s.decide(unit, then)
@@ -139,7 +142,7 @@ func (w *walker) signOnDomain(p place, s *state) (row cell.Row, active, found bo
 	for _, active := range []bool{hint, !hint} {
 		other := cell.Row{Form: &s.layer.forms[unit], Negated: active, Strict: true}
 		w.cell.Push(other)
-		missed := w.search.Misses(w.cell.Shape())
+		missed := w.search.In(s.domain).Misses(w.cell.Shape())
 		w.cell.Pop()
 		if missed {
 			return other.Not(), active, true
@@ -149,10 +152,10 @@ func (w *walker) signOnDomain(p place, s *state) (row cell.Row, active, found bo
 }
 
 // compare proves a leaf on a cell where the network's raw outputs are those of l.
-func (w *walker) compare(p place, l *layer) error {
+func (w *walker) compare(p place, l *layer, search *cases.Search) error {
 	w.countRegion()
 	if !w.inhabited.Load() {
-		if witness, _ := w.search.Find(w.cell.Shape(), l.forms); witness != nil {
+		if witness, _ := search.Find(w.cell.Shape(), l.forms); witness != nil {
 			w.inhabited.Store(true)
 		}
 	}
@@ -162,7 +165,7 @@ func (w *walker) compare(p place, l *layer) error {
 				continue
 			}
 			w.cell.Push(row)
-			witness, empty := w.search.Find(w.cell.Shape(), l.forms)
+			witness, empty := search.Find(w.cell.Shape(), l.forms)
 			w.cell.Pop()
 			if !empty {
 				return w.fail(p.Ref, witness)

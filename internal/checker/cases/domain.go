@@ -41,6 +41,7 @@ type Domain struct {
 	rows      []cell.Row // what the assumptions say outright of other variables
 	gates     []gate
 	root      literal // all else that they say
+	wide      []int   // the root's arguments that Narrow looks at
 	literals  map[*invariants.Formula]literal
 	bools     map[int]literal
 	integers  []int
@@ -77,6 +78,7 @@ func New(spec *invariants.Spec) *Domain {
 		}
 	}
 	d.root = d.atLeast(len(args), args...)
+	d.findWide()
 	return d
 }
 

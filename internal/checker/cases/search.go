@@ -69,17 +69,24 @@ func (s *Search) Find(shape cell.Shape, outputs []cell.Affine) (witness *Witness
 }
 
 func (s *Search) run(shape cell.Shape, ties []cell.Row, thorough bool) bool {
-	s.thorough, s.witness = thorough, nil
-	s.Cell.Load(cell.Shape{Rows: shape.Rows, Box: slices.Concat(shape.Box, s.box[s.Columns:])})
-	for _, r := range slices.Concat(s.rows, ties) {
-		if s.Cell.Excludes(r) {
-			return true
-		}
-		s.Cell.Push(r)
+	if s.thorough, s.witness = thorough, nil; !s.load(shape, ties) {
+		return true
 	}
 	s.baseRows = len(s.Cell.Shape().Rows)
 	s.evaluate()
 	return s.refute() != nil
+}
+
+// load makes the cell the shape with the domain's rows and the ties, unless it proves that empty.
+func (s *Search) load(shape cell.Shape, ties []cell.Row) bool {
+	s.Cell.Load(cell.Shape{Rows: shape.Rows, Box: slices.Concat(shape.Box, s.box[s.Columns:])})
+	for _, r := range slices.Concat(s.rows, ties) {
+		if s.Cell.Excludes(r) {
+			return false
+		}
+		s.Cell.Push(r)
+	}
+	return true
 }
 
 // refute refutes the current case, whose gates have been evaluated.
