@@ -75,8 +75,12 @@ func numbersOf(w *Witness) map[string]*big.Rat {
 func pointOf(w *Witness) spectest.Point {
 	x := spectest.Point{"p": map[bool]float64{true: 1}[w.Bools["p"]]}
 	for name, value := range numbersOf(w) {
-		if value != nil {
-			x[name] = exact.Finite(value)
+		if value == nil {
+			continue
+		}
+		// A value that only just passes the test of an if must not be rounded onto it.
+		if x[name] = exact.Finite(value); math.Mod(x[name], 0.125) == 0 {
+			x[name] = math.Nextafter(x[name], x[name]+float64(value.Cmp(new(big.Rat).SetFloat64(x[name]))))
 		}
 	}
 	return x
