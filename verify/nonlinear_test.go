@@ -112,7 +112,8 @@ func (c *sampledCase) requireVerdict(t *testing.T, claim *spectest.Expr) Verdict
 			t.Errorf("%s\nholds, but not at %v", text, c.points[i])
 		}
 	case Violated:
-		if x := pointOf(r.Counterexample); !lenient.Contains(x) || !lenient.Refutes(claim, x) && !(c.linksVar() && strings.Contains(text, "at(")) {
+		x, mayRechoose := pointOf(r.Counterexample), c.linksVar() && strings.Contains(text, "at(")
+		if !lenient.Contains(x) || !lenient.Refutes(claim, x) && !mayRechoose {
 			t.Errorf("%s\n%v is no counterexample", text, x)
 		}
 	}

@@ -106,7 +106,10 @@ func TestRelationsMatchZ3(t *testing.T) {
 	verdicts := map[Verdict]int{}
 	forSeeds(t, func(t *testing.T, rng *rand.Rand) {
 		g, domain, nets := linearCase(t, rng)
-		for _, claim := range []*spectest.Expr{g.Condition(rng.IntN(3), "y0", "y1", "y0", "a", "v"), slopeClaim(rng), node(pick(rng, "and", "or"), slopeClaim(rng), slopeClaim(rng))} {
+		for _, claim := range []*spectest.Expr{
+			g.Condition(rng.IntN(3), "y0", "y1", "y0", "a", "v"), slopeClaim(rng), node(pick(rng, "and", "or"), slopeClaim(rng), slopeClaim(rng)),
+			node("<=", g.Term(3, "y0", "y1", "a"), pick(rng, 1, 4)),
+		} {
 			text := fmt.Sprint(domain, "assert ", claim)
 			ctx, options := limited(t, nets[1])
 			report, err := Asserts(ctx, nets[0], parse(t, nets[0], text), options)
@@ -158,6 +161,7 @@ func TestEdgesOfRelations(t *testing.T) {
 		{positive + "assert (if a > 1.5 then at(log(b), a = 1) else 0) <= 0", "violated"},
 		{positive + "assert (if y0 > 0 then other(log(y1)) else 0) <= 0", "violated"},
 		{positive + "assert other(sqrt(-y0)) >= 0.9", "holds"},
+		{positive + "assert other(1/y0) - 1/y0 >= -1.99", "violated"}, // a pole lies between the two
 		{positive + "assert 0 * other(log(y0)) == 0", "undefined"},
 		{positive + "assert a > 0 or other(1 / (y1 - 3.5)) > 0", "undefined"},
 		{positive + "assert 0 * sqrt(-at(y0, a = a + 0.5)) == 0", "undefined"},

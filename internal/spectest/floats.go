@@ -51,11 +51,14 @@ func (f *Floats) Refutes(e *Expr, x Point) bool {
 	return isFalse == 1 && f.Contains(x)
 }
 
-func (f *Floats) number(value float64) float64 { return value }
+// Constant implements algebra.
+func (f *Floats) Constant(value float64) float64 { return value }
 
-func (f *Floats) choose(_ string, present float64) float64 { return present }
+// Choose keeps the present value.
+func (f *Floats) Choose(_ string, present float64) float64 { return present }
 
-func (f *Floats) outputs(other bool, a, b float64) []float64 {
+// Outputs implements algebra.
+func (f *Floats) Outputs(other bool, a, b float64) []float64 {
 	return f.Nets[int(bit(other))]([]float64{a, b})
 }
 
@@ -74,7 +77,8 @@ var curves = map[string]func(float64) float64{
 	"whole":   func(z float64) float64 { return bit(math.Abs(z-math.Round(z)) < 1e-9) },
 }
 
-func (f *Floats) apply(op string, args ...float64) float64 {
+// Apply takes 0 and 1 for truths.
+func (f *Floats) Apply(op string, args ...float64) float64 {
 	var x [3]float64
 	copy(x[:], args)
 	a, b := x[0], x[1]

@@ -23,7 +23,7 @@ func NewQuery(domain *Domain, nets [2]*network.Network) *Query {
 	q := &Query{nets: nets, names: map[string]string{}}
 	q.start = place[string]{algebra: q, domain: domain, values: map[string]string{}}
 	for _, name := range []string{"a", "b", "d", "v", "p"} {
-		q.start.values[name] = q.choose(name, "")
+		q.start.values[name] = q.Choose(name, "")
 	}
 	return q.assert(q.start.inDomain())
 }
@@ -42,9 +42,9 @@ func (q *Query) Refuting(e *Expr) *Query {
 // At fixes the point.
 func (q *Query) At(numbers map[string]*big.Rat, p bool) *Query {
 	for name, value := range numbers {
-		q.assert(q.apply("==", q.start.values[name], rational(value)))
+		q.assert(q.Apply("==", q.start.values[name], rational(value)))
 	}
-	return q.assert(q.apply("==", q.start.values["p"], fmt.Sprint(p)))
+	return q.assert(q.Apply("==", q.start.values["p"], fmt.Sprint(p)))
 }
 
 // Solvable runs z3, and skips the test where that is absent.
@@ -73,20 +73,21 @@ func rational(r *big.Rat) string {
 	return text
 }
 
-// number means the decimal that the language would read.
-func (q *Query) number(value float64) string {
+// Constant means the decimal that the language would read.
+func (q *Query) Constant(value float64) string {
 	r, _ := new(big.Rat).SetString(fmt.Sprint(value))
 	return rational(r)
 }
 
-// choose needs no quantifier, since a counterexample only ever needs a point to be inside.
-func (q *Query) choose(name, _ string) string {
+// Choose needs no quantifier, since a counterexample only ever needs a point to be inside.
+func (q *Query) Choose(name, _ string) string {
 	fresh := fmt.Sprint(name, "_", q.script.Len())
 	fmt.Fprintf(&q.script, "(declare-const %s %s)\n", fresh, map[bool]string{false: "Real", true: "Bool"}[name == "p"])
 	return fresh
 }
 
-func (q *Query) outputs(other bool, a, b string) []string {
+// Outputs implements algebra.
+func (q *Query) Outputs(other bool, a, b string) []string {
 	exactly := func(w float64) string { return rational(new(big.Rat).SetFloat64(w)) }
 	values := []string{a, b}
 	for _, l := range q.nets[int(bit(other))].Layers {
@@ -94,10 +95,10 @@ func (q *Query) outputs(other bool, a, b string) []string {
 		for i := range next {
 			sum := []string{exactly(l.Bias[i])}
 			for j, w := range l.Row(i) {
-				sum = append(sum, q.apply("*", exactly(w), values[j]))
+				sum = append(sum, q.Apply("*", exactly(w), values[j]))
 			}
-			if next[i] = q.apply("+", sum...); l.Slopes != nil {
-				next[i] = q.apply("if", q.apply(">", next[i], "0.0"), next[i], q.apply("*", exactly(l.Slopes[i]), next[i]))
+			if next[i] = q.Apply("+", sum...); l.Slopes != nil {
+				next[i] = q.Apply("if", q.Apply(">", next[i], "0.0"), next[i], q.Apply("*", exactly(l.Slopes[i]), next[i]))
 			}
 		}
 		values = next
@@ -107,16 +108,17 @@ func (q *Query) outputs(other bool, a, b string) []string {
 
 var spellings = map[string]string{"if": "ite", "==": "=", "!=": "distinct", "whole": "is_int"}
 
-func (q *Query) apply(op string, x ...string) string {
+// Apply returns a name for the result.
+func (q *Query) Apply(op string, x ...string) string {
 	switch op = strings.TrimPrefix(op, "clearly"); op {
 	case "true":
 		return op
 	case "abs":
-		return q.apply("max", x[0], q.apply("-", x[0]))
+		return q.Apply("max", x[0], q.Apply("-", x[0]))
 	case "min", "max":
-		return q.apply("if", q.apply(map[string]string{"min": "<", "max": ">"}[op], x...), x[0], x[1])
+		return q.Apply("if", q.Apply(map[string]string{"min": "<", "max": ">"}[op], x...), x[0], x[1])
 	case "clip":
-		return q.apply("min", q.apply("max", x[0], x[1]), x[2])
+		return q.Apply("min", q.Apply("max", x[0], x[1]), x[2])
 	}
 	sort := "Bool"
 	if strings.Contains("+ - * if", op) {
