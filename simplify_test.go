@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"eqtree"
 	"eqtree/internal/expr/exprtest"
@@ -32,12 +33,17 @@ type small struct {
 
 func simplify(t *testing.T, net *network.Network, domain string, options eqtree.SimplifyOptions) *small {
 	t.Helper()
+	return simplifyIn(t.Context(), t, net, domain, options)
+}
+
+func simplifyIn(ctx context.Context, t *testing.T, net *network.Network, domain string, options eqtree.SimplifyOptions) *small {
+	t.Helper()
 	s := &small{path: filepath.Join(t.TempDir(), "small.eqt"), net: net}
 	source, err := eqtree.New(t.Context(), net, eqtree.Options{Text: domain, Warn: func(m string) { s.warnings = append(s.warnings, m) }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.ranged, err = source.Simplify(t.Context(), s.path, options); err != nil {
+	if s.ranged, err = source.Simplify(ctx, s.path, options); err != nil {
 		t.Fatal(err)
 	}
 	if s.Policy, err = eqtree.Load(t.Context(), s.path, eqtree.Options{Warn: func(string) {}}); err != nil {
@@ -245,6 +251,25 @@ func TestWeighingGapsPrefersTheActionThatLosesLeast(t *testing.T) {
 		s := simplify(t, net, "input x0 in [0, 1]", eqtree.SimplifyOptions{Leaves: 1, WeighGaps: weigh})
 		if got := s.root.Action(); got != want {
 			t.Errorf("with WeighGaps %v, the action is %d", weigh, got)
+		}
+	}
+}
+
+// A lastMoment is always about to reach its deadline, and never does. So every step that
+// takes a share of the time left is cut short at once.
+type lastMoment struct{ context.Context } //nolint:containedctx // it is one
+
+func (lastMoment) Deadline() (time.Time, bool) { return time.Now().Add(time.Microsecond), true }
+
+func TestLeavesEndWithASoundBoundHoweverShortTheTime(t *testing.T) {
+	for _, final := range []network.Final{network.Tanh, network.Argmax} {
+		for _, points := range [][][]float64{nil, grid()[:500]} {
+			net := testkit.Network(testkit.Rand(1), 2, 8, 8, 3)
+			net.Final = final
+			s := simplifyIn(lastMoment{t.Context()}, t, net, square, eqtree.SimplifyOptions{Leaves: 4, Points: points})
+			if s.wantSound(t, grid()); math.IsInf(s.Bound, 0) || s.Points != len(points) || !strings.Contains(fmt.Sprint(s.warnings), "cut the search short") {
+				t.Errorf("%v gives %+v, with the warnings %q", final, s.Simplification, s.warnings)
+			}
 		}
 	}
 }

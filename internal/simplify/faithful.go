@@ -38,7 +38,7 @@ func (j *job) mostFaithful(random *rand.Rand, visits []visit) (*oblique.Node, []
 	}
 	hurried := w.Stop()
 	w.Stop = ended(searching)
-	root, err := w.evolve(points)
+	root, points, err := w.evolve(points)
 	if err == nil {
 		err = w.trim(root, points)
 	}
@@ -112,7 +112,9 @@ func spreadOf(points []*oblique.Point) (spread float64) {
 	return spread
 }
 
-func (w *worker) evolve(points []*oblique.Point) (*oblique.Node, error) {
+// evolve returns the best tree, and the points of the last stage that had its full time.
+// Rounding on more points than those could overrun the deadline.
+func (w *worker) evolve(points []*oblique.Point) (best *oblique.Node, afforded []*oblique.Point, err error) {
 	type rival struct {
 		root *oblique.Node
 		loss float64
@@ -130,14 +132,17 @@ func (w *worker) evolve(points []*oblique.Point) (*oblique.Node, error) {
 			field[i].loss = w.Total(field[i].root, points)
 			return nil
 		}); err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		if stage == 0 || !w.Stop() {
+			afforded = few
 		}
 		slices.SortStableFunc(field, func(a, b rival) int { return cmp.Compare(a.loss, b.loss) })
 		if stage > 0 {
 			copy(field[rivals/2:], field)
 		}
 	}
-	return field[0].root, nil
+	return field[0].root, afforded, nil
 }
 
 // improve varies a tree and keeps what helps, until that is rare or the worker has done so much work.
