@@ -167,6 +167,30 @@ func TestSimplifyFindsThePlainTree(t *testing.T) {
 	}
 }
 
+func TestSimplifyFindsWhereTwoScoresMeet(t *testing.T) {
+	net := testkit.Network(testkit.Rand(1), 4, 2)
+	net.Final, net.Layers[0].Bias = network.Argmax, []float64{0, 0}
+	for _, limit := range []float64{1e-2, 1e-5} {
+		s := simplify(t, net, square+"input x2 in [-1, 1]\ninput x3 in [-1, 1]", eqtree.SimplifyOptions{Error: limit})
+		if s.Tree().Leaves() != 2 || s.Bound > limit {
+			t.Errorf("a linear policy gets %d leaves for an error of %v, and %v is proved", s.Tree().Leaves(), limit, s.Bound)
+		}
+	}
+}
+
+// Where three scores are close, the best split of a leaf that barely fails is a sliver.
+func TestSimplifyMeetsAnErrorInActions(t *testing.T) {
+	for seed := range testkit.Trials(2) {
+		net := testkit.Network(testkit.Rand(seed), 2, 8, 8, 4)
+		net.Final = network.Argmax
+		limit := spanOn(net, grid()) / 100
+		s := simplify(t, net, square, eqtree.SimplifyOptions{Error: limit})
+		if s.wantSound(t, grid()); s.Bound > limit || s.Tree().Depth() > 12 {
+			t.Errorf("seed %d gives the depth %d, and the bound %v for %v", seed, s.Tree().Depth(), s.Bound, limit)
+		}
+	}
+}
+
 func TestSimplifyKeepsToDomainsThatAreNoBoxes(t *testing.T) {
 	net := testkit.Network(testkit.Rand(3), 2, 8, 8, 1)
 	limit := spanOn(net, grid()) / 40

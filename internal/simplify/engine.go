@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"eqtree/internal/checker/distance"
-	"eqtree/internal/exact"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/internal/simplified"
@@ -95,11 +94,3 @@ func (g *gap) push(ctx context.Context, level *big.Rat, options search.Options) 
 }
 
 func (g *gap) isWithin(level *big.Rat) bool { return g.bound != nil && g.bound.Cmp(level) <= 0 }
-
-func decimals(x []float64) []*big.Rat {
-	values := make([]*big.Rat, len(x))
-	for i, v := range x {
-		values[i] = exact.Shortest(v)
-	}
-	return values
-}

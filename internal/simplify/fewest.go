@@ -55,7 +55,7 @@ func (j *job) fewestLeaves(random *rand.Rand) (*oblique.Node, []*claim, error) {
 	return c.Node, claims, err
 }
 
-func (c *cover) size() string { return display.Count(c.Node.Leaves(), "leaf", "leaves") }
+func (c *cover) size() string { return display.Count(c.Leaves(), "leaf", "leaves") }
 
 // pointsPerLeaf is enough to show the shape of its error.
 func (w *worker) pointsPerLeaf() int { return 40 * (len(w.Axes) + 1) }
@@ -75,7 +75,7 @@ func pointsOf(cells []oblique.Cell) (points []*oblique.Point) {
 	return points
 }
 
-var errTooMany = fault.NoAnswer(fmt.Errorf("this error needs more than %d leaves or %d levels; allow a larger one, or narrow the domain", MostLeaves, mostDepth))
+var errTooMany = fault.NoAnswer(fmt.Errorf("no tree within this error was found in %d leaves and %d levels; allow a larger one, or narrow the domain", MostLeaves, mostDepth))
 
 // grow leaves the last few faulty leaves to mend.
 func (c *cover) grow() error {
@@ -113,7 +113,7 @@ func (c *cover) grow() error {
 		if err := c.relax(); err != nil {
 			return err
 		}
-		if c.Node.Leaves() <= len(cells) && c.Rand.IntN(8) == 0 {
+		if c.Leaves() <= len(cells) && c.Rand.IntN(8) == 0 {
 			return nil // splits do not last, so leave the rest to mend
 		}
 	}
@@ -140,11 +140,11 @@ func (c *cover) relax() error {
 func (c *cover) mend() error {
 	c.Progress(-1, "rounding: "+c.size())
 	c.roundRules(c.Cell)
-	if err := c.startProofs(c.Node.Leaves()); err != nil {
+	if err := c.startProofs(c.Leaves()); err != nil {
 		return err
 	}
 	return c.eachCell(1, func(w *worker, cell *oblique.Cell) error {
-		return w.splitUntil(cell, func(leaf *oblique.Cell) (bool, error) { return w.settle(leaf), w.ctx.Err() })
+		return w.splitUntil(cell, 0, func(leaf *oblique.Cell) (bool, error) { return w.settle(leaf), w.ctx.Err() })
 	})
 }
 
@@ -155,7 +155,7 @@ func (c *cover) prove() ([]*claim, error) {
 	var done atomic.Int64
 	c.Progress(0, "proving "+c.size())
 	err := c.each(len(cells), func(w *worker, i int) error {
-		err := w.splitUntil(&cells[i], func(leaf *oblique.Cell) (bool, error) {
+		err := w.splitUntil(&cells[i], 0, func(leaf *oblique.Cell) (bool, error) {
 			claim, err := w.proveLeaf(leaf)
 			if claim != nil {
 				proved[i] = append(proved[i], claim)

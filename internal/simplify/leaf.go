@@ -41,7 +41,7 @@ func (w *worker) thin(c *oblique.Cell) {
 	c.Points = kept
 }
 
-// split turns a leaf into a rule with two leaves.
+// split turns a leaf into the best rule with two leaves that it finds.
 func (w *worker) split(c *oblique.Cell) error {
 	if len(c.Path) >= mostDepth {
 		return errTooMany
@@ -53,11 +53,21 @@ func (w *worker) split(c *oblique.Cell) error {
 			return nil
 		}
 	}
-	if n := w.Isolate(c.Node, c.Points); n != nil {
-		*c.Node = *n
-		return nil
+	return w.halve(c)
+}
+
+// halve cuts a leaf across its longest side. That may not lower the error at once, but does
+// in the end, wherever the network is continuous.
+func (w *worker) halve(c *oblique.Cell) error {
+	if len(c.Path) >= mostDepth {
+		return errTooMany
 	}
-	return fault.NoAnswer(fmt.Errorf("no rule tells apart points at which the network differs by more than %s; allow a larger error", display.Float(w.Error)))
+	n := w.Halve(c.Node, c.Points)
+	if n == nil {
+		return fault.NoAnswer(fmt.Errorf("no rule tells apart points at which the network differs by more than %s; allow a larger error", display.Float(w.Error)))
+	}
+	*c.Node = *n
+	return nil
 }
 
 // withstands reports whether a leaf can be fitted so that attacks find no error above a limit.
@@ -98,7 +108,8 @@ func (w *worker) settle(c *oblique.Cell) bool {
 	return false
 }
 
-// roundRules gives the rules of a subtree their decimals, from the top.
+// roundRules gives the rules of a subtree their decimals, from the top. A rule that is
+// left with all points on one side is taken out.
 func (w *worker) roundRules(c oblique.Cell) {
 	if c.IsLeaf() {
 		return
@@ -109,22 +120,41 @@ func (w *worker) roundRules(c oblique.Cell) {
 		if len(child.Points) > 0 {
 			w.Refine(child.Node, child.Points)
 		}
-		w.roundRules(child)
+		if w.roundRules(child); len(child.Points) == len(c.Points) {
+			*c.Node = *child.Node
+			return
+		}
 	}
 }
 
 // splitUntil splits a leaf, and its parts in turn, until each is good.
-func (w *worker) splitUntil(c *oblique.Cell, good func(*oblique.Cell) (bool, error)) error {
+//
+// The best split of a leaf that barely fails may shave off a sliver, and the next another,
+// without end. shaved counts the splits in a row that left the leaf most of its points.
+func (w *worker) splitUntil(c *oblique.Cell, shaved int, good func(*oblique.Cell) (bool, error)) error {
+	const mostShaved, most = 2, 0.75
 	if ok, err := good(c); ok || err != nil {
 		return err
 	}
-	if err := w.split(c); err != nil {
-		return err
+	if shaved < mostShaved {
+		if err := w.split(c); err != nil {
+			return err
+		}
+		w.roundRules(*c)
 	}
-	w.roundRules(*c)
+	if c.IsLeaf() {
+		if err := w.halve(c); err != nil {
+			return err
+		}
+		shaved = -1
+	}
 	children := c.Children()
 	for i := range children {
-		if err := w.splitUntil(&children[i], good); err != nil {
+		again := 0
+		if float64(len(children[i].Points)) > most*float64(len(c.Points)) {
+			again = shaved + 1
+		}
+		if err := w.splitUntil(&children[i], again, good); err != nil {
 			return err
 		}
 	}

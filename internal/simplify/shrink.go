@@ -18,7 +18,7 @@ func (c *cover) shrink() error {
 			break
 		}
 		c.Progress(-1, "shrinking: "+c.size())
-		before := c.Node.Leaves()
+		before := c.Leaves()
 		if err := c.eachCell(2+c.Rand.IntN(largestCell-1), func(w *worker, cell *oblique.Cell) error {
 			if searching.Err() == nil {
 				w.shrinkCell(cell)
@@ -27,7 +27,7 @@ func (c *cover) shrink() error {
 		}); err != nil {
 			return err
 		}
-		if fruitless++; 100*c.Node.Leaves() < 99*before {
+		if fruitless++; 100*c.Leaves() < 99*before {
 			fruitless = 0
 		}
 	}

@@ -1,7 +1,6 @@
 package simplify
 
 import (
-	"context"
 	"slices"
 
 	"eqtree/internal/display"
@@ -43,8 +42,7 @@ func (w *worker) boundLeaves(root *oblique.Node, points []*oblique.Point) ([]*cl
 }
 
 // tighten lowers the bounds, the largest above all, until they are close to the errors
-// seen. With a deadline it uses the time that is left, and else a fixed
-// amount of work.
+// seen. With a deadline it uses the time that is left, and else a fixed amount of work.
 func (w *worker) tighten(claims []*claim) error {
 	const timeShare = 0.85
 	ctx, cancel := w.until(timeShare)
@@ -62,7 +60,7 @@ func (w *worker) tighten(claims []*claim) error {
 		if len(chosen) == 0 || left <= 0 {
 			break
 		}
-		w.Progress(w.shareDone(ctx, 1-float64(left)/float64(allowed)), "tightening the bound: "+display.Float(largest))
+		w.Progress(-1, "tightening the bound: "+display.Float(largest))
 		if err := w.each(len(chosen), func(_ *worker, i int) error {
 			return chosen[i].step(ctx, chosen[i].target(), left/int64(len(chosen)))
 		}); err != nil {
@@ -70,14 +68,6 @@ func (w *worker) tighten(claims []*claim) error {
 		}
 	}
 	return w.ctx.Err()
-}
-
-// shareDone returns the share of the work that is done, unless a deadline will end it.
-func (j *job) shareDone(ctx context.Context, share float64) float64 {
-	if _, limited := ctx.Deadline(); limited {
-		return -1
-	}
-	return share
 }
 
 // Work is counted in the engine's units. The usual amount takes some seconds, and the most

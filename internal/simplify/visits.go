@@ -11,6 +11,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/parallel"
 	"eqtree/internal/simplified"
+	"eqtree/internal/simplify/oblique"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
@@ -119,5 +120,5 @@ func isPositive(rule simplified.Form, nearest, x []float64) bool {
 	if math.Abs(value) > float64(len(x)+4)*0x1p-52*size+0x1p-600 {
 		return value > 0
 	}
-	return invariants.Affine(rule).Eval(decimals(x)).Sign() > 0
+	return invariants.Affine(rule).Eval(oblique.Decimals(x)).Sign() > 0
 }

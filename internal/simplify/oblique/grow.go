@@ -37,22 +37,23 @@ func (f *Fitter) Split(leaf *Node, points []*Point) *Node {
 	return best.Node
 }
 
-// Isolate is the last resort after Split. It cuts one input between the leaf's worst point
-// and the point that is farthest from it, and returns nil if all points are the same.
-func (f *Fitter) Isolate(leaf *Node, points []*Point) *Node {
+// Halve is the last resort after Split. It cuts one input about midway between the leaf's
+// worst point and the point that is farthest from it, with a rule that is rounded already.
+// It returns nil if all points are the same.
+func (f *Fitter) Halve(leaf *Node, points []*Point) *Node {
 	_, worst := f.Worst(leaf, points)
-	n, farthest := &Node{}, 0.0
+	axis, reach := 0, 0.0
 	for _, p := range points {
 		for j := range f.Axes {
-			if distance := math.Abs(p.X[j] - worst.X[j]); distance > farthest {
-				n.Rule, farthest = make([]float64, f.width()), distance
-				n.Rule[j], n.Rule[len(f.Axes)] = 1, -(0.45*p.X[j] + 0.55*worst.X[j])
+			if d := p.X[j] - worst.X[j]; math.Abs(d) > math.Abs(reach) {
+				axis, reach = j, d
 			}
 		}
 	}
-	if farthest <= 100*tie {
+	if math.Abs(reach) <= 100*tie {
 		return nil
 	}
+	n := f.cutNear(axis, worst.X[axis]+0.45*reach, 0.15*math.Abs(reach), points)
 	then, otherwise := n.Divide(points)
 	n.Then, n.Else = f.NewLeaf(then), f.NewLeaf(otherwise)
 	return n

@@ -101,11 +101,33 @@ func (r *rounding) finish() simplified.Form {
 	if last := len(r.Axes); !r.try(last, 0, false) {
 		r.shorten(last, r.constant())
 	}
-	decimals := make([]*big.Rat, len(r.decimals))
-	for i, v := range r.decimals {
+	return Decimals(r.decimals)
+}
+
+// Decimals returns the shortest decimal of each float.
+func Decimals(values []float64) []*big.Rat {
+	decimals := make([]*big.Rat, len(values))
+	for i, v := range values {
 		decimals[i] = exact.Shortest(v)
 	}
 	return decimals
+}
+
+// cutNear returns a rule on one axis, at a short decimal within some play of a coordinate,
+// and on none of the points.
+func (f *Fitter) cutNear(axis int, coordinate, play float64, points []*Point) *Node {
+	a := f.Axes[axis]
+	rule, decimals := make([]float64, f.width()), make([]float64, f.Inputs+1)
+	rule[axis], decimals[a.Input] = 1, 1
+	for digits := 1; digits <= 17; digits++ {
+		cut := exact.Significant(a.Centre+coordinate*a.Spread, digits)
+		at := (cut - a.Centre) / a.Spread
+		rule[len(f.Axes)], decimals[f.Inputs] = -at, -cut
+		if math.Abs(at-coordinate) <= play && !slices.ContainsFunc(points, func(p *Point) bool { return math.Abs(p.X[axis]-at) <= tie }) {
+			break
+		}
+	}
+	return &Node{Rule: rule, Decimals: []simplified.Form{Decimals(decimals)}}
 }
 
 // RoundRule drops terms of a rule and shortens the rest, while that adds at most slack to

@@ -101,7 +101,7 @@ func (f *Fitter) Refine(n *Node, points []*Point) {
 	}
 	stakes := f.stakes(n, points)
 	rule, regret := f.refitRule(n.Rule, stakes, nil)
-	for _, crease := range n.creases() {
+	for _, crease := range f.creases(n, points) {
 		if less := f.regret(crease, stakes, nil); less < regret {
 			rule, regret = crease, less
 		}
@@ -114,20 +114,39 @@ func (f *Fitter) Refine(n *Node, points []*Point) {
 	n.dropIdleRule(len(then), len(otherwise))
 }
 
-// creases returns the planes in which the formulas of a rule's two leaves meet. A network
-// is continuous, so the best rule is often one of those.
-func (n *Node) creases() (rules [][]float64) {
+// creases returns the planes in which the formulas of a rule's two leaves meet, or the scores
+// of their actions. A network is continuous, so the best rule is often one of those.
+func (f *Fitter) creases(n *Node, points []*Point) (rules [][]float64) {
 	if !n.Then.IsLeaf() || !n.Else.IsLeaf() {
 		return nil
 	}
-	for k, form := range n.Then.Formula {
-		rule := floats.SubTo(slices.Clone(form), form, n.Else.Formula[k])
-		if size := math.Copysign(floats.Norm(rule, 2), floats.Dot(rule, n.Rule)); size != 0 {
+	add := func(rule []float64, sign float64) {
+		if size := math.Copysign(floats.Norm(rule, 2), sign); size != 0 {
 			floats.Scale(1/size, rule)
 			rules = append(rules, rule)
 		}
 	}
+	for k, form := range n.Then.Formula {
+		rule := floats.SubTo(slices.Clone(form), form, n.Else.Formula[k])
+		add(rule, floats.Dot(rule, n.Rule))
+	}
+	// A high power leaves all the weight on a few points, too few for refitRule to place a plane.
+	if f.HasActions() && f.Power > 1 {
+		add(f.lead(n.Then.Action, n.Else.Action, points), 1)
+	}
 	return rules
+}
+
+// lead fits a form to how far one action's score is above another's, best where they are close.
+func (f *Fitter) lead(action, rival int, points []*Point) []float64 {
+	m := newMoments(f.width())
+	for _, p := range points {
+		lead := p.Y[rival] - p.Y[action]
+		weight := 1 / (f.Unit + math.Abs(lead))
+		m.add(p.X, weight, weight*lead)
+	}
+	f.charge(len(points), f.width()/2)
+	return m.solve(nil)
 }
 
 // dropIdleRule takes the numbers of points on the two sides.
