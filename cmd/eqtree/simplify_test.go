@@ -64,6 +64,9 @@ func TestSimplifyReportsRecordedPoints(t *testing.T) {
 	if bound, seen := result["bound"].(float64), result["seen"].(float64); fmt.Sprint(got) != "[1 1 0 0.75 4 [x0]]" || bound < 1 || bound > 1.02 || seen > 1 || seen < 0.99 {
 		t.Errorf("the result is %v", result)
 	}
+	if printed := cli(t, "verify", stem(model)+"-small.eqt", "--assert", "action == 1").want(1, "  action ").stdout; strings.Contains(printed, "  output ") {
+		t.Errorf("a tree of actions shows scores:\n%s", printed)
+	}
 }
 
 func TestSimplifyOutOfTimeLeavesAnOlderTree(t *testing.T) {

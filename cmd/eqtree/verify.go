@@ -179,8 +179,11 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	if given := verifyGiven(w); given != "" {
 		in.field("  with", given)
 	}
-	in.field("  output", display.Values(notation.OutputNames(src.Spec()), w.Outputs))
-	if net := src.Model().Network; net.Final == network.Argmax {
+	chooses := src.Model().Network.Final == network.Argmax
+	if !chooses || !isSimplified(src) { // a simplified tree of actions has no scores
+		in.field("  output", display.Values(notation.OutputNames(src.Spec()), w.Outputs))
+	}
+	if chooses {
 		in.field("  action", src.Spec().Actions[w.Action])
 	}
 	printRuns(in, src.Spec(), w)
