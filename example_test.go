@@ -132,6 +132,19 @@ func ExamplePolicy_Build() {
 	//   y0 = 0
 }
 
+func ExamplePolicy_Simplify() {
+	folder := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(folder)
+	ctx, path := context.Background(), filepath.Join(folder, "small.eqt")
+	policy := must(eqtree.New(ctx, hinge, eqtree.Options{Box: "0:1,0:1"}))
+	must(policy.Simplify(ctx, path, eqtree.SimplifyOptions{Error: 0.3}))
+
+	small := must(tree.Open(path))
+	defer small.Close()
+	fmt.Println(small.Leaves(), "leaf; within 0.3:", small.Simplified().Bound <= 0.3)
+	// Output: 1 leaf; within 0.3: true
+}
+
 // Each part can be built on another machine. Together they give the tree that Build would.
 func ExamplePolicy_Split() {
 	folder := must(os.MkdirTemp("", "example"))

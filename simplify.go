@@ -26,6 +26,9 @@ type SimplifyOptions struct {
 	// Otherwise the tree has as few as can be found, and errs by at most Error.
 	Leaves int
 	Error  float64
+	// Prove, if set, takes the place of both. It is a tree as the JSON export writes one,
+	// which is kept as it is, and gets its bounds as with Leaves.
+	Prove []byte
 	// Points are recorded inputs, in which a float means its shortest decimal. Leaves are
 	// fitted to them. An input that was given no bounds gets their range.
 	Points [][]float64
@@ -48,7 +51,9 @@ func (o *SimplifyOptions) validate(net *network.Network) error {
 		return fmt.Errorf("--error is %v, but an error is a finite number and never negative", o.Error)
 	case o.Leaves > 0 && o.Error > 0:
 		return errors.New("give --leaves or --error, not both: each decides the other")
-	case o.Leaves == 0 && o.Error == 0 && net.Final != network.Argmax:
+	case o.Prove != nil && (o.Leaves > 0 || o.Error > 0):
+		return errors.New("--prove keeps a tree as it is, so it takes neither --leaves nor --error")
+	case o.Prove == nil && o.Leaves == 0 && o.Error == 0 && net.Final != network.Argmax:
 		return errors.New("--error is 0, which rounded formulas cannot be proved to meet; give a positive one, or use build for the exact tree")
 	case o.WeighGaps && (o.Leaves == 0 || net.Final != network.Argmax):
 		return errors.New("--weigh-gaps needs --leaves, and a network that chooses an action")
@@ -87,7 +92,7 @@ func (p *Policy) Simplify(ctx context.Context, path string, options SimplifyOpti
 		return nil, err
 	}
 	job := simplify.Options{
-		Leaves: options.Leaves, Error: options.Error, Points: options.Points, PointName: options.PointName, WeighGaps: options.WeighGaps,
+		Leaves: options.Leaves, Error: options.Error, Given: options.Prove, Points: options.Points, PointName: options.PointName, WeighGaps: options.WeighGaps,
 		Seed: options.Seed, Workers: options.Workers, Warn: p.warn, Progress: options.Progress,
 	}
 	if job.Workers <= 0 {

@@ -10,16 +10,18 @@ import (
 	"eqtree"
 	"eqtree/internal/describe"
 	"eqtree/internal/display"
+	"eqtree/internal/stream"
+	"eqtree/invariants"
 	"eqtree/tree"
 )
 
 func init() {
 	register(&command{
-		name: "simplify", usage: "SOURCE [SPEC...] (--leaves K | --error E) [--points FILE] [-o TREE]",
+		name: "simplify", usage: "SOURCE [SPEC...] (--leaves K | --error E | --prove FILE) [--points FILE] [-o TREE]",
 		summary: "fit a small tree, and prove how far it is from the network",
 		details: `The tree is not the network. Its error is the largest difference in an output, or for actions the
 best score minus the score of the tree's action, and a bound on it is proved for the whole domain,
-which must be bounded. With --leaves, a --timeout is spent on tightening that bound.`,
+which must be bounded. With --leaves or --prove, a --timeout is spent on tightening that bound.`,
 		examples: []string{
 			"eqtree simplify car.pt car.inv --error 0.05 -o small.eqt",
 			"eqtree simplify lander.zip --leaves 8 --points episodes.csv",
@@ -29,15 +31,18 @@ which must be bounded. With --leaves, a --timeout is spent on tightening that bo
 			var options eqtree.SimplifyOptions
 			flags.IntVar(&options.Leaves, "leaves", 0, "find the most faithful tree of at most `K` leaves")
 			flags.Float64Var(&options.Error, "error", 0, "find as few leaves as possible for a proved error of at most `E`")
+			given := flags.String("prove", "", "fit nothing, but bound the error of the tree in `FILE`, which is JSON as export writes it")
 			recorded := definePoints(flags, "to fit the leaves to, and to bound the inputs that nothing else does")
 			flags.BoolVar(&options.WeighGaps, "weigh-gaps", false, "with --leaves, price a wrong action by its gap to the best score")
 			flags.Uint64Var(&options.Seed, "seed", 0, "the seed `S` of the search (default 0)")
 			output := flags.StringP("output", "o", "", "write the tree to `FILE` (default: SOURCE's name with -small.eqt)")
 			return func(in *invocation) error {
 				switch leaves, bound := flags.Changed("leaves"), flags.Changed("error"); {
+				case flags.Changed("prove") && (leaves || bound || *given == ""):
+					return in.usageError("--prove takes the file of a tree and keeps that as it is, so give neither --leaves nor --error")
 				case leaves && bound:
 					return in.usageError("give --leaves or --error, not both: each decides the other")
-				case !leaves && !bound:
+				case !leaves && !bound && *given == "":
 					return in.usageError("give --leaves K for a tree of that size, or --error E for a tree that close to the network")
 				case leaves && options.Leaves < 1:
 					return in.usageError("--leaves is %d, but a tree has at least 1 leaf", options.Leaves)
@@ -45,13 +50,13 @@ which must be bounded. With --leaves, a --timeout is spent on tightening that bo
 				if !flags.Changed("output") {
 					*output = stem(in.args[0]) + "-small.eqt"
 				}
-				return runSimplify(in, *output, recorded, options)
+				return runSimplify(in, *output, *given, recorded, options)
 			}
 		},
 	})
 }
 
-func runSimplify(in *invocation, output string, recorded *pointsFlag, options eqtree.SimplifyOptions) error {
+func runSimplify(in *invocation, output, given string, recorded *pointsFlag, options eqtree.SimplifyOptions) error {
 	start := time.Now()
 	policy, err := in.load(in.args)
 	if err != nil {
@@ -60,6 +65,14 @@ func runSimplify(in *invocation, output string, recorded *pointsFlag, options eq
 	table, err := recorded.read(in, policy)
 	if err != nil {
 		return err
+	}
+	if given != "" {
+		file, err := stream.Call(in.ctx, func() (invariants.Source, error) { return invariants.ReadSource(given) })
+		if err != nil {
+			return err
+		}
+		in.noteInput(given, nil)
+		options.Prove = append([]byte{}, file.Data...) // an empty file is not nil
 	}
 	if err := in.checkTreeOutput(output); err != nil {
 		return err

@@ -69,6 +69,51 @@ func TestSimplifyReportsRecordedPoints(t *testing.T) {
 	}
 }
 
+func TestSimplifyProvesAGivenTree(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	t.Chdir(t.TempDir())
+	// The outputs are max(a + b - 1, 0) and a. The file's own bound is false, and one leaf is off by 0.25.
+	given := writeFile(t, "given.json", `{"bound": 0, "nodes": [{"w": [1, 1], "b": -1, "then": 2, "else": 1},
+		{"w": [[0, 0], [1, 0]], "b": [0.25, 0], "bound": 0}, {"w": [[1, 1], [1, 0]], "b": [-1, 0]}]}`)
+	result := cli(t, "simplify", model, spec, "--prove", given, "-o", "given.eqt", "--json").want(0).object()
+	if bound, seen := result["bound"].(float64), result["seen"].(float64); bound < 0.25 || bound > 0.26 || seen < 0.24 || seen > 0.25 {
+		t.Errorf("the result is %v", result)
+	}
+	cli(t, "check", "given.eqt", "--model", model).want(0, "passed")
+	want := cli(t, "export", "given.eqt").want(0, "excess = a + b - 1", "excess = 0.25").stdout
+	cli(t, "export", "given.eqt", "-o", "again.json").want(0)
+	cli(t, "simplify", model, spec, "--prove", "again.json", "-o", "again.eqt").want(0)
+	cli(t, "export", "again.eqt").wantStdout(want)
+
+	clipped := writeFile(t, "clipped.json", `{"lower": [0, -9], "upper": [1.7976931348623157e308, 9], "nodes": [{"w": [[1, 1], [1, 0]], "b": [-1, 0]}]}`)
+	if result := cli(t, "simplify", model, spec, "--prove", clipped, "--json").want(0).object(); result["bound"].(float64) > 1e-6 {
+		t.Errorf("with its clip, the result is %v", result)
+	}
+	cli(t, "simplify", model, spec, "--prove", given, "-o", given).want(2)
+	cli(t, "simplify", model, spec, "--prove", given, "--leaves", "2").want(2, "neither --leaves nor --error")
+}
+
+func TestSimplifyRefusesAMalformedTree(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	t.Chdir(t.TempDir())
+	const leaf = `{"w": [[0, 0], [0, 0]], "b": [0, 0]}`
+	for text, cause := range map[string]string{
+		``:                              "not what `export",
+		`{}`:                            "it has 0 nodes",
+		`{"final": "tanh"}`:             "final step",
+		`{"nodes": [{}]}`:               "node 0 is neither",
+		`{"nodes": [{"action": 0}]}`:    "one formula for each output",
+		`{"nodes": [` + leaf + `, {}]}`: "no rule leads to node 1",
+		`{"nodes": [{"w": [[0], [0]], "b": [0, 0]}]}`:                            "one coefficient for each input",
+		`{"nodes": [{"w": [[0, 1e200], [0, 0]], "b": [0, 0]}]}`:                  "extreme size",
+		`{"lower": [0], "nodes": [` + leaf + `]}`:                                "limits do not fit",
+		`{"nodes": [{"w": [1, 1], "b": 0, "then": 0, "else": 0}]}`:               "node 0 is reached twice",
+		`{"nodes": [{"w": [1, 1], "b": 0, "then": 1, "else": 2}, ` + leaf + `]}`: "there is no node 2",
+	} {
+		cli(t, "simplify", model, spec, "--prove", writeFile(t, "given.json", text)).want(2, cause)
+	}
+}
+
 func TestSimplifyOutOfTimeLeavesAnOlderTree(t *testing.T) {
 	older := writeFile(t, "small.eqt", "older")
 	cli(t, "simplify", "../../examples/mountaincar/car.pt", "--activation", "tanh", "--box=-9:9,-9:9", "--error", "1e-7", "--timeout", "0.3", "-o", older).

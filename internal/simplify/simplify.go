@@ -37,6 +37,8 @@ type Options struct {
 	// can be found for an error of at most Error.
 	Leaves int
 	Error  float64
+	// Given, if set, takes the place of both: a tree in JSON, whose error is to be bounded.
+	Given []byte
 	// Points are recorded inputs. Each float means its shortest decimal.
 	Points    [][]float64
 	PointName func(index int) string
@@ -68,14 +70,21 @@ type job struct {
 }
 
 // Run returns the tree of a network on a spec's domain, which must be bounded and mention
-// no output. With Leaves, it ends in time for the deadline of ctx.
+// no output. With Leaves or Given, it ends in time for the deadline of ctx.
 func Run(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*treefile.Simplified, error) {
 	source, err := expr.Store(net)
 	if err != nil {
 		return nil, err
 	}
 	j := &job{Options: options, source: source, ctx: ctx, net: net, spec: spec, function: expr.Of(net)}
-	j.lower, j.upper = j.limits()
+	var given *simplified.Tree
+	if j.Given == nil {
+		j.lower, j.upper = j.limits()
+	} else if given, err = readGiven(j.Given, source); err == nil {
+		j.lower, j.upper = given.Lower, given.Upper
+	} else {
+		return nil, fmt.Errorf("the tree of --prove: %w", err)
+	}
 	random := rand.New(rand.NewPCG(options.Seed, 0)) //nolint:gosec // no secret
 	if err := j.explore(random); err != nil {
 		return nil, err
@@ -86,9 +95,12 @@ func Run(ctx context.Context, net *network.Network, spec *invariants.Spec, optio
 	}
 	var root *oblique.Node
 	var claims []*claim
-	if j.Leaves > 0 {
+	switch {
+	case given != nil:
+		root, claims, err = j.boundGiven(random, given.Root, visits)
+	case j.Leaves > 0:
 		root, claims, err = j.mostFaithful(random, visits)
-	} else {
+	default:
 		root, claims, err = j.fewestLeaves(random)
 	}
 	if err != nil {

@@ -1,7 +1,7 @@
 """Runs a tree or a network in a Gymnasium environment."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Unpack
@@ -77,24 +77,15 @@ class Player:
         if episodes < 1:
             raise InputError(f"episodes is {episodes}, and must be at least 1")
         self._require_fit(env.action_space)
-        returns, rows, actions, line = np.zeros(episodes), [], [], ProgressLine()
-        with self.serving() as server, contextlib.ExitStack() as cleanup:
-            cleanup.callback(line.show, "")
-            for episode in range(episodes):
-                line.show(f"episode {episode + 1} of {episodes}")
-                observation, over = env.reset(seed=seed + episode)[0], False
-                while not over:
-                    rows.append(_flatten(observation, env.observation_space))
-                    if len(rows[-1]) != self.inputs:
-                        raise InputError(
-                            f"an observation has {len(rows[-1])} values, and the policy takes {self.inputs}"
-                        )
-                    answer = server.answer(_points.read(rows[-1], self.inputs, server.columns))[0, :-1]
-                    actions.append(self._action(answer, env.action_space))
-                    observation, reward, terminated, truncated, _ = env.step(actions[-1])
-                    returns[episode] += float(reward)
-                    over = terminated or truncated
-        return Episodes(returns, np.array(rows), np.array(actions))
+        with self.serving() as server:
+
+            def act(point: NDArray[Any]) -> Any:
+                if len(point) != self.inputs:
+                    raise InputError(f"an observation has {len(point)} values, and the policy takes {self.inputs}")
+                answer = server.answer(_points.read(point, self.inputs, server.columns))[0, :-1]
+                return self._action(answer, env.action_space)
+
+            return run_episodes(act, env, episodes, seed)
 
     def _require_fit(self, actions: Any) -> None:
         if isinstance(actions, _arguments.Box):
@@ -110,6 +101,24 @@ class Player:
         if self.chooses:
             return int(getattr(actions, "start", 0)) + int(answer[0])
         return answer.reshape(np.shape(actions.low)).astype(actions.low.dtype)
+
+
+def run_episodes(act: Callable[[NDArray[Any]], Any], env: Environment, episodes: int, seed: int) -> Episodes:
+    """Play with act, which takes an observation as one row."""
+    returns, rows, actions, line = np.zeros(episodes), [], [], ProgressLine()
+    try:
+        for episode in range(episodes):
+            line.show(f"episode {episode + 1} of {episodes}" if episodes > 1 else "")
+            observation, over = env.reset(seed=seed + episode)[0], False
+            while not over:
+                rows.append(_flatten(observation, env.observation_space))
+                actions.append(act(rows[-1]))
+                observation, reward, terminated, truncated, _ = env.step(actions[-1])
+                returns[episode] += float(reward)
+                over = terminated or truncated
+    finally:
+        line.show("")
+    return Episodes(returns, np.array(rows), np.array(actions))
 
 
 def _flatten(observation: Any, space: Any) -> NDArray[Any]:

@@ -1,13 +1,15 @@
 """simplify, and the loop that teaches a small tree in an environment."""
 
+import contextlib
 import logging
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _engine, _points
 from ._arguments import Invariants, ModelOptions, StrPath
@@ -15,6 +17,7 @@ from ._commands import source_arguments
 from ._episodes import Environment, Player
 from ._errors import InputError, tell_assumed
 from ._tree import Tree
+from ._tuning import Draft, tune
 
 
 def simplify(
@@ -23,63 +26,66 @@ def simplify(
     *,
     leaves: int | None = None,
     error: float | None = None,
+    prove: StrPath | None = None,
     points: StrPath | ArrayLike | None = None,
     weigh_gaps: bool = False,
     seed: int = 0,
     env: Environment | None = None,
     episodes: int = 50,
-    rounds: int = 5,
+    rounds: int = 3,
+    tuning_steps: int = 60,
     output: StrPath | None = None,
     **options: Unpack[ModelOptions],
 ) -> Tree:
     """Fit a small tree to a model or an exact Tree, and prove how far apart they are.
 
     Give leaves for the most faithful tree of that size, or error for the smallest tree
-    within it. points is a CSV file, or what Tree.predict takes. output also writes the
-    tree to that file. The result is not the network: its `simplified` says how close it is.
+    within it, or prove for the bound of the tree in that JSON file. points is a CSV file,
+    or what Tree.predict takes. output also writes the tree to that file. The result is not
+    the network: its `simplified` says how close it is.
 
     With a Gymnasium env in place of points, the network plays so many episodes to record
     some. While the tree's mean return falls short of the network's, the points that the
-    tree itself visits are added and it is fitted again, at most rounds times in all. The
-    tree with the best return is the result. A timeout applies to each fit.
+    tree itself visits are added and it is fitted again, at most rounds times in all. If the
+    best of those trees still falls short, and chooses actions, its rules are moved for a higher
+    return, in at most tuning_steps steps. A timeout applies to each fit with its proof.
     """
-    if (leaves is None) == (error is None):
-        raise InputError("give leaves= for a tree of that size, or error= for a tree that close, and not both")
+    if sum(goal is not None for goal in (leaves, error, prove)) != 1:
+        raise InputError("give leaves= for a tree of that size or error= for one that close, not both; or prove= alone")
     if env is not None and (leaves is None or points is not None or rounds < 1):
         raise InputError("env needs leaves= and at least one round, and takes the place of points=")
     if output is not None:
-        _require_writable(output, source)
+        _require_writable(output, source, prove, points)
     with _arguments.workspace() as folder:
         arguments, hide = source_arguments(source, invariants, options, folder)
-        command = [
-            *arguments,
-            *_arguments.run_arguments(options),
-            *_engine.flags(leaves=leaves, error=error, seed=seed),
-        ]
+        command = [*arguments, *_arguments.run_arguments(options)]
 
-        def fit(recorded: StrPath | None, weigh: bool) -> Tree:
-            own = _engine.flags(points=recorded, weigh_gaps=weigh or weigh_gaps)
+        def run(**flags: object) -> Tree:
+            own = _engine.flags(seed=seed, **flags)
             return Tree._create(
                 lambda path: _engine.run("simplify", *command, *own, f"--output={path}", hide=[*hide, path.parent])
             )
 
-        if env is not None:
-            tree = _imitate(Player(arguments, hide), fit, env, episodes, rounds, seed, folder / "points.csv")
+        if env is not None and leaves is not None:
+            course = _Course(Player(arguments, hide), env, episodes, seed, folder, run)
+            tree = course.teach(leaves, weigh_gaps, rounds, tuning_steps)
         else:
-            tree = fit(_recorded(points, arguments, hide, folder / "points.csv"), False)
+            recorded = _recorded(points, arguments, hide, folder / "points.csv")
+            given = None if prove is None else _engine.argument(prove)
+            tree = run(leaves=leaves, error=error, prove=given, points=recorded, weigh_gaps=weigh_gaps)
     if output is not None:
         tree.save(output)
     tell_assumed(tree.assumed)
     return tree
 
 
-def _require_writable(output: StrPath, source: object) -> None:
-    """Refuse before the work what would fail after it, or would lose the model."""
+def _require_writable(output: StrPath, *sources: object) -> None:
+    """Refuse before the work what would fail after it, or would lose a file that is read."""
     target = Path(output).expanduser().resolve()
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"cannot write {output}: name a file in a folder that exists")
-    if isinstance(source, str | os.PathLike) and Path(source).expanduser().resolve() == target:
-        raise InputError(f"{output} is the source; name another file for the tree")
+    if any(isinstance(read, str | os.PathLike) and Path(read).expanduser().resolve() == target for read in sources):
+        raise InputError(f"{output} is the source or another input; name another file for the tree")
 
 
 def _recorded(points: object, source: Sequence[str], hide: Sequence[Path], file: Path) -> StrPath | None:
@@ -91,31 +97,58 @@ def _recorded(points: object, source: Sequence[str], hide: Sequence[Path], file:
         return _points.write(_points.read(points, network.inputs, server.columns), file)
 
 
-def _imitate(
-    network: Player,
-    fit: Callable[[Path, bool], Tree],
-    env: Environment,
-    episodes: int,
-    rounds: int,
-    seed: int,
-    file: Path,
-) -> Tree:
-    """DAgger, with errors weighed by the gap between scores in every other round, as VIPER weighs them."""
-    taught = network.play(env, episodes, seed)
-    goal, points = taught.returns.mean(), taught.points
-    trees: list[Tree] = []
-    means: list[float] = []
-    try:
-        while len(trees) < rounds and max(means, default=-np.inf) < goal:
-            rows = _points.Points(points, [points.dtype == np.float32] * network.inputs, ())
-            trees.append(fit(_points.write(rows, file), network.chooses and len(trees) % 2 == 1))
-            played = Player([str(trees[-1]._file())], []).play(env, episodes, seed)
-            means.append(played.returns.mean())
-            points = np.concatenate([points, played.points])
-            logging.getLogger("eqtree").info(
-                "round %d: mean return %.6g, the network's %.6g", len(trees), means[-1], goal
-            )
-        return trees.pop(int(np.argmax(means)))
-    finally:
-        for tree in trees:
-            tree.close()
+@dataclass
+class _Course:
+    """Teaches a tree in an environment, and keeps every point that was visited."""
+
+    network: Player
+    env: Environment
+    episodes: int
+    seed: int
+    folder: Path
+    run: Callable[..., Tree]  # the command, given more flags
+    visited: list[NDArray[Any]] = field(default_factory=list)
+
+    def teach(self, leaves: int, weigh_gaps: bool, rounds: int, tuning_steps: int) -> Tree:
+        tree, falls_short = self._imitate(leaves, weigh_gaps, rounds)
+        if not (falls_short and self.network.chooses and tree.leaves > 1 and tuning_steps > 0):
+            return tree
+        with contextlib.ExitStack() as cleanup:
+            cleanup.enter_context(tree)
+            start = Draft.from_json(tree.export(format="json"))
+            draft = tune(start, self.network, self.env, self.episodes, tuning_steps, self.seed)
+            if draft is start:
+                cleanup.pop_all()
+                return tree
+        self.visited.append(draft.play(self.env, self.episodes, self.seed).points)
+        file = self.folder / "tuned.json"
+        file.write_text(draft.to_json())
+        return self.run(prove=file, points=self._write_points())
+
+    def _imitate(self, leaves: int, weigh_gaps: bool, rounds: int) -> tuple[Tree, bool]:
+        """DAgger, with errors weighed by the gap between scores in every other round, as VIPER weighs them."""
+        goal = self._play(self.network)
+        trees: list[Tree] = []
+        means: list[float] = []
+        try:
+            while len(trees) < rounds and not any(mean >= goal for mean in means):
+                weigh = weigh_gaps or (self.network.chooses and len(trees) % 2 == 1)
+                trees.append(self.run(leaves=leaves, points=self._write_points(), weigh_gaps=weigh))
+                means.append(self._play(Player([str(trees[-1]._file())], [])))
+                logging.getLogger("eqtree").info(
+                    "round %d: mean return %.6g, the network's %.6g", len(trees), means[-1], goal
+                )
+            return trees.pop(int(np.argmax(means))), max(means) < goal
+        finally:
+            for tree in trees:
+                tree.close()
+
+    def _play(self, player: Player) -> float:
+        played = player.play(self.env, self.episodes, self.seed)
+        self.visited.append(played.points)
+        return float(played.returns.mean())
+
+    def _write_points(self) -> Path:
+        rows = np.concatenate(self.visited)
+        points = _points.Points(rows, [rows.dtype == np.float32] * self.network.inputs, ())
+        return _points.write(points, self.folder / "points.csv")

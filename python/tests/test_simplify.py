@@ -1,3 +1,4 @@
+import json
 import logging
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 from kit import CAR, CAR_DOMAIN, command_line, file_of
 
 import eqtree
+from eqtree._episodes import Player
+from eqtree._simplify import _Course
+from eqtree._tuning import Draft, tune
 
 
 class Line(gymnasium.Env):
@@ -78,6 +82,50 @@ def test_the_loop_adds_the_points_where_the_tree_goes(caplog, temporary):
     means = [record.args[1] for record in caplog.records if "mean return" in record.msg]
     assert len(set(means)) == 2 and eqtree.play(tree, Line(), episodes=5).returns.mean() == max(means)
     tree.close()
+    assert not list(temporary.iterdir())
+
+
+class Offside(Line):
+    """Earns most at 0.2."""
+
+    def step(self, action):
+        observation, _, terminated, truncated, info = super().step(action)
+        return observation, -abs(self.place - 0.2), terminated, truncated, info
+
+
+def threshold(at):
+    """Return the JSON of the tree that moves left above a place, and else right."""
+    return json.dumps({"nodes": [{"w": [1], "b": -at, "then": 1, "else": 2}, {"action": 0}, {"action": 1}]})
+
+
+def test_prove_bounds_a_tree_from_elsewhere():
+    Path("given.json").write_text(threshold(0.25))
+    given = eqtree.simplify(homing(), box=[(-1, 1)], prove="given.json", final="argmax")
+    assert given.simplified.seen <= 0.5 <= given.simplified.bound < 0.51
+
+
+def test_tuning_moves_a_rule_only_while_the_tree_falls_short():
+    np.savez("offside.npz", **{"0.weight": np.array([[1.0], [0.0]]), "0.bias": np.array([0.0, 0.2])})
+    network = Player(["offside.npz", "--final=argmax"], [])
+    level = Draft.from_json(threshold(0.2))
+    assert tune(level, network, Offside(), 5, 30, 0) is level
+    start = Draft.from_json(threshold(0))
+    tuned = tune(start, network, Offside(), 5, 30, 0)
+    goal, before, after = (policy.play(Offside(), 50, 1000).returns.mean() for policy in (network, start, tuned))
+    assert goal - after < (goal - before) / 5
+    rule = json.loads(tuned.to_json())["nodes"][0]
+    assert rule["w"] == [1] and rule["b"] == round(rule["b"], 2)
+
+
+def test_the_loop_proves_the_tree_that_it_tuned(monkeypatch, temporary):
+    tuned = Draft.from_json(threshold(0.5))
+    monkeypatch.setattr("eqtree._simplify.tune", lambda *_: tuned)
+    returns = iter([0.0, -1.0])  # the network's, and then the fitted tree's
+    play = _Course._play
+    monkeypatch.setattr(_Course, "_play", lambda *arguments: (play(*arguments), next(returns))[1])
+    with eqtree.simplify(homing(), leaves=2, env=Line(), episodes=5, rounds=1, final="argmax") as tree:
+        assert tree.predict([[0.49], [0.51]]).tolist() == [1, 0]
+        assert tree.simplified.bound == pytest.approx(1, abs=0.02) and tree.check()
     assert not list(temporary.iterdir())
 
 
