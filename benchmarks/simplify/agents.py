@@ -7,6 +7,7 @@ if it has one, beside it as .pkl. This needs eqtree, scikit-learn, and gymnasium
 """
 
 import importlib
+import logging
 import sys
 import warnings
 from pathlib import Path
@@ -19,7 +20,7 @@ import eqtree
 
 LEAVES = 8
 TRAINING_EPISODES = 50  # from seed 0
-TEST_EPISODES, TEST_SEED = 100, 1000
+TEST_EPISODES, TEST_SEED = 100, 100_000  # far from every seed of the training
 # Gymnasium no longer has the version that these were trained in.
 SUCCESSORS = {"LunarLander-v2": "LunarLander-v3"}
 
@@ -35,9 +36,12 @@ def play_classifier(classifier: Any, env: gymnasium.Env[Any, Any]) -> list[float
     return returns
 
 
+def standard_error(returns: Any) -> float:
+    return float(np.std(returns, ddof=1) / np.sqrt(len(returns)))
+
+
 def mean(returns: Any) -> str:
-    """Write a mean with its standard error."""
-    return f"{np.mean(returns):.1f} ± {np.std(returns, ddof=1) / len(returns) ** 0.5:.1f}"
+    return f"{np.mean(returns):.1f} ± {standard_error(returns):.1f}"
 
 
 def compare(agent: Path) -> list[str]:
@@ -52,10 +56,13 @@ def compare(agent: Path) -> list[str]:
     tree = eqtree.simplify(agent, leaves=LEAVES, points=training.points, normalize=normalize)
     assert tree.simplified is not None
     returns = eqtree.play(tree, env, episodes=TEST_EPISODES, seed=TEST_SEED).returns
-    after_loop = ""
-    if returns.mean() < test.returns.mean():
+    shortfall, after_loop = test.returns - returns, ""
+    if shortfall.mean() > standard_error(shortfall):
         taught = eqtree.simplify(agent, leaves=LEAVES, env=env, episodes=TRAINING_EPISODES, normalize=normalize)
+        assert taught.simplified is not None
         after_loop = mean(eqtree.play(taught, env, episodes=TEST_EPISODES, seed=TEST_SEED).returns)
+        agreement = np.mean(taught.predict(test.points) == test.actions)
+        print(f"after the loop: {taught.simplified}; agreement in the test {agreement:.1%}", file=sys.stderr)
     return [
         agent.stem,
         str(tree.leaves),
@@ -68,6 +75,7 @@ def compare(agent: Path) -> list[str]:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
+    logging.basicConfig(level=logging.INFO, format="%(message)s")  # the loop's rounds
     warnings.filterwarnings("ignore", "a point lies outside", eqtree.EngineWarning)  # new episodes go farther
     header = ["Agent", "Leaves", "Agreement", "scikit-learn's", "Network's return", "Tree's", "After the loop"]
     header += ["scikit-learn's", "Error seen", "Proved"]
