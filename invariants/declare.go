@@ -94,7 +94,7 @@ func (s *scope) declare(u unit) {
 		case "var", "bool", "let":
 			for _, e := range s.elements(statement) {
 				sym := s.declareFree(e)
-				sym.shared = u.origin != FromBase
+				sym.shared, sym.state = u.origin != FromBase, sym.state || statement.State
 				s.describe(sym, e, u.origin)
 			}
 		}

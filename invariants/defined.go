@@ -96,6 +96,7 @@ func (s *scope) applyDefinition(sym *symbol, statement syntax.Statement, origin 
 	switch a, kept := s.keptAssumption(equation, statement.Expr, statement.At, origin); {
 	case !kept:
 	case sym.definition != nil && statement.Expr.String() == sym.definition.String(): // Text has it in the declaration
+		a.defines = true
 		s.spec.Assumptions = append(s.spec.Assumptions, a)
 	default:
 		s.assume(a)

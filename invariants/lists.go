@@ -217,7 +217,7 @@ func (s *scope) quantified(e *syntax.Expr) value {
 	var cases []operand
 	s.expand(each.Args[:last], func() {
 		if body := each.Args[last]; e.Text == "forall" {
-			cases = append(cases, operand{s.claim(body), body})
+			cases = append(cases, operand{s.claimOrTemporal(body), body})
 		} else {
 			cases = append(cases, s.operand(body))
 			cases[len(cases)-1].require(conditionSort)

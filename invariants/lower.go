@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"slices"
 	"strings"
 
 	"eqtree/invariants/internal/syntax"
@@ -41,6 +42,8 @@ func (s *scope) meaning(e *syntax.Expr) value {
 		return s.conditional(e)
 	case syntax.Quantifier:
 		return s.quantified(e)
+	case syntax.Temporal:
+		return s.temporal(e)
 	case syntax.Index:
 		return s.indexed(e)
 	case syntax.List, syntax.Tuple, syntax.Set, syntax.Range, syntax.Each:
@@ -52,8 +55,18 @@ func (s *scope) meaning(e *syntax.Expr) value {
 }
 
 // claim lowers the condition of a statement, where a list means all its items.
-func (s *scope) claim(e *syntax.Expr) value {
+func (s *scope) claim(e *syntax.Expr) value { return s.claimOf(s.operand(e)) }
+
+// claimOrTemporal is claim for an assert.
+func (s *scope) claimOrTemporal(e *syntax.Expr) value {
 	x := s.operand(e)
+	if x.sort == temporalSort {
+		return x.value
+	}
+	return s.claimOf(x)
+}
+
+func (s *scope) claimOf(x operand) value {
 	if x.sort == listSort {
 		return junction(OpAnd, s.flatten(nil, x))
 	}
@@ -96,6 +109,9 @@ func conditions(args []operand) []*Formula {
 // junction joins conditions by OpAnd or OpOr. If all are implications, the whole
 // says nothing where none of their premises is true.
 func junction(op Op, args []operand) value {
+	if op == OpAnd && slices.ContainsFunc(args, operand.isTemporal) {
+		return joinClaims(args)
+	}
 	v := conditionValue(&Formula{Op: op, Args: conditions(args)}).from(args...)
 	var premises []*Formula
 	for i := range args {
@@ -112,7 +128,9 @@ func junction(op Op, args []operand) value {
 func (s *scope) connective(e *syntax.Expr) value {
 	args, last := make([]operand, len(e.Args)), len(e.Args)-1
 	for i, arg := range e.Args {
-		args[i] = s.operand(arg)
+		if args[i] = s.operand(arg); args[i].isTemporal() && (e.Kind == syntax.And || e.Kind == syntax.Implies && i == last) {
+			continue
+		}
 		f := args[i].condition()
 		if len(s.indices) == 0 || i == last || e.Kind == syntax.Iff {
 			continue
@@ -125,6 +143,11 @@ func (s *scope) connective(e *syntax.Expr) value {
 			}
 			return v.from(args[:i+1]...)
 		}
+	}
+	if e.Kind == syntax.And && slices.ContainsFunc(args, operand.isTemporal) {
+		return joinClaims(args)
+	} else if args[last].isTemporal() {
+		return givenAtStart(junction(OpAnd, args[:last]), args[last].value)
 	}
 	formulas := conditions(args)
 	v := conditionValue(formulas[0])

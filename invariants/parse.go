@@ -112,8 +112,10 @@ func readInput(options Options, sources []Source) (*input, error) {
 func (s *scope) read(in *input) *Spec {
 	s.input, s.spec.VNNLIB, s.spec.Tensors = in, in.vnnlib, in.tensors
 	s.declareAll(in.units)
-	s.findDefinedInputs(in.units)
-	for _, u := range in.units {
+	units := s.withClock(in.units)
+	s.markStates(units)
+	s.findDefinedInputs(units)
+	for _, u := range units {
 		for _, statement := range u.statements {
 			s.apply(statement, u.origin)
 		}
@@ -124,6 +126,9 @@ func (s *scope) read(in *input) *Spec {
 	s.adoptModelIntegers()
 	s.settleRanges()
 	s.spec.Text, s.spec.Summary = s.text(), s.summary()
+	if !in.relaxed {
+		s.readLoop(units)
+	}
 	for _, a := range s.asserts {
 		assert := s.assertion(a.value, a.Expr, a.At)
 		assert.Name, assert.Origin = a.Label, a.origin

@@ -240,7 +240,7 @@ func (s *scope) restrictTo(sym *symbol, d declaredRange, at syntax.Place, origin
 // or nil if they are many.
 func (s *scope) fewValues(v int) []*big.Rat {
 	const most = 8
-	if v >= len(s.numbers) || s.numbers[v].declared == nil {
+	if v >= len(s.numbers) || s.numbers[v].declared == nil || s.numbers[v].drifts {
 		return nil
 	}
 	d := s.numbers[v].declared

@@ -18,6 +18,7 @@ type symbol struct {
 	at   syntax.Place // of the first declaration
 	// index is in Spec.Variables, or in Spec.Bools for a bool. An output has its raw index.
 	index  int
+	state  bool // a var that was declared with that word
 	shared bool // a var or bool that is declared outside the base, if also in it
 
 	elements []*symbol // of a vector; each is named like v[3]
@@ -43,6 +44,7 @@ type number struct {
 	bounded   bool // by a declaration or --box, so that the model's own bounds do not apply
 	integerAt *syntax.Place
 	declared  *declaredRange // the first that a declaration gives it
+	drifts    bool           // a run may take it out of that range
 
 	// The same without the base.
 	sourceSpan      span
@@ -62,6 +64,7 @@ type scope struct {
 	numbers  []number             // for the variables that are not auxiliary
 	actions  *syntax.Statement    // the first that names them
 	chosen   []*Formula           // action == k, once needed
+	clock    *symbol              // time, if a loop mentions it
 
 	conditions []string                   // the assumptions that are not ranges
 	ranges     map[*syntax.Expr][]operand // see rangeParts

@@ -47,10 +47,14 @@ type Statement struct {
 	// point lies in the domain. It is nil for an assert with neither.
 	Premise *Formula
 	Origin  Origin
-	Partial []Partial // of an assert
+	Partial []Partial
+	// Temporal is set for an assert with always or eventually. Its Formula is then false,
+	// so that code which knows nothing of runs cannot take it to hold.
+	Temporal *Temporal
 
 	claim     *Formula // Formula without Definitions
 	nonlinear bool
+	defines   bool // it is the definition of an input
 }
 
 // A Partial is a root, logarithm or quotient that a statement is computed with, even if it
@@ -101,6 +105,8 @@ type Spec struct {
 	VNNLIB bool
 	// Tensors are those that a VNN-LIB 2.0 source declared, in its order.
 	Tensors []Tensor
+	// Loop is the plant, or nil if the sources describe none. It is no part of the domain.
+	Loop *Loop
 
 	scope *scope
 }

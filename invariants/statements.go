@@ -26,7 +26,7 @@ func (s *scope) apply(statement syntax.Statement, origin Origin) {
 		s.assumeCondition(e, e, statement.At, origin)
 	case "assert":
 		if !s.input.relaxed {
-			s.asserts = append(s.asserts, pendingAssert{statement, s.claim(e), origin})
+			s.asserts = append(s.asserts, pendingAssert{statement, s.claimOrTemporal(e), origin})
 		}
 	case syntax.InputAssertion:
 		if a, kept := s.keptAssumption(e, e, statement.At, origin); kept {
@@ -70,6 +70,9 @@ func position(at syntax.Place) Position { return Position{at.File.Name, at.Line,
 
 // assertion needs the whole domain.
 func (s *scope) assertion(v value, e *syntax.Expr, at syntax.Place) Statement {
+	if v.sort == temporalSort {
+		return s.temporalAssertion(v, e, at)
+	}
 	g := s.newGuarding(e)
 	if v.trail.hasPoints() {
 		premise := g.anyInside(v.trail)
@@ -94,7 +97,8 @@ func (s *scope) assumption(e *syntax.Expr, at syntax.Place, origin Origin) State
 			v.squashed.Text, s.final, at)
 	}
 	if v.trail != nil {
-		s.spec.Partial = append(s.spec.Partial, s.newGuarding(e).partials(v.trail)...)
+		a.Partial = s.newGuarding(e).partials(v.trail)
+		s.spec.Partial = append(s.spec.Partial, a.Partial...)
 	}
 	a.Origin, a.Premise = origin, nil
 	if len(a.Definitions.Args) > 0 {

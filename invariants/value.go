@@ -12,12 +12,13 @@ const (
 	numberSort sort = iota
 	conditionSort
 	actionSort
-	listSort // a vector, a list or a tuple
+	temporalSort // some claims about runs
+	listSort     // a vector, a list or a tuple
 	setSort
 )
 
 func (k sort) String() string {
-	return [...]string{"a number", "a condition", "the action", "a list", "a set"}[k]
+	return [...]string{"a number", "a condition", "the action", "a claim about runs", "a list", "a set"}[k]
 }
 
 // A value is the meaning of an expression.
@@ -26,7 +27,8 @@ type value struct {
 	term    Term     // of a number; it may mention kinks
 	formula *Formula // of a condition
 	premise *Formula // of an implication
-	items   []value  // of a list or a set; the scores of an action, unless it is the plain one
+	items   []value  // of a list or a set; the scores of an action, unless it is the plain one; claims
+	window  *Window  // of one claim
 	// A list leaves these to its items.
 	squashed *syntax.Expr // a mention of an output after tanh, sigmoid or softmax, if there is one
 	trail    *trail
@@ -131,6 +133,7 @@ func (x *operand) require(want sort) {
 		"compare it with something, as in x0 > 0",
 		"count conditions with sum, exactly, atmost or atleast, or join them with and, or, ->",
 		"compare it with an action's name or index, as in action == 0",
+		"always and eventually belong in an assert, and combine only by and, forall and C -> always P",
 		"pick an item, as in v[0], or go over all with forall, exists or sum",
 		"use it after in",
 	}[x.sort]

@@ -14,6 +14,7 @@ type Kind int
 // The kinds of expression, from the loosest binding to the tightest.
 const (
 	Quantifier Kind = iota // Text is forall or exists, over Args[0], an Each
+	Temporal               // Text is always or eventually, of Args[0], within the Interval Args[1] if there is one
 	If                     // Args[0] then Args[1] else Args[2]
 	Iff                    // a chain
 	Implies                // a chain, which groups to the right
@@ -107,6 +108,12 @@ func (e *Expr) write(b *strings.Builder, loosest Kind) {
 		e.writeParts(b, Call, "", "^")
 	case Quantifier:
 		e.writeParts(b, Each, e.Text+" ")
+	case Temporal:
+		if b.WriteString(e.Text); len(e.Args) > 1 {
+			e.Args[1].write(b, Sum)
+		}
+		b.WriteByte(' ')
+		e.Args[0].write(b, Quantifier)
 	case If:
 		e.writeParts(b, Iff, "if ", " then ", " else ")
 	case Range:

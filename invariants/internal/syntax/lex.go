@@ -52,7 +52,10 @@ var symbols = [][2]string{
 	{"≤", "<="}, {"≥", ">="}, {"≠", "!="}, {"→", "->"}, {"↔", "<->"}, {"−", "-"}, {"–", "-"}, {"×", "*"}, {"·", "*"},
 }
 
-const plainSymbols = "()[]{}<>=+-*/^,;:"
+const (
+	plainSymbols = "()[]{}<>=+-*/^,;:"
+	primes       = "'’′" // which mark a derivative
+)
 
 // statementTokens returns the next statement and an endToken, or nil after the last.
 func (c *cursor) statementTokens() []token {
@@ -70,7 +73,13 @@ func (c *cursor) statementTokens() []token {
 			c.take(1)
 			continue
 		}
-		t := c.token()
+		var t token
+		if last := len(tokens) - 1; !spaced && last >= 0 && (tokens[last].kind == nameToken || tokens[last].is("]")) && strings.ContainsRune(primes, c.peek()) {
+			t = token{kind: symbolToken, text: "'", at: c.at}
+			c.take(utf8.RuneLen(c.peek()))
+		} else {
+			t = c.token()
+		}
 		t.spaced = spaced || t.at.Column == 1
 		tokens, end = append(tokens, t), c.at
 		if t.opens() {
@@ -165,7 +174,7 @@ func (c *cursor) word() token {
 	case "and", "or", "not", "in":
 		t.kind, t.text = symbolToken, lower
 	default:
-		if r := c.peek(); r == '\'' || r == '.' && !strings.HasPrefix(c.rest, "..") {
+		if r := c.peek(); r == '.' && !strings.HasPrefix(c.rest, "..") {
 			c.at.Failf("%q straight after a name is reserved for later use; names hold letters, digits and _", r)
 		}
 	}

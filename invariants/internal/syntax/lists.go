@@ -91,7 +91,13 @@ func (p *parser) rangeOrTerm() *Expr {
 
 // each reads "i in 0..3, (j, k) in pairs: EXPRESSION".
 func (p *parser) each() *Expr {
-	e, outside := &Expr{Kind: Each, At: p.tokens[0].at}, p.commas.setSeparates(true)
+	at := p.tokens[0].at
+	return &Expr{Kind: Each, At: at, Args: append(p.indices(), p.item())}
+}
+
+// indices reads that up to the colon.
+func (p *parser) indices() (binders []*Expr) {
+	outside := p.commas.setSeparates(true)
 	for more := true; more; more = p.accept(",") {
 		var pattern *Expr
 		if p.tokens[0].is("(") {
@@ -103,12 +109,11 @@ func (p *parser) each() *Expr {
 		if t := p.tokens[0]; t.is("[") || startsTuple(p.tokens) {
 			t.at.Failf("an index cannot run over an interval; write 0..3 for whole numbers, or {0, 3} for just those")
 		}
-		e.Args = append(e.Args, &Expr{Kind: In, At: pattern.At, Args: []*Expr{pattern, p.rangeOrTerm()}})
+		binders = append(binders, &Expr{Kind: In, At: pattern.At, Args: []*Expr{pattern, p.rangeOrTerm()}})
 	}
 	p.expect(":")
 	p.commas.setSeparates(outside)
-	e.Args = append(e.Args, p.item())
-	return e
+	return binders
 }
 
 // startsBinder reports whether a name or a tuple of names follows, and then "in".

@@ -41,6 +41,9 @@ func (p *parser) expect(symbols ...string) token {
 }
 
 func (p *parser) expected(what string) {
+	if p.tokens[0].is("'") {
+		p.tokens[0].at.Failf("a prime is reserved for the left side of a derivative, as in: angle' = rate")
+	}
 	p.tokens[0].at.Failf("expected %s, found %s", what, p.tokens[0])
 }
 
@@ -189,6 +192,8 @@ func (p *parser) primary() *Expr {
 		return &Expr{Kind: Infinity, At: t.at, Text: "inf"}
 	case t.isReserved("if"):
 		return p.choice()
+	case t.isReserved("always"), t.isReserved("eventually"):
+		return p.temporal()
 	case startsQuantifier(p.tokens):
 		return &Expr{Kind: Quantifier, At: t.at, Text: strings.ToLower(p.next().text), Args: []*Expr{p.deeper(p.each)}}
 	case p.tokens[1].is("(") && !slices.ContainsFunc(keywords, t.isWord):

@@ -7,14 +7,16 @@ import (
 
 // A Statement is one declaration, assumption or assert.
 type Statement struct {
-	Word  string // one of statementWords
+	Word  string // one of statementWords or loopWords, or Derivative
 	At    Place
 	Names []*Expr // what it declares: several only for action
 	Size  *Expr   // of a vector
 	Label string  // the name of an assert, or the path to include
 	// Traits describe an input, output or var. A vector may have one for each element.
 	Traits []Traits
-	Expr   *Expr // a condition, or the definition of a let or an input
+	Expr   *Expr   // a condition, a period, or the definition of a let, an input or a state's motion
+	State  bool    // it declares a var with the word state
+	Over   []*Expr // the indices of a forall before a state's motion
 }
 
 // Traits are what a declaration says of one number.
@@ -29,18 +31,23 @@ func Statements(f *File) []Statement {
 	p := parser{cursor: newCursor(f)}
 	var all []Statement
 	for p.startStatement() {
+		if s, isLoop := p.loopStatement(); isLoop {
+			all = append(all, s)
+			p.endStatement()
+			continue
+		}
 		t := p.next()
 		word := strings.ToLower(t.text)
 		switch {
 		case t.kind == symbolToken && !t.opens():
 			t.at.Failf("a statement cannot start with %s; to continue one, end the line before with the operator", t)
 		case t.kind == nameToken && slices.Contains(statementWords, word):
-		case t.isWord("forall"), t.isWord("exists"), t.isWord("if"):
+		case t.isWord("forall"), t.isWord("exists"), t.isWord("if"), t.isWord("always"), t.isWord("eventually"):
 			t.at.Failf("a statement cannot start with %s; put assume or assert before it", t)
 		case t.kind == nameToken && slices.Contains(reservedWords, word):
 			t.at.Failf("%s is reserved, and starts no statement", t)
 		default:
-			t.at.Failf("a statement cannot start with %s (a comment starts with #)%s", t, Suggest(t.text, statementWords))
+			t.at.Failf("a statement cannot start with %s (a comment starts with #)%s", t, Suggest(t.text, slices.Concat(statementWords, loopWords)))
 		}
 		all = append(all, p.statement(word, t.at))
 		for (word == "output" || word == "bool") && p.accept(",") {
@@ -207,6 +214,8 @@ func (p *parser) variable(s *Statement) {
 	case t.is("=") && s.Word == "input":
 		p.next()
 		s.Expr = p.expression()
+	case t.is("=") && s.Word == "state":
+		t.at.Failf("a state gets its first value from init, as in: init %s == 0", s.Names[0].Text)
 	case t.is("="):
 		t.at.Failf("a var is free; name a term with let")
 	case t.is(","):

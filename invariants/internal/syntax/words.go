@@ -10,6 +10,9 @@ import (
 // statementWords start a statement.
 var statementWords = []string{"input", "output", "action", "bool", "var", "let", "assume", "assert", "include"}
 
+// loopWords start a statement of a closed loop. State and stop are names anywhere else.
+var loopWords = []string{"state", "step", "init", "next", "stop"}
+
 // keywords are never names, in any letter case. Input, output and action are not
 // among them, since people call their inputs and outputs so.
 var keywords = []string{"bool", "var", "let", "assume", "assert", "int", "true", "false", "inf"}
