@@ -95,7 +95,7 @@ func (l *loader) parseCheckedDomain(p *Policy) (*invariants.Spec, error) {
 	if len(sources) == 0 && l.Box == "" {
 		return l.parse(p.model, p.spec.Text, nil)
 	}
-	named, namedErr := l.parse(p.model, p.spec.Names(), sources)
+	named, namedErr := l.parse(p.model, p.spec.Declarations(nil), sources)
 	if len(sources) == 0 || namedErr == nil && p.model.Lower == nil && p.model.Upper == nil {
 		return named, namedErr
 	}

@@ -94,6 +94,11 @@ func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
 // still open are unknown, which is no error. A tree is refused for a VNN-LIB query
 // whose input set it does not cover.
 func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Report, error) {
+	if p.assertsOverTime() {
+		if err := p.guardLoop(); err != nil {
+			return nil, err
+		}
+	}
 	report, err := guarded(ctx, p, p.spec.VNNLIB, func() (*verify.Report, error) {
 		return verify.Asserts(ctx, p.model.Network, p.spec, p.withAgainst(options))
 	})
@@ -106,6 +111,12 @@ func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Re
 	if p.against != nil && !slices.ContainsFunc(p.spec.Variables, formula.IsOther) {
 		p.warn("no assert uses other(...), so nothing is proved of " + p.against.path)
 	}
+	for _, message := range report.Warnings {
+		p.warn(message)
+	}
+	for _, note := range report.Assumed {
+		p.warn(notation.Assumed + note)
+	}
 	if report.EmptyDomain {
 		p.warn("the input set is empty, so unsat says nothing about the network")
 		return report, nil
@@ -113,7 +124,9 @@ func (p *Policy) Verify(ctx context.Context, options verify.Options) (*verify.Re
 	for i, r := range report.Results {
 		if a := p.spec.Asserts[i]; r.Vacuous {
 			why := "its premise is never true on the domain"
-			if strings.Contains(a.Text, "at(") {
+			if a.Temporal != nil {
+				why = "no run meets its premise and gets to its window"
+			} else if strings.Contains(a.Text, "at(") {
 				why = "its moved point never lies in the domain, or not where its premise is true"
 			}
 			p.warn(fmt.Sprintf("%s: this assert holds vacuously, as %s: %s", a.Position, why, a.Text))

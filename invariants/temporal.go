@@ -3,6 +3,7 @@ package invariants
 import (
 	"math/big"
 	"slices"
+	"sync"
 
 	"eqtree/internal/exact"
 	"eqtree/invariants/internal/syntax"
@@ -18,6 +19,9 @@ type Claim struct {
 	Condition *Formula
 	Premise   *Formula // only the runs count on which it is true at step 0; or nil
 	Partial   []Partial
+	// Next is the Condition one step later, with all that is chosen as it is now. Only an
+	// always in discrete time has it, and only if it is about the states alone.
+	Next *Formula
 }
 
 // A Window is a closed span of time. To is nil for the whole future.
@@ -92,6 +96,16 @@ func (s *scope) temporalAssertion(v value, e *syntax.Expr, at syntax.Place) Stat
 		at.Failf("always and eventually speak of a closed loop, and nothing moves; give each state its dynamics, as in: next x0 = x0 + 0.1*y0")
 	}
 	continuous := slices.ContainsFunc(loop.Motions, func(m Motion) bool { return m.Derivative })
+	later := sync.OnceValue(func() *shift {
+		next := point{}
+		for _, m := range loop.Motions {
+			next[m.Variable] = m.Term
+		}
+		if loop.Clock >= 0 {
+			next[loop.Clock] = Var(loop.Clock).Plus(Constant(loop.Period))
+		}
+		return s.shiftTo(next, e)
+	})
 	for _, claim := range v.items {
 		if v.trail.hasPoints() {
 			claim.trail = v.trail
@@ -102,7 +116,11 @@ func (s *scope) temporalAssertion(v value, e *syntax.Expr, at syntax.Place) Stat
 				at.Failf("the window [%s, %s] is empty, as no step falls in it: the period is %s", numeral(w.From), numeral(w.To), numeral(loop.Period))
 			}
 		}
-		temporal.Claims = append(temporal.Claims, Claim{*claim.window, claim.formula, claim.premise, s.partialsOf(claim, at)})
+		c := Claim{Window: *claim.window, Condition: claim.formula, Premise: claim.premise, Partial: s.partialsOf(claim, at)}
+		if !continuous && !c.Eventually && c.Partial == nil && !s.dependsOnOutputs(operand{conditionValue(c.Condition), e}) {
+			c.Next = later().formula(c.Condition)
+		}
+		temporal.Claims = append(temporal.Claims, c)
 	}
 	never := truth(false)
 	return Statement{Position: position(at), Text: e.String(), Formula: never, claim: never, Definitions: And(), Temporal: temporal, nonlinear: true}

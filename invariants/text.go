@@ -39,13 +39,23 @@ func (s *scope) text() string {
 	return strings.Join(append(lines, ""), "\n")
 }
 
-// Names returns the declarations of the inputs and outputs, with their names and nothing else.
-func (s *Spec) Names() string {
+// Declarations returns those of the inputs and outputs, with their names. Given rangeOf, it adds a
+// range to each input, and the actions.
+func (s *Spec) Declarations(rangeOf func(input int) string) string {
 	var text strings.Builder
 	for v := 0; s.scope != nil && v < s.Output(0); v++ {
-		if sym := s.scope.numbers[v].symbol.whole(); sym != nil {
-			fmt.Fprintln(&text, sym.word, sym.declaredName())
+		sym := s.scope.numbers[v].symbol.whole()
+		if sym == nil {
+			continue
 		}
+		var ranges []string
+		for k := 0; v < s.Inputs && rangeOf != nil && k < len(sym.scalars()); k++ {
+			ranges = append(ranges, map[bool]string{true: " int"}[s.Variables[v+k].Integer && !s.scope.numbers[v+k].drifts]+" in "+rangeOf(v+k))
+		}
+		fmt.Fprintf(&text, "%s %s%s\n", sym.word, sym.declaredName(), strings.Join(ranges, ","))
+	}
+	if rangeOf != nil && s.scope != nil && s.scope.actions != nil {
+		fmt.Fprintln(&text, "action", strings.Join(s.Actions, ", "))
 	}
 	return text.String()
 }

@@ -31,11 +31,8 @@ type session struct {
 
 // newSession prepares for questions about the given terms, and about inputs and outputs.
 func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...invariants.Term) (*session, error) {
-	if err := expr.Validate(net); err != nil {
+	if err := requireFit(net, spec); err != nil {
 		return nil, err
-	}
-	if spec.Inputs != net.Inputs() || spec.Outputs != net.Outputs() {
-		return nil, errors.New("the spec was read for a network of another shape")
 	}
 	if err := requireComparable(net, options.Against, spec, terms); err != nil {
 		return nil, err
@@ -57,14 +54,30 @@ func newSession(ctx context.Context, net *network.Network, spec *invariants.Spec
 	if options.Workers <= 0 {
 		s.options.Workers = runtime.GOMAXPROCS(0)
 	}
-	if options.Progress != nil {
-		var total int64
-		s.options.Progress = func(work int64) {
-			total += work
-			options.Progress(total)
-		}
-	}
+	s.options.Progress = options.totalProgress()
 	return s, nil
+}
+
+func requireFit(net *network.Network, spec *invariants.Spec) error {
+	if err := expr.Validate(net); err != nil {
+		return err
+	}
+	if spec.Inputs != net.Inputs() || spec.Outputs != net.Outputs() {
+		return errors.New("the spec was read for a network of another shape")
+	}
+	return nil
+}
+
+// totalProgress returns the function that adds up work for Progress, or nil.
+func (o Options) totalProgress() func(work int64) {
+	if o.Progress == nil {
+		return nil
+	}
+	var total int64
+	return func(work int64) {
+		total += work
+		o.Progress(total)
+	}
 }
 
 func assertedTerms(spec *invariants.Spec) (terms []invariants.Term) {

@@ -51,6 +51,8 @@ type Report struct {
 	// EmptyDomain tells that no input meets the assumptions. It is set only for
 	// a VNN-LIB file whose own input set is empty, which is no error.
 	EmptyDomain bool
+	// Of a closed loop: what sampled runs gave cause to say, and what its verdicts take for granted.
+	Warnings, Assumed []string
 }
 
 // A Result is the answer for one assert.
@@ -64,6 +66,8 @@ type Result struct {
 	// Standing, if set, tells how far the search got on an unknown verdict.
 	Standing *Standing
 	Reason   error // why it is unknown: the context's error, ErrPrecision, or a curve's need of bounds
+	// Course is set for an assert with always or eventually. Its Counterexample is the last step of a run.
+	Course *Course
 }
 
 // ErrPrecision is the reason for an unknown verdict on an assert over a curve, such
@@ -79,6 +83,9 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 	// On the inputs that they share, both could pass although each alone fails.
 	if queries := fromVNNLIB(spec.Asserts); len(queries) > 1 {
 		return nil, fmt.Errorf("%s and %s are both VNN-LIB, and each has an input set of its own; verify them one at a time", queries[0].Position.File, queries[1].Position.File)
+	}
+	if slices.ContainsFunc(spec.Asserts, isTemporal) {
+		return assertsOverTime(ctx, net, spec, options)
 	}
 	s, err := newSession(ctx, net, spec, options, assertedTerms(spec)...)
 	if err != nil {
@@ -98,11 +105,17 @@ func Asserts(ctx context.Context, net *network.Network, spec *invariants.Spec, o
 		if r.Verdict == Unknown && r.Reason == nil {
 			report.Results[i].Reason = err
 		}
-		if r.Verdict != Holds && report.Verdict != Violated {
-			report.Verdict = r.Verdict
+	}
+	report.conclude()
+	return report, nil
+}
+
+func (r *Report) conclude() {
+	for _, result := range r.Results {
+		if result.Verdict != Holds && r.Verdict != Violated {
+			r.Verdict = result.Verdict
 		}
 	}
-	return report, nil
 }
 
 func fromVNNLIB(statements []invariants.Statement) []invariants.Statement {

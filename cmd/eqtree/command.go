@@ -34,7 +34,7 @@ func register(c *command) { commands = append(commands, c) }
 
 // listedCommands returns the visible commands in the order of a usual workflow.
 func listedCommands() []*command {
-	order := []string{"draft", "build", "simplify", "eval", "info", "export", "plot", "verify", "reach", "diff", "regions", "check", "bench", "split", "join"}
+	order := []string{"draft", "build", "simplify", "eval", "info", "export", "plot", "verify", "reach", "simulate", "diff", "regions", "check", "bench", "split", "join"}
 	rank := func(c *command) int { return (slices.Index(order, c.name) + len(order) + 1) % (len(order) + 1) }
 	listed := slices.DeleteFunc(slices.Clone(commands), func(c *command) bool { return c.hidden })
 	slices.SortStableFunc(listed, func(a, b *command) int { return rank(a) - rank(b) })

@@ -24,13 +24,26 @@ A round bracket marks an end that no input attains. No tree is built. Behind a c
 		examples: []string{
 			"eqtree reach car.onnx car.inv",
 			"eqtree reach car.onnx car.inv --of 'velocity + 0.0015 * force'",
+			"eqtree reach car.onnx loop.inv --steps 100 -o reached.inv",
 		},
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag | againstFlag | otherFlags,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			terms := flags.StringArray("of", nil, "find the range of `TERM` in place of the outputs; repeatable")
 			precision := flags.Float64("precision", 0, "enclose a range that depends on a curve to `P` of its ends, or of 1 if that is more (default 1e-6)")
-			return func(in *invocation) error { return runReach(in, *terms, *precision) }
+			steps := defineSteps(flags, "enclose the states of the closed loop for `K` control steps, or with inf for ever")
+			output := flags.StringP("output", "o", "", "with --steps, write to `FILE` invariants that hold for every input that the network meets")
+			return func(in *invocation) error {
+				switch {
+				case *steps < 0 && flags.Changed("output"):
+					return in.usageError("-o writes what a closed loop reaches, so it needs --steps")
+				case *steps < 0:
+					return runReach(in, *terms, *precision)
+				case *terms != nil || flags.Changed("precision") || in.options.Against != "":
+					return in.usageError("--steps gives the ranges of the states, and takes no --of, --precision or --against")
+				}
+				return runTube(in, *steps, *output)
+			}
 		},
 	})
 }

@@ -23,7 +23,8 @@ func init() {
 		usage:   "SOURCE [SPEC...]",
 		summary: "prove that every assert holds, or show a counterexample",
 		details: `Exits 0 if every assert holds on the whole domain, 1 if one is violated, and 3 if one is unknown.
-No tree is built, and no verdict rests on a tolerance. A VNN-LIB file describes the unsafe set:
+No tree is built, and no verdict rests on a tolerance. An assert with always or eventually
+is about the runs of the closed loop. A VNN-LIB file describes the unsafe set:
 unsat means that it cannot be reached, and sat comes with a witness.`,
 		examples: []string{
 			"eqtree verify car.onnx car.inv --assert 'velocity > 0.03 -> force > 0'",
@@ -32,17 +33,21 @@ unsat means that it cannot be reached, and sat comes with a witness.`,
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag | againstFlag | otherFlags,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
-			var result string
+			var result, trace string
 			onceFlag(flags, &result, "result", "also write the verdict to `FILE`, in VNN-COMP's format")
-			return func(in *invocation) error { return runVerify(in, result) }
+			onceFlag(flags, &trace, "trace", "write the runs that break asserts to a CSV `FILE`, which simulate --from replays")
+			return func(in *invocation) error { return runVerify(in, result, trace) }
 		},
 	})
 }
 
-func runVerify(in *invocation, resultPath string) error {
+func runVerify(in *invocation, resultPath, tracePath string) error {
 	started, wantsResult := time.Now(), resultPath != ""
 	if resultPath == "-" && in.json {
 		return in.usageError("--json and --result - would share stdout; give --result a file")
+	}
+	if tracePath == "-" {
+		return in.usageError("the verdict goes to stdout; give --trace a file")
 	}
 	src, err := in.loadAsWritten(in.args)
 	if err != nil && errors.Is(err, in.ctx.Err()) {
@@ -50,6 +55,9 @@ func runVerify(in *invocation, resultPath string) error {
 	}
 	if wantsResult && err == nil {
 		err = in.checkOutput(resultPath)
+	}
+	if tracePath != "" && err == nil {
+		err = in.checkOutput(tracePath)
 	}
 	if err != nil {
 		return err
@@ -60,6 +68,11 @@ func runVerify(in *invocation, resultPath string) error {
 	}
 	if wantsResult && !errors.Is(in.ctx.Err(), context.Canceled) {
 		if err := in.writeResult(resultPath, src.Spec(), report); err != nil {
+			return err
+		}
+	}
+	if tracePath != "" && in.ctx.Err() == nil {
+		if err := in.writeTraces(tracePath, src, report); err != nil {
 			return err
 		}
 	}
@@ -106,6 +119,7 @@ type verifyAssert struct {
 	Reason         string          `json:"reason,omitempty"`
 	Counterexample *verifyWitness  `json:"counterexample,omitempty"`
 	Standing       *verifyStanding `json:"standing,omitempty"`
+	verifyCourse
 }
 
 func newVerifyReport(spec *invariants.Spec, report *verify.Report, elapsed time.Duration) verifyReport {
@@ -116,6 +130,9 @@ func newVerifyReport(spec *invariants.Spec, report *verify.Report, elapsed time.
 		if entry.Counterexample = newVerifyWitness(r.Counterexample); entry.Counterexample != nil {
 			survives := !r.Fragile
 			entry.Counterexample.SurvivesFloat32 = &survives
+		}
+		if r.Course != nil {
+			entry.addCourse(r)
 		}
 		result.Asserts = append(result.Asserts, entry)
 	}
@@ -172,7 +189,10 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	}
 	in.field(label, text)
 	w := r.Counterexample
-	if w == nil {
+	if r.Course != nil {
+		printCourse(in, src, r)
+	}
+	if w == nil || r.Course != nil {
 		return
 	}
 	in.field("  input", display.ExactValues(notation.InputNames(src.Spec()), w.Inputs))

@@ -26,6 +26,9 @@ type verifyWitness struct {
 	SurvivesFloat32 *bool              `json:"survives_float32,omitempty"` // of a counterexample
 	Rounded         bool               `json:"rounded,omitempty"`
 	Runs            []verifyRun        `json:"runs,omitempty"`
+	Trace           []traceStep        `json:"trace,omitempty"`
+	BetweenSteps    bool               `json:"between_steps,omitempty"`
+	Endless         bool               `json:"endless,omitempty"`
 }
 
 // A verifyRun is the network at a moved point, or the other network.

@@ -89,3 +89,20 @@ func (f Vector) Bits() (shortest, longest int) {
 func (f Vector) Scaled(bits int) []float64 {
 	return Vector{f.Num, new(big.Int).Lsh(big.NewInt(1), uint(bits))}.Floats()
 }
+
+// Simplest returns the number that a finite float most likely stands for: its shortest decimal,
+// unless that is long and a fraction of small numbers rounds to the float too, as 1/3 does.
+func Simplest(f float64) *big.Rat {
+	const shortDigits, largest = 13, 1 << 20
+	if Significant(f, shortDigits) == f {
+		return Shortest(f)
+	}
+	p, q, earlierP, earlierQ := 1.0, 0.0, 0.0, 1.0 // the convergents of its continued fraction
+	for x := f; max(math.Abs(p), q) < largest; x = 1 / (x - math.Floor(x)) {
+		if q > 0 && p/q == f {
+			return big.NewRat(int64(p), int64(q))
+		}
+		p, q, earlierP, earlierQ = math.Floor(x)*p+earlierP, math.Floor(x)*q+earlierQ, p, q
+	}
+	return Shortest(f)
+}

@@ -52,6 +52,15 @@ func LowerPlainly(net *network.Network, spec *invariants.Spec) *Lowering {
 	return lower([2]*network.Network{net}, spec, solveEquations(spec, false))
 }
 
+// LowerGiven is Lower with the given terms in place of some variables. It solves no equation.
+func LowerGiven(net *network.Network, spec *invariants.Spec, terms map[int]invariants.Term) *Lowering {
+	solved := map[int]solution{}
+	for v, t := range terms {
+		solved[v] = solution{term: t}
+	}
+	return lower([2]*network.Network{net}, spec, solved)
+}
+
 func lower(nets [2]*network.Network, spec *invariants.Spec, solved map[int]solution) *Lowering {
 	l := &Lowering{
 		base: Problem{Inputs: spec.Inputs, Bools: len(spec.Bools)}, spec: spec, nets: nets, solved: solved,

@@ -1,0 +1,288 @@
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"eqtree/internal/interval"
+	"eqtree/internal/plant"
+	"eqtree/internal/zonotope"
+)
+
+// A Piece holds some states of one step. It is immutable.
+type Piece struct {
+	Step   int
+	Set    *zonotope.Set
+	Ranges []interval.Interval
+	// IsStart tells that only those of its states count that are in the start set.
+	IsStart bool
+}
+
+// NewPiece returns the states of a box.
+func NewPiece(step int, box []interval.Interval) *Piece {
+	return &Piece{Step: step, Set: zonotope.Box(box), Ranges: box}
+}
+
+// An Outcome tells how a step went.
+type Outcome int
+
+// The outcomes. All but the first are failures, which a smaller piece may avoid.
+const (
+	Fine      Outcome = iota
+	Doubt             // the claim may be broken
+	Undefined         // a term may be, or the numbers are too large
+	Stiff             // no substep is short enough
+	Forked            // into too many parts
+	Stopped           // by the context
+)
+
+// A Stepper follows one claim. It is for one goroutine.
+type Stepper struct {
+	*evaluator
+	Claim plant.Claim
+	// Precision is about the relative error that integration may add in a period.
+	Precision float64
+	// Strict is for confirming one run. Nothing is then assumed of the choices, and each
+	// Required condition must be shown to hold.
+	Strict   bool
+	Required []int
+	// Inputs, if set, is shown what the network reads at each step.
+	Inputs func(forms []zonotope.Form, ranges []interval.Interval)
+	// Judged tells that the last Advance had some run in the window.
+	Judged bool
+	// Work counts about a unit for each microsecond. It is the same on every machine.
+	Work int64
+
+	ctx     context.Context
+	network *zonotope.Network
+	carried []int // the numbers that a step hands on: the states, then what the flow needs
+	forms   []zonotope.Form
+	integrator
+}
+
+// NewSteppers returns one for each worker.
+func NewSteppers(ctx context.Context, p *plant.Plant, workers int) []*Stepper {
+	network, steppers := zonotope.NewNetwork(p.Network), make([]*Stepper, workers)
+	for i := range steppers {
+		space := &zonotope.Space{}
+		s := &Stepper{evaluator: newEvaluator(p, space), ctx: ctx, network: network}
+		s.deciding, s.pass = true, network.NewPass(space)
+		s.forming, s.bounding, s.looking = newSeries(p, space), newSeries(p, space), newEvaluator(p, space)
+		steppers[i] = s
+	}
+	return steppers
+}
+
+// Follow sets the claim.
+func (s *Stepper) Follow(c plant.Claim) {
+	s.Claim, s.carried, s.tests, s.switches = c, nil, nil, nil
+	var rates []int
+	for i, state := range s.States {
+		if s.carried = append(s.carried, state.Motion); state.Flows {
+			s.carried[i], rates = i, append(rates, state.Motion)
+		}
+	}
+	if !s.Continuous {
+		return
+	}
+	for _, id := range s.Cone(func(n *plant.Node) bool { return n.Moving }, rates...) {
+		if n := &s.Nodes[id]; !n.Moving && n.IsCondition() {
+			s.switches = append(s.switches, id)
+		}
+	}
+	for _, id := range s.Cone(func(n *plant.Node) bool { return n.Moving || n.IsCondition() }, slices.Concat(rates, s.Flowing, c.Partial, []int{c.Condition})...) {
+		if n := &s.Nodes[id]; !n.Moving && n.IsCondition() {
+			s.tests = append(s.tests, id)
+		} else if !n.Moving || id == s.Clock {
+			s.carried = append(s.carried, id)
+		}
+	}
+	s.held = make([]truth, len(s.tests))
+}
+
+// Space returns the one in which the stepper computes. Its blame is for the caller to read and clear.
+func (s *Stepper) Space() *zonotope.Space { return s.space }
+
+// Advance appends the pieces that hold the next states of all runs from a piece, under some
+// choices, but for runs that have ended or of which the claim asks no more.
+func (s *Stepper) Advance(next []*Piece, from *Piece, choices []interval.Interval) ([]*Piece, Outcome) {
+	const mostForks = 256
+	s.script, s.Judged = s.script[:0], false
+	for range mostForks {
+		piece, outcome := s.step(from, choices)
+		if s.undefined {
+			return next, Undefined
+		} else if outcome != Fine {
+			return next, outcome
+		} else if piece != nil {
+			next = append(next, piece)
+		}
+		for s.script = s.script[:s.used]; len(s.script) > 0 && s.script[len(s.script)-1]; {
+			s.script = s.script[:len(s.script)-1]
+		}
+		if len(s.script) == 0 {
+			return next, Fine
+		}
+		s.script[len(s.script)-1] = true
+	}
+	return next, Forked
+}
+
+func (s *Stepper) step(from *Piece, choices []interval.Interval) (*Piece, Outcome) {
+	const multiplicationsPerWork, nodesPerWork = 16000, 16
+	s.Work += int64(2 + s.network.Cost()/multiplicationsPerWork + len(s.Nodes)/nodesPerWork)
+	s.begin()
+	s.space.Reset(from.Set)
+	for i := range s.States {
+		s.set(i, value{from.Set.Forms[i], from.Ranges[i]})
+	}
+	for i, side := range choices {
+		s.set(s.Choices.First+i, value{s.space.Choose(side), side})
+	}
+	s.set(s.Clock, ball(interval.Point(float64(from.Step))))
+	if goesOn, outcome := s.judge(from); !goesOn {
+		return nil, outcome
+	}
+	for _, id := range s.carried {
+		s.value(id)
+	}
+	for _, id := range s.switches {
+		s.decide(id)
+	}
+	for k, id := range s.tests {
+		s.held[k] = s.truth(id)
+	}
+	set, ranges := s.narrowed(s.carried)
+	if set == nil || s.undefined {
+		return nil, Fine
+	}
+	if s.Continuous {
+		var outcome Outcome
+		if set, outcome = s.flow(from.Step, set, ranges); set == nil {
+			return nil, outcome
+		}
+	}
+	states := len(s.States)
+	set.Forms = set.Forms[:states]
+	if set.Symbols() > s.mostSymbols() {
+		s.space.Reset(set)
+		set = s.space.Reduce(set, s.mostSymbols()/2)
+	}
+	return &Piece{Step: from.Step + 1, Set: set, Ranges: ranges[:states]}, Fine
+}
+
+func (s *Stepper) mostSymbols() int { return Symbols + 8*len(s.States) }
+
+var Symbols, Pivot = 24, true
+
+// judge does what is due at the step itself, and reports whether any run goes on.
+func (s *Stepper) judge(from *Piece) (goesOn bool, outcome Outcome) {
+	c := &s.Claim
+	if slices.ContainsFunc(s.Required, func(id int) bool { return !s.surely(id, true) }) {
+		return false, Doubt
+	}
+	if from.IsStart && !s.assume(c.Premise, true) || !s.Strict && !s.Choices.IsBox && !s.assume(s.Choices.Condition, true) {
+		return false, Fine
+	}
+	for _, id := range s.Partial {
+		s.value(id)
+	}
+	if s.Inputs != nil {
+		if set, ranges := s.narrowed(s.Fed()); set != nil && !s.undefined {
+			s.Inputs(set.Forms, ranges)
+		}
+	}
+	if c.Covers(from.Step) {
+		s.Judged = true
+		for _, id := range c.Partial {
+			s.value(id)
+		}
+		if s.surely(c.Condition, true) == c.Eventually {
+			return false, s.unless(c.Eventually, c.Condition)
+		} else if c.Eventually && !s.assume(c.Condition, false) {
+			return false, Fine
+		}
+	}
+	switch {
+	case c.EndsAt(from.Step):
+		return false, s.unless(!c.Eventually, c.Condition)
+	case c.Eventually:
+		goesOn = s.surely(s.Stop, false)
+		return goesOn, s.unless(goesOn, s.Stop)
+	}
+	return s.assume(s.Stop, false), Fine
+}
+
+// unless returns Fine if all is well, and else blames the doubt on a condition.
+func (e *evaluator) unless(well bool, condition int) Outcome {
+	if well {
+		return Fine
+	}
+	e.blameDoubt(condition)
+	return Doubt
+}
+
+// narrowed returns some nodes on the states that the cuts leave, or nil if they leave none.
+func (s *Stepper) narrowed(nodes []int) (*zonotope.Set, []interval.Interval) {
+	for _, id := range nodes {
+		s.value(id)
+	}
+	s.forms = s.forms[:0]
+	ranges := make([]interval.Interval, len(nodes))
+	for k, id := range nodes {
+		s.forms, ranges[k] = append(s.forms, s.values[id].Form), s.values[id].Interval
+	}
+	set := s.space.Keep(append(s.forms, s.cuts...))
+	for range s.cuts {
+		if !s.space.Restrict(set, Pivot) {
+			return nil, nil
+		}
+	}
+	for k := 0; k < len(ranges) && len(s.cuts) > 0; k++ {
+		if ranges[k] = ranges[k].Meet(set.Forms[k].Range()); ranges[k].Lower > ranges[k].Upper {
+			return nil, nil
+		}
+	}
+	return set, ranges
+}
+
+// Start returns a piece with the part of the start set in a box, or nil if there is none.
+func (s *Stepper) Start(box []interval.Interval) *Piece {
+	piece := NewPiece(0, box)
+	piece.IsStart = true
+	if s.Plant.Start.IsBox {
+		return piece
+	}
+	s.deciding = false
+	defer func() { s.deciding = true }()
+	s.begin()
+	s.space.Reset(piece.Set)
+	states := make([]int, len(box))
+	for i, side := range box {
+		states[i] = i
+		s.set(i, value{piece.Set.Forms[i], side})
+	}
+	s.set(s.Clock, ball(interval.Point(0)))
+	if !s.assume(s.Plant.Start.Condition, true) {
+		return nil
+	} else if s.undefined { // somewhere outside the start set
+		return piece
+	}
+	if piece.Set, piece.Ranges = s.narrowed(states); piece.Set == nil {
+		return nil
+	}
+	return piece
+}
+
+// MayChoose reports whether a box may hold a choice that is allowed.
+func (s *Stepper) MayChoose(box []interval.Interval) bool {
+	if s.Choices.IsBox || s.Choices.OnStates() {
+		return true
+	}
+	s.begin()
+	s.space.Reset(zonotope.Box(make([]interval.Interval, len(s.States))))
+	for i, side := range box {
+		s.set(s.Choices.First+i, value{s.space.Choose(side), side})
+	}
+	return !s.surely(s.Choices.Condition, false)
+}

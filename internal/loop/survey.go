@@ -1,0 +1,79 @@
+package loop
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"eqtree/internal/plant"
+	"eqtree/invariants"
+)
+
+// A survey is what sampled runs have shown of the states. It gives the methods their scales,
+// and proves nothing.
+type survey struct {
+	hull   box
+	centre []float64 // where the first run ended
+	whole  []bool    // whether each state was an integer throughout
+	left   []string  // for each of the plant's ranges, where a run was first seen outside it
+}
+
+func (j *job) newSurvey() *survey {
+	n := len(j.States)
+	return &survey{hull: emptyBox(n), centre: j.middleOf(j.Start.Box), whole: slices.Repeat([]bool{true}, n), left: make([]string, len(j.Ranges))}
+}
+
+func (s *survey) note(m *plant.Machine) {
+	x := m.Given(m.Start)
+	s.hull.addPoint(x)
+	copy(s.centre, x)
+	for i, v := range x {
+		s.whole[i] = s.whole[i] && v == math.Round(v) && !m.States[i].Flows
+	}
+	for k, r := range m.Ranges {
+		if s.left[k] == "" && m.HasLeft(r) {
+			s.left[k] = m.Where()
+		}
+	}
+}
+
+func (s *survey) add(other *survey) {
+	s.hull.add(other.hull)
+	for i := range s.whole {
+		s.whole[i] = s.whole[i] && other.whole[i]
+	}
+	for k := range s.left {
+		s.left[k] = cmp.Or(s.left[k], other.left[k])
+	}
+}
+
+// scales returns about how far each state varies. None is 0.
+func (s *survey) scales() []float64 {
+	scales := make([]float64, len(s.hull))
+	for i, side := range s.hull {
+		if scales[i] = side.Width(); !(scales[i] > 1e-6*side.Magnitude()) {
+			scales[i] = 1e-6 * (1 + math.Abs(s.centre[i]))
+		}
+	}
+	return scales
+}
+
+// mostError returns for each state the error at which a piece is surely of no more use.
+func (s *survey) mostError() []float64 {
+	limits := s.scales()
+	for i, scale := range limits {
+		limits[i] = 1 + 8*scale
+	}
+	return limits
+}
+
+// warnings has one for each statement that a run was seen to leave.
+func (s *survey) warnings(p *plant.Plant) (all []string) {
+	var last *invariants.Statement
+	for k, r := range p.Ranges {
+		if s.left[k] != "" && r.Statement != last {
+			all, last = append(all, r.Warning(s.left[k])), r.Statement
+		}
+	}
+	return all
+}
