@@ -121,7 +121,7 @@ func resultOverTime(p *plant.Plant, claims []plant.Claim, answers []loop.Result)
 		switch {
 		case answer.Run != nil:
 			return violatedBy(p, answer.Run)
-		case !answer.Holds && answer.Before < before:
+		case !answer.Holds && (result.Verdict == Holds || answer.Before < before):
 			result.Verdict, result.Reason, before = Unknown, answer.Reason, answer.Before
 			if course.Until, course.Grew = p.Time(before), ""; answer.Grew >= 0 {
 				course.Grew = p.States[answer.Grew].Name

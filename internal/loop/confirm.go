@@ -28,13 +28,12 @@ func (j *job) confirm(p *plan, c plant.Claim, horizon int) *Run {
 	s.Follow(c.Dual())
 	s.Strict, s.Precision, m.Tolerance = true, finestPrecision, 1e-11
 	defer func() { s.Strict, s.Required = false, nil }()
-	run, start := &Run{}, exactly(p.start)
+	start := exactly(p.start)
 	pieces := []*flow.Piece{flow.NewPiece(0, enclose(start))}
 	for p.begin(m); m.Step <= horizon && len(pieces) <= mostForks && j.ctx.Err() == nil; {
 		if p.choose(j.ctx, m) != nil || m.Decide() != nil {
 			return nil
 		}
-		run.Steps = append(run.Steps, m.Snapshot())
 		choices := exactly(m.Given(j.Choices))
 		givens, conditions := slices.Concat(make([]*big.Rat, len(start)), choices, []*big.Rat{big.NewRat(int64(m.Step), 1)}), j.Choices.Conjuncts
 		if m.Step == 0 {
@@ -45,7 +44,7 @@ func (j *job) confirm(p *plan, c plant.Claim, horizon int) *Run {
 			return nil
 		}
 		if holds, known := j.Exactly(j.ctx, c.Condition, givens); m.Step == 0 && known && !holds && len(s.Required) == 0 && !c.Eventually && c.Covers(0) {
-			return run
+			return j.replay(p, 0, false)
 		}
 		var next []*flow.Piece
 		for _, piece := range pieces {
@@ -55,11 +54,23 @@ func (j *job) confirm(p *plan, c plant.Claim, horizon int) *Run {
 			}
 		}
 		if pieces = next; len(pieces) == 0 {
-			run.Between = !c.Eventually && j.Continuous && (!c.Covers(m.Step) || m.Holds(c.Condition))
-			return run
+			return j.replay(p, m.Step, !c.Eventually && j.Continuous && (!c.Covers(m.Step) || m.Holds(c.Condition)))
 		}
 		if m.Advance(nil, nil) != nil {
 			return nil
+		}
+	}
+	return nil
+}
+
+// replay returns a plan's run up to a step. Only one that is confirmed is held in memory.
+func (j *job) replay(p *plan, last int, between bool) *Run {
+	m, run := j.machines[0], &Run{Between: between}
+	for p.begin(m); p.choose(j.ctx, m) == nil && m.Decide() == nil; {
+		if run.Steps = append(run.Steps, m.Snapshot()); m.Step == last {
+			return run
+		} else if j.ctx.Err() != nil || m.Advance(nil, nil) != nil {
+			break
 		}
 	}
 	return nil

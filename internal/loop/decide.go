@@ -111,7 +111,25 @@ func (q *inquiry) turn(budget int64) (err error) {
 		q.giveUp()
 		return nil
 	}
-	q.prove(budget)
+	if q.prove(budget); q.Holds {
+		return q.reconsider()
+	}
+	return nil
+}
+
+// reconsider looks for two things that a proof passes over: a premise that no start meets, and a
+// run that is left without a choice.
+func (q *inquiry) reconsider() error {
+	const nodes, work = 1000, 1 << 18
+	f := q.falsifier
+	q.Vacuous = q.Vacuous || q.HasNoStart(q.ctx, &f.claim, search.Options{Workers: q.Workers, Budget: nodes}) == plant.Proved
+	if q.Choices.OnStates() && !q.Vacuous {
+		if _, err := f.work(work, nil); err != nil || errors.Is(f.err, plant.ErrNoChoice) {
+			q.Holds = false
+			return cmp.Or(err, f.err)
+		}
+	}
+	q.Holds = q.Vacuous || f.claim.Source.Premise == nil || q.ctx.Err() == nil // an interrupt must not hide vacuity
 	return nil
 }
 

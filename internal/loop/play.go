@@ -61,7 +61,7 @@ func (j *job) play(m *plant.Machine, p *plan, c *plant.Claim, horizon int, visit
 			r.err = err
 		}
 	}
-	switch {
+	switch r.work += m.ExtraWork(); {
 	case c.Eventually && r.over: // a late arrival is close to none
 		r.margin = float64(min(horizon, c.To.Step)-r.step) + 1/(1+1/(1e-300+r.margin))
 	case c.Eventually && r.err == nil:

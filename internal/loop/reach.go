@@ -93,7 +93,8 @@ func (r *reaching) sample(inputs bool) (trouble error) {
 	for k, work := 0, int64(0); k < mostRuns && (k < leastRuns || work < effort/8 || inputs && work < effort); k++ {
 		p, err := r.drawPlan(m, k)
 		if err != nil {
-			return err
+			trouble = cmp.Or(trouble, err)
+			break
 		}
 		s := r.see(p, func(m *plant.Machine) {
 			if inputs && len(points) < mostPoints {
@@ -130,6 +131,9 @@ func (r *reaching) excess(tube []box) (most float64) {
 			if seen.Lower > seen.Upper {
 				seen = r.hull[i]
 			}
+			if seen.Lower > seen.Upper { // no run was found
+				seen = r.Start.Box[i]
+			}
 			most = max(most, max(seen.Lower-side.Lower, side.Upper-seen.Upper)/(seen.Width()+floor*scales[i]))
 		}
 	}
@@ -150,7 +154,7 @@ func (r *reaching) adopt(parts ...*record) {
 	for _, part := range parts {
 		all.add(part)
 	}
-	if r.isComplete(all) && r.excess(all.tube) <= r.excess(r.best.tube)+r.tolerance() {
+	if r.isComplete(all) && (!r.isComplete(r.best) || r.excess(all.tube) <= r.excess(r.best.tube)+r.tolerance()) {
 		r.best.polygons = all.polygons
 	}
 	for k, b := range r.best.tube {

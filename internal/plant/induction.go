@@ -28,11 +28,23 @@ func (p *Plant) HoldsAtStart(ctx context.Context, c *Claim, options search.Optio
 	if p.Nodes[c.Condition].OnChoices || c.Partial != nil {
 		return Refuted
 	}
-	formulas := append(slices.Clone(p.Start.formulas), invariants.Not(c.Source.Condition))
+	formulas := []*invariants.Formula{invariants.Not(c.Source.Condition)}
 	if !p.Nodes[c.Premise].OnChoices && c.Source.Premise != nil {
 		formulas = append(formulas, c.Source.Premise)
 	}
-	if p.Timed {
+	return p.isEmptyAtStart(ctx, options, formulas...)
+}
+
+// HasNoStart decides whether a claim's premise rules out every start, whatever is chosen.
+func (p *Plant) HasNoStart(ctx context.Context, c *Claim, options search.Options) Answer {
+	if c.Source.Premise == nil {
+		return Refuted
+	}
+	return p.isEmptyAtStart(ctx, options, c.Source.Premise)
+}
+
+func (p *Plant) isEmptyAtStart(ctx context.Context, options search.Options, formulas ...*invariants.Formula) Answer {
+	if formulas = slices.Concat(p.Start.formulas, formulas); p.Timed {
 		formulas = append(formulas, invariants.Equal(invariants.Var(p.spec.Loop.Clock), constant(0)))
 	}
 	return isEmpty(ctx, p.lowering(p.Start), formulas, nil, options)

@@ -25,6 +25,7 @@ type integrator struct {
 	// Tolerance is the error of a substep, relative to the state.
 	Tolerance float64
 
+	extraSubsteps  int64 // of this run, beyond those that StepWork allows for
 	flowing, rates []int // the states, and the nodes that their rates need
 	next, origin   []float64
 	stages         [7][]float64
@@ -49,6 +50,10 @@ func (g *integrator) prepare(p *Plant) {
 	}
 }
 
+// ExtraWork returns about how many microseconds more than StepWork says the run has taken. Near a
+// jump or a blow-up, that is nearly all.
+func (m *Machine) ExtraWork() int64 { return m.extraSubsteps * int64(4+len(m.rates)) / 10 }
+
 // flow integrates between two shares of the period.
 func (m *Machine) flow(from, to float64) error {
 	// A rate that jumps back and forth, as friction does at rest, allows no small error. So
@@ -58,6 +63,10 @@ func (m *Machine) flow(from, to float64) error {
 		coarsest, mostlyOK = 0x1p-14, 1e-3
 	)
 	for substeps := 0; from < to; substeps++ {
+		const usual = 8
+		if substeps >= usual {
+			m.extraSubsteps++
+		}
 		least := finest
 		if substeps > exacting {
 			least = coarsest

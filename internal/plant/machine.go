@@ -37,7 +37,7 @@ func (p *Plant) NewMachine() *Machine {
 }
 
 // Begin starts a run, whose states the caller sets next.
-func (m *Machine) Begin() { m.Step, m.Values[m.Clock], m.stride = 0, 0, 1 }
+func (m *Machine) Begin() { m.Step, m.Values[m.Clock], m.stride, m.extraSubsteps = 0, 0, 1, 0 }
 
 // The errors of a run that cannot go on wrap these.
 var (

@@ -152,7 +152,7 @@ func (s *Sum) addWeights(factor float64, weights []float64) {
 		return
 	}
 	if s.form.Weights == nil {
-		s.form.Weights = s.space.zeros(kernel.Padded(s.space.symbols))
+		s.form.Weights = s.space.zeros(max(kernel.Padded(s.space.symbols), len(weights))) // a set that was just kept may have more
 	}
 	kernel.AddScaled(s.form.Weights[:len(weights)], factor, weights)
 }
