@@ -17,20 +17,26 @@ import (
 	"eqtree/invariants"
 	"eqtree/tree"
 	"eqtree/tree/draw"
+	"eqtree/verify"
 )
 
 func init() {
 	register(&command{
 		name:    "plot",
 		usage:   "SOURCE [SPEC...] -o FILE",
-		summary: "draw the regions or the surface, as PNG or SVG",
+		summary: "draw the regions, the surface or a closed loop's runs, as PNG or SVG",
 		details: `Inputs off the axes take the values of --fix, or else lie near the middle of the domain.
 Given a model, plot builds only the slice that it draws. A curved network has no regions,
-so its picture is interpolated from samples.`,
+so its picture is interpolated from samples.
+
+With --steps, plot draws the closed loop: the proved ranges of the states at each step, sample runs,
+the asserted limits and any run that breaks one. Each state has a panel over time; --of picks some,
+and --axes names two for a plane.`,
 		examples: []string{
 			"eqtree plot car.eqt -o regions.png",
 			"eqtree plot car.eqt --surface --points run.csv -o surface.svg",
 			"eqtree plot pole.onnx pole.inv --axes angle,spin --fix position=0,speed=0 -o slice.png",
+			"eqtree plot car.onnx loop.inv --steps 100 --axes position,velocity -o tube.png",
 		},
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
@@ -45,18 +51,21 @@ type plotFlags struct {
 	view       []float64
 	options    draw.PlotOptions
 	build      *tree.BuildOptions
+	steps      *int
+	sample     *verify.SimulateOptions
 }
 
 func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
 	p := &plotFlags{}
 	flags.StringVarP(&p.output, "output", "o", "", "write to `FILE`, which ends in .png or .svg")
 	flags.StringSliceVar(&p.axes, "axes", nil, "the inputs across and up: `NAME[,NAME]` (default the first two that vary)")
-	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first)")
+	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first); with --steps, the states")
 	flags.BoolVar(&p.options.Surface, "surface", false, "draw the output in three dimensions")
 	numbersFlag(flags, &p.view, "view", "look at the surface from `AZIMUTH,ELEVATION`, in degrees (default 30,28)")
 	p.points = definePoints(flags, "to draw on top and count in each region; - is stdin")
 	defineVisited(flags, &p.options.VisitedOnly, "leave blank")
 	flags.StringVar(&p.options.Title, "title", "", "put `TEXT` above the picture")
+	p.steps, p.sample = defineSteps(flags, "draw the closed loop for `K` control steps"), defineSampling(flags, 20)
 	p.build = defineBuildFlags(flags)
 	return p.run
 }
@@ -64,6 +73,9 @@ func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
 func (p *plotFlags) run(in *invocation) error {
 	if err := p.readOwn(in); err != nil {
 		return err
+	}
+	if *p.steps >= 0 {
+		return p.runLoop(in)
 	}
 	src, err := in.load(in.args)
 	if err == nil {
@@ -116,6 +128,8 @@ func (p *plotFlags) readOwn(in *invocation) error {
 		return in.usageError("plot needs -o FILE, ending in .png or .svg")
 	case ending != ".png" && ending != ".svg":
 		return fmt.Errorf("plot writes PNG and SVG; end the name %s in .png or .svg", p.output)
+	case *p.steps < 0 && (in.flags.Changed("runs") || in.flags.Changed("seed")):
+		return in.usageError("--runs and --seed choose runs of a closed loop, so they need --steps")
 	case p.view != nil && !p.options.Surface:
 		return errors.New("--view turns a surface; add --surface")
 	case p.view != nil && (len(p.view) != 2 || p.view[1] <= 0):
@@ -145,12 +159,12 @@ func (p *plotFlags) readNames(spec *invariants.Spec) (err error) {
 	return err
 }
 
-// plotIndex finds a variable by its name, its label, or a letter and its index.
+// plotIndex finds a variable by its name, its label, or a letter, if there is one, and its index.
 func plotIndex(flag, name, letter string, variables []invariants.Variable) (int, error) {
 	name = strings.TrimSpace(name)
 	var names []string
 	for i, v := range variables {
-		if name == v.Name || name == fmt.Sprint(letter, i) {
+		if name == v.Name || letter != "" && name == fmt.Sprint(letter, i) {
 			return i, nil
 		}
 		names = append(names, v.Name)

@@ -32,9 +32,7 @@ If that file has a step column, as the output has, its runs are replayed with th
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			steps, from, output := defineSteps(flags, "follow each run for `K` control steps"), "", ""
 			onceFlag(flags, &from, "from", "a CSV `FILE` with a column for each state")
-			options := verify.SimulateOptions{}
-			flags.IntVar(&options.Runs, "runs", 1, "start `N` runs at random")
-			flags.Uint64Var(&options.Seed, "seed", 0, "the seed `S` of all that is drawn")
+			options := defineSampling(flags, 1)
 			flags.StringVarP(&output, "output", "o", "-", "write to `FILE`")
 			return func(in *invocation) error {
 				switch options.Steps = *steps; {
@@ -47,10 +45,18 @@ If that file has a step column, as the output has, its runs are replayed with th
 				case in.json && output != "-":
 					return in.usageError("--json prints to stdout, and takes no -o")
 				}
-				return runSimulate(in, options, from, output)
+				return runSimulate(in, *options, from, output)
 			}
 		},
 	})
+}
+
+// defineSampling defines --runs and --seed.
+func defineSampling(flags *pflag.FlagSet, runs int) *verify.SimulateOptions {
+	options := &verify.SimulateOptions{}
+	flags.IntVar(&options.Runs, "runs", runs, "start `N` runs at random")
+	flags.Uint64Var(&options.Seed, "seed", 0, "the seed `S` of all that is drawn")
+	return options
 }
 
 // defineSteps defines --steps, whose value is negative without it.

@@ -176,8 +176,8 @@ func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seco
 	in.field("time", fmt.Sprintf("%.3f s", seconds))
 }
 
-func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statement, r verify.Result) {
-	label, text := string(r.Verdict), a.Text
+func verdictLine(a invariants.Statement, r verify.Result) (label, text string) {
+	label, text = string(r.Verdict), a.Text
 	if r.Verdict == verify.Violated {
 		label = "VIOLATED"
 	}
@@ -187,7 +187,11 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	if r.Vacuous {
 		text += "   (vacuously)"
 	}
-	in.field(label, text)
+	return label, text
+}
+
+func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statement, r verify.Result) {
+	in.field(verdictLine(a, r))
 	w := r.Counterexample
 	if r.Course != nil {
 		printCourse(in, src, r)

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"image/color"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"eqtree/internal/describe"
 	"eqtree/internal/stream"
 	"eqtree/internal/style"
+	"eqtree/invariants"
 	"eqtree/tree/draw/internal/slice"
 )
 
@@ -51,56 +53,75 @@ const (
 	dotRadius = 6
 )
 
-// encode writes the chart as PNG or SVG. A canvas cannot be stopped within one path,
-// which may hold every border, so the drawing is not waited for once ctx has ended.
-func (c *chart) encode(ctx context.Context, w io.Writer, svg bool) error {
+// encode writes what draw does. A canvas cannot be stopped within one path, which may
+// hold every border, so the drawing is not waited for once ctx has ended.
+func encode(ctx context.Context, w io.Writer, draw func(*pen) (finish func(io.Writer) error, err error)) error {
 	var picture bytes.Buffer
-	if err := stream.Do(ctx, func() error { return c.draw(ctx, &picture, svg) }); err != nil {
-		return err
+	err := stream.Do(ctx, func() error {
+		face, err := style.Font()
+		if err != nil {
+			return err
+		}
+		finish, err := draw(&pen{face: face})
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		return finish(&picture)
+	})
+	if err == nil {
+		_, err = picture.WriteTo(w)
 	}
-	_, err := picture.WriteTo(w)
 	return err
 }
 
-func (c *chart) draw(ctx context.Context, w io.Writer, svg bool) error {
-	face, err := style.Font()
-	if err != nil {
-		return err
-	}
-	shading, err := newShading(ctx, c)
-	if err != nil {
-		return err
-	}
+// A frame is what surrounds the area of a figure: the title above, the key and the notes below.
+type frame struct {
+	svg    bool
+	title  string
+	key    []keyEntry
+	notes  []string
+	height vg.Length // of the area
+}
+
+// begin gives the pen a canvas with a frame on it. It returns the area, and the function that encodes the canvas.
+func (p *pen) begin(f frame) (area vg.Rectangle, finish func(io.Writer) error) {
 	var notes []string
-	for _, note := range c.Notes {
+	for _, note := range f.notes {
 		notes = append(notes, style.Wrap(style.Plain(note), noteLength)...)
 	}
-	f := &figure{chart: c, pen: &pen{face: face}, ctx: ctx, shading: shading}
-	key := f.key()
+	key := p.keyRows(f.key)
 	bottom := vg.Length(figureBorder + lineHeight*(len(notes)+len(key)))
-	f.area = vg.Rectangle{Min: vg.Point{X: figureBorder, Y: bottom + 4}, Max: vg.Point{X: figureWidth - figureBorder, Y: bottom + f.height()}}
-	top := f.area.Max.Y + figureBorder
-	if c.Title != "" {
+	area = vg.Rectangle{Min: vg.Point{X: figureBorder, Y: bottom + 4}, Max: vg.Point{X: figureWidth - figureBorder, Y: bottom + f.height}}
+	top := area.Max.Y + figureBorder
+	if f.title != "" {
 		top += 18
 	}
-	var encode func(io.Writer) error
-	f.pen, encode = newPen(svg, top, face)
-	if c.Title != "" {
-		f.write(vg.Point{X: figureWidth / 2, Y: top - 13}, label{text: f.fitted(c.Title, 13, f.area.Size().X), size: 13, align: 0.5})
+	if p.Canvas, finish = style.NewCanvas(f.svg, top); f.svg {
+		p.fill(color.White, vg.Rectangle{Max: vg.Point{X: figureWidth, Y: top}}.Path())
 	}
-	f.drawKey(key, bottom-lineHeight/2)
+	if f.title != "" {
+		p.write(vg.Point{X: figureWidth / 2, Y: top - 13}, label{text: p.fitted(f.title, 13, area.Size().X), size: 13, align: 0.5})
+	}
+	p.drawKey(key, bottom-lineHeight/2)
 	for i, note := range notes {
-		f.write(vg.Point{X: figureWidth / 2, Y: figureBorder + lineHeight*(vg.Length(len(notes)-i)-0.6)}, label{text: note, size: smallText, align: 0.5, gray: faintGray})
+		p.write(vg.Point{X: figureWidth / 2, Y: figureBorder + lineHeight*(vg.Length(len(notes)-i)-0.6)}, label{text: note, size: smallText, align: 0.5, gray: faintGray})
 	}
-	if c.Surface {
-		f.drawSurface()
-	} else {
-		f.drawMap()
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return encode(w)
+	return area, finish
+}
+
+func (c *chart) encode(ctx context.Context, w io.Writer, svg bool) error {
+	return encode(ctx, w, func(p *pen) (finish func(io.Writer) error, err error) {
+		f := &figure{chart: c, pen: p, ctx: ctx}
+		if f.shading, err = newShading(ctx, c); err != nil {
+			return nil, err
+		}
+		if f.area, finish = p.begin(frame{svg, c.Title, f.key(), c.Notes, f.height()}); c.Surface {
+			f.drawSurface()
+		} else {
+			f.drawMap()
+		}
+		return finish, nil
+	})
 }
 
 func (f *figure) height() vg.Length {
@@ -113,14 +134,17 @@ func (f *figure) height() vg.Length {
 	return 250
 }
 
+func axisName(v invariants.Variable) string {
+	if v.Label != "" {
+		return v.Name + " (" + v.Label + ")"
+	}
+	return v.Name
+}
+
 // inputScale returns the scale of the first or second axis.
 func (f *figure) inputScale(k int) scale {
 	axis := f.Slice.Axes[k]
-	v := f.View.Spec.Variables[axis.Input]
-	s := scale{name: v.Name, lower: axis.Lower, upper: axis.Upper}
-	if v.Label != "" {
-		s.name += " (" + v.Label + ")"
-	}
+	s := scale{name: axisName(f.View.Spec.Variables[axis.Input]), lower: axis.Lower, upper: axis.Upper}
 	for _, stop := range f.View.Inputs[axis.Input].Stops {
 		value, _ := stop.Float64()
 		s.stops = append(s.stops, value)
@@ -185,13 +209,20 @@ func (project projection) borders(shape slice.Shape) (path vg.Path) {
 	return path
 }
 
+// diagonals returns the segments that hatch the window.
+func diagonals(lines int) (segments []slice.Shape) {
+	for i := 1 - lines; i < lines; i++ {
+		shift := float64(i) / float64(lines)
+		segments = append(segments, slice.Shape{{U: max(shift, 0), V: max(-shift, 0)}, {U: min(1+shift, 1), V: min(1-shift, 1)}})
+	}
+	return segments
+}
+
 // hatch draws diagonal lines across the window.
 func (p *pen) hatch(project projection, lines int) {
 	var path vg.Path
-	for i := 1 - lines; i < lines; i++ {
-		shift := float64(i) / float64(lines)
-		from, to := slice.Vertex{U: max(shift, 0), V: max(-shift, 0)}, slice.Vertex{U: min(1+shift, 1), V: min(1-shift, 1)}
-		path = append(path, polyline(project(from), project(to))...)
+	for _, segment := range diagonals(lines) {
+		path = append(path, polyline(project.all(segment)...)...)
 	}
 	p.stroke(style.Gray(hatchGray), 0.5, append(path, project.outline(slice.Square(0))...))
 }

@@ -29,6 +29,16 @@ func (s scale) widened(margin float64) scale {
 	return s
 }
 
+// openIfFlat gives some room to a range that is too narrow for ticks, and reports whether it was.
+func (s *scale) openIfFlat() bool {
+	size := math.Abs(s.lower)
+	flat := s.upper-s.lower <= max(1e-12*size, 1e-300)
+	if flat {
+		s.lower, s.upper = s.lower-max(size/10, 0.5), s.upper+max(size/10, 0.5)
+	}
+	return flat
+}
+
 type tick struct {
 	value float64
 	text  string
@@ -55,6 +65,9 @@ func (s scale) ticks(room float64) (ticks []tick) {
 		format, digits = 'g', 14
 	}
 	first, last := math.Ceil(s.lower/step-1e-6), math.Floor(s.upper/step+1e-6)
+	if last <= first && room < 8 { // one tick gives no scale
+		return s.ticks(max(room, 2) + 1)
+	}
 	for i := range int(last-first) + 1 {
 		value := (first + float64(i)) * step
 		ticks = append(ticks, tick{value, style.Typeset(strconv.FormatFloat(value, format, digits, 64))})

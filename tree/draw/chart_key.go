@@ -21,8 +21,8 @@ type keyEntry struct {
 	symbol func(box vg.Rectangle)
 }
 
-func (f *figure) entryWidth(e keyEntry) vg.Length {
-	return symbolSize + 4 + f.sized(smallText).Width(e.text) + entryGap
+func (p *pen) entryWidth(e keyEntry) vg.Length {
+	return symbolSize + 4 + p.sized(smallText).Width(e.text) + entryGap
 }
 
 // within projects the window onto a rectangle.
@@ -32,9 +32,7 @@ func within(box vg.Rectangle) projection {
 	}
 }
 
-// key returns the entries, in rows that fit the figure.
-func (f *figure) key() (rows [][]keyEntry) {
-	var entries []keyEntry
+func (f *figure) key() (entries []keyEntry) {
 	occurs := map[int]bool{}
 	for _, piece := range f.Slice.Pieces {
 		occurs[piece.Action] = true
@@ -64,26 +62,31 @@ func (f *figure) key() (rows [][]keyEntry) {
 			f.mark(within(box)(slice.Vertex{U: 0.5, V: 0.5}))
 		}})
 	}
+	return entries
+}
+
+// keyRows breaks a key into rows that fit the figure.
+func (p *pen) keyRows(entries []keyEntry) (rows [][]keyEntry) {
 	used := vg.Length(figureWidth)
 	for _, e := range entries {
-		if used += f.entryWidth(e); used > figureWidth {
-			rows, used = append(rows, nil), f.entryWidth(e)
+		if used += p.entryWidth(e); used > figureWidth {
+			rows, used = append(rows, nil), p.entryWidth(e)
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], e)
 	}
 	return rows
 }
 
-func (f *figure) drawKey(rows [][]keyEntry, y vg.Length) {
+func (p *pen) drawKey(rows [][]keyEntry, y vg.Length) {
 	for _, row := range rows {
 		x := vg.Length(figureWidth+entryGap) / 2
 		for _, e := range row {
-			x -= f.entryWidth(e) / 2
+			x -= p.entryWidth(e) / 2
 		}
 		for _, e := range row {
 			e.symbol(vg.Rectangle{Min: vg.Point{X: x, Y: y - symbolSize/2}, Max: vg.Point{X: x + symbolSize, Y: y + symbolSize/2}})
-			f.write(vg.Point{X: x + symbolSize + 4, Y: y}, label{text: e.text, size: smallText})
-			x += f.entryWidth(e)
+			p.write(vg.Point{X: x + symbolSize + 4, Y: y}, label{text: e.text, size: smallText})
+			x += p.entryWidth(e)
 		}
 		y -= lineHeight
 	}

@@ -2,7 +2,6 @@ package draw
 
 import (
 	"image/color"
-	"io"
 	"math"
 
 	"gonum.org/v1/plot/font"
@@ -30,16 +29,6 @@ const (
 type pen struct {
 	vg.Canvas
 	face font.Face
-}
-
-// newPen returns a white canvas, and the function that encodes it.
-func newPen(svg bool, height vg.Length, face font.Face) (*pen, func(io.Writer) error) {
-	canvas, encode := style.NewCanvas(svg, height)
-	p := &pen{canvas, face}
-	if svg {
-		p.fill(color.White, vg.Rectangle{Max: vg.Point{X: figureWidth, Y: height}}.Path())
-	}
-	return p, encode
 }
 
 func (p *pen) fill(c color.Color, path vg.Path) {

@@ -55,8 +55,7 @@ func newShading(ctx context.Context, c *chart) (*shading, error) {
 	if math.IsInf(high-low, 0) || math.IsNaN(high-low) || math.IsInf(v.upper-v.lower, 0) {
 		return nil, errors.New("the output is too large to draw; narrow the slice with --box")
 	}
-	if size := math.Abs(v.lower); v.upper-v.lower <= max(1e-12*size, 1e-300) {
-		v.lower, v.upper = v.lower-max(size/10, 0.5), v.upper+max(size/10, 0.5)
+	if v.openIfFlat() {
 		return v, nil
 	}
 	for band := 1.0; band < bandCount; band++ {
