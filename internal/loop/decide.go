@@ -153,6 +153,11 @@ func (q *inquiry) prove(budget int64) {
 		q.Holds, q.By, q.Vacuous = true, b.latest, !b.counted && q.atStart != plant.Proved
 		return
 	}
+	// With many states, one turn of the cells can take very long. Induction gets its chance first.
+	const manyStates, headStart = 8, 1 << 21
+	if isLong && q.induction == plant.Open && len(q.States) >= manyStates && budget < headStart {
+		return
+	}
 	if q.coverings == nil {
 		if isLong && !q.Timed {
 			c.To = plant.Moment{Step: plant.Never}
@@ -186,7 +191,7 @@ func (q *inquiry) askExactly(budget int64) {
 	}
 	if q.induction == plant.Open {
 		if q.induction = q.IsInductive(q.ctx, &c, options); q.induction == plant.Proved {
-			c.To, q.Inductive = c.From, true
+			c.To, q.Inductive, q.Holds = c.From, true, q.atStart == plant.Proved
 		}
 	}
 	if q.atStart == plant.Open && c.From.Step == 0 && q.bisection.provedBefore() == 0 {
