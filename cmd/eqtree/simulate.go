@@ -36,7 +36,9 @@ If that file has a step column, as the output has, its runs are replayed with th
 			flags.StringVarP(&output, "output", "o", "-", "write to `FILE`")
 			return func(in *invocation) error {
 				switch options.Steps = *steps; {
-				case *steps < 0 || *steps == verify.Forever:
+				case *steps == verify.Forever:
+					return in.usageError("a simulation must end, so --steps takes a number here; reach takes inf")
+				case *steps < 0:
 					return in.usageError("give the number of steps with --steps K")
 				case from != "" && flags.Changed("runs"):
 					return in.usageError("--from gives one run for each start, so it takes no --runs")
@@ -201,7 +203,7 @@ func readScripts(in *invocation, src *eqtree.Policy, path string) (scripts []ver
 	step, replaying := ownColumn(src, "step"), false
 	rows, err := feed.Named(states, slices.Concat(optional, spec.Bools, []string{step}), in.warn)
 	if err != nil {
-		return nil, fmt.Errorf("%w; --from needs a column for each state", err)
+		return nil, fmt.Errorf("--from: %w", err)
 	}
 	for _, row := range rows {
 		k, numbered := row[step]

@@ -122,7 +122,7 @@ func rangesText(names []string, lower, upper []float64) string {
 
 // printTrace shows the exact start, and the first and the last few steps.
 func printTrace(in *invocation, src *eqtree.Policy, c *verify.Course) {
-	const shown, digits = 3, 6
+	const shown, digits, beyondNoise = 3, 6, 14
 	spec, first := src.Spec(), c.Trace[0]
 	var start []string
 	for i, name := range first.Names.States {
@@ -132,14 +132,14 @@ func printTrace(in *invocation, src *eqtree.Policy, c *verify.Course) {
 	for k, s := range c.Trace {
 		if hidden := len(c.Trace) - 2*shown; hidden > 1 && k >= shown && k < shown+hidden {
 			if k == shown {
-				in.field("", "... "+display.Count(hidden, "more step", "more steps")+"; --trace FILE writes them all")
+				in.field("", "... "+display.Count(hidden, "more step", "more steps")+map[bool]string{false: "; --trace FILE writes them all"}[in.flags.Changed("trace")])
 			}
 			continue
 		}
 		var parts []string
 		add := func(names []string, values []float64) {
 			for i, name := range names {
-				if part := name + " = " + display.Number(values[i], digits); !slices.Contains(parts, part) {
+				if part := name + " = " + display.Number(exact.Significant(values[i], beyondNoise), digits); !slices.Contains(parts, part) {
 					parts = append(parts, part)
 				}
 			}

@@ -47,8 +47,8 @@ func (s *Simulator) Run(ctx context.Context, script Script, rng *rand.Rand, last
 			return err
 		}
 		for _, r := range m.Ranges {
-			if m.HasLeft(r) && !s.warned[r.Statement] {
-				s.warnOnce(r.Statement, r.Warning(m.Where()))
+			if m.HasLeft(r) && !s.warned[r.Statement.Position] {
+				s.warnOnce(r.Statement.Position, r.Warning(m.Where()))
 			}
 		}
 		if !yield(m.Snapshot()) || m.Step >= last || m.Holds(m.Stop) {

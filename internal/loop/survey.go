@@ -71,7 +71,7 @@ func (s *survey) mostError() []float64 {
 func (s *survey) warnings(p *plant.Plant) (all []string) {
 	var last *invariants.Statement
 	for k, r := range p.Ranges {
-		if s.left[k] != "" && r.Statement != last {
+		if s.left[k] != "" && (last == nil || r.Statement.Position != last.Position) { // once for a vector
 			all, last = append(all, r.Warning(s.left[k])), r.Statement
 		}
 	}

@@ -21,6 +21,9 @@ func (f *Feed) Named(required, optional []string, warn func(string)) (rows []map
 	if err != nil {
 		return nil, f.explain(err)
 	}
+	if reader.header == nil {
+		return nil, fmt.Errorf("%s: there is no header; name the columns in a first line, as in %s", f.Name, listNames(reader.inputs))
+	}
 	reader.inputs, reader.columns = nil, nil
 	for k, variable := range variables(append(required[:len(required):len(required)], optional...)...) {
 		m := newMatcher([]invariants.Variable{variable})
