@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
@@ -201,30 +202,44 @@ func describeValue(v value) string {
 
 // describeIndices says where in an expansion the work has stopped.
 func (s *scope) describeIndices() string {
+	if len(s.indices) == 0 {
+		return ""
+	}
+	return "where " + s.writeIndices()
+}
+
+func (s *scope) writeIndices() string {
 	var parts []string
 	for _, i := range s.indices {
 		parts = append(parts, i.name+" = "+describeValue(i.value))
 	}
-	if parts == nil {
-		return ""
-	}
-	return "where " + strings.Join(parts, ", ")
+	return strings.Join(parts, ", ")
 }
 
 func (s *scope) quantified(e *syntax.Expr) value {
 	each := e.Args[0]
 	last := len(each.Args) - 1
 	var cases []operand
+	var named []Case
 	s.expand(each.Args[:last], func() {
 		if body := each.Args[last]; e.Text == "forall" {
-			cases = append(cases, operand{s.claimOrTemporal(body), body})
+			v, indices := s.claimOrTemporal(body), s.writeIndices()
+			v.items = slices.Clone(v.items) // a let may share them
+			for k := range v.items {
+				v.items[k].indices = cmp.Or(v.items[k].indices, indices)
+			}
+			cases, named = append(cases, operand{v, body}), append(named, Case{indices, v.formula})
 		} else {
 			cases = append(cases, s.operand(body))
 			cases[len(cases)-1].require(conditionSort)
 		}
 	})
 	if e.Text == "forall" {
-		return junction(OpAnd, cases)
+		all := junction(OpAnd, cases)
+		if all.sort == conditionSort {
+			s.cases[all.formula] = named
+		}
+		return all
 	}
 	return junction(OpOr, cases)
 }

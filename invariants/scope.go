@@ -78,6 +78,7 @@ type scope struct {
 	derivations map[derivationKey]int
 	runs        map[string]*Run
 	guards      map[*Formula]*trail // the comparisons at moved points
+	cases       map[*Formula][]Case // of each forall
 	users       *users              // once needed
 
 	declaring bool     // the variables are not all known yet
@@ -93,7 +94,7 @@ func newScope(options Options) *scope {
 		spec: spec, options: options, final: options.Final,
 		symbols: map[string]*symbol{}, folded: map[string][]*symbol{}, labelled: map[string]string{}, nonlinear: map[*syntax.Expr]bool{},
 		derivations: map[derivationKey]int{}, runs: map[string]*Run{}, guards: map[*Formula]*trail{},
-		ranges: map[*syntax.Expr][]operand{}, followers: map[int][]int{},
+		ranges: map[*syntax.Expr][]operand{}, followers: map[int][]int{}, cases: map[*Formula][]Case{},
 	}
 	spec.scope = s
 	for i := range spec.Inputs {
@@ -119,7 +120,7 @@ func (s *scope) boundTo(spec *Spec) *scope {
 		copied := *k
 		c.kinks = append(c.kinks, &copied)
 	}
-	c.derivations, c.runs, c.guards = maps.Clone(s.derivations), maps.Clone(s.runs), maps.Clone(s.guards)
+	c.derivations, c.runs, c.guards, c.cases = maps.Clone(s.derivations), maps.Clone(s.runs), maps.Clone(s.guards), maps.Clone(s.cases)
 	spec.Variables, spec.Bools, spec.Partial = slices.Clip(spec.Variables), slices.Clip(spec.Bools), slices.Clip(spec.Partial)
 	return &c
 }

@@ -51,10 +51,17 @@ type Statement struct {
 	// Temporal is set for an assert with always or eventually. Its Formula is then false,
 	// so that code which knows nothing of runs cannot take it to hold.
 	Temporal *Temporal
+	Cases    []Case // of an assert that is a forall
 
 	claim     *Formula // Formula without Definitions
 	nonlinear bool
 	defines   bool // it is the definition of an input
+}
+
+// A Case is what a forall says for some values of its indices.
+type Case struct {
+	Indices string // as in "i = 3, j = 4"
+	Formula *Formula
 }
 
 // A Partial is a root, logarithm or quotient that a statement is computed with, even if it

@@ -73,16 +73,19 @@ func (s *scope) assertion(v value, e *syntax.Expr, at syntax.Place) Statement {
 	if v.sort == temporalSort {
 		return s.temporalAssertion(v, e, at)
 	}
-	g := s.newGuarding(e)
+	g, cases := s.newGuarding(e), slices.Clone(s.cases[v.formula])
 	if v.trail.hasPoints() {
 		premise := g.anyInside(v.trail)
 		if v.formula = g.resolve(v.formula, possibly); v.premise != nil {
 			premise = And(premise, g.resolve(v.premise, possibly))
 		}
 		v.premise = premise
+		for k := range cases {
+			cases[k].Formula = g.resolve(cases[k].Formula, possibly)
+		}
 	}
 	assert, _ := s.statement(v, e.String(), at)
-	assert.Partial = g.partials(v.trail)
+	assert.Partial, assert.Cases = g.partials(v.trail), cases
 	return assert
 }
 

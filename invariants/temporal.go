@@ -19,6 +19,8 @@ type Claim struct {
 	Condition *Formula
 	Premise   *Formula // only the runs count on which it is true at step 0; or nil
 	Partial   []Partial
+	Indices   string // of the forall that it stands in, if any
+	Cases     []Case // of a Condition that is a forall
 	// Next is the Condition one step later, with all that is chosen as it is now. Only an
 	// always in discrete time has it, and only if it is about the states alone.
 	Next *Formula
@@ -116,7 +118,7 @@ func (s *scope) temporalAssertion(v value, e *syntax.Expr, at syntax.Place) Stat
 				at.Failf("the window [%s, %s] is empty, as no step falls in it: the period is %s", numeral(w.From), numeral(w.To), numeral(loop.Period))
 			}
 		}
-		c := Claim{Window: *claim.window, Condition: claim.formula, Premise: claim.premise, Partial: s.partialsOf(claim, at)}
+		c := Claim{Window: *claim.window, Condition: claim.formula, Premise: claim.premise, Partial: s.partialsOf(claim, at), Indices: claim.indices, Cases: s.cases[claim.formula]}
 		if !continuous && !c.Eventually && c.Partial == nil && !s.dependsOnOutputs(operand{conditionValue(c.Condition), e}) {
 			c.Next = later().formula(c.Condition)
 		}

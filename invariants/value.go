@@ -29,6 +29,7 @@ type value struct {
 	premise *Formula // of an implication
 	items   []value  // of a list or a set; the scores of an action, unless it is the plain one; claims
 	window  *Window  // of one claim
+	indices string   // the same, within a forall
 	// A list leaves these to its items.
 	squashed *syntax.Expr // a mention of an output after tanh, sigmoid or softmax, if there is one
 	trail    *trail

@@ -103,7 +103,7 @@ func assertsOverTime(ctx context.Context, net *network.Network, spec *invariants
 	}
 	for i, assert := range spec.Asserts {
 		if isTemporal(assert) {
-			report.Results = slices.Insert(report.Results, i, resultOverTime(p, p.Claims[i], found.Results[i]))
+			report.Results = slices.Insert(report.Results, i, resultOverTime(spec, p, p.Claims[i], found.Results[i]))
 		}
 	}
 	report.Warnings = found.Warnings
@@ -114,13 +114,15 @@ func assertsOverTime(ctx context.Context, net *network.Network, spec *invariants
 	return report, nil
 }
 
-func resultOverTime(p *plant.Plant, claims []plant.Claim, answers []loop.Result) Result {
+func resultOverTime(spec *invariants.Spec, p *plant.Plant, claims []plant.Claim, answers []loop.Result) Result {
 	result := Result{Verdict: Holds, Course: &Course{}}
 	before, course := plant.Never, result.Course
 	for k, answer := range answers {
 		switch {
 		case answer.Run != nil:
-			return violatedBy(p, answer.Run)
+			result = violatedBy(p, answer.Run)
+			result.Indices = brokenAtEnd(spec, claims[k].Source, result.Course)
+			return result
 		case !answer.Holds && (result.Verdict == Holds || answer.Before < before):
 			result.Verdict, result.Reason, before = Unknown, answer.Reason, answer.Before
 			if course.Until, course.Grew = p.Time(before), ""; answer.Grew >= 0 {

@@ -66,6 +66,8 @@ type Result struct {
 	// Standing, if set, tells how far the search got on an unknown verdict.
 	Standing *Standing
 	Reason   error // why it is unknown: the context's error, ErrPrecision, or a curve's need of bounds
+	// Indices, as in "i = 3", are those of a case of a violated forall that the counterexample breaks, if one is known.
+	Indices string
 	// Course is set for an assert with always or eventually. Its Counterexample is the last step of a run.
 	Course *Course
 }
@@ -171,7 +173,7 @@ func (s *session) decide(assert invariants.Statement, cases []*problem.Problem, 
 		switch {
 		case found.Point != nil:
 			point, survives, err := s.sturdiest(p, found)
-			*result = Result{Verdict: Violated, Counterexample: s.witness(p, point), Fragile: !survives}
+			*result = Result{Verdict: Violated, Counterexample: s.witness(p, point), Fragile: !survives, Indices: s.brokenCase(assert.Cases, point)}
 			if fault.IsNoAnswer(err) {
 				return nil, nil // the verdict stands
 			}

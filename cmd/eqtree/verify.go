@@ -117,6 +117,7 @@ type verifyAssert struct {
 	Verdict        verify.Verdict  `json:"verdict"`
 	Vacuous        bool            `json:"vacuous"`
 	Reason         string          `json:"reason,omitempty"`
+	Indices        string          `json:"indices,omitempty"`
 	Counterexample *verifyWitness  `json:"counterexample,omitempty"`
 	Standing       *verifyStanding `json:"standing,omitempty"`
 	verifyCourse
@@ -126,7 +127,7 @@ func newVerifyReport(spec *invariants.Spec, report *verify.Report, elapsed time.
 	result := verifyReport{Verdict: report.Verdict, Domain: spec.Text, Seconds: elapsed.Seconds()}
 	for i, r := range report.Results {
 		a := spec.Asserts[i]
-		entry := verifyAssert{Name: a.Name, Text: a.Text, Position: a.Position.String(), Verdict: r.Verdict, Vacuous: r.Vacuous || report.EmptyDomain, Reason: verifyReason(r), Standing: newVerifyStanding(r.Standing)}
+		entry := verifyAssert{Name: a.Name, Text: a.Text, Position: a.Position.String(), Verdict: r.Verdict, Vacuous: r.Vacuous || report.EmptyDomain, Reason: verifyReason(r), Indices: r.Indices, Standing: newVerifyStanding(r.Standing)}
 		if entry.Counterexample = newVerifyWitness(r.Counterexample); entry.Counterexample != nil {
 			survives := !r.Fragile
 			entry.Counterexample.SurvivesFloat32 = &survives
@@ -191,7 +192,9 @@ func verdictLine(a invariants.Statement, r verify.Result) (label, text string) {
 }
 
 func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statement, r verify.Result) {
-	in.field(verdictLine(a, r))
+	if in.field(verdictLine(a, r)); r.Indices != "" {
+		in.field("  fails for", r.Indices)
+	}
 	w := r.Counterexample
 	if r.Course != nil {
 		printCourse(in, src, r)
