@@ -143,8 +143,8 @@ func (f *tubeFigure) key() []keyEntry {
 }
 
 func (f *tubeFigure) notes() []string {
-	first := fmt.Sprintf("Steps 0 to %d of the plant as written", f.last) + map[bool]string{true: "; every run has stopped by then"}[f.tube.Ended]
-	notes := []string{first + ". Lines only join the steps of a run."}
+	first := fmt.Sprintf("Steps 0 to %d of the plant as written", f.last) + map[bool]string{true: ", when all runs have stopped"}[f.tube.Ended]
+	notes := []string{first + ". Lines only join a run's steps."}
 	if f.flowing {
 		notes = append(notes, "The ranges say nothing of the times between steps.")
 	}
@@ -169,6 +169,9 @@ func (f *tubeFigure) notes() []string {
 	}
 	if slices.ContainsFunc(f.broken, func(c *verify.Course) bool { return c.Endless || len(c.Trace) > f.last+1 }) {
 		notes = append(notes, "A counterexample without a dot at its end goes on beyond what is drawn.")
+	}
+	if slices.ContainsFunc(f.broken, func(c *verify.Course) bool { return c.Between && len(c.Trace) <= f.last+1 }) {
+		notes = append(notes, "A counterexample fails after the step with its dot, before the next.")
 	}
 	return notes
 }
