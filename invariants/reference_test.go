@@ -11,7 +11,13 @@ import (
 
 // An example whose fence gives the numbers of inputs and outputs starts a file. Any other continues it.
 func TestTheExamplesOfTheReferenceParse(t *testing.T) {
-	page, err := os.ReadFile(testkit.Root("docs", "invariants.md"))
+	for _, name := range []string{"invariants.md", "loops.md"} {
+		t.Run(name, func(t *testing.T) { parseExamples(t, testkit.Root("docs", name)) })
+	}
+}
+
+func parseExamples(t *testing.T, path string) {
+	page, err := os.ReadFile(path)
 	examples := regexp.MustCompile("(?s)```inv([ 0-9]*)\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(examples) == 0 {
 		t.Fatalf("no examples: %v", err)

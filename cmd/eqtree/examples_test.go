@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ var (
 	examplePrompt  = regexp.MustCompile(`(?m)^\$ `)
 	exampleWord    = regexp.MustCompile(`'[^']*'|\S+`)
 	// These lines show one witness among many, and any other would be as true.
-	exampleWitness = regexp.MustCompile(`^  (input|with|output|other|seen|values|min|max) `)
+	exampleWitness = regexp.MustCompile(`^  (input|with|output|other|seen|values|min|max|start|step|fails for) `)
 )
 
 // examplePattern matches an output as a README shows it, where ... is any lines, or the rest of one.
@@ -38,14 +39,17 @@ func examplePattern(shown string) *regexp.Regexp {
 }
 
 func TestExamplesPrintWhatTheirReadmesShow(t *testing.T) {
-	for _, name := range []string{"grid", "mountaincar", "xor"} {
-		t.Run(name, func(t *testing.T) {
+	for page, name := range map[string]string{
+		"examples/grid/README.md": "grid", "examples/mountaincar/README.md": "mountaincar", "examples/xor/README.md": "xor",
+		"examples/pendulum/README.md": "pendulum", "docs/loops.md": "pendulum",
+	} {
+		t.Run(page, func(t *testing.T) {
 			folder := t.TempDir()
 			if err := os.CopyFS(folder, os.DirFS(testkit.Root("examples", name))); err != nil {
 				t.Fatal(err)
 			}
+			readme, err := os.ReadFile(testkit.Root(page))
 			t.Chdir(folder)
-			readme, err := os.ReadFile("README.md")
 			sessions := exampleSession.FindAllStringSubmatch(string(readme), -1)
 			if len(sessions) == 0 {
 				t.Fatalf("no commands to run: %v", err)
@@ -94,10 +98,10 @@ func TestGridControllerIsWhatItsScriptPrints(t *testing.T) {
 	}
 }
 
-func TestGridReadmeQuotesItsFiles(t *testing.T) {
-	readme, _ := os.ReadFile(testkit.Root("examples", "grid", "README.md"))
-	for _, name := range []string{"grid.inv", "properties.inv", "plant.inv"} {
-		text, err := os.ReadFile(testkit.Root("examples", "grid", name))
+func TestReadmesQuoteTheirFiles(t *testing.T) {
+	for _, name := range []string{"grid/grid.inv", "grid/properties.inv", "grid/plant.inv", "mountaincar/loop.inv", "pendulum/pendulum.inv"} {
+		readme, _ := os.ReadFile(testkit.Root("examples", path.Dir(name), "README.md"))
+		text, err := os.ReadFile(testkit.Root("examples", name))
 		if _, rest, _ := strings.Cut(string(text), "\n"); err != nil || !strings.Contains(string(readme), rest) {
 			t.Errorf("the README does not show %s (%v)", name, err)
 		}
