@@ -64,7 +64,7 @@ func (s *scope) windowEnds(e *syntax.Expr) (from, to *big.Rat) {
 func joinClaims(args []operand) value {
 	v := value{sort: temporalSort}
 	for _, x := range args {
-		if holds, known := truthValue(x.plainFormula()); !x.isTemporal() && !(known && holds) {
+		if holds, known := truthValue(x.plainFormula()); !x.isTemporal() && (!known || !holds) {
 			x.expr.At.Failf("%s speaks of one decision, and what it is joined to of whole runs; make two asserts, or put it under always", syntax.Quote(x.expr.String()))
 		}
 		v.items = append(v.items, x.items...)

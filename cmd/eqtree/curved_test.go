@@ -23,6 +23,7 @@ func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
 		{[]string{"eval", model, "--at", "0,0"}, 0, "y0,inside"},
 		{[]string{"verify", model, box, "--assert", "y0 <= 100"}, 0, "holds"},
 		{[]string{"reach", model, box}, 0, "y0"},
+		{[]string{"simulate", model, box, writeFile(t, "loop.inv", "next x0 = y0"), "--steps", "1"}, 0, "run,step,time,x0"},
 		{[]string{"diff", model, model, box}, 0, "proved to be the same"},
 		{[]string{"plot", model, box, "--axes", "x0", "-o", built + ".svg"}, 0, "interpolated from 641 samples"},
 		{[]string{"plot", model, box, "--axes", "x0", "-o", built + ".svg", "--json"}, 0, `"regions":null,"sampled":true,"samples":641`},

@@ -20,6 +20,7 @@ func TestEveryCommandSaysOnceWhatItAssumed(t *testing.T) {
 		{"build", model, spec}, {"bench", model, spec, "--runs", "1"}, {"split", model, spec, "--parts", "2", "-o", "."},
 		{"build", "part-1.eqp"}, {"build", "part-2.eqp"}, {"join", "part-1.eqb", "part-2.eqb", "-o", "joined.eqt"},
 		{"export", tree}, {"export", tree, "-o", "tree.c"}, {"check", tree}, {"check", tree, "--model", model}, {"diff", model, tree}, {"draft", model},
+		{"simulate", model, spec, writeFile(t, "loop.inv", "next x0 = x0/2"), "--steps", "1"},
 	}
 	for _, source := range [][]string{{model, spec}, {tree}} {
 		for _, rest := range [][]string{
