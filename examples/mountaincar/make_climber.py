@@ -5,6 +5,7 @@
 The cross-entropy method shortens the slowest of some runs. Another version of NumPy may give other weights.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -46,13 +47,13 @@ def train() -> np.ndarray:
         flat = np.round(mean + spread * rng.standard_normal((POPULATION, count)), 3)
         elite = flat[np.argsort(cost(flat), kind="stable")[:ELITE]]
         mean, spread = elite.mean(axis=0), elite.std(axis=0) + 0.01
-    return elite[:1]
+    return np.asarray(elite[:1])
 
 
 def main() -> None:
     print("// A MountainCar policy, trained by make_climber.py.")
     # Layers, inputs, outputs and largest width; the sizes; unused; the inputs' limits; means and ranges.
-    rows = [[3, 2, 1, 8], SIZES, [0], [-1.2, -0.07], [0.6, 0.07], [*MEAN, 0], [*RANGE, 1]]
+    rows: list[Sequence[float]] = [[3, 2, 1, 8], SIZES, [0], [-1.2, -0.07], [0.6, 0.07], [*MEAN, 0], [*RANGE, 1]]
     for layer in layers(train()):
         rows += layer[0, :-1].T.tolist() + layer[0, -1:].T.tolist()
     for row in rows:
