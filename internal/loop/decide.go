@@ -103,7 +103,7 @@ func (q *inquiry) turn(budget int64) (err error) {
 		return nil
 	}
 	if q.isStuck() {
-		if budget < patience {
+		if budget < patience && (q.falsifier.err == nil || budget < generous/4) { // a run that cannot go on is news enough
 			return nil
 		} else if err := q.falsifier.err; err != nil && !fault.IsNoAnswer(err) {
 			return err

@@ -78,6 +78,7 @@ func (m *Machine) solve(ctx context.Context, r *Region) error {
 	if r == m.Start {
 		return fault.NoAnswer(errors.New("no point of the start set was found; give the starts with --from, or write an equation between curves as a definition"))
 	}
+	m.solves++
 	formulas := slices.Clone(r.formulas)
 	for i, v := range m.Start.variables {
 		formulas = append(formulas, invariants.Equal(invariants.Var(v), invariants.Constant(exact.Simplest(m.Values[i]))))

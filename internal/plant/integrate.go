@@ -51,38 +51,50 @@ func (g *integrator) prepare(p *Plant) {
 }
 
 // ExtraWork returns about how many microseconds more than StepWork says the run has taken. Near a
-// jump or a blow-up, that is nearly all.
-func (m *Machine) ExtraWork() int64 { return m.extraSubsteps * int64(4+len(m.rates)) / 10 }
+// jump or a blow-up, or where few choices are left, that is nearly all.
+func (m *Machine) ExtraWork() int64 {
+	const perSolve = 500 // with the draws that have failed before it
+	return m.extraSubsteps*int64(4+len(m.rates))/10 + perSolve*m.solves
+}
 
 // flow integrates between two shares of the period.
 func (m *Machine) flow(from, to float64) error {
-	// A rate that jumps back and forth, as friction does at rest, allows no small error. So
-	// after many substeps, they keep a least length and may err by more.
+	// A rate that jumps back and forth, as friction does at rest, allows no small error. So after
+	// many substeps, or fewer that get nowhere, they keep a least length and may err by more.
 	const (
 		finest, exacting   = 0x1p-40, 4000
 		coarsest, mostlyOK = 0x1p-14, 1e-3
+		crawl, sliding     = 0x1p-20, 200
+		chatter            = 0.1
+		usual              = 8
 	)
-	for substeps := 0; from < to; substeps++ {
-		const usual = 8
+	least, allowed := finest, mostlyOK
+	for substeps, crawls := 0, 0; from < to; substeps++ {
 		if substeps >= usual {
 			m.extraSubsteps++
 		}
-		least := finest
-		if substeps > exacting {
-			least = coarsest
+		if crawls++; m.stride > crawl {
+			crawls = 0
+		}
+		if crawls == sliding && least == finest { // a search, with its looser tolerance, takes longer ones
+			least, allowed = max(coarsest, min(4e6*m.Tolerance, 0x1p-8)), chatter
+		} else if substeps > exacting {
+			least = max(least, coarsest)
 		}
 		h := min(max(m.stride, least), to-from)
 		err := m.substep(from, h)
 		switch {
-		case err <= m.Tolerance || h <= least && err <= mostlyOK:
+		case err <= m.Tolerance || h <= least && err <= allowed:
 			from = min(from+h, to)
-		case h <= least && m.IsUndefined(m.Flowing):
+		case h <= min(least, coarsest) && m.IsUndefined(m.Flowing):
 			return m.Undefined()
 		default:
 			for k, i := range m.flowing {
 				m.Values[i] = m.origin[k]
 			}
-			if h <= least {
+			if h <= least && least > coarsest {
+				least = max(least/4, coarsest)
+			} else if h <= least {
 				return fmt.Errorf("%w, or is too stiff to follow, %s", ErrEscapes, m.Where())
 			}
 		}

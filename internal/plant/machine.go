@@ -21,6 +21,7 @@ type Machine struct {
 	all, moving []int
 	fed, raw    []float64
 	margins     []float64
+	solves      int64 // how often this run has asked the exact engine for a choice
 	integrator
 }
 
@@ -37,7 +38,9 @@ func (p *Plant) NewMachine() *Machine {
 }
 
 // Begin starts a run, whose states the caller sets next.
-func (m *Machine) Begin() { m.Step, m.Values[m.Clock], m.stride, m.extraSubsteps = 0, 0, 1, 0 }
+func (m *Machine) Begin() {
+	m.Step, m.Values[m.Clock], m.stride, m.extraSubsteps, m.solves = 0, 0, 1, 0, 0
+}
 
 // The errors of a run that cannot go on wrap these.
 var (
