@@ -82,3 +82,18 @@ func TestARuleIsScaledOnlyOutsideTheRangeOfFloats(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestSimplestRoundsBackToItsFloat(t *testing.T) {
+	for f, want := range map[float64]string{0: "0", 0.1: "1/10", -2.5: "-5/2", 1.0 / 3: "1/3", -22.0 / 7: "-22/7", 0.30000000000000004: "7500000000000001/25000000000000000"} {
+		if got := Simplest(f).RatString(); got != want {
+			t.Errorf("%v is read as %s, want %s", f, got, want)
+		}
+	}
+	rng := rand.New(rand.NewPCG(1, 0))
+	for range 2000 {
+		f := math.Ldexp(rng.NormFloat64(), []int{0, 0, 19, -19, 60, 1000, -1070}[rng.IntN(7)])
+		if back, _ := Simplest(f).Float64(); back != f {
+			t.Fatalf("%v is read as %v", f, Simplest(f))
+		}
+	}
+}

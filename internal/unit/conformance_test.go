@@ -143,7 +143,29 @@ func (s subject) faultsOver(z interval.Interval, weight float64) error {
 			}
 		}
 	}
+	if err := s.parabolaFaults(z, reference); err != nil {
+		return err
+	}
 	return s.pointFaults(z, reference(z.Lower), reference(z.Upper))
+}
+
+// parabolaFaults looks at the ends, at a kink, and halfway out, where a cubic is furthest from its line.
+func (s subject) parabolaFaults(z interval.Interval, reference func(float64) *big.Float) error {
+	centre, radius := z.Ball()
+	for _, p := range []Parabola{Strip(s.kind, centre, z), Around(s.kind, centre, radius)} {
+		if !(math.Abs(p.Value)+math.Abs(p.Slope)+p.Gap < math.Inf(1)) { // it then promises nothing
+			continue
+		}
+		for _, x := range []float64{z.Lower, z.Upper, z.Clamp(0), z.Clamp(5e-324), z.Clamp(centre - radius/2), z.Clamp(centre + radius/2)} {
+			d := number(0).Sub(number(x), number(centre))
+			miss := number(0).Mul(d, number(p.Bend))
+			miss.Add(miss, number(p.Slope)).Mul(miss, d).Add(miss, number(p.Value)).Sub(miss, reference(x))
+			if miss.Abs(miss).Cmp(number(p.Gap)) > 0 {
+				return fmt.Errorf("%+v around %v misses by %.3g at %v", p, centre, miss, x)
+			}
+		}
+	}
+	return nil
 }
 
 func (s subject) pointFaults(z interval.Interval, left, right *big.Float) error {
@@ -196,6 +218,18 @@ func TestLinesConvergeQuadratically(t *testing.T) {
 				r, slopes := s.kind.Relax(z), s.kind.Derivative(z)
 				if gap := r.Above.Intercept - r.Below.Intercept; !(gap <= width*(slopes.Upper-slopes.Lower)/3+1e-12*max(1, r.Values.Magnitude())) {
 					t.Fatalf("%s: a gap of %g over %v", name, gap, z)
+				}
+			}
+		}
+	}
+}
+
+func TestTheGapOfABentParabolaShrinksWithTheCube(t *testing.T) {
+	for _, kind := range []Kind{Tanh, Sigmoid} {
+		for centre := -4.0; centre <= 4; centre += 0.125 {
+			for radius := 0.5; radius > 1e-4; radius /= 4 {
+				if gap := Around(kind, centre, radius).Gap; gap > radius*radius*radius/5 {
+					t.Fatalf("%s has a gap of %g within %g of %g", kind.Name(), gap, radius, centre)
 				}
 			}
 		}
