@@ -153,8 +153,10 @@ func (f *tubeFigure) drawPanel(p *panel, box vg.Rectangle) {
 		points := each(f.shown(run), func(s verify.Step) vg.Point { return project(p.place(s.Time, s.States)) })
 		if len(points) == 1 {
 			f.fill(ink, disc(points[0], 2*width))
-		} else if len(points) > 1 && f.ctx.Err() == nil {
-			f.stroke(ink, width, polyline(points...))
+		}
+		const stretch = 100 // steps; rasterising takes time with the square of a path's length
+		for i := 0; i+1 < len(points) && f.ctx.Err() == nil; i += stretch {
+			f.stroke(ink, width, polyline(points[i:min(i+stretch+1, len(points))]...))
 		}
 		return points
 	}
