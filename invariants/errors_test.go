@@ -163,11 +163,14 @@ var goodExpansions = []string{
 // that parses to the same Text.
 func FuzzParse(f *testing.F) {
 	f.Add(strings.NewReplacer("input tap", "var tap", "input breaker", "var breaker").Replace(grid), uint8(0))
-	for i, c := range slices.Concat(badSources, badExpansions, badVNNLIB) {
+	for i, c := range slices.Concat(badSources, badExpansions, badVNNLIB, badLoops) {
 		f.Add(c[0], uint8(i))
 	}
 	for i, text := range goodExpansions {
 		f.Add(text, uint8(i))
+	}
+	for i, c := range goodLoops {
+		f.Add(c[0], uint8(i))
 	}
 	for _, c := range goodVNNLIB {
 		f.Add(c.source, uint8(0))

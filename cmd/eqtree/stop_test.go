@@ -67,7 +67,7 @@ func TestAStopEndsTheWaitForAPipe(t *testing.T) {
 	}
 	for _, args := range [][]string{
 		{"build", "-o", out}, {"split", "--parts", "2", "-o", t.TempDir()}, {"eval", "--at", "0,0"}, {"info"},
-		{"plot", "-o", out}, {"verify", "--assert", "true"}, {"reach"}, {"regions"}, {"bench"},
+		{"plot", "-o", out}, {"verify", "--assert", "true"}, {"reach"}, {"regions"}, {"bench"}, {"simulate", "--steps", "1"},
 	} {
 		try("model", io.Discard, slices.Concat(args, []string{idleFile(t, "model.onnx")})...)
 		try("spec", io.Discard, slices.Concat(args, []string{model, idleFile(t, "spec.inv")})...)
@@ -75,12 +75,14 @@ func TestAStopEndsTheWaitForAPipe(t *testing.T) {
 	try("spec", io.Discard, "check", tree, idleFile(t, "spec.inv"))
 	try("model", io.Discard, "check", tree, "--model", idleFile(t, "model.onnx"))
 
+	loop := writeFile(t, "loop.inv", "next a = a/2")
+	try("points", io.Discard, "simulate", model, spec, loop, "--steps", "1", "--from", idleFile(t, "starts.csv"))
 	try("points", io.Discard, "eval", tree, "-")
 	try("points", io.Discard, "eval", tree, idleFile(t, "points.csv"))
 	try("points", io.Discard, "plot", tree, "-o", out, "--points", "-")
 	try("points", io.Discard, "plot", tree, "-o", out, "--points", idleFile(t, "points.csv"))
 
-	for _, args := range [][]string{{"export", tree}, {"regions", model, spec}, {"eval", tree, "--at", "0,0"}, {"info", tree, "--json"}} {
+	for _, args := range [][]string{{"export", tree}, {"regions", model, spec}, {"eval", tree, "--at", "0,0"}, {"info", tree, "--json"}, {"simulate", tree, loop, "--steps", "9"}} {
 		_, stalled := idlePipe(t)
 		try("stdout", stalled, args...)
 	}
@@ -108,6 +110,15 @@ func TestAStopEndsALongSearch(t *testing.T) {
 	} {
 		t.Run(args[0], func(t *testing.T) { stopBothWays(t, nil, io.Discard, append(args, model, box)...) })
 	}
+}
+
+func TestAStopEndsALongRun(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	loop := writeFile(t, "loop.inv", "next a = sin(time)*same\nnext b = a\nassert eventually[2e9, 2e9] a < 3")
+	for _, args := range [][]string{{"simulate", "--steps", "2000000000"}, {"reach", "--steps", "inf"}} {
+		t.Run(args[0], func(t *testing.T) { stopBothWays(t, nil, io.Discard, append(args, model, spec, loop)...) })
+	}
+	cli(t, "verify", model, spec, loop, "--timeout", "100ms").want(exitNoAnswer, "unknown", "time ran out")
 }
 
 func TestAStopEndsALongExplanation(t *testing.T) {

@@ -188,8 +188,9 @@ func TestAPieceDoesNotGrowWithTheHorizon(t *testing.T) {
 		s := stepperFor(t, testkit.Network(testkit.Rand(1), 1, 2, 1), steps, "input x; state v; var w in [-0.01, 0.01]; step 0.25; init x in [0, 0.1] and v == 0", motions)
 		var symbols, storage [2]int // the most in each half of the run
 		for pieces := []*Piece{s.Start(s.Plant.Start.Box)}; pieces[0].Step < steps; {
-			half, outcome := 2*pieces[0].Step/steps, Fine
-			if pieces, outcome = s.Advance(nil, pieces[0], s.Choices.Box); outcome != Fine {
+			half := 2 * pieces[0].Step / steps
+			next, outcome := s.Advance(nil, pieces[0], s.Choices.Box)
+			if pieces = next; outcome != Fine {
 				t.Fatalf("%s: the outcome is %d", motions, outcome)
 			}
 			symbols[half], storage[half] = max(symbols[half], pieces[0].Set.Symbols()), max(storage[half], s.Space().Mark())
