@@ -53,16 +53,18 @@ func anyStatement(units []unit, is func(*syntax.Statement) bool) bool {
 // withClock declares the time, if a loop mentions it and no source has that name. To all
 // that ignores the loop it is a var, and so it is in the domain of a tree.
 func (s *scope) withClock(units []unit) []unit {
-	const name = "time"
+	const name, always = "time", "[0, inf)"
 	if !hasLoop(units) || !anyStatement(units, func(statement *syntax.Statement) bool { return statement.Expr.Mentions(name) }) {
 		return units
 	}
 	if sym := s.find(name); sym == nil {
-		clock := unit{statements: syntax.Statements(&syntax.File{Name: "the loop's clock", Text: "var time in [0, inf)", Generated: true})}
+		clock := unit{statements: syntax.Statements(&syntax.File{Name: "the loop's clock", Text: "var time in " + always, Generated: true})}
 		s.declare(clock)
 		s.clock, units = s.find(name), append(slices.Clip(units), clock)
 	} else if sym.word == "var" && !sym.shared && sym.elements == nil {
-		s.clock = sym
+		if d := s.numbers[sym.index].declared; d != nil && d.expr.String() == always { // else it is a var of the tree's own
+			s.clock = sym
+		}
 	}
 	return units
 }

@@ -107,6 +107,15 @@ func TestErrorsInLoopsNameThePlace(t *testing.T) {
 	}
 }
 
+func TestOnlyTheClockInATreesDomainIsTheTime(t *testing.T) {
+	const loop = "next x0 = time"
+	for domain, isClock := range map[string]bool{loop: true, loop + "\nassume time <= 5": true, "var time in [0, 1]\n" + loop: false} {
+		if got := mustParse(t, Options{Base: mustParse(t, Options{}, domain).Text}, loop).Loop.Clock; (got >= 0) != isClock {
+			t.Errorf("on the domain of\n%s\nthe clock is %d", domain, got)
+		}
+	}
+}
+
 func TestAPlantLeavesTheDomainAlone(t *testing.T) {
 	const domain = "input a in [0, 1]\ninput b in [0, 2]\n"
 	plain, looped := mustParse(t, Options{}, domain), mustParse(t, Options{}, domain+"init a == 0\nnext a = y0\nb' = abs(a)\nstop b > 1\nassert always a < 1")

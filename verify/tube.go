@@ -108,7 +108,7 @@ func reachedText(spec *invariants.Spec, steps int, polytopes []loop.Polytope) st
 	if steps < Forever {
 		when = fmt.Sprintf("at the steps 0 to %d", steps)
 	}
-	return fmt.Sprintf("# Every input that the network meets %s of the closed loop is proved to lie\n# in one of these %s.\n%sassume (\n%s\n)\n",
+	return fmt.Sprintf("# Every input that the network meets %s of the closed loop is proved to lie\n# in this union of %s.\n%sassume (\n%s\n)\n",
 		when, display.Size(len(cases), "polytope"), spec.Declarations(func(input int) string { return rangeText(hull[input]) }), strings.Join(cases, " or\n"))
 }
 
