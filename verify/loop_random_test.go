@@ -100,6 +100,37 @@ func TestVerdictsOnRandomPlantsMatchTheirRuns(t *testing.T) {
 	}
 }
 
+// The premise is true, and no arithmetic can confirm that. So no run ends the work early, and the
+// proofs, by halving, by cells and by induction, must fail on their own.
+func TestNoMethodProvesALimitThatARunExceeds(t *testing.T) {
+	const steps, trials = 40, 20
+	proved := 0
+	for seed := range testkit.Trials(trials) {
+		rng := testkit.Rand(seed)
+		c := quickPlant(t, rng)
+		for c.Continuous && seed%5 > 0 {
+			c = quickPlant(t, rng)
+		}
+		state, from, peak := rng.IntN(3), float64(rng.IntN(3)*rng.IntN(6))*planttest.Period, -9.0
+		for _, run := range c.Runs(rng, map[bool]int{false: 16, true: 2}[c.Continuous], steps) {
+			peak = max(peak, planttest.Peak(run, state, from, math.Inf(1)))
+		}
+		for _, room := range []float64{-1e-5, 0.1} {
+			assert := fmt.Sprintf("assert sin(pi) >= 0 -> always[%v, inf] %s <= %v", from, planttest.States[state], peak+room)
+			ctx, options := limitedTo(t, 300)
+			report, err := Asserts(ctx, c.Net, planttest.Parse(t, c.Net, c.Text, assert), options)
+			if err != nil || report.Verdict == Violated || report.Verdict == Holds && room < 0 && peak > -9 {
+				t.Fatalf("seed %d: %+v, %v for\n%s\n%s", seed, report, err, c.Text, assert)
+			} else if report.Verdict == Holds {
+				proved++
+			}
+		}
+	}
+	if proved < trials/4 {
+		t.Errorf("only %d limits with room to spare were proved", proved)
+	}
+}
+
 // isInDomain is for one whose assumptions are about the inputs alone.
 func isInDomain(spec *invariants.Spec, inputs []float64) bool {
 	values := slices.Repeat([]*big.Rat{new(big.Rat)}, len(spec.Variables))

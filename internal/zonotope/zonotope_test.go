@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/expr"
 	"eqtree/internal/expr/exprtest"
 	"eqtree/internal/interval"
@@ -223,7 +225,14 @@ func drawFunction(rng *rand.Rand, inputs int) (*expr.Function, func([]float64) [
 	widths := []int{inputs, 1 + rng.IntN(9), 1 + rng.IntN(20), 1 + rng.IntN(9), 2}
 	switch rng.IntN(4) {
 	case 0:
-		f := expr.Of(testkit.Network(rng, widths...))
+		net := testkit.Network(rng, widths...)
+		for _, l := range net.Layers {
+			if l.Out > 1 && rng.IntN(2) == 0 { // two units of opposite arguments, as where a number is passed on
+				l.Bias[1] = -l.Bias[0]
+				floats.ScaleTo(l.Weights[l.In:2*l.In], -1, l.Weights[:l.In])
+			}
+		}
+		f := expr.Of(net)
 		return f, f.Raw
 	case 1: // only these have bends
 		g, values := expr.New(inputs)
