@@ -47,7 +47,8 @@ type evaluator struct {
 	taken  []int // the argument that a Maximum or an If equals throughout, or -1
 	stamps []int // the instant at which each was computed
 	now    int
-	passed int // the instant of the last pass through the network
+	flags  []int // the instant at which a condition got its indicator for a value
+	passed int   // the instant of the last pass through the network
 
 	undefined bool // a term may be
 	logic
@@ -55,7 +56,7 @@ type evaluator struct {
 
 func newEvaluator(p *plant.Plant, space *zonotope.Space) *evaluator {
 	n := len(p.Nodes)
-	return &evaluator{Plant: p, space: space, values: make([]value, n), taken: make([]int, n), stamps: make([]int, n), logic: logic{truths: make([]truth, n)}}
+	return &evaluator{Plant: p, space: space, values: make([]value, n), taken: make([]int, n), stamps: make([]int, n), flags: make([]int, n), logic: logic{truths: make([]truth, n)}}
 }
 
 // begin forgets all values.
@@ -149,9 +150,22 @@ func (e *evaluator) choose(id int, n *plant.Node) value {
 	}
 	x, y := e.value(n.Args[1]), e.value(n.Args[2])
 	gap := e.difference(x, y)
-	e.space.Accuse(&gap.Form, gap.Magnitude())
+	flag := e.indicator(test)
+	extra := e.space.Multiply(&flag, &gap.Form)
 	e.taken[id] = -1
-	return newValue(e.space.Combine(0.5, &x.Form, 0.5, &y.Form).Widened(gap.Magnitude()/2), x.Hull(y.Interval))
+	return newValue(e.space.Combine(1, &y.Form, 1, &extra), x.Hull(y.Interval))
+}
+
+// indicator returns a form that is 1 where an open condition holds, and else 0. At a step, all
+// that depends on one condition shares its symbol.
+func (e *evaluator) indicator(id int) zonotope.Form {
+	half := zonotope.Ball(interval.Interval{Upper: 1})
+	if !e.deciding {
+		return half
+	} else if e.flags[id] != e.now {
+		e.flags[id], e.values[id].Form = e.now, e.space.Share(half)
+	}
+	return e.values[id].Form
 }
 
 // mayMeet looks only at arms that can be computed without a decision or a risk.

@@ -29,6 +29,7 @@ type integrator struct {
 	polynomials [][]zonotope.Form
 	tolerances  []float64
 	enclosure   []value
+	excess      float64 // of the last remainder over its tolerance
 }
 
 // A substep may add this share of a state's radius in each period, or at a kink in itself.
@@ -63,8 +64,8 @@ func (s *Stepper) flow(step int, set *zonotope.Set, ranges []interval.Interval) 
 	}
 	from, to, watched := s.Claim.Span(step)
 	for at, h, substeps := 0.0, 1.0, 0; at < 1; substeps++ {
-		if s.ctx.Err() != nil {
-			return nil, Stopped
+		if outcome := s.Check(set); outcome != Fine {
+			return nil, outcome
 		} else if substeps == mostSubsteps {
 			return nil, Stiff
 		}
@@ -133,7 +134,7 @@ func (s *Stepper) substep(h float64) (float64, Outcome) {
 	for k, id := range s.carried {
 		if s.moves(k) {
 			x, rate := &s.origin[k].Form, s.forming.coefficient(id, 1)
-			s.tolerances[k] = smoothShare*(x.Radius()+h*rate.Radius()) + s.Precision*(x.Size()+h*rate.Size()) + 1e-4*s.Precision*s.Precision
+			s.tolerances[k] = smoothShare*(x.Radius()+h*rate.Radius()) + rate.Slack/8 + s.Precision*(x.Size()+h*rate.Size()) + 1e-4*s.Precision*s.Precision
 		}
 	}
 	if s.forming.undefined {
@@ -141,7 +142,7 @@ func (s *Stepper) substep(h float64) (float64, Outcome) {
 	}
 	for ; h >= shortest; h /= 2 {
 		order := s.order(h)
-		if s.Work += int64(1 + len(s.Nodes)*order/24); order > 0 && s.smoothly(h, order) {
+		if order > 0 && (s.smoothly(h, order) || s.isNearMiss(order) && s.smoothly(h, order+2)) {
 			return h, Fine
 		}
 		if (s.forming.rough || s.forming.undefined || order > 0 && (s.bounding.rough || s.bounding.undefined)) && s.roughly(h) {
@@ -172,6 +173,11 @@ func (s *Stepper) order(h float64) int {
 	return 0
 }
 
+// isNearMiss reports whether a longer polynomial may succeed where that order has just failed.
+func (s *Stepper) isNearMiss(order int) bool {
+	return order+2 <= mostOrder && !s.bounding.rough && !s.bounding.undefined && s.excess < 64
+}
+
 // smoothly tries the polynomial with a remainder of that order.
 func (s *Stepper) smoothly(h float64, order int) bool {
 	for k, id := range s.carried {
@@ -180,15 +186,17 @@ func (s *Stepper) smoothly(h float64, order int) bool {
 			s.polynomials[k] = append(s.polynomials[k], *s.forming.coefficient(id, j))
 		}
 	}
-	if s.forming.rough || s.forming.undefined || !s.enclose(h, order) {
+	s.Work += int64(len(s.Nodes) * order * (4 + order) / 60)
+	if s.excess = math.Inf(1); s.forming.rough || s.forming.undefined || !s.enclose(h, order) {
 		return false
 	}
+	s.excess = 0
 	for k := range s.carried {
-		if s.moves(k) && !(s.polynomials[k][order-1].Slack*math.Pow(h, float64(order-1)) <= 4*s.tolerances[k]) {
-			return false
+		if s.moves(k) {
+			s.excess = max(s.excess, s.polynomials[k][order-1].Slack*math.Pow(h, float64(order-1))/(4*s.tolerances[k]))
 		}
 	}
-	return true
+	return s.excess <= 1
 }
 
 // enclose guesses E from the polynomials, puts the remainder over E in place of their last
@@ -239,6 +247,7 @@ func (s *Stepper) sweep(k int, h float64) interval.Interval {
 
 // roughly tries the polynomial of order 1.
 func (s *Stepper) roughly(h float64) bool {
+	s.Work += int64(1 + len(s.Nodes)/8)
 	for k, id := range s.carried {
 		if s.polynomials[k] = s.polynomials[k][:0]; s.moves(k) {
 			s.polynomials[k] = append(s.polynomials[k], *s.forming.coefficient(id, 1))

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"eqtree/internal/interval"
@@ -34,6 +35,7 @@ const (
 	Stiff             // no substep is short enough
 	Forked            // into too many parts
 	Stopped           // by the context
+	Paused            // at the limit of work
 )
 
 // A Stepper follows one claim. It is for one goroutine.
@@ -51,7 +53,9 @@ type Stepper struct {
 	// Judged tells that the last Advance had some run in the window.
 	Judged bool
 	// Work counts about a unit for each microsecond. It is the same on every machine.
-	Work int64
+	Work, Limit int64
+	// MostError, if set, has for each state the error at which a piece is of no more use.
+	MostError []float64
 
 	ctx     context.Context
 	network *zonotope.Network
@@ -65,7 +69,7 @@ func NewSteppers(ctx context.Context, p *plant.Plant, workers int) []*Stepper {
 	network, steppers := zonotope.NewNetwork(p.Network), make([]*Stepper, workers)
 	for i := range steppers {
 		space := &zonotope.Space{}
-		s := &Stepper{evaluator: newEvaluator(p, space), ctx: ctx, network: network}
+		s := &Stepper{evaluator: newEvaluator(p, space), ctx: ctx, network: network, Limit: math.MaxInt64}
 		s.deciding, s.pass = true, network.NewPass(space)
 		s.forming, s.bounding, s.looking = newSeries(p, space), newSeries(p, space), newEvaluator(p, space)
 		steppers[i] = s
@@ -129,7 +133,7 @@ func (s *Stepper) Advance(next []*Piece, from *Piece, choices []interval.Interva
 }
 
 func (s *Stepper) step(from *Piece, choices []interval.Interval) (*Piece, Outcome) {
-	const multiplicationsPerWork, nodesPerWork = 16000, 16
+	const multiplicationsPerWork, nodesPerWork = 8000, 4
 	s.Work += int64(2 + s.network.Cost()/multiplicationsPerWork + len(s.Nodes)/nodesPerWork)
 	s.begin()
 	s.space.Reset(from.Set)
@@ -171,9 +175,30 @@ func (s *Stepper) step(from *Piece, choices []interval.Interval) (*Piece, Outcom
 	return &Piece{Step: from.Step + 1, Set: set, Ranges: ranges[:states]}, Fine
 }
 
-func (s *Stepper) mostSymbols() int { return Symbols + 8*len(s.States) }
+// Loosest returns the state whose error is largest for its MostError, and that share.
+func (s *Stepper) Loosest(set *zonotope.Set) (state int, share float64) {
+	for i, most := range s.MostError {
+		if own := set.Error(i) / most; own > share {
+			state, share = i, own
+		}
+	}
+	return state, share
+}
 
-var Symbols, Pivot = 24, true
+// Check returns the reason not to go on with a set, if there is one.
+func (s *Stepper) Check(set *zonotope.Set) Outcome {
+	switch _, looseness := s.Loosest(set); {
+	case s.ctx.Err() != nil:
+		return Stopped
+	case looseness > 1:
+		return Doubt
+	case s.Work > s.Limit:
+		return Paused
+	}
+	return Fine
+}
+
+func (s *Stepper) mostSymbols() int { return 24 + 8*len(s.States) }
 
 // judge does what is due at the step itself, and reports whether any run goes on.
 func (s *Stepper) judge(from *Piece) (goesOn bool, outcome Outcome) {
@@ -234,7 +259,7 @@ func (s *Stepper) narrowed(nodes []int) (*zonotope.Set, []interval.Interval) {
 	}
 	set := s.space.Keep(append(s.forms, s.cuts...))
 	for range s.cuts {
-		if !s.space.Restrict(set, Pivot) {
+		if !s.space.Restrict(set, true) {
 			return nil, nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 // wherever the window is finite and little is chosen on the way.
 type bisection struct {
 	*job
+	account
 	claim plant.Claim
 	queue []part // breadth first
 	// hopeless tells that a single start has failed, as it does at a tie or under wide choices.
@@ -29,8 +30,21 @@ type part struct {
 const (
 	mostParts = 1 << 21
 	mostForks = 256
-	batch     = 64 // of tasks. It must not depend on the workers
+	taskWork  = 4
+	mostHints = 64
 )
+
+// forksOfBox returns how many a box may have before it is halved. The more sides it has, the fewer
+// forks does one halving spare.
+func (j *job) forksOfBox() int {
+	sides := 0
+	for i := range j.Start.Box {
+		if box(j.Start.Box).canHalve(i) {
+			sides++
+		}
+	}
+	return 16 << (3 * min(max(sides-1, 0), 3))
+}
 
 func (j *job) newBisection(c plant.Claim) *bisection {
 	return &bisection{job: j, claim: c, queue: []part{{box: j.Start.Box}}}
@@ -49,6 +63,7 @@ func (b *bisection) provedBefore() int {
 
 // try follows one box of starts, and returns the side to halve if that fails.
 func (j *job) try(s *flow.Stepper, starts box, c *course) (end ending, side int) {
+	s.Work += taskWork
 	s.Precision = precisionFor(starts, j.Start.Box)
 	piece := s.Start(starts)
 	clear(s.Space().Blame)
@@ -58,18 +73,19 @@ func (j *job) try(s *flow.Stepper, starts box, c *course) (end ending, side int)
 
 // work returns some of the boxes that failed.
 func (b *bisection) work(budget int64, mostError []float64) (failed []box) {
-	c := &course{menu: []box{b.Choices.Box}, mostForks: mostForks, budget: budget, mostError: mostError}
-	for left := budget; left > 0 && len(b.queue) > 0 && !b.hopeless && b.ctx.Err() == nil; {
-		parts := b.queue[:min(batch, len(b.queue))]
+	c := &course{menu: []box{b.Choices.Box}, mostForks: b.forksOfBox(), budget: budget, mostError: mostError}
+	for b.credit += budget; b.affordable(len(b.queue)) > 0 && !b.hopeless && b.ctx.Err() == nil; {
+		parts := b.queue[:b.affordable(len(b.queue))]
 		ends, sides := make([]ending, len(parts)), make([]int, len(parts))
-		left -= b.each(b.claim, len(parts), func(k, _ int, s *flow.Stepper) { ends[k], sides[k] = b.try(s, parts[k].box, c) })
+		work := b.each(b.claim, len(parts), func(k, _ int, s *flow.Stepper) { ends[k], sides[k] = b.try(s, parts[k].box, c) })
+		b.pay(work, len(parts))
 		b.queue = b.queue[len(parts):]
 		for k, end := range ends {
 			p := part{parts[k].box, max(parts[k].step, end.step)}
 			switch b.forked = b.forked || end.forked; {
 			case end.isFine():
 				b.latest, b.counted = max(b.latest, end.step), b.counted || end.counted
-			case end.paused || end.Outcome == flow.Stopped:
+			case end.Outcome == flow.Paused || end.Outcome == flow.Stopped:
 				b.queue = append(b.queue, p)
 			case sides[k] < 0 || len(b.queue) > mostParts:
 				b.queue, b.last, b.hopeless, failed = append(b.queue, p), end, true, append(failed, p.box)
@@ -78,23 +94,22 @@ func (b *bisection) work(budget int64, mostError []float64) (failed []box) {
 				b.queue, b.last, failed = append(b.queue, part{lower, p.step}, part{upper, p.step}), end, append(failed, p.box)
 			}
 		}
-		failed = failed[max(0, len(failed)-batch):]
+		failed = failed[max(0, len(failed)-mostHints):]
 	}
-	if len(failed) > 0 && !b.isProved() && budget > 8*firstBudget {
-		b.probe(failed[len(failed)-1], c)
+	if len(failed) > 0 && !b.isProved() && len(b.queue) > mostHints {
+		if end := b.probe(b.claim, failed[len(failed)-1], c); end.isFailure() {
+			b.hopeless, b.last = true, end
+		}
 	}
 	return failed
 }
 
-// probe follows the middle of a box alone. If even that fails in a finite window, halving is no cure.
-func (b *bisection) probe(starts box, c *course) {
+// probe follows the middle of a box of starts alone.
+func (j *job) probe(claim plant.Claim, starts box, c *course) (end ending) {
 	middle := emptyBox(len(starts))
-	middle.addPoint(b.middleOf(starts))
-	b.each(b.claim, 1, func(_, _ int, s *flow.Stepper) {
-		if end, _ := b.try(s, middle, c); end.Outcome != flow.Fine && end.Outcome != flow.Stopped && end.step <= 2*b.provedBefore()+1 {
-			b.hopeless, b.last = true, end
-		}
-	})
+	middle.addPoint(j.middleOf(starts))
+	j.each(claim, 1, func(_, _ int, s *flow.Stepper) { end, _ = j.try(s, middle, c) })
+	return end
 }
 
 // middleOf returns a start with few digits near the middle of a box.

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"container/heap"
 	"maps"
 	"math"
 	"slices"
@@ -20,120 +21,126 @@ import (
 type covering struct {
 	*job
 	*survey
-	claim  plant.Claim
+	account
 	stride int
+	claim  plant.Claim
 	level  int    // the cells halve with every second one
 	whole  []bool // the states that have been integers so far
+	// records, if set, has one for each worker, in which all pieces are noted.
+	records []*record
 
 	grid     *grid
 	menu     []box
-	step     int // of the wave, or if it is timeless, any in the window
-	wave     []box
-	isStart  bool
-	next     map[cell]bool
-	known    map[cell]bool // the timeless cells that have been followed or wait for that
 	coverers []*coverer
-	// records, if set, has one for each worker, in which all pieces are noted.
-	records []*record
-	last    ending
+	agenda   agenda
+	// known has for some steps the extents that have been followed, or wait for that.
+	known   map[int]map[cell]extent
+	waiting map[place]bool // on the agenda
+	latest  int            // the last step that a piece got to
+}
+
+// timeless is the key in known for all steps that have the same future.
+const timeless = -1
+
+// A place is a cell at a step.
+type place struct {
+	cell
+	step int
+}
+
+// A task is a cell to follow from a step, or at step 0 a box of starts.
+type task struct {
+	place
+	starts box
+	rank   float64 // the lowest comes first
+}
+
+type agenda []task
+
+func (a agenda) Len() int           { return len(a) }
+func (a agenda) Less(i, k int) bool { return a[i].rank < a[k].rank }
+func (a agenda) Swap(i, k int)      { a[i], a[k] = a[k], a[i] }
+func (a *agenda) Push(t any)        { *a = append(*a, t.(task)) }
+
+func (a *agenda) Pop() (t any) {
+	*a, t = (*a)[:len(*a)-1], (*a)[len(*a)-1]
+	return t
 }
 
 const (
-	finestLevel = 28
-	mostCells   = 1 << 23
+	mostCells = 1 << 23
 	// A piece that needs more cells than that is too wide for the grid.
-	mostPerPiece = 1 << 17
+	mostPerPiece = 1 << 15
 )
 
-func (j *job) newCovering(c plant.Claim, s *survey, stride int) *covering {
-	v := &covering{job: j, survey: s, claim: c, stride: stride, level: -1, whole: slices.Clone(s.whole)}
-	v.refine()
-	return v
+func (v *covering) isProved() bool { return len(v.agenda) == 0 && !v.isHopeless() }
+
+// key returns that of a step in known.
+func (v *covering) key(step int) int {
+	if !v.claim.Eventually && v.claim.To.Step == plant.Never && !v.Timed && step >= max(v.claim.First(), 1) {
+		return timeless
+	}
+	return step
 }
 
-func (v *covering) isProved() bool { return len(v.wave) == 0 && !v.isHopeless() }
-
-func (v *covering) isHopeless() bool { return v.level > finestLevel }
-
-// isTimeless reports whether a piece at a step has the same future as at any later one.
-func (v *covering) isTimeless(step int) bool {
-	return !v.claim.Eventually && v.claim.To.Step == plant.Never && !v.Timed && step >= max(v.claim.First(), 1)
-}
-
-// refine starts again on the next grid.
-func (v *covering) refine() {
-	v.level++
-	const margin = 16 // how far beyond the sampled runs a cell may lie, in their widths
-	fineness := math.Exp2(float64(v.level) / 2)
-	v.grid = &grid{whole: v.whole, reach: margin * fineness}
-	for i, scale := range v.scales() {
-		v.grid.size = append(v.grid.size, scale/fineness)
-		v.grid.origin = append(v.grid.origin, v.centre[i]-scale/fineness/2)
+// add puts a cell on the agenda, unless it is known. Steps go in order, so that those which are
+// past can be forgotten. Else the cell comes first that is farthest from the sampled runs. A grid
+// that is too coarse spreads without end, and so it fails long before it has filled all that space.
+func (v *covering) add(c cell, e extent, step int) {
+	key := v.key(step)
+	if v.known[key] == nil {
+		v.known[key] = map[cell]extent{}
 	}
-	v.coverers = v.coverers[:0]
-	for _, s := range v.steppers {
-		v.coverers = append(v.coverers, v.grid.newCoverer(s.Space()))
+	if key == timeless {
+		step = max(v.claim.First(), 1)
 	}
-	v.step, v.isStart, v.next, v.known = 0, true, map[cell]bool{}, map[cell]bool{}
-	v.wave = divide(v.Start.Box, v.Start.Whole, v.grid.size, 1<<min(v.level, 12))
-	if v.menu = []box{v.Choices.Box}; v.stride == 1 { // over more steps, the parts would multiply
-		v.menu = slices.DeleteFunc(v.divideChoices(1<<min(v.level/2, 8)), func(b box) bool { return !v.steppers[0].MayChoose(b) })
+	switch old := v.known[key][c]; {
+	case old.holds(e):
+		return
+	case old == nil:
+		v.known[key][c] = e
+	default:
+		old.add(e)
 	}
-	for _, r := range v.records {
-		r.clear()
+	if at := (place{c, step}); !v.waiting[at] {
+		v.waiting[at] = true
+		heap.Push(&v.agenda, task{place: at, rank: float64(key) + 1/(2+v.grid.remoteness(c))})
 	}
 }
 
-// divide halves a box until its parts are so many, or no wider than the given sizes.
-func divide(whole box, isWhole []bool, sizes []float64, most int) []box {
-	parts := []box{whole}
-	for 2*len(parts) <= most {
-		var halves []box
-		for _, b := range parts {
-			if i := b.best(func(i int) float64 { return b[i].Width() / sizes[i] }); i >= 0 && b[i].Width() > sizes[i] {
-				lower, upper := b.halve(i, isWhole[i])
-				halves = append(halves, lower, upper)
-			} else {
-				halves = append(halves, b)
-			}
-		}
-		if len(halves) == len(parts) {
-			break
-		}
-		parts = halves
-	}
-	return parts
-}
-
-// divideChoices leaves those alone that nothing but their own ranges depends on.
-func (v *covering) divideChoices(most int) []box {
-	sizes := make([]float64, len(v.Choices.Box))
-	for i, side := range v.Choices.Box {
-		if sizes[i] = math.Inf(1); v.Matters(v.Choices.First+i, v.claim.Condition) {
-			sizes[i] = side.Width() / float64(most)
-		}
-	}
-	return divide(v.Choices.Box, v.Choices.Whole, sizes, most)
+// A finding is a part of a cell that was not known.
+type finding struct {
+	cell
+	extent
 }
 
 // A yield is what comes of following one box.
 type yield struct {
 	ending
-	cells []cell
-	unfit int
+	found []finding
+	fits  bool // it failed for another reason than the grid
+	unfit int  // the state that did not fit the grid, or -1
 }
 
 func (v *covering) work(budget int64) {
-	for left := budget; left > 0 && len(v.wave) > 0 && !v.isHopeless() && v.ctx.Err() == nil; {
-		boxes := v.wave[:min(len(v.wave), batch/4+int(budget>>16), 16*batch)]
-		yields := make([]yield, len(boxes))
-		left -= v.each(v.claim, len(boxes), func(k, worker int, s *flow.Stepper) {
-			yields[k].unfit = -1
-			v.take(s, worker, boxes[k], v.halvings(), &yields[k])
-		})
-		if v.ctx.Err() == nil {
-			v.gather(yields)
+	const mostAtOnce = 64 // the cells that one finds spare the next some work
+	c := course{menu: v.menu, mostForks: mostForks, budget: budget, mostError: v.mostError()}
+	for v.credit += budget; v.affordable(len(v.agenda)) > 0 && !v.isHopeless() && v.ctx.Err() == nil; {
+		tasks := make([]task, min(v.affordable(len(v.agenda)), mostAtOnce))
+		for k := range tasks {
+			tasks[k] = heap.Pop(&v.agenda).(task)
+			delete(v.waiting, tasks[k].place)
 		}
+		yields := make([]yield, len(tasks))
+		c.menu = v.menu
+		v.pay(v.each(v.claim, len(tasks), func(k, worker int, _ *flow.Stepper) {
+			b := tasks[k].starts
+			if b == nil {
+				b = v.grid.box(tasks[k].cell, v.known[v.key(tasks[k].step)][tasks[k].cell])
+			}
+			v.take(worker, b, tasks[k].step, c, v.halvings(), &yields[k])
+		}), len(tasks))
+		v.gather(tasks, yields, c)
 	}
 }
 
@@ -142,109 +149,118 @@ func (v *covering) halvings() int {
 	if v.records != nil {
 		return 0 // what was noted of the failure would stay
 	}
-	return len(v.States)
+	return min(len(v.States), 4)
 }
 
-func (v *covering) take(s *flow.Stepper, worker int, b box, halvings int, y *yield) {
-	coverer, piece, noted := v.coverers[worker], flow.NewPiece(v.step, b), len(y.cells)
-	if s.Precision = 1e-6 / math.Exp2(float64(v.level)); v.isStart {
+func (v *covering) take(worker int, b box, step int, c course, halvings int, y *yield) {
+	s, coverer, noted := v.steppers[worker], v.coverers[worker], len(y.found)
+	var piece *flow.Piece
+	if s.Precision = 1e-6 / math.Exp2(float64(v.level)); step == 0 {
 		piece = s.Start(b)
+	} else {
+		piece = v.grid.states(s.Space(), step, b)
 	}
 	if v.records != nil {
 		s.Inputs = v.records[worker].noteInputs(s.Space())
 	}
-	fits := true
-	clear(s.Space().Blame)
-	y.ending = v.follow(s, piece, &course{menu: v.menu, mostForks: mostForks, budget: math.MaxInt32, mostError: v.mostError(), visit: func(p *flow.Piece) bool {
+	y.fits, y.unfit, c.visit = true, -1, func(p *flow.Piece) bool {
+		const fewCells = 256
 		if v.records != nil {
 			v.records[worker].note(p)
 		}
-		const fewCells = 256
-		switch known := map[bool]map[cell]bool{true: v.known, false: v.next}[v.isTimeless(p.Step)]; {
-		case !fits:
-			return false
-		case p.Step == v.step:
-			return true
-		case p.Step < v.step+v.stride:
-			return !v.isTimeless(p.Step) || !coverer.cover(p, known, fewCells, nil)
+		switch key := v.key(p.Step); {
+		case !y.fits || p.Step == step:
+			return y.fits
+		case p.Step < step+v.stride:
+			return key != timeless || !coverer.cover(p, v.known[key], fewCells, nil)
 		default:
-			fits = coverer.cover(p, known, mostPerPiece, func(c cell) bool {
-				y.cells = append(y.cells, c)
-				return len(y.cells) < mostPerPiece
+			y.fits = coverer.cover(p, v.known[key], mostPerPiece, func(c cell, e extent) bool {
+				y.found = append(y.found, finding{c, e})
+				return len(y.found) < mostPerPiece
 			})
 			y.unfit = coverer.unfit
 			return false
 		}
-	}})
-	if !fits && y.isFine() {
-		y.Outcome, y.widest = flow.Doubt, max(y.unfit, 0)
 	}
-	if y.isFine() || halvings == 0 || v.ctx.Err() != nil {
+	clear(s.Space().Blame)
+	if y.ending = v.follow(s, piece, &c); !y.fits && y.isFine() {
+		y.Outcome = flow.Doubt
+	}
+	s.Work, coverer.visited = s.Work+taskWork+coverer.visited/4, 0
+	if !y.isFailure() || halvings == 0 || y.Outcome == flow.Forked {
 		return
 	}
 	if side := blamedSide(s, b, b); side >= 0 {
-		lower, upper := b.halve(side, v.isStart && v.Start.Whole[side])
-		y.cells = y.cells[:noted]
-		if v.take(s, worker, lower, halvings-1, y); y.isFine() {
-			v.take(s, worker, upper, halvings-1, y)
+		lower, upper := b.halve(side, step == 0 && v.Start.Whole[side])
+		y.found = y.found[:noted]
+		if v.take(worker, lower, step, c, halvings-1, y); y.isFine() {
+			latest := y.step
+			v.take(worker, upper, step, c, halvings-1, y)
+			y.step = max(y.step, latest)
 		}
 	}
 }
 
-func (v *covering) gather(yields []yield) {
-	timeless := v.isTimeless(v.step + v.stride)
-	for _, y := range yields {
-		if !y.isFine() || len(v.known)+len(v.next) > mostCells {
-			if v.last = y.ending; y.unfit >= 0 && v.whole[y.unfit] {
-				v.whole[y.unfit] = false
-				v.level--
+func (v *covering) gather(tasks []task, yields []yield, c course) {
+	for k, y := range yields {
+		switch t := tasks[k]; {
+		case y.isFine() && len(v.agenda)+len(v.known[timeless]) < mostCells:
+			v.latest = max(v.latest, y.step)
+			for _, f := range y.found {
+				v.add(f.cell, f.extent, t.step+v.stride)
 			}
-			v.refine()
+		case !y.isFine() && !y.isFailure():
+			v.waiting[t.place] = true
+			heap.Push(&v.agenda, t)
+		case y.unfit >= 0 && v.whole[y.unfit]:
+			v.whole[y.unfit] = false
+			v.begin(v.level)
+			return
+		case t.step == 0 && v.stride > 1 && y.fits && v.failsAlone(t.starts, c):
+			v.level = finestLevel + 1
+			return
+		case y.Outcome == flow.Forked: // which takes far smaller cells to cure
+			v.begin(v.level + 3)
+			return
+		default:
+			v.begin(v.level + 1)
 			return
 		}
-		for _, c := range y.cells {
-			if v.next[c] = true; timeless {
-				v.known[c] = true
-			}
-		}
 	}
-	if v.wave = v.wave[len(yields):]; len(v.wave) > 0 {
-		return
+	if len(v.agenda) > 0 {
+		maps.DeleteFunc(v.known, func(step int, _ map[cell]extent) bool { return step != timeless && float64(step) <= v.agenda[0].rank-1 })
 	}
-	for _, c := range slices.Sorted(maps.Keys(v.next)) {
-		v.wave = append(v.wave, v.grid.box(c))
-	}
-	if len(v.wave) > 0 && !v.isTimeless(v.step) {
-		v.step += v.stride
-	}
-	v.isStart, v.next = false, map[cell]bool{}
+}
+
+// failsAlone reports whether even one start does not get through a stride. No grid helps then.
+func (v *covering) failsAlone(starts box, c course) bool {
+	c.visit = func(p *flow.Piece) bool { return p.Step < v.stride }
+	end := v.probe(v.claim, starts, &c)
+	return end.isFailure()
 }
 
 // A Set is a union of cells to which all runs keep coming back.
 type Set struct {
 	Cells  int
-	Sizes  []float64 // of a cell, along each state; 0 where it is one integer
+	Along  [][]float64 // the coordinates of the grid, as sums of the states
+	Sizes  []float64   // of a cell in those; 0 where it is one integer
 	Within box
 	Steps  int // the most that a run takes to be back
 }
 
 // set returns that of a covering that is proved, or nil if it needed none.
 func (v *covering) set() *Set {
-	if len(v.known) == 0 {
+	if len(v.known[timeless]) == 0 {
 		return nil
 	}
-	set := &Set{Cells: len(v.known), Sizes: slices.Clone(v.grid.size), Within: emptyBox(len(v.States)), Steps: v.stride}
-	for c := range v.known {
-		set.Within.add(v.grid.box(c))
+	set := &Set{Cells: len(v.known[timeless]), Sizes: slices.Clone(v.grid.size), Within: emptyBox(len(v.States)), Steps: v.stride}
+	for c, e := range v.known[timeless] {
+		set.Within.add(v.grid.states(v.steppers[0].Space(), 0, v.grid.box(c, e)).Ranges)
 	}
 	for i, isWhole := range v.whole {
-		if isWhole {
+		if set.Along = append(set.Along, v.grid.direction(i)); isWhole {
 			set.Sizes[i] = 0
 		}
 	}
 	return set
 }
-
-// strides are tried side by side. A long one loses less to the grid, and a short one less
-// to wide choices and to forks.
-var strides = []int{16, 4, 1, 64, 256}

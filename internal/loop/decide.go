@@ -44,7 +44,8 @@ func Decide(ctx context.Context, p *plant.Plant, options Options) (*Findings, er
 	for a, claims := range p.Claims {
 		found.Results = append(found.Results, make([]Result, len(claims)))
 		for k, c := range claims {
-			cases[a] = append(cases[a], &inquiry{job: j, Result: &found.Results[a][k], falsifier: j.newFalsifier(c), bisection: j.newBisection(c)})
+			f := j.newFalsifiers(c)
+			cases[a] = append(cases[a], &inquiry{job: j, Result: &found.Results[a][k], falsifier: f[0], falsifiers: f, bisection: j.newBisection(c)})
 		}
 	}
 	for budget, open := int64(firstBudget), true; open && j.mayGoOn(budget); budget *= 2 {
@@ -74,10 +75,11 @@ func Decide(ctx context.Context, p *plant.Plant, options Options) (*Findings, er
 type inquiry struct {
 	*job
 	*Result
-	falsifier *falsifier
-	bisection *bisection
-	coverings []*covering
-	hints     []box
+	falsifiers []*falsifier
+	falsifier  *falsifier // the first of them
+	bisection  *bisection
+	coverings  coverings
+	hints      []box
 	// What the exact engine has said of step 0, and of one step from any state that meets the condition.
 	atStart, induction plant.Answer
 	endless            *endless
@@ -89,15 +91,18 @@ func (q *inquiry) isOpen() bool { return !q.Holds && q.Run == nil && q.Reason ==
 func (q *inquiry) turn(budget int64) (err error) {
 	const (
 		patience  = 1 << 20 // the budget up to which a run is looked for, where no proof can follow
-		generous  = 1 << 18 // and that up to which the search gets half as much as the proof
+		generous  = 1 << 19 // and that up to which the search gets as much as the proof
 		sparingly = 16
 	)
-	share := max(budget/sparingly, min(budget, generous)/2)
+	share := max(budget/sparingly, min(budget, generous))
 	if q.isStuck() {
 		share = budget
 	}
-	if q.Run, err = q.falsifier.work(share, q.hints); q.Run != nil || err != nil {
-		return err
+	for _, f := range q.falsifiers {
+		if q.Run, err = f.work(share/int64(len(q.falsifiers)), q.hints); q.Run != nil || err != nil {
+			return err
+		}
+		q.falsifier.err = cmp.Or(q.falsifier.err, f.err)
 	}
 	if q.Run = q.proveEndless(budget); q.Run != nil {
 		return nil
@@ -137,7 +142,7 @@ func (q *inquiry) isStuck() bool {
 	if q.falsifier.err != nil && q.falsifier.best != nil { // a start set in which no point was found may still be proved
 		return true
 	}
-	return q.bisection.hopeless && q.induction != plant.Open && q.coverings != nil && !slices.ContainsFunc(q.coverings, func(v *covering) bool { return !v.isHopeless() })
+	return q.bisection.hopeless && q.induction != plant.Open && q.coverings != nil && len(q.coverings) == 0
 }
 
 func (q *inquiry) prove(budget int64) {
@@ -162,20 +167,12 @@ func (q *inquiry) prove(budget int64) {
 		if isLong && !q.Timed {
 			c.To = plant.Moment{Step: plant.Never}
 		}
-		for _, stride := range strides {
-			if stride == 1 || stride < c.To.Step {
-				q.coverings = append(q.coverings, q.newCovering(c, q.falsifier.survey, stride))
-			}
-		}
+		q.coverings = q.newCoverings(c, q.falsifier.survey)
 	}
 	// Where one start leads to one run, halving the starts needs no help.
 	isMinor := !isLong && !b.hopeless && !b.forked && !slices.ContainsFunc(q.Choices.Box, func(side interval.Interval) bool { return side.Width() > 0 })
-	live := slices.DeleteFunc(slices.Clone(q.coverings), (*covering).isHopeless)
-	for _, v := range live {
-		if v.work(share[isMinor] / int64(len(live))); v.isProved() {
-			q.Holds, q.Set, q.By = true, v.set(), v.step+v.stride
-			return
-		}
+	if v := q.coverings.work(share[isMinor]); v != nil {
+		q.Holds, q.Set, q.By = true, v.set(), v.latest
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // it, that run's start is taken alone, and the opposite is proved to hold for ever from there.
 type endless struct {
 	plan      *plan
-	coverings []*covering
+	coverings coverings
 }
 
 // proveEndless returns the first steps of such a run, once it has that proof.
@@ -22,18 +22,16 @@ func (q *inquiry) proveEndless(budget int64) *Run {
 	if q.endless == nil {
 		q.endless = q.newEndless(f.best, c, f.horizon)
 	}
-	for _, v := range q.endless.coverings {
-		if v.work(budget / int64(len(strides))); v.isProved() {
-			const shown = 100
-			c.To = plant.Moment{Step: c.First() + shown}
-			run := q.confirm(q.endless.plan, c, c.To.Step)
-			if q.endless.coverings = nil; run != nil {
-				run.Endless = true
-			}
-			return run
-		}
+	if q.endless.coverings.work(budget) == nil {
+		return nil
 	}
-	return nil
+	const shown = 100
+	c.To = plant.Moment{Step: c.First() + shown}
+	run := q.confirm(q.endless.plan, c, c.To.Step)
+	if q.endless.coverings = nil; run != nil {
+		run.Endless = true
+	}
+	return run
 }
 
 func (j *job) newEndless(p *plan, c plant.Claim, horizon int) *endless {
@@ -50,9 +48,7 @@ func (j *job) newEndless(p *plan, c plant.Claim, horizon int) *endless {
 	single.Plant = &alone
 	e := &endless{plan: &steady}
 	if j.play(m, &steady, &c, horizon, seen.note).broken {
-		for _, stride := range strides {
-			e.coverings = append(e.coverings, single.newCovering(c.Dual(), seen, stride))
-		}
+		e.coverings = single.newCoverings(c.Dual(), seen)
 	}
 	return e
 }

@@ -14,35 +14,48 @@ import (
 type falsifier struct {
 	*job
 	*survey
-	claim   plant.Claim
-	horizon int
-	drawn   int
-	varied  int
-	best    *plan
-	score   score
-	tried   bool  // the best has failed to be confirmed
-	err     error // of the first run that could not go on
+	claim             plant.Claim
+	horizon, farthest int // the last step of a run, and how far that may grow
+	drawn             int
+	varied            int
+	best              *plan
+	score             score
+	tried             bool  // the best has failed to be confirmed
+	err               error // of the first run that could not go on
 }
 
 const (
-	firstPlans   = 16
-	generation   = 8
-	firstHorizon = 512
+	firstPlans = 4
+	generation = 8
+	// In a long window, the search is divided between the first steps and ever more of them.
+	shortHorizon, firstHorizon = 48, 512
 	// A counterexample's trace is held in memory.
 	longestRun = 1 << 20
 )
 
-func (j *job) newFalsifier(c plant.Claim) *falsifier {
-	return &falsifier{job: j, survey: j.newSurvey(), claim: c, horizon: min(c.To.Step, firstHorizon)}
+// newFalsifiers returns one for the whole window, and then one for its beginning if it is long.
+func (j *job) newFalsifiers(c plant.Claim) []*falsifier {
+	after := func(steps int) int { return min(min(c.First(), longestRun)+steps, c.To.Step, longestRun) + 1 }
+	whole := &falsifier{job: j, survey: j.newSurvey(), claim: c, horizon: after(firstHorizon), farthest: after(longestRun)}
+	if c.Eventually || after(2*shortHorizon) == whole.farthest {
+		return []*falsifier{whole}
+	}
+	return []*falsifier{whole, {job: j, survey: whole.survey, claim: c, horizon: after(shortHorizon)}}
 }
 
 // work takes the starts of some boxes as hints, and returns a run that it has confirmed, or nil.
 func (f *falsifier) work(budget int64, hints []box) (*Run, error) {
-	const runsPerTurn = 32 // a horizon grows once a turn can pay for so many
-	if reach := min(int64(f.claim.To.Step)+1, longestRun, budget/runsPerTurn/f.StepWork()); reach > int64(f.horizon) || f.best == nil {
-		if f.horizon = max(f.horizon+1, int(reach)); f.best != nil {
-			budget -= f.try(1, func(*plant.Machine, int) (*plan, error) { return f.forget(), nil })
+	if f.drawn == 0 {
+		f.drawn = firstPlans
+		budget -= f.try(firstPlans, f.drawPlan)
+		if run := f.confirmBest(false); run != nil {
+			return run, nil
 		}
+	}
+	const runsPerTurn = 32 // that a turn must pay for, before the horizon grows
+	if horizon := int(min(int64(f.farthest), budget/runsPerTurn/f.StepWork())); horizon > f.horizon {
+		f.horizon = horizon
+		budget -= f.try(1, func(*plant.Machine, int) (*plan, error) { return f.forget(), nil })
 	}
 	if f.best != nil && len(hints) > 0 {
 		hints = hints[max(0, len(hints)-int(1+budget/2/max(f.score.work, 1))):]
@@ -55,14 +68,13 @@ func (f *falsifier) work(budget int64, hints []box) (*Run, error) {
 			return &p, nil
 		})
 	}
-	for turn := 0; f.ctx.Err() == nil; turn++ {
-		if run := f.confirmBest(turn > 0 && budget <= 0); run != nil || turn > 0 && budget <= 0 {
+	for f.ctx.Err() == nil {
+		if run := f.confirmBest(budget <= 0); run != nil || budget <= 0 {
 			return run, nil
 		}
-		if turn%4 == 0 || f.best == nil {
-			count := map[bool]int{true: firstPlans, false: generation}[f.drawn == 0]
-			budget -= f.try(count, func(m *plant.Machine, k int) (*plan, error) { return f.drawPlan(m, f.drawn+k) })
-			f.drawn += count
+		if (f.drawn+f.varied)/generation%4 == 0 || f.best == nil {
+			budget -= f.try(generation, func(m *plant.Machine, k int) (*plan, error) { return f.drawPlan(m, f.drawn+k) })
+			f.drawn += generation
 			continue
 		}
 		budget -= f.try(generation, func(m *plant.Machine, k int) (*plan, error) {
@@ -97,7 +109,7 @@ func (f *falsifier) try(n int, propose func(m *plant.Machine, k int) (*plan, err
 		if plans[k] == nil {
 			continue
 		}
-		if f.survey.add(surveys[k]); k == 0 && f.drawn == 0 {
+		if f.survey.add(surveys[k]); f.centre == nil {
 			f.centre = slices.Clone(surveys[k].centre)
 		}
 		if f.best == nil || s.beats(&f.score) {

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,7 +23,6 @@ type course struct {
 // An ending is how that went.
 type ending struct {
 	flow.Outcome
-	paused bool // the budget ran out
 	// Before this step, nothing failed. If all is fine, it is the last that any piece got to.
 	step    int
 	widest  int // the state whose error was largest for its scale
@@ -30,31 +30,28 @@ type ending struct {
 	counted bool // the claim was judged on some piece
 }
 
-func (e *ending) isFine() bool { return e.Outcome == flow.Fine && !e.paused }
+func (e *ending) isFine() bool { return e.Outcome == flow.Fine }
+
+func (e *ending) isFailure() bool {
+	return !e.isFine() && e.Outcome != flow.Stopped && e.Outcome != flow.Paused
+}
 
 // follow goes depth first, so that it holds few pieces at a time.
 func (j *job) follow(s *flow.Stepper, first *flow.Piece, c *course) (end ending) {
 	if first == nil {
 		return end
 	}
-	pending, forks, limit := []*flow.Piece{first}, 0, s.Work+c.budget
+	pending, forks := []*flow.Piece{first}, 0
+	s.Limit, s.MostError = s.Work+c.budget, c.mostError
+	defer func() { s.Limit, s.MostError = math.MaxInt64, nil }()
 	for len(pending) > 0 {
 		piece := pending[len(pending)-1]
 		pending, end.step = pending[:len(pending)-1], max(end.step, piece.Step)
 		if c.visit != nil && !c.visit(piece) {
 			continue
 		}
-		before, looseness := len(pending), 0.0
-		for i, most := range c.mostError {
-			if share := piece.Set.Error(i) / most; share > looseness {
-				end.widest, looseness = i, share
-			}
-		}
-		if j.ctx.Err() != nil {
-			end.Outcome = flow.Stopped
-		} else if looseness > 1 {
-			end.Outcome = flow.Doubt
-		}
+		before := len(pending)
+		end.Outcome = s.Check(piece.Set)
 		for k := 0; k < len(c.menu) && end.Outcome == flow.Fine; k++ {
 			pending, end.Outcome = s.Advance(pending, piece, c.menu[k])
 			end.counted = end.counted || s.Judged
@@ -62,8 +59,9 @@ func (j *job) follow(s *flow.Stepper, first *flow.Piece, c *course) (end ending)
 		if forks += max(len(pending)-before-len(c.menu), 0); forks > c.mostForks && end.Outcome == flow.Fine {
 			end.Outcome = flow.Forked
 		}
-		if end.forked, end.paused = forks > 0, s.Work > limit && len(pending) > 0 && end.Outcome == flow.Fine; !end.isFine() {
+		if end.forked = forks > 0; !end.isFine() {
 			end.step = piece.Step
+			end.widest, _ = s.Loosest(piece.Set)
 			if len(pending) > 0 {
 				end.step = min(end.step, pending[0].Step)
 			}

@@ -129,3 +129,23 @@ func (b box) relativeWidth(i int, of box) float64 {
 	}
 	return b[i].Width() / of[i].Width()
 }
+
+// An account keeps a method to its share of the work, although no task stops on the dot.
+type account struct {
+	credit int64
+	cost   int64 // of one task, lately
+}
+
+// affordable returns how many of some tasks to do at once, or 0 if it is the turn of others.
+// That must not depend on the workers.
+func (a *account) affordable(tasks int) int {
+	const fewest, most = 2, 1024
+	if a.credit <= 0 {
+		return 0
+	} else if a.cost == 0 {
+		return min(tasks, fewest)
+	}
+	return min(tasks, most, fewest+int(a.credit/a.cost/4))
+}
+
+func (a *account) pay(work int64, tasks int) { a.credit, a.cost = a.credit-work, 1+work/int64(tasks) }

@@ -36,21 +36,30 @@ func (p *plan) choose(ctx context.Context, m *plant.Machine) error {
 	if len(x) == 0 {
 		return nil
 	}
-	if err := m.Draw(ctx, m.Choices, rand.New(rand.NewPCG(p.seed, uint64(m.Step))), p.extreme); err != nil || p.edits == nil {
+	for i := range x {
+		x[i] = math.NaN()
+	}
+	if p.edit(m.Step, x); !slices.ContainsFunc(x, math.IsNaN) && m.Allows(m.Choices) {
+		return nil
+	}
+	if err := m.Draw(ctx, m.Choices, m.Seeded(p.seed, m.Step), p.extreme); err != nil || p.edits == nil {
 		return err
 	}
 	drawn := slices.Clone(x)
-	for _, e := range p.edits {
-		for i := 0; i < len(x) && e.first <= m.Step && m.Step <= e.last; i++ {
-			if !math.IsNaN(e.values[i]) {
-				x[i] = e.values[i]
-			}
-		}
-	}
-	if !m.Allows(m.Choices) {
+	if p.edit(m.Step, x); !m.Allows(m.Choices) {
 		copy(x, drawn)
 	}
 	return nil
+}
+
+func (p *plan) edit(step int, choices []float64) {
+	for _, e := range p.edits {
+		for i := 0; i < len(choices) && e.first <= step && step <= e.last; i++ {
+			if !math.IsNaN(e.values[i]) {
+				choices[i] = e.values[i]
+			}
+		}
+	}
 }
 
 // drawPlan returns the kth of a series that favours corners, where most extremes are.

@@ -86,7 +86,7 @@ func Reach(ctx context.Context, p *plant.Plant, steps int, inputs bool, options 
 
 // sample plays some runs, to learn what a tight tube would be. It returns the first error of one.
 func (r *reaching) sample(inputs bool) (trouble error) {
-	const mostRuns, leastRuns, mostPoints = 512, 8, 1 << 16
+	const mostRuns, leastRuns, mostInputs = 512, 8, 1 << 16
 	r.seen = r.newRecord(r.entries, nil)
 	var points [][]float64
 	m := r.machines[0]
@@ -97,7 +97,7 @@ func (r *reaching) sample(inputs bool) (trouble error) {
 			break
 		}
 		s := r.see(p, func(m *plant.Machine) {
-			if inputs && len(points) < mostPoints {
+			if inputs && len(points) < mostInputs {
 				points = append(points, m.Read(r.Inputs))
 			}
 		})
@@ -125,16 +125,14 @@ func (r *reaching) see(p *plan, visit func(*plant.Machine)) score {
 func (r *reaching) excess(tube []box) (most float64) {
 	const floor = 0.01 // of a state's scale, for the steps at which the runs are close together
 	scales := r.scales()
+	negligible := floor * floor * min(10, 10*slices.Max(scales)) // so that a state that hardly moves gets no effort
 	for k, b := range tube {
 		for i, side := range b {
 			seen := r.seen.tube[k][i]
 			if seen.Lower > seen.Upper {
 				seen = r.hull[i]
 			}
-			if seen.Lower > seen.Upper { // no run was found
-				seen = r.Start.Box[i]
-			}
-			most = max(most, max(seen.Lower-side.Lower, side.Upper-seen.Upper)/(seen.Width()+floor*scales[i]))
+			most = max(most, max(seen.Lower-side.Lower, side.Upper-seen.Upper)/(seen.Width()+floor*scales[i]+negligible))
 		}
 	}
 	return most
@@ -197,7 +195,7 @@ func (r *reaching) halve(briefly bool) {
 		if idle++; r.looseness() < 0.98*before {
 			idle = 0
 		}
-		if boxes, r.work = halves, r.work+work; r.work > effort && (briefly || idle > len(r.States) && (r.atlas == nil || r.work > 8*effort)) {
+		if boxes, r.work = halves, r.work+work; r.work > effort && (briefly || r.work > 8*effort && r.atlas == nil && r.isComplete(r.best) || idle > len(r.States) && (r.atlas == nil || r.work > 8*effort)) {
 			return
 		}
 	}
@@ -235,27 +233,22 @@ func (r *reaching) trace(s *flow.Stepper, starts box, own *record) int {
 
 // cover tries ever finer grids, while the tube is not tight.
 func (r *reaching) cover() {
-	var coverings []*covering
-	for _, stride := range strides {
-		if stride == 1 || stride < r.claim.To.Step {
-			coverings = append(coverings, r.newCovering(r.claim, r.survey, stride))
-			coverings[len(coverings)-1].records = r.newRecords()
-		}
+	coverings := r.newCoverings(r.claim, r.survey)
+	for _, v := range coverings {
+		v.records = r.newRecords()
 	}
 	least := math.Inf(1)
 	for budget := int64(firstBudget); len(coverings) > 0 && r.mayGoOn(16*budget); budget *= 2 {
 		if r.work = budget; r.isComplete(r.best) && (r.excess(r.best.tube) <= r.tolerance() || budget > 4*effort) {
 			return
 		}
-		for _, v := range coverings {
-			if v.work(budget / int64(len(coverings))); v.isProved() {
-				if r.adopt(v.records...); r.excess(r.best.tube) < least {
-					least, r.set = r.excess(r.best.tube), v.set()
-				}
-				v.refine()
+		if v := coverings.work(budget); v != nil {
+			if r.adopt(v.records...); r.excess(r.best.tube) < least {
+				least, r.set = r.excess(r.best.tube), v.set()
 			}
+			v.begin(v.level + 1)
+			budget /= 2
 		}
-		coverings = slices.DeleteFunc(coverings, (*covering).isHopeless)
 	}
 }
 

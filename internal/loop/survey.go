@@ -3,7 +3,12 @@ package loop
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"eqtree/internal/plant"
 	"eqtree/invariants"
@@ -12,21 +17,38 @@ import (
 // A survey is what sampled runs have shown of the states. It gives the methods their scales,
 // and proves nothing.
 type survey struct {
-	hull   box
-	centre []float64 // where the first run ended
-	whole  []bool    // whether each state was an integer throughout
-	left   []string  // for each of the plant's ranges, where a run was first seen outside it
+	hull    box
+	centre  []float64     // where the first run ended
+	moments *mat.SymDense // of the moves of the states in one step, unless they are many
+	points  [][]float64   // some of the states, most of them early in their runs
+	whole   []bool        // whether each state was an integer throughout
+	left    []string      // for each of the plant's ranges, where a run was first seen outside it
 }
 
+const mostPoints = 1 << 12
+
 func (j *job) newSurvey() *survey {
-	n := len(j.States)
-	return &survey{hull: emptyBox(n), centre: j.middleOf(j.Start.Box), whole: slices.Repeat([]bool{true}, n), left: make([]string, len(j.Ranges))}
+	const mostSheared = 16
+	n, moments := len(j.States), (*mat.SymDense)(nil)
+	if n <= mostSheared {
+		moments = mat.NewSymDense(n, nil)
+	}
+	return &survey{moments: moments, hull: slices.Clone(j.Start.Box), whole: slices.Repeat([]bool{true}, n), left: make([]string, len(j.Ranges))}
 }
 
 func (s *survey) note(m *plant.Machine) {
 	x := m.Given(m.Start)
 	s.hull.addPoint(x)
-	copy(s.centre, x)
+	if s.moments != nil && m.Step < firstHorizon {
+		if m.Step > 0 {
+			floats.Sub(s.centre, x)
+			blas64.Syr(1, blas64.Vector{N: len(x), Data: s.centre, Inc: 1}, s.moments.RawSymmetric())
+		}
+		if step := uint(m.Step); bits.Len(step)-bits.TrailingZeros(step) <= 2 && len(s.points) < mostPoints { // 0 to 4, 6, 8, 12, 16, ...
+			s.points = append(s.points, slices.Clone(x))
+		}
+	}
+	s.centre = append(s.centre[:0], x...)
 	for i, v := range x {
 		s.whole[i] = s.whole[i] && v == math.Round(v) && !m.States[i].Flows
 	}
@@ -38,7 +60,10 @@ func (s *survey) note(m *plant.Machine) {
 }
 
 func (s *survey) add(other *survey) {
-	s.hull.add(other.hull)
+	if s.hull.add(other.hull); s.moments != nil && len(s.points) < mostPoints {
+		s.moments.AddSym(s.moments, other.moments)
+		s.points = append(s.points, other.points...)
+	}
 	for i := range s.whole {
 		s.whole[i] = s.whole[i] && other.whole[i]
 	}
@@ -52,7 +77,7 @@ func (s *survey) scales() []float64 {
 	scales := make([]float64, len(s.hull))
 	for i, side := range s.hull {
 		if scales[i] = side.Width(); !(scales[i] > 1e-6*side.Magnitude()) {
-			scales[i] = 1e-6 * (1 + math.Abs(s.centre[i]))
+			scales[i] = 1e-6 * (1 + side.Magnitude())
 		}
 	}
 	return scales

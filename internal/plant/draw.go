@@ -37,6 +37,12 @@ func (m *Machine) onFace(r *Region) bool {
 	return !slices.ContainsFunc(r.Conjuncts, func(c int) bool { return !m.Holds(c) && m.Margin(c) == 0 })
 }
 
+// Seeded returns the machine's generator, started afresh.
+func (m *Machine) Seeded(seed uint64, step int) *rand.Rand {
+	m.source.Seed(seed, uint64(step)*0x9e3779b97f4a7c15)
+	return m.rng
+}
+
 // Draw sets them at random. Each is at an end of its range with the given chance.
 func (m *Machine) Draw(ctx context.Context, r *Region, rng *rand.Rand, extreme float64) error {
 	const tries, triesWithCorners = 400, 40

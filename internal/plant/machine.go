@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"eqtree/internal/fault"
@@ -22,6 +23,8 @@ type Machine struct {
 	fed, raw    []float64
 	margins     []float64
 	solves      int64 // how often this run has asked the exact engine for a choice
+	source      rand.PCG
+	rng         *rand.Rand
 	integrator
 }
 
@@ -34,6 +37,7 @@ func (p *Plant) NewMachine() *Machine {
 		}
 	}
 	m.prepare(p)
+	m.rng = rand.New(&m.source)
 	return m
 }
 

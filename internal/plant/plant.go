@@ -221,7 +221,7 @@ func (p *Plant) Time(step int) float64 {
 }
 
 func estimateWork(p *Plant) int64 {
-	const weightsPerWork, nodesPerWork, stages = 3000, 60, 30
+	const weightsPerWork, nodesPerWork, stages = 3000, 40, 20
 	weights, nodes := 0, p.plain+len(p.Network.Nodes)
 	for i := range p.Network.Nodes {
 		weights += len(p.Network.Nodes[i].Argument.Weights)
@@ -229,5 +229,5 @@ func estimateWork(p *Plant) int64 {
 	if p.Continuous {
 		nodes += stages * p.plain
 	}
-	return int64(1 + weights/weightsPerWork + nodes/nodesPerWork)
+	return int64(1 + len(p.Choices.Names)/4 + weights/weightsPerWork + nodes/nodesPerWork)
 }

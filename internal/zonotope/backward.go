@@ -3,6 +3,8 @@ package zonotope
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/expr"
 	"eqtree/internal/interval"
 	"eqtree/internal/kernel"
@@ -18,7 +20,7 @@ const mostBentInputs = 32 // H costs their square for each unit
 // backward is the scratch space of that sweep.
 type backward struct {
 	effects, factors []float64
-	guilt            []float64 // how much error each input causes
+	weights, guilt   []float64 // for each column: λ·bend, and its error for the size of its argument
 	hessian, half    kernel.Matrix
 	transposed, full kernel.Matrix
 	// The sum of the bends, each bounded alone; how far it is from the quadratic form; and its size.
@@ -28,10 +30,9 @@ type backward struct {
 
 // Output returns a result of the last Forward, less another one unless that is negative.
 func (p *Pass) Output(result, less int) Form {
-	inputs := len(p.inputs)
-	p.effects, p.factors, p.guilt = kernel.Zeros(p.effects, p.stride), kernel.Zeros(p.factors, p.stride), kernel.Zeros(p.guilt, inputs)
+	p.effects, p.factors = kernel.Zeros(p.effects, p.stride), kernel.Zeros(p.factors, p.stride)
+	p.weights, p.guilt = kernel.Zeros(p.weights, p.function.Columns()), kernel.Zeros(p.guilt, p.function.Columns())
 	p.bends, p.misfit, p.bendSize = interval.Interval{}, 0, 0
-	p.hessian.Reset(inputs, inputs)
 	constant, size := p.seed(1, &p.function.Results[result])
 	if less >= 0 {
 		c, s := p.seed(-1, &p.function.Results[less])
@@ -40,27 +41,41 @@ func (p *Pass) Output(result, less int) Form {
 	gap := 0.0
 	for k := len(p.layers) - 1; k >= 0; k-- {
 		l := &p.layers[k]
+		clear(p.factors[:len(l.nodes)])
+		for _, pair := range l.mirrors { // relu(z) = relu(-z) + z, so that their gaps cancel
+			effect := &p.effects[l.first+pair[1]]
+			p.effects[l.first+pair[0]] += *effect
+			size += math.Abs(*effect) * 4 * p.extents.Data[p.stride+l.first+pair[1]]
+			constant, p.factors[pair[1]], *effect = constant+*effect*l.bias[pair[1]], *effect, 0
+		}
 		for i := range l.nodes {
 			column := l.first + i
 			if l.nodes[i].Op == expr.Factor {
 				p.effects[column] = p.effects[column-1]
 			}
 			u, effect := &p.units[column], p.effects[column]
+			if effect == 0 {
+				continue
+			}
 			p.factors[i] = effect * u.Slope
 			constant += effect*u.Value + p.factors[i]*(l.bias[i]-p.arguments.Data[column])
-			if size += math.Abs(effect) * p.valueExtents.Data[p.stride+column]; u.Gap != 0 && effect != 0 {
+			if size += math.Abs(effect) * p.valueExtents.Data[p.stride+column]; u.Gap != 0 {
 				gap += math.Abs(effect) * u.Gap
 				p.addBend(column, effect)
 			}
 		}
-		kernel.MulAdd(kernel.Matrix{Data: p.effects[l.source:]}, kernel.Matrix{Data: p.factors}, l.rows, 1, len(l.nodes), l.rows.Stride)
+		for i, factor := range p.factors[:len(l.nodes)] {
+			if factor != 0 && l.span > 0 {
+				kernel.AddScaled(p.effects[l.source:][:l.rows.Stride], factor, l.rows.Row(i))
+			}
+		}
 	}
 	bends := Ball(p.boundBends())
 	sum := p.space.Sum(constant)
 	sum.Add(1, &bends)
 	for i := range p.inputs {
 		sum.Add(p.effects[i], &p.inputs[i])
-		p.space.Accuse(&p.inputs[i], p.guilt[i]*p.inputs[i].Radius())
+		p.space.Accuse(&p.inputs[i], kernel.DotAbs(p.jacobian(i), p.guilt[len(p.inputs):])*p.inputs[i].Radius())
 	}
 	return p.space.Share(sum.Form().Widened(gap + 4*p.gamma*size))
 }
@@ -74,30 +89,19 @@ func (p *Pass) seed(sign float64, a *expr.Affine) (constant, size float64) {
 	return sign * a.Bias, size
 }
 
+// jacobian returns the slope of each node's argument along an input.
+func (p *Pass) jacobian(input int) []float64 {
+	return p.arguments.Row(1 + input)[len(p.inputs):p.function.Columns()]
+}
+
 // addBend takes a unit that is not linear.
 func (p *Pass) addBend(column int, effect float64) {
-	u, box := &p.units[column], tiny
-	for i := range p.gathered {
-		p.gathered[i] = p.arguments.Data[(1+i)*p.stride+column]
-		box += math.Abs(p.gathered[i]) * p.inputs[i].spread
-	}
+	u := &p.units[column]
 	weight, reach := effect*u.Bend, u.radius()
 	misfit := math.Abs(weight) * (2*u.linear + u.rest) * u.rest
-	guilt := (math.Abs(effect)*u.Gap + misfit) / box
-	for i, w := range p.gathered {
-		p.guilt[i] += guilt * math.Abs(w)
-	}
-	if weight == 0 {
-		return
-	}
+	p.weights[column], p.guilt[column] = weight, (math.Abs(effect)*u.Gap+misfit)/(u.boxed+tiny)
 	p.bends.Lower, p.bends.Upper = p.bends.Lower+min(weight, 0)*reach*reach, p.bends.Upper+max(weight, 0)*reach*reach
-	p.misfit, p.bendSize = p.misfit+misfit, p.bendSize+math.Abs(weight)*box*box
-	for i := 0; i < len(p.gathered) && len(p.gathered) <= mostBentInputs; i++ {
-		row, factor := p.hessian.Row(i)[:i+1], weight*p.gathered[i]
-		for k := range row {
-			row[k] += factor * p.gathered[k]
-		}
-	}
+	p.misfit, p.bendSize = p.misfit+misfit, p.bendSize+math.Abs(weight)*u.boxed*u.boxed
 }
 
 // boundBends writes the quadratic form over the symbols. The square of one lies in [0, 1], and
@@ -111,9 +115,12 @@ func (p *Pass) boundBends() interval.Interval {
 	p.half.Reset(inputs, symbols)
 	p.transposed.Reshape(symbols, inputs)
 	p.full.Reset(symbols, symbols)
+	p.hessian.Reshape(inputs, inputs)
 	for i := range inputs {
-		for k := range i {
-			p.hessian.Row(k)[i] = p.hessian.Row(i)[k]
+		weighted := floats.MulTo(p.factors[:len(p.function.Nodes)], p.weights[inputs:], p.jacobian(i))
+		for k := range i + 1 {
+			entry := floats.Dot(weighted, p.jacobian(k))
+			p.hessian.Row(i)[k], p.hessian.Row(k)[i] = entry, entry
 		}
 		for j, w := range p.deviations.Row(i) {
 			p.transposed.Data[j*inputs+i] = w

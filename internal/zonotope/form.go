@@ -121,7 +121,7 @@ func (s *Space) Share(f Form) Form {
 	return s.withSymbol(f)
 }
 
-func worthSymbol(f *Form) bool { return f.Slack > 1e-6*f.spread && f.Slack > 0x1p-200 }
+func worthSymbol(f *Form) bool { return f.Slack > 2e-4*f.spread && f.Slack > 0x1p-200 }
 
 func (s *Space) withSymbol(f Form) Form {
 	if f.Slack == 0 {

@@ -38,6 +38,7 @@ type Pass struct {
 type relaxed struct {
 	unit.Parabola         // around the centre of its argument
 	linear, rest  float64 // the argument's radius: what the inputs explain, and what not
+	boxed         float64 // the first, if the inputs did not move together
 }
 
 const mostHingeSymbols = 24
@@ -118,7 +119,7 @@ func (p *Pass) relax(l *layer) bool {
 	for i := range l.nodes {
 		n, column := &l.nodes[i], l.first+i
 		u, centre := &p.units[column], centres[column]
-		if !(sizes[column] < Largest) {
+		if u.boxed = u.linear; !(sizes[column] < Largest) {
 			return false
 		}
 		slope, isHinge := n.Hinge()

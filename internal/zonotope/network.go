@@ -6,6 +6,7 @@ import (
 
 	"eqtree/internal/expr"
 	"eqtree/internal/kernel"
+	"eqtree/internal/unit"
 )
 
 // A Network is an expression graph as dense layers, for a Pass. It is immutable.
@@ -23,6 +24,7 @@ type layer struct {
 	rows                kernel.Matrix // one for each node
 	columns, sizes      kernel.Matrix // the same transposed, and the magnitudes of that
 	bias                []float64
+	mirrors             [][2]int // pairs of ReLUs of opposite arguments, which is how a network passes a number on
 }
 
 // NewNetwork prepares f.
@@ -51,11 +53,30 @@ func newLayer(nodes []expr.Node, first int) layer {
 		}
 		l.bias = append(l.bias, nodes[i].Argument.Bias)
 	}
+	l.findMirrors()
 	l.sizes = kernel.Matrix{Data: slices.Clone(l.columns.Data), Stride: l.columns.Stride}
 	for i, w := range l.sizes.Data {
 		l.sizes.Data[i] = math.Abs(w)
 	}
 	return l
+}
+
+func (l *layer) findMirrors() {
+	first := map[float64]int{} // by a sum of the weights, whose sign they decide
+	for i := range l.nodes {
+		row, sum := l.rows.Row(i), l.bias[i]
+		for k, w := range row {
+			sum += w / float64(k+2)
+		}
+		if l.nodes[i].Kind != unit.ReLU {
+			continue
+		}
+		if k, found := first[-sum]; found && l.bias[k] == -l.bias[i] && slices.EqualFunc(row, l.rows.Row(k), func(a, b float64) bool { return a == -b }) {
+			l.mirrors = append(l.mirrors, [2]int{k, i})
+		} else {
+			first[sum] = i
+		}
+	}
 }
 
 // Cost returns about how many multiplications a pass takes.

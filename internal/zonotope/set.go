@@ -79,7 +79,8 @@ func (s *Space) Keep(forms []Form) *Set {
 // Write the form as c + Σ wⱼ·εⱼ, with its largest value top. Where it is not negative, εⱼ is
 // within top/|wⱼ| of its best end, so each symbol can be narrowed. That keeps every face of the
 // set and loses the cut. With pivot, the form itself, in [0, top], takes the place of its largest
-// symbol instead, as in Vicino and Zappa's parallelotopes. That keeps the cut and loses a face.
+// symbol instead, as in Vicino and Zappa's parallelotopes. That keeps the cut and loses a face,
+// which is the better bargain where the next decision will be much like this one.
 func (s *Space) Restrict(z *Set, pivot bool) bool {
 	cut := &z.Forms[len(z.Forms)-1]
 	top := cut.Range().Upper
@@ -99,7 +100,9 @@ func (s *Space) Restrict(z *Set, pivot bool) bool {
 			changed = true
 		}
 	}
-	if pivot && len(cut.Weights) > 0 && top < 2*math.Abs(cut.Weights[largest]) {
+	// Past these, the cut takes too little off, or the symbol is too small to stand for it.
+	const shallowest, mostStretch = 1.7, 10
+	if pivot && top < shallowest*cut.spread && top < mostStretch*math.Abs(cut.Weights[largest]) {
 		s.measure(z)
 		z.replace(largest, top/2+tiny)
 		changed = true
