@@ -118,16 +118,16 @@ func (c *coverer) narrow() bool {
 // limit drops the notches along coordinate i that are beyond a distance from the lower end of
 // its side, or else from the upper.
 func (c *coverer) limit(i int, fromLower bool, distance float64) {
-	const doubt = 1e-3 // of a notch, far above the rounding of its edges
-	side, first, last := c.sides[i], &c.extent[2*i], &c.extent[2*i+1]
-	if !(distance < side.Width()) {
+	first, last, base := &c.extent[2*i], &c.extent[2*i+1], c.index[i]*notches
+	distance *= 1 + 0x1p-50 // it was rounded
+	if fromLower {
+		for most := interval.Point(c.sides[i].Lower).Plus(interval.Point(distance)).Upper; c.edge(i, base+int(*last)) > most; {
+			*last--
+		}
 		return
 	}
-	notch := c.size[i] / notches
-	if dropped := byte(max(0, (side.Width()-distance)/notch-doubt)); fromLower {
-		*last -= dropped
-	} else {
-		*first += dropped
+	for least := interval.Point(c.sides[i].Upper).Plus(interval.Point(-distance)).Lower; c.edge(i, base+int(*first)+1) < least; {
+		*first++
 	}
 }
 
