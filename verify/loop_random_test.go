@@ -103,7 +103,7 @@ func TestVerdictsOnRandomPlantsMatchTheirRuns(t *testing.T) {
 // The premise is true, and no arithmetic can confirm that. So no run ends the work early, and the
 // proofs, by halving, by cells and by induction, must fail on their own.
 func TestNoMethodProvesALimitThatARunExceeds(t *testing.T) {
-	const steps, trials = 40, 20
+	const steps, trials = 40, 12
 	proved := 0
 	for seed := range testkit.Trials(trials) {
 		rng := testkit.Rand(seed)

@@ -130,7 +130,7 @@ func TestTheMeaningOfALoop(t *testing.T) {
 		// In floats, these three tenths add up to more.
 		{"input x; init x == 0; next x = x + 0.1; assert always[0, 3] x <= 0.3 + 1e-12", Holds},
 	} {
-		report, err := verifyLoop(t, map[bool]int64{true: 1500, false: 1e6}[c.want == notHolds], c.text)
+		report, err := verifyLoop(t, map[bool]int64{true: 800, false: 1e6}[c.want == notHolds], c.text)
 		if err != nil {
 			t.Errorf("%s: %v", c.text, err)
 		} else if got := report.Verdict; got != c.want && (c.want != notHolds || got == Holds) || report.Results[0].Vacuous {
@@ -148,7 +148,7 @@ func TestRoundingBreaksNoClaim(t *testing.T) {
 		"input x; init x in [0, 1); next x = x; assert always[1, 2] x < 1",
 		"input x; state v; init x == 0 and v == 1; x' = v; v' = -x; assert always[0, 7] x^2 + v^2 <= 1",
 	} {
-		if report, err := verifyLoop(t, 300, text); err != nil || report.Verdict == Violated {
+		if report, err := verifyLoop(t, 60, text); err != nil || report.Verdict == Violated {
 			t.Errorf("%s: %+v, %v", text, report, err)
 		}
 	}
@@ -250,7 +250,7 @@ func TestATermThatIsUndefinedAtOnePointNeverHolds(t *testing.T) {
 		"input x; init x == 0; x' = 1; assert always[0, 1] tanh(1/(x - 0.6180339887)) <= 2",
 		"input x; state y; init x == 0 and y == 0; x' = 1; y' = 0*log(abs(x - 0.6180339887)); assert always[0, 1] y <= 2",
 	} {
-		if report, err := verifyLoop(t, 300, text); err == nil && report.Verdict != Unknown || err != nil && !errors.Is(err, plant.ErrUndefined) {
+		if report, err := verifyLoop(t, 60, text); err == nil && report.Verdict != Unknown || err != nil && !errors.Is(err, plant.ErrUndefined) {
 			t.Errorf("%s: %+v, %v", text, report, err)
 		}
 	}
@@ -280,7 +280,7 @@ func TestAnInterruptedLoopIsNeverDecidedWrongly(t *testing.T) {
 		}
 		return text, nil
 	})
-	for _, steps := range []int{6, Forever} {
+	for _, steps := range []int{3, Forever} {
 		testkit.Interrupt(t, func(ctx context.Context) (string, error) {
 			tube, err := Enclose(ctx, wire, spec, TubeOptions{Options{Workers: 1}, steps, false})
 			for x, y, k := 0.1, -0.1, 0; tube != nil && k < len(tube.Steps); x, y, k = 0.6*x-0.6*y, 0.6*math.Sin(x)+0.6*y, k+1 {

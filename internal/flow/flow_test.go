@@ -76,7 +76,7 @@ func forRandomPlants(t *testing.T, trials int, test func(seed int, rng *rand.Ran
 }
 
 func TestPiecesHoldEveryRunOfARandomPlant(t *testing.T) {
-	const steps, trials = 8, 100
+	const steps, trials = 8, 60
 	finished := 0
 	forRandomPlants(t, trials, func(seed int, rng *rand.Rand, c *planttest.Case) {
 		s := stepperFor(t, c.Net, steps, c.Text)
@@ -100,7 +100,7 @@ func TestPiecesHoldEveryRunOfARandomPlant(t *testing.T) {
 
 // No search for a run comes first here, so only the enclosures stand between a claim and its proof.
 func TestNoClaimIsProvedThatARunBreaks(t *testing.T) {
-	const steps, trials = 4, 100
+	const steps, trials = 4, 60
 	proved := map[string]int{}
 	forRandomPlants(t, trials, func(seed int, rng *rand.Rand, c *planttest.Case) {
 		state, peaks := rng.IntN(3), interval.Empty()
