@@ -158,11 +158,6 @@ func (q *inquiry) prove(budget int64) {
 		q.Holds, q.By, q.Vacuous = true, b.latest, !b.counted && q.atStart != plant.Proved
 		return
 	}
-	// With many states, one turn of the cells can take very long. Induction gets its chance first.
-	const manyStates, headStart = 8, 1 << 21
-	if isLong && q.induction == plant.Open && len(q.States) >= manyStates && budget < headStart {
-		return
-	}
 	if q.coverings == nil {
 		if isLong && !q.Timed {
 			c.To = plant.Moment{Step: plant.Never}

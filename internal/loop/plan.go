@@ -114,12 +114,13 @@ func (j *job) vary(m *plant.Machine, p *plan, rng *rand.Rand, last int) *plan {
 	x := m.Given(j.Start)
 	for range 8 {
 		copy(x, p.start)
-		scale := math.Pow(1e-4, rng.Float64()*rng.Float64())
+		scale := math.Pow(1e-13, rng.Float64()*rng.Float64())
 		for more := true; more; more = rng.IntN(3) == 0 {
 			i := rng.IntN(len(x))
 			side := j.Start.Box[i]
 			if share := (x[i] - side.Lower) / side.Width(); rng.IntN(2) == 0 {
-				x[i] = j.Start.At(i, share+scale*rng.NormFloat64())
+				move := scale * side.Width()
+				x[i] = j.Start.Clamp(i, plant.Short(x[i]+move*rng.NormFloat64(), move/100))
 			} else {
 				x[i] = j.Start.At(i, 1-math.Round(share*(0.5+rng.Float64())))
 			}

@@ -49,7 +49,7 @@ type reaching struct {
 const (
 	mostTubeNumbers = 1 << 24
 	// effort is the work after which a tube that is not tight yet becomes ever more acceptable.
-	effort = 1 << 21
+	effort = 1 << 20
 )
 
 // Reach encloses the states of all runs for so many steps, or for ever if that is plant.Never. With
@@ -125,7 +125,7 @@ func (r *reaching) see(p *plan, visit func(*plant.Machine)) score {
 func (r *reaching) excess(tube []box) (most float64) {
 	const floor = 0.01 // of a state's scale, for the steps at which the runs are close together
 	scales := r.scales()
-	negligible := floor * floor * min(10, 10*slices.Max(scales)) // so that a state that hardly moves gets no effort
+	negligible := floor / 2 * min(1, slices.Max(scales)) // so that a state that hardly moves gets no effort
 	for k, b := range tube {
 		for i, side := range b {
 			seen := r.seen.tube[k][i]
@@ -138,8 +138,12 @@ func (r *reaching) excess(tube []box) (most float64) {
 	return most
 }
 
-// tolerance returns the excess that is good enough by now.
-func (r *reaching) tolerance() float64 { return 0.1 * max(1, float64(r.work)/effort) }
+// tolerance returns the excess that is good enough by now. It rests at 1, where a tube is at most
+// three times as wide as the runs.
+func (r *reaching) tolerance() float64 {
+	spent := float64(r.work) / effort
+	return max(0.1, min(spent, 1), spent/8)
+}
 
 func (r *reaching) isComplete(record *record) bool {
 	last := record.tube[r.entries-1]
@@ -172,7 +176,7 @@ func (r *reaching) newRecords() (records []*record) {
 // halve goes through generations of boxes of starts, each of which gives a whole tube.
 func (r *reaching) halve(briefly bool) {
 	own, kept, open := r.newRecords(), r.newRecords(), r.newRecords()
-	for boxes, idle := []box{r.Start.Box}, 0; len(boxes) > 0 && len(boxes) < mostParts && r.mayGoOn(16*r.work); {
+	for boxes, idle := []box{r.Start.Box}, 0; len(boxes) > 0 && len(boxes) < mostParts && r.mayGoOn(32*r.work); {
 		sides, before := make([]int, len(boxes)), r.looseness()
 		work := r.each(r.claim, len(boxes), func(k, worker int, s *flow.Stepper) {
 			to := kept[worker]
@@ -195,7 +199,7 @@ func (r *reaching) halve(briefly bool) {
 		if idle++; r.looseness() < 0.98*before {
 			idle = 0
 		}
-		if boxes, r.work = halves, r.work+work; r.work > effort && (briefly || r.work > 8*effort && r.atlas == nil && r.isComplete(r.best) || idle > len(r.States) && (r.atlas == nil || r.work > 8*effort)) {
+		if boxes, r.work = halves, r.work+work; r.work > effort && (briefly || r.work > 16*effort && r.atlas == nil && r.isComplete(r.best) || idle > len(r.States) && (r.atlas == nil || r.work > 8*effort)) {
 			return
 		}
 	}
@@ -238,7 +242,7 @@ func (r *reaching) cover() {
 		v.records = r.newRecords()
 	}
 	least := math.Inf(1)
-	for budget := int64(firstBudget); len(coverings) > 0 && r.mayGoOn(16*budget); budget *= 2 {
+	for budget := int64(firstBudget); len(coverings) > 0 && r.mayGoOn(map[bool]int64{true: 1, false: 32}[r.claim.To.Step == plant.Never]*budget); budget *= 2 {
 		if r.work = budget; r.isComplete(r.best) && (r.excess(r.best.tube) <= r.tolerance() || budget > 4*effort) {
 			return
 		}

@@ -43,8 +43,9 @@ func newBuilder(p *Plant) *builder {
 	p.Start, p.Choices = &Region{plant: p}, &Region{plant: p, First: len(loop.Motions)}
 	for _, m := range loop.Motions {
 		name := p.spec.Variables[m.Variable].Name
-		given(p.Start, name, m.Variable, Depends{OnStates: true, Moving: m.Derivative})
-		p.States, p.Continuous = append(p.States, State{Name: name, Flows: m.Derivative}), p.Continuous || m.Derivative
+		flows := m.Derivative && (m.Term.Summands != nil || m.Term.Constant.Sign() != 0 || m.Partial != nil) // a parameter stays exact
+		given(p.Start, name, m.Variable, Depends{OnStates: true, Moving: flows})
+		p.States, p.Continuous = append(p.States, State{Name: name, Flows: flows}), p.Continuous || m.Derivative
 	}
 	for v, variable := range p.spec.Variables {
 		_, isState := b.meanings[v]

@@ -137,7 +137,9 @@ func New(ctx context.Context, net *network.Network, spec *invariants.Spec, needs
 	p := &Plant{Network: expr.Of(net), Period: loop.Period, net: net, spec: spec, Action: -1, sources: map[int]string{}}
 	b := newBuilder(p)
 	for i, m := range loop.Motions {
-		if term := b.term(m.Term); m.Derivative {
+		if term := b.term(m.Term); m.Derivative && !p.States[i].Flows {
+			p.States[i].Motion = i
+		} else if m.Derivative {
 			p.States[i].Motion, p.Flowing = b.node(term.Times(loop.Period)), append(p.Flowing, b.partials(m.Partial)...)
 		} else {
 			p.States[i].Motion = b.node(term)
