@@ -53,9 +53,12 @@ type Names struct{ States, Vars, Bools []string }
 // at most so many Steps.
 type Set struct {
 	Cells, Steps int
-	// For each state: the width of a cell, which is 0 for an integer, and the ends of them all.
-	States               []string
-	Widths, Lower, Upper []float64
+	States       []string
+	Lower, Upper []float64 // of each state, over all cells
+	// Along has the grid's coordinates, which are the states or sums of two. Widths has that of
+	// a cell in each, which is 0 for an integer.
+	Along  []string
+	Widths []float64
 }
 
 func namesOf(p *plant.Plant) *Names {
@@ -80,6 +83,9 @@ func newStep(run int, s plant.Snapshot, names *Names) Step {
 func newSet(p *plant.Plant, s *loop.Set) Set {
 	set := Set{Cells: s.Cells, Steps: s.Steps, States: p.Start.Names, Widths: s.Sizes}
 	set.Lower, set.Upper = endsOf(s.Within)
+	for _, direction := range s.Along {
+		set.Along = append(set.Along, sumText(set.States, direction))
+	}
 	return set
 }
 

@@ -10,6 +10,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/interval"
 	"eqtree/internal/loop"
+	"eqtree/internal/notation"
 	"eqtree/internal/plant"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -97,7 +98,7 @@ func reachedText(spec *invariants.Spec, steps int, polytopes []loop.Polytope) st
 				}
 				hull[i] = hull[i].Hull(side)
 			} else {
-				term = sumText(spec, polytope.Directions[i-spec.Inputs])
+				term = sumText(notation.InputNames(spec), polytope.Directions[i-spec.Inputs])
 				side = side.Plus(roundingOf(polytope, i-spec.Inputs))
 			}
 			faces = append(faces, term+" in "+rangeText(side))
@@ -126,11 +127,11 @@ func rangeText(side interval.Interval) string {
 	return "[" + exact.Compact(exact.Shortest(side.Lower)) + ", " + exact.Compact(exact.Shortest(side.Upper)) + "]"
 }
 
-func sumText(spec *invariants.Spec, direction []float64) string {
+func sumText(names []string, direction []float64) string {
 	var terms []string
 	for i, d := range direction {
 		if d != 0 {
-			terms = append(terms, strings.TrimPrefix(exact.Compact(exact.Shortest(d))+"*", "1*")+spec.Variables[i].Name)
+			terms = append(terms, strings.TrimPrefix(exact.Compact(exact.Shortest(d))+"*", "1*")+names[i])
 		}
 	}
 	return strings.ReplaceAll(strings.Join(terms, " + "), "+ -", "- ")

@@ -46,13 +46,14 @@ type recurrentSet struct {
 	Cells  int       `json:"cells"`
 	Steps  int       `json:"steps"`
 	States []string  `json:"states"`
+	Along  []string  `json:"along"`
 	Widths []float64 `json:"widths"`
 	Min    []float64 `json:"min"`
 	Max    []float64 `json:"max"`
 }
 
 func newRecurrentSet(s verify.Set) recurrentSet {
-	return recurrentSet{s.Cells, s.Steps, s.States, s.Widths, s.Lower, s.Upper}
+	return recurrentSet{s.Cells, s.Steps, s.States, s.Along, s.Widths, s.Lower, s.Upper}
 }
 
 // verifyCourse is part of a verifyAssert.
@@ -105,11 +106,13 @@ func printCourse(in *invocation, src *eqtree.Policy, r verify.Result) {
 
 func printSet(in *invocation, label string, set verify.Set) {
 	var widths []string
-	for _, w := range set.Widths {
-		widths = append(widths, display.Number(w, 3))
+	for i, w := range set.Widths {
+		if widths = append(widths, display.Number(w, 3)); set.Along[i] != set.States[i] {
+			widths[i] += " (in " + set.Along[i] + ")"
+		}
 	}
 	in.field(label, fmt.Sprintf("a set of %s maps into itself within %s", display.Count(set.Cells, "cell", "cells"), display.Size(set.Steps, "step")),
-		"each cell is "+strings.Join(widths, " × ")+", and all lie in "+rangesText(set.States, set.Lower, set.Upper))
+		"each cell is at most "+strings.Join(widths, " × ")+", and all lie in "+rangesText(set.States, set.Lower, set.Upper))
 }
 
 func rangesText(names []string, lower, upper []float64) string {
