@@ -47,16 +47,17 @@ type jointBound struct {
 }
 
 // refutedJointly reports whether the last bound's weighted conditions are negative throughout.
-func (o *Optimizer) refutedJointly() bool {
+// If not, it estimates by what factor their noise is too large, or gives 0.
+func (o *Optimizer) refutedJointly() (refuted bool, excess float64) {
 	if len(o.pairs) < leastJointPairs {
-		return false
+		return false, 0
 	}
 	last := o.ranges[o.pairs[len(o.pairs)-1].second].Unit
 	j, l := &o.joint, 0
 	for ; o.net.layers[l].ids[len(o.net.layers[l].ids)-1] < last; l++ {
 	}
 	if j.width = o.net.layers[l].width; j.width > mostJointColumns {
-		return false
+		return false, 0
 	}
 	constant := o.expand()
 	// What no row mentions is at its worst on its own.
@@ -68,7 +69,11 @@ func (o *Optimizer) refutedJointly() bool {
 			constant += math.Abs(a[column]) * inflate
 		}
 	}
-	return constant < 0 && o.ascend(-constant) && constant+o.factorise() < 0
+	if !(constant < 0) {
+		return false, 0
+	}
+	excess = o.ascend(-constant) / -constant
+	return excess < 1 && constant+o.factorise() < 0, excess
 }
 
 // expand fills the rows, and returns the constant of the sum with its rounding errors.

@@ -23,8 +23,8 @@ type ascent struct {
 	prices                 []float64     // the multiplier of each column
 }
 
-// ascend reports whether the rest of the sum seems to stay below limit, and if so prices the columns.
-func (o *Optimizer) ascend(limit float64) bool {
+// ascend estimates the most that the rest of the sum can be. If that is below limit, it prices the columns.
+func (o *Optimizer) ascend(limit float64) (value float64) {
 	j := &o.joint
 	j.vectors.Reshape(j.width, rank)
 	for i := range j.vectors.Data { // any start in general position will do
@@ -32,8 +32,8 @@ func (o *Optimizer) ascend(limit float64) bool {
 	}
 	j.lengths, j.prices = kernel.Zeros(j.lengths, len(o.pairs)), kernel.Zeros(j.prices, j.width)
 	for step := 0; ; step++ {
-		if !(o.carryForward() < limit) {
-			return false
+		if value = o.carryForward(); !(value < limit) && step > 0 {
+			return value
 		}
 		if o.pullBack(); step == ascents {
 			break
@@ -48,7 +48,7 @@ func (o *Optimizer) ascend(limit float64) bool {
 	for column := range j.prices {
 		j.prices[column] = j.pullOn(column) / 2 / max(length(j.vectors.Row(column)), shortest)
 	}
-	return true
+	return value
 }
 
 // carryForward makes each vector as long as it may be, and returns the value of the sum.

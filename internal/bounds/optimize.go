@@ -33,6 +33,7 @@ type Verdict struct {
 	Refuted bool    // rigorous: no point of the node meets the assumed sides
 	Tie     bool    // the bound is too close to zero for floating point to settle
 	Margin  float64 // an estimate of the most room that the soft conditions can have
+	Excess  float64 // about how many times too loose a joint bound on pairs is, or 0 without one
 }
 
 // Optimize bounds the assumed conditions jointly, and stores the most promising
@@ -71,7 +72,11 @@ func (o *Optimizer) Optimize(thorough bool, point []float64) Verdict {
 	if slices.ContainsFunc(o.ranges, func(r Range) bool { return !o.system.Units[r.Unit].HasSides() }) {
 		inaccuracy = 1e-13 * o.spread
 	}
-	return Verdict{Refuted: o.bound < 0 || !thorough && o.refutedJointly(), Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
+	verdict := Verdict{Refuted: o.bound < 0, Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
+	if !verdict.Refuted && !thorough {
+		verdict.Refuted, verdict.Excess = o.refutedJointly()
+	}
+	return verdict
 }
 
 // collectAssumed lists the assumed conditions, with the soft one that has the

@@ -126,12 +126,11 @@ func (e *enclosure) pairsOf(l *layer) []pair {
 func (e *enclosure) takeCommon(sum []float64, pairs []pair, common []float64) (offset float64) {
 	units := sum[e.column(0):]
 	for k := range pairs {
-		p, c := &pairs[k], 0.0
-		if a, b := units[p.first], units[p.second]; a*b < 0 {
-			c = math.Copysign(min(math.Abs(a), math.Abs(b)), b)
-			units[p.first], units[p.second] = a+c, b-c
-			offset += c*p.offset + math.Abs(c)*p.offsetGap
-		}
+		p := &pairs[k]
+		a, b := units[p.first], units[p.second]
+		c := max(min(b, -a), min(max(b, -a), 0)) // the median of b, -a and 0, without a branch
+		units[p.first], units[p.second] = a+c, b-c
+		offset += c*p.offset + math.Abs(c)*p.offsetGap
 		common[k] = c
 	}
 	return offset

@@ -27,7 +27,8 @@ type node struct {
 	repairs      int  // how often sides were made constraints again
 	fromRoot     bool // its parent's net lacks their rows
 	tanhSplits   int
-	blindSplits  int // halvings since it last had bounds
+	blindSplits  int   // halvings since it last had bounds
+	ahead        []int // the inputs to halve before it is bounded again
 }
 
 // A decision is a literal that a branch assumed, and those before it.

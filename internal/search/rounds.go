@@ -21,6 +21,7 @@ const (
 	// of reducing the whole network anew.
 	mostTaskWork                       = 512
 	firstScout, mostScouts, mostArenas = 1000, 8, 256
+	mostScouting                       = 1 << 16 // the work past which sampling gets a far smaller share
 	// One part in sweepShare of the work goes to the loosest nodes, a step at a time.
 	// Where reducing a node anew costs much more than a step, that starts late.
 	sweepShare, firstSweep, firstCostlySweep = 8, 1 << 10, 1 << 18
@@ -79,7 +80,7 @@ func (s *schedule) next(work int64) (tasks []task) {
 		s.nextScout = 4 * work
 		for i := 0; i < mostScouts && len(s.arenas) > 0; i++ {
 			s.arenas = append(s.arenas[1:], s.arenas[0])
-			tasks = append(tasks, task{node: s.arenas[0], samples: int(work / (2 * mostScouts))})
+			tasks = append(tasks, task{node: s.arenas[0], samples: int(min(work, mostScouting+work/16) / (2 * mostScouts))})
 		}
 	}
 	for len(tasks) < tasksPerRound && s.waiting.Len() > 0 {

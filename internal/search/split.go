@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/bounds"
 )
 
@@ -14,6 +16,22 @@ func (w *worker) chooseSplit(n *node, box bounds.Box, tie bool) bounds.Split {
 		n.open, n.stalls = open, 0
 	}
 	return w.brancher.Choose(box, tie, n.stalls > 2*len(w.free)+2)
+}
+
+// halvingsAhead returns the inputs to halve after the first, where the joint bound on pairs is so
+// loose that the nodes between would be bounded in vain. The more inputs matter, the less does
+// one halving take off.
+func (w *worker) halvingsAhead(n *node, first int, excess float64) (inputs []int) {
+	const mostAhead = 3
+	gains, box := slices.Clone(w.brancher.InputGains()), n.Box.Clone()
+	for i, total := first, floats.Sum(gains); len(inputs) < mostAhead; inputs = append(inputs, i) {
+		gains[i], box.Upper[i] = gains[i]/2, box.At(i).Middle()
+		share := floats.Sum(gains) / total
+		if i = floats.MaxIdx(gains); !(excess*share > 1) || w.Variables[w.free[i]].Integer || !(box.At(i).Width() > 1e-9*box.At(i).Magnitude()) {
+			break
+		}
+	}
+	return inputs
 }
 
 func (w *worker) split(n *node, s bounds.Split) (first, second *node) {

@@ -107,6 +107,14 @@ func (w *worker) explore(n *node, from *bounds.Net, level int) {
 		w.task.left = append(w.task.left, n)
 		return
 	}
+	if len(n.ahead) > 0 {
+		i := n.ahead[0]
+		n.ahead = n.ahead[1:]
+		first, second := w.splitInput(n, i, n.Box.At(i).Middle())
+		w.explore(first, from, level)
+		w.explore(second, from, level)
+		return
+	}
 	w.task.work++
 	if !w.propagate(n) {
 		return
@@ -186,6 +194,9 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	}
 	if w.system.Curved {
 		n.repairs = 0
+	}
+	if verdict.Excess > 0 && choice.Input >= 0 {
+		n.Cut, n.ahead = nil, w.halvingsAhead(n, choice.Input, verdict.Excess) // the cut is far looser than that bound
 	}
 	return w.split(n, choice)
 }
