@@ -52,7 +52,10 @@ func simulate(ctx context.Context, net *network.Network, spec *invariants.Spec, 
 		options.Warn = func(string) {}
 	}
 	simulator, names, wanted := loop.NewSimulator(p, options.Warn), namesOf(p), true
-	for run := 0; wanted && run < map[bool]int{true: options.Runs, false: len(options.Scripts)}[options.Scripts == nil]; run++ {
+	if options.Scripts != nil {
+		options.Runs = len(options.Scripts)
+	}
+	for run := 0; wanted && run < options.Runs; run++ {
 		var script loop.Script
 		if options.Scripts != nil {
 			script, err = options.Scripts[run].of(p)
@@ -76,7 +79,10 @@ func (s Script) of(p *plant.Plant) (script loop.Script, err error) {
 	values := func(step map[string]float64, names []string) (x []float64) {
 		for _, name := range names {
 			v, given := step[name]
-			x = append(x, map[bool]float64{true: v, false: math.NaN()}[given])
+			if !given {
+				v = math.NaN()
+			}
+			x = append(x, v)
 		}
 		return x
 	}

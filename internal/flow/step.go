@@ -200,53 +200,6 @@ func (s *Stepper) Check(set *zonotope.Set) Outcome {
 
 func (s *Stepper) mostSymbols() int { return 24 + 8*len(s.States) }
 
-// judge does what is due at the step itself, and reports whether any run goes on.
-func (s *Stepper) judge(from *Piece) (goesOn bool, outcome Outcome) {
-	c := &s.Claim
-	if slices.ContainsFunc(s.Required, func(id int) bool { return !s.surely(id, true) }) {
-		return false, Doubt
-	}
-	if from.IsStart && !s.assume(c.Premise, true) || !s.Strict && !s.Choices.IsBox && !s.assume(s.Choices.Condition, true) {
-		return false, Fine
-	}
-	for _, id := range s.Partial {
-		s.value(id)
-	}
-	if s.Inputs != nil {
-		if set, ranges := s.narrowed(s.Fed()); set != nil && !s.undefined {
-			s.Inputs(set.Forms, ranges)
-		}
-	}
-	if c.Covers(from.Step) {
-		s.Judged = true
-		for _, id := range c.Partial {
-			s.value(id)
-		}
-		if s.surely(c.Condition, true) == c.Eventually {
-			return false, s.unless(c.Eventually, c.Condition)
-		} else if c.Eventually && !s.assume(c.Condition, false) {
-			return false, Fine
-		}
-	}
-	switch {
-	case c.EndsAt(from.Step):
-		return false, s.unless(!c.Eventually, c.Condition)
-	case c.Eventually:
-		goesOn = s.surely(s.Stop, false)
-		return goesOn, s.unless(goesOn, s.Stop)
-	}
-	return s.assume(s.Stop, false), Fine
-}
-
-// unless returns Fine if all is well, and else blames the doubt on a condition.
-func (e *evaluator) unless(well bool, condition int) Outcome {
-	if well {
-		return Fine
-	}
-	e.blameDoubt(condition)
-	return Doubt
-}
-
 // narrowed returns some nodes on the states that the cuts leave, or nil if they leave none.
 func (s *Stepper) narrowed(nodes []int) (*zonotope.Set, []interval.Interval) {
 	for _, id := range nodes {
@@ -269,45 +222,4 @@ func (s *Stepper) narrowed(nodes []int) (*zonotope.Set, []interval.Interval) {
 		}
 	}
 	return set, ranges
-}
-
-// Start returns a piece with the part of the start set in a box, or nil if there is none.
-func (s *Stepper) Start(box []interval.Interval) *Piece {
-	piece := NewPiece(0, box)
-	piece.IsStart = true
-	if s.Plant.Start.IsBox {
-		return piece
-	}
-	s.deciding = false
-	defer func() { s.deciding = true }()
-	s.begin()
-	s.space.Reset(piece.Set)
-	states := make([]int, len(box))
-	for i, side := range box {
-		states[i] = i
-		s.set(i, value{piece.Set.Forms[i], side})
-	}
-	s.set(s.Clock, ball(interval.Point(0)))
-	if !s.assume(s.Plant.Start.Condition, true) {
-		return nil
-	} else if s.undefined { // somewhere outside the start set
-		return piece
-	}
-	if piece.Set, piece.Ranges = s.narrowed(states); piece.Set == nil {
-		return nil
-	}
-	return piece
-}
-
-// MayChoose reports whether a box may hold a choice that is allowed.
-func (s *Stepper) MayChoose(box []interval.Interval) bool {
-	if s.Choices.IsBox || s.Choices.OnStates() {
-		return true
-	}
-	s.begin()
-	s.space.Reset(zonotope.Box(make([]interval.Interval, len(s.States))))
-	for i, side := range box {
-		s.set(s.Choices.First+i, value{s.space.Choose(side), side})
-	}
-	return !s.surely(s.Choices.Condition, false)
 }

@@ -61,7 +61,7 @@ func (v *covering) begin(level int) {
 	for _, starts := range divide(v.Start.Box, v.Start.Whole, v.grid.size, 1<<min(level, 12)) {
 		v.agenda = append(v.agenda, task{starts: starts})
 	}
-	if v.menu = []box{v.Choices.Box}; v.stride == 1 { // over more steps, the parts would multiply
+	if v.menu = []box{v.Choices.Box}; v.stride == 1 && !v.Choices.OnStates() { // over more steps, the parts would multiply
 		v.menu = slices.DeleteFunc(v.divideChoices(1<<min(level/2, 8)), func(b box) bool { return !v.steppers[0].MayChoose(b) })
 	}
 	for _, r := range v.records {

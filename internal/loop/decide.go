@@ -153,8 +153,13 @@ func (q *inquiry) prove(budget int64) {
 	if q.Holds {
 		return
 	}
-	share := map[bool]int64{false: budget, true: budget / minor}
-	if q.hints = b.work(share[isLong], q.falsifier.mostError()); b.isProved() {
+	share := func(isMinor bool) int64 {
+		if isMinor {
+			return budget / minor
+		}
+		return budget
+	}
+	if q.hints = b.work(share(isLong), q.falsifier.mostError()); b.isProved() {
 		q.Holds, q.By, q.Vacuous = true, b.latest, !b.counted && q.atStart != plant.Proved
 		return
 	}
@@ -166,7 +171,7 @@ func (q *inquiry) prove(budget int64) {
 	}
 	// Where one start leads to one run, halving the starts needs no help.
 	isMinor := !isLong && !b.hopeless && !b.forked && !slices.ContainsFunc(q.Choices.Box, func(side interval.Interval) bool { return side.Width() > 0 })
-	if v := q.coverings.work(share[isMinor]); v != nil {
+	if v := q.coverings.work(share(isMinor)); v != nil {
 		q.Holds, q.Set, q.By = true, v.set(), v.latest
 	}
 }

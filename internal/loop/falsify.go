@@ -109,7 +109,7 @@ func (f *falsifier) try(n int, propose func(m *plant.Machine, k int) (*plan, err
 		if plans[k] == nil {
 			continue
 		}
-		if f.survey.add(surveys[k]); f.centre == nil {
+		if f.add(surveys[k]); f.centre == nil {
 			f.centre = slices.Clone(surveys[k].centre)
 		}
 		if f.best == nil || s.beats(&f.score) {
@@ -122,8 +122,8 @@ func (f *falsifier) try(n int, propose func(m *plant.Machine, k int) (*plan, err
 // confirmBest tries the best run once, if it is broken. As a last resort it tries one that is
 // not, since floats look at only a few times between two steps, and may misjudge a tie.
 func (f *falsifier) confirmBest(lastResort bool) *Run {
-	mayBeBroken := f.Continuous && !f.claim.Eventually || f.score.margin < 1e-12
-	if f.best == nil || f.tried || !f.score.broken && !(lastResort && mayBeBroken) {
+	mayBeBroken := f.score.broken || lastResort && (f.Continuous && !f.claim.Eventually || f.score.margin < 1e-12)
+	if f.best == nil || f.tried || !mayBeBroken {
 		return nil
 	}
 	f.tried = true

@@ -145,6 +145,15 @@ func (r *reaching) tolerance() float64 {
 	return max(0.1, min(spent, 1), spent/8)
 }
 
+// isWorth reports whether to go on after so much work. A tube with an end gives up far sooner
+// than a proof, as it has a part to show.
+func (r *reaching) isWorth(work int64) bool {
+	if r.claim.To.Step != plant.Never {
+		work *= 32
+	}
+	return r.mayGoOn(work)
+}
+
 func (r *reaching) isComplete(record *record) bool {
 	last := record.tube[r.entries-1]
 	return last[0].Lower > last[0].Upper || !slices.ContainsFunc(last, func(side interval.Interval) bool { return !side.IsFinite() })
@@ -176,7 +185,7 @@ func (r *reaching) newRecords() (records []*record) {
 // halve goes through generations of boxes of starts, each of which gives a whole tube.
 func (r *reaching) halve(briefly bool) {
 	own, kept, open := r.newRecords(), r.newRecords(), r.newRecords()
-	for boxes, idle := []box{r.Start.Box}, 0; len(boxes) > 0 && len(boxes) < mostParts && r.mayGoOn(32*r.work); {
+	for boxes, idle := []box{r.Start.Box}, 0; len(boxes) > 0 && len(boxes) < mostParts && r.isWorth(r.work); {
 		sides, before := make([]int, len(boxes)), r.looseness()
 		work := r.each(r.claim, len(boxes), func(k, worker int, s *flow.Stepper) {
 			to := kept[worker]
@@ -228,7 +237,10 @@ func (r *reaching) trace(s *flow.Stepper, starts box, own *record) int {
 		return true
 	}})
 	if !end.isFine() {
-		own.lose(end.step + int(map[bool]int{true: 1}[!end.forked]))
+		if !end.forked { // the one piece of that step has been noted
+			end.step++
+		}
+		own.lose(end.step)
 	} else if r.excess(own.tube) <= r.tolerance() && coarseness <= max(1, float64(r.work)/(16*effort)) {
 		return -1
 	}
@@ -242,7 +254,7 @@ func (r *reaching) cover() {
 		v.records = r.newRecords()
 	}
 	least := math.Inf(1)
-	for budget := int64(firstBudget); len(coverings) > 0 && r.mayGoOn(map[bool]int64{true: 1, false: 32}[r.claim.To.Step == plant.Never]*budget); budget *= 2 {
+	for budget := int64(firstBudget); len(coverings) > 0 && r.isWorth(budget); budget *= 2 {
 		if r.work = budget; r.isComplete(r.best) && (r.excess(r.best.tube) <= r.tolerance() || budget > 4*effort) {
 			return
 		}

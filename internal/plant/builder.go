@@ -174,8 +174,6 @@ func (b *builder) meaning(v int) term {
 	return t
 }
 
-var curves = map[string]unit.Kind{"sin": unit.Sin, "cos": unit.Cos, "exp": unit.Exp, "log": unit.Log, "sqrt": unit.Sqrt, "tanh": unit.Tanh, "sigmoid": unit.Sigmoid}
-
 func (b *builder) derive(v int) term {
 	variable := &b.spec.Variables[v]
 	switch {
@@ -204,7 +202,7 @@ func (b *builder) derive(v int) term {
 	case "pi":
 		return invariants.Var(b.add(Node{Op: Sum, Bias: Number{Float: pi.Lower, Range: pi}}, false))
 	default:
-		return b.apply(curves[d.Op], b.term(d.Args[0]))
+		return b.apply(unit.Named[d.Op], b.term(d.Args[0]))
 	}
 }
 
@@ -247,52 +245,4 @@ func (b *builder) partials(terms []invariants.Partial) (nodes []int) {
 		b.sources[nodes[len(nodes)-1]] = fmt.Sprintf("%s at %s", display.Quote(d.Text.String()), d.Position)
 	}
 	return nodes
-}
-
-// addSlopes gives each unit that a rate depends on its derivative, which brings further units.
-func (b *builder) addSlopes() {
-	var rates []int
-	for _, state := range b.States {
-		if state.Flows {
-			rates = append(rates, state.Motion)
-		}
-	}
-	for len(rates) > 0 {
-		cone := b.Cone(func(n *Node) bool { return n.Moving }, rates...)
-		rates = nil
-		for _, id := range cone {
-			if n := b.Nodes[id]; n.Op == Apply && n.Moving && n.Slope == 0 {
-				slope := b.sum(b.slope(n.Kind, invariants.Var(n.Args[0]), invariants.Var(id)), false)
-				b.Nodes[id].Slope, rates = slope, append(rates, slope)
-			}
-		}
-	}
-}
-
-// slope returns the derivative of y = kind(z).
-func (b *builder) slope(kind unit.Kind, z, y term) term {
-	square := func() term { return b.apply(unit.Power(2), y) }
-	switch kind {
-	case unit.Sin:
-		return b.apply(unit.Cos, z)
-	case unit.Cos:
-		return constant(0).Minus(b.apply(unit.Sin, z))
-	case unit.Exp:
-		return y
-	case unit.Log:
-		return b.apply(unit.Power(-1), z)
-	case unit.Sqrt:
-		return b.apply(unit.Power(-1), y).Times(big.NewRat(1, 2))
-	case unit.Tanh:
-		return constant(1).Minus(square())
-	case unit.Sigmoid:
-		return y.Minus(square())
-	case unit.Power(-1):
-		return constant(0).Minus(square())
-	}
-	n := 2
-	for unit.Power(n) != kind {
-		n++
-	}
-	return b.apply(unit.Power(n-1), z).Times(big.NewRat(int64(n), 1))
 }

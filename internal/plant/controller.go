@@ -99,9 +99,10 @@ func (b *builder) inline(f *expr.Function, inputs []term) (results []term) {
 	}
 	for i, n := range f.Nodes {
 		value := constant(0)
-		if n.Op == expr.Apply {
+		switch n.Op {
+		case expr.Apply:
 			value = b.apply(n.Kind, sum(&n.Argument))
-		} else if n.Op == expr.Multiply {
+		case expr.Multiply:
 			value = b.multiply(sum(&n.Argument), sum(&f.Nodes[i+1].Argument))
 		}
 		columns = append(columns, value)

@@ -132,7 +132,7 @@ func New(ctx context.Context, net *network.Network, spec *invariants.Spec, needs
 		idle := loop.Idle[0]
 		return nil, fmt.Errorf("%s: the state %s has no dynamics; give it next %[2]s = ... or %[2]s' = ..., or make it a var", idle.Position, idle.Text)
 	case loop == nil || loop.Motions == nil:
-		return nil, fmt.Errorf("there is no closed loop; give each state its dynamics, as in: next %s = ...", spec.Variables[0].Name)
+		return nil, fmt.Errorf("there is no closed loop; give each state its dynamics, as in: next %s = 0.9*%[1]s", spec.Variables[0].Name)
 	}
 	p := &Plant{Network: expr.Of(net), Period: loop.Period, net: net, spec: spec, Action: -1, sources: map[int]string{}}
 	b := newBuilder(p)

@@ -185,7 +185,10 @@ func (r *Region) findCorners(ctx context.Context, question *problem.Problem) err
 		direction := constant(0)
 		for i, v := range r.variables {
 			if width := r.Box[i].Width(); v >= 0 && width > 0 && (k >= axes || k/2 == i) {
-				weight := map[bool]float64{true: float64(k%2*2 - 1), false: rng.NormFloat64() / width}[k < axes]
+				weight := rng.NormFloat64() / width
+				if k < axes {
+					weight = float64(k%2*2 - 1)
+				}
 				direction = direction.Plus(invariants.Var(v).Times(exact.Shortest(exact.Significant(weight, 2))))
 			}
 		}

@@ -9,8 +9,6 @@ import (
 
 // This file translates the nonlinear terms and the choices of a spec.
 
-var curves = map[string]unit.Kind{"sin": unit.Sin, "cos": unit.Cos, "exp": unit.Exp, "log": unit.Log, "sqrt": unit.Sqrt, "sigmoid": unit.Sigmoid}
-
 func (l *Lowering) derive(d *invariants.Derivation) invariants.Term {
 	args := make([]invariants.Term, len(d.Args))
 	for i, t := range d.Args {
@@ -30,7 +28,7 @@ func (l *Lowering) derive(d *invariants.Derivation) invariants.Term {
 		pi.Tie = Within(invariants.Var(len(l.base.Variables)), pi.Lower, pi.Upper)
 		return l.base.add(pi)
 	}
-	return l.apply(curves[d.Op], args[0])
+	return l.apply(unit.Named[d.Op], args[0])
 }
 
 func (l *Lowering) product(a, b invariants.Term) invariants.Term {

@@ -33,6 +33,9 @@ type Kind interface {
 	Split(z interval.Interval) (at float64, ok bool)
 }
 
+// Named has the curves of the invariant language, by their names there.
+var Named = map[string]Kind{"sin": Sin, "cos": Cos, "exp": Exp, "log": Log, "sqrt": Sqrt, "tanh": Tanh, "sigmoid": Sigmoid}
+
 // A Line is Slope·z + Intercept.
 type Line struct{ Slope, Intercept float64 }
 

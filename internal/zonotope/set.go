@@ -95,7 +95,7 @@ func (s *Space) Restrict(z *Set, pivot bool) bool {
 	}
 	changed := false
 	for j, w := range cut.Weights {
-		if top < 2*math.Abs(w) && !(pivot && j == largest) {
+		if top < 2*math.Abs(w) && (!pivot || j != largest) {
 			z.narrow(j, math.Copysign(1, w), top/2/math.Abs(w)*inflate+tiny)
 			changed = true
 		}
