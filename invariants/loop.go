@@ -109,7 +109,7 @@ func (s *scope) readLoop(units []unit) {
 	}
 	for _, a := range s.spec.Assumptions {
 		if a.Formula = a.claim; a.defines {
-			r.Partial = append(r.Partial, a.Partial...)
+			r.Partial = append(r.Partial, a.Partial()...)
 		} else {
 			r.Assumptions = append(r.Assumptions, a)
 		}
@@ -144,7 +144,7 @@ func (r *loopReader) read(statement *syntax.Statement) {
 	case statement.Word == "init":
 		v := r.claim(e)
 		init, _ := r.statement(v, e.String(), statement.At)
-		init.Partial = r.partialsOf(v, e.At)
+		init.lists = &lists{partial: r.partialsOf(v, e.At)}
 		r.Init = append(r.Init, init)
 	case statement.Word == "stop":
 		v := r.claim(e)

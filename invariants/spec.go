@@ -2,6 +2,7 @@
 package invariants
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 )
@@ -47,16 +48,26 @@ type Statement struct {
 	// point lies in the domain. It is nil for an assert with neither.
 	Premise *Formula
 	Origin  Origin
-	Partial []Partial
 	// Temporal is set for an assert with always or eventually. Its Formula is then false,
 	// so that code which knows nothing of runs cannot take it to hold.
 	Temporal *Temporal
-	Cases    []Case // of an assert that is a forall
 
 	claim     *Formula // Formula without Definitions
 	nonlinear bool
-	defines   bool // it is the definition of an input
+	defines   bool   // it is the definition of an input
+	lists     *lists // behind a pointer, so that statements can be compared
 }
+
+type lists struct {
+	partial []Partial
+	cases   []Case
+}
+
+// Partial lists the terms that must be defined for the statement to be.
+func (s *Statement) Partial() []Partial { return cmp.Or(s.lists, &lists{}).partial }
+
+// Cases lists those of an assert that is a forall.
+func (s *Statement) Cases() []Case { return cmp.Or(s.lists, &lists{}).cases }
 
 // A Case is what a forall says for some values of its indices.
 type Case struct {

@@ -85,7 +85,7 @@ func (s *scope) assertion(v value, e *syntax.Expr, at syntax.Place) Statement {
 		}
 	}
 	assert, _ := s.statement(v, e.String(), at)
-	assert.Partial, assert.Cases = g.partials(v.trail), cases
+	assert.lists = &lists{g.partials(v.trail), cases}
 	return assert
 }
 
@@ -100,8 +100,8 @@ func (s *scope) assumption(e *syntax.Expr, at syntax.Place, origin Origin) State
 			v.squashed.Text, s.final, at)
 	}
 	if v.trail != nil {
-		a.Partial = s.newGuarding(e).partials(v.trail)
-		s.spec.Partial = append(s.spec.Partial, a.Partial...)
+		a.lists = &lists{partial: s.newGuarding(e).partials(v.trail)}
+		s.spec.Partial = append(s.spec.Partial, a.Partial()...)
 	}
 	a.Origin, a.Premise = origin, nil
 	if len(a.Definitions.Args) > 0 {

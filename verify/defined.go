@@ -39,7 +39,7 @@ func (s *session) requireDefined(asserts ...invariants.Statement) error {
 func partialsOf(spec *invariants.Spec, asserts []invariants.Statement) []invariants.Partial {
 	partials := slices.Clone(spec.Partial)
 	for _, assert := range asserts {
-		partials = append(partials, assert.Partial...)
+		partials = append(partials, assert.Partial()...)
 	}
 	return partials
 }

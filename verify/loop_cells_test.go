@@ -7,6 +7,21 @@ import (
 	"eqtree/internal/plant/planttest"
 )
 
+// The first window opens long after the runs have closed in, on a scale far below that of the start set.
+// In the second, the whole start set is too wide a piece ever to be seen to arrive.
+func TestWindowsWithoutAnEnd(t *testing.T) {
+	const swing = "input x; state y; init x in [-1, 1] and y in [-1, 1]; next x = 0.9*x + 0.3*sin(y); next y = 0.9*y - 0.3*u; assert "
+	for claim, want := range map[string]Verdict{
+		"always[300, inf] abs(x) <= 0.000001":   Holds,
+		"always[300, inf] abs(x) <= 0.00000001": Violated,
+		"eventually abs(x) + abs(y) <= 0.001":   Holds,
+	} {
+		if report, err := verifyLoop(t, 20000, swing+claim); err != nil || report.Verdict != want {
+			t.Errorf("%s: got %+v and %v, want %s", claim, report, err, want)
+		}
+	}
+}
+
 // Each push moves both states, so the runs fill a thin slab, and the grid has to follow it.
 func TestTheSetOfASwitchingLoopFollowsItsRuns(t *testing.T) {
 	spec := planttest.Parse(t, wire, "input x; state y; output u; var w in [-0.01, 0.01]",

@@ -173,7 +173,7 @@ func (s *session) decide(assert invariants.Statement, cases []*problem.Problem, 
 		switch {
 		case found.Point != nil:
 			point, survives, err := s.sturdiest(p, found)
-			*result = Result{Verdict: Violated, Counterexample: s.witness(p, point), Fragile: !survives, Indices: s.brokenCase(assert.Cases, point)}
+			*result = Result{Verdict: Violated, Counterexample: s.witness(p, point), Fragile: !survives, Indices: s.brokenCase(assert.Cases(), point)}
 			if fault.IsNoAnswer(err) {
 				return nil, nil // the verdict stands
 			}

@@ -72,8 +72,8 @@ func (j *job) try(s *flow.Stepper, starts box, c *course) (end ending, side int)
 }
 
 // work returns some of the boxes that failed.
-func (b *bisection) work(budget int64, mostError []float64) (failed []box) {
-	c := &course{menu: []box{b.Choices.Box}, mostForks: b.forksOfBox(), budget: budget, mostError: mostError}
+func (b *bisection) work(budget int64, seen *survey) (failed []box) {
+	c := &course{menu: []box{b.Choices.Box}, mostForks: b.forksOfBox(), budget: budget, mostError: seen.mostError(), lastStep: seen.lastStep(&b.claim)}
 	for b.credit += budget; b.affordable(len(b.queue)) > 0 && !b.hopeless && b.ctx.Err() == nil; {
 		parts := b.queue[:b.affordable(len(b.queue))]
 		ends, sides := make([]ending, len(parts)), make([]int, len(parts))
@@ -97,6 +97,7 @@ func (b *bisection) work(budget int64, mostError []float64) (failed []box) {
 		failed = failed[max(0, len(failed)-mostHints):]
 	}
 	if len(failed) > 0 && !b.isProved() && len(b.queue) > mostHints {
+		c.lastStep = 0
 		if end := b.probe(b.claim, failed[len(failed)-1], c); end.isFailure() {
 			b.hopeless, b.last = true, end
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"eqtree/internal/flow"
+	"eqtree/internal/interval"
 	"eqtree/internal/plant"
 )
 
@@ -23,9 +24,11 @@ type covering struct {
 	*survey
 	account
 	stride int
-	claim  plant.Claim
-	level  int    // the cells halve with every second one
-	whole  []bool // the states that have been integers so far
+	// leap, if positive, is the step up to which the start set is only halved, and not covered.
+	leap  int
+	claim plant.Claim
+	level int    // the cells halve with every second one
+	whole []bool // the states that have been integers so far
 	// records, if set, has one for each worker, in which all pieces are noted.
 	records []*record
 
@@ -68,7 +71,8 @@ func (a *agenda) Pop() (t any) {
 }
 
 const (
-	mostCells = 1 << 23
+	mostCells  = 1 << 23
+	mostHalved = 1 << 12
 	// A piece that needs more cells than that is too wide for the grid.
 	mostPerPiece = 1 << 15
 )
@@ -119,12 +123,13 @@ type yield struct {
 	ending
 	found []finding
 	fits  bool // it failed for another reason than the grid
+	side  int  // to halve
 	unfit int  // the state that did not fit the grid, or -1
 }
 
 func (v *covering) work(budget int64) {
 	const mostAtOnce = 64 // the cells that one finds spare the next some work
-	c := course{menu: v.menu, mostForks: mostForks, budget: budget, mostError: v.mostError()}
+	c := course{menu: v.menu, mostForks: mostForks, budget: budget, mostError: v.mostError(), lastStep: v.lastStep(&v.claim)}
 	for v.credit += budget; v.affordable(len(v.agenda)) > 0 && !v.isHopeless() && v.ctx.Err() == nil; {
 		tasks := make([]task, min(v.affordable(len(v.agenda)), mostAtOnce))
 		for k := range tasks {
@@ -138,18 +143,26 @@ func (v *covering) work(budget int64) {
 			if b == nil {
 				b = v.grid.box(tasks[k].cell, v.known[v.key(tasks[k].step)][tasks[k].cell])
 			}
-			v.take(worker, b, tasks[k].step, c, v.halvings(), &yields[k])
+			v.take(worker, b, tasks[k].step, c, v.halvings(tasks[k].step), &yields[k])
 		}), len(tasks))
 		v.gather(tasks, yields, c)
 	}
 }
 
 // halvings returns how often a box that fails may be halved, before the whole grid does.
-func (v *covering) halvings() int {
-	if v.records != nil {
-		return 0 // what was noted of the failure would stay
+func (v *covering) halvings(step int) int {
+	if v.records != nil || step < v.leap { // what was noted of the failure would stay; the agenda halves those
+		return 0
 	}
 	return min(len(v.States), 4)
+}
+
+// landing returns the step at which the pieces from a step are covered.
+func (v *covering) landing(step int) int {
+	if step < v.leap {
+		return v.leap
+	}
+	return step + v.stride
 }
 
 func (v *covering) take(worker int, b box, step int, c course, halvings int, y *yield) {
@@ -171,7 +184,7 @@ func (v *covering) take(worker int, b box, step int, c course, halvings int, y *
 		switch key := v.key(p.Step); {
 		case !y.fits || p.Step == step:
 			return y.fits
-		case p.Step < step+v.stride:
+		case p.Step < v.landing(step):
 			return key != timeless || !coverer.cover(p, v.known[key], fewCells, nil)
 		default:
 			y.fits = coverer.cover(p, v.known[key], mostPerPiece, func(c cell, e extent) bool {
@@ -187,11 +200,11 @@ func (v *covering) take(worker int, b box, step int, c course, halvings int, y *
 		y.Outcome = flow.Doubt
 	}
 	s.Work, coverer.visited = s.Work+taskWork+coverer.visited/4, 0
-	if !y.isFailure() || halvings == 0 || y.Outcome == flow.Forked {
+	if !y.isFailure() {
 		return
 	}
-	if side := blamedSide(s, b, b); side >= 0 {
-		lower, upper := b.halve(side, step == 0 && v.Start.Whole[side])
+	if y.side = blamedSide(s, b, b); y.side >= 0 && halvings > 0 && y.Outcome != flow.Forked {
+		lower, upper := b.halve(y.side, step == 0 && v.Start.Whole[y.side])
 		y.found = y.found[:noted]
 		if v.take(worker, lower, step, c, halvings-1, y); y.isFine() {
 			latest := y.step
@@ -207,7 +220,7 @@ func (v *covering) gather(tasks []task, yields []yield, c course) {
 		case y.isFine() && len(v.agenda)+len(v.known[timeless]) < mostCells:
 			v.latest = max(v.latest, y.step)
 			for _, f := range y.found {
-				v.add(f.cell, f.extent, t.step+v.stride)
+				v.add(f.cell, f.extent, v.landing(t.step))
 			}
 		case !y.isFine() && !y.isFailure():
 			v.waiting[t.place] = true
@@ -216,8 +229,13 @@ func (v *covering) gather(tasks []task, yields []yield, c course) {
 			v.whole[y.unfit] = false
 			v.begin(v.level)
 			return
-		case t.step == 0 && v.stride > 1 && y.fits && v.failsAlone(t.starts, c):
-			v.level = finestLevel + 1
+		case t.step < v.leap && y.side >= 0 && len(v.agenda) < mostHalved:
+			lower, upper := t.starts.halve(y.side, v.Start.Whole[y.side])
+			rank := t.rank * 0.99 // depth first, so that the grid is soon put to the test
+			heap.Push(&v.agenda, task{starts: lower, rank: rank})
+			heap.Push(&v.agenda, task{starts: upper, rank: rank})
+		case t.step < v.leap || v.stride > 1 && y.fits && v.failsAlone(t, c):
+			v.shorten()
 			return
 		case y.Outcome == flow.Forked: // which takes far smaller cells to cure
 			v.begin(v.level + 3)
@@ -232,10 +250,23 @@ func (v *covering) gather(tasks []task, yields []yield, c course) {
 	}
 }
 
-// failsAlone reports whether even one start does not get through a stride. No grid helps then.
-func (v *covering) failsAlone(starts box, c course) bool {
-	c.visit = func(p *flow.Piece) bool { return p.Step < v.stride }
-	end := v.probe(v.claim, starts, &c)
+// failsAlone reports whether even one state, of a kind that runs do meet, does not get through a
+// stride. No grid helps then.
+func (v *covering) failsAlone(t task, c course) bool {
+	const fine = 10 // from this level on, the middle of a cell stands for all of it
+	c.visit = func(p *flow.Piece) bool { return p.Step < v.landing(t.step) }
+	var end ending
+	if t.step == 0 {
+		end = v.probe(v.claim, t.starts, &c)
+	} else if v.level >= fine {
+		middle := v.grid.states(v.steppers[0].Space(), t.step, v.grid.box(t.cell, v.known[v.key(t.step)][t.cell])).Ranges
+		for i, side := range middle {
+			if middle[i] = interval.Point(side.Middle()); v.hull[i].Clamp(side.Middle()) != side.Middle() {
+				return false
+			}
+		}
+		v.each(v.claim, 1, func(_, _ int, s *flow.Stepper) { end = v.follow(s, flow.NewPiece(t.step, middle), &c) })
+	}
 	return end.isFailure()
 }
 

@@ -26,7 +26,25 @@ func (j *job) newCoverings(c plant.Claim, s *survey) (all coverings) {
 			all[len(all)-1].begin(0)
 		}
 	}
+	// Runs may have come far closer together by the time that a late window opens. A grid for
+	// that part alone is then much finer, and the start set is best halved up to there.
+	const late, lateStride = 16, 64
+	if !c.Eventually && c.To.Step == plant.Never && c.First() >= late && s.late[0].IsFinite() {
+		v := &covering{job: j, survey: &survey{hull: slices.Clone(s.late), centre: s.centre}, stride: lateStride, leap: c.First(), claim: c, whole: slices.Clone(s.whole)}
+		v.begin(0)
+		all = slices.Insert(all, 0, v)
+	}
 	return all
+}
+
+// shorten halves the first stride, once that has proved too long, and gives up any other.
+func (v *covering) shorten() {
+	if v.stride > 2 && v.stride <= strides[0] {
+		v.stride /= 2
+		v.begin(v.level / 2)
+	} else {
+		v.level = finestLevel + 1
+	}
 }
 
 // work returns a covering that is proved, or nil. It drops those that are hopeless.
@@ -58,8 +76,12 @@ func (v *covering) begin(level int) {
 		v.coverers = append(v.coverers, v.grid.newCoverer(s.Space()))
 	}
 	v.agenda, v.known, v.waiting, v.latest = nil, map[int]map[cell]extent{}, map[place]bool{}, 0
-	for _, starts := range divide(v.Start.Box, v.Start.Whole, v.grid.size, 1<<min(level, 12)) {
-		v.agenda = append(v.agenda, task{starts: starts})
+	parts := 1 << min(level, 12)
+	if v.leap > 0 {
+		parts = 1
+	}
+	for _, starts := range divide(v.Start.Box, v.Start.Whole, v.grid.size, parts) {
+		v.agenda = append(v.agenda, task{starts: starts, rank: 0.5})
 	}
 	if v.menu = []box{v.Choices.Box}; v.stride == 1 && !v.Choices.OnStates() { // over more steps, the parts would multiply
 		v.menu = slices.DeleteFunc(v.divideChoices(1<<min(level/2, 8)), func(b box) bool { return !v.steppers[0].MayChoose(b) })

@@ -159,7 +159,7 @@ func (q *inquiry) prove(budget int64) {
 		}
 		return budget
 	}
-	if q.hints = b.work(share(isLong), q.falsifier.mostError()); b.isProved() {
+	if q.hints = b.work(share(isLong), q.falsifier.survey); b.isProved() {
 		q.Holds, q.By, q.Vacuous = true, b.latest, !b.counted && q.atStart != plant.Proved
 		return
 	}

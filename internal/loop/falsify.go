@@ -98,6 +98,7 @@ func (f *falsifier) try(n int, propose func(m *plant.Machine, k int) (*plan, err
 		k, m := t.Index, f.machines[t.Worker]
 		if plans[k], scores[k].err = propose(m, k); plans[k] != nil {
 			surveys[k] = f.newSurvey()
+			surveys[k].from = f.claim.First()
 			scores[k] = f.play(m, plans[k], &f.claim, f.horizon, surveys[k].note)
 		}
 		return true

@@ -13,6 +13,7 @@ import (
 type course struct {
 	menu      []box // the choices, in parts that are followed apart
 	mostForks int
+	lastStep  int // past which a piece is given up, if positive
 	budget    int64
 	// visit is shown each piece, the first too, and reports whether to follow it further.
 	visit func(*flow.Piece) bool
@@ -51,7 +52,9 @@ func (j *job) follow(s *flow.Stepper, first *flow.Piece, c *course) (end ending)
 			continue
 		}
 		before := len(pending)
-		end.Outcome = s.Check(piece.Set)
+		if end.Outcome = s.Check(piece.Set); c.lastStep > 0 && piece.Step > c.lastStep {
+			end.Outcome = flow.Doubt
+		}
 		for k := 0; k < len(c.menu) && end.Outcome == flow.Fine; k++ {
 			pending, end.Outcome = s.Advance(pending, piece, c.menu[k])
 			end.counted = end.counted || s.Judged

@@ -18,6 +18,9 @@ import (
 // and proves nothing.
 type survey struct {
 	hull    box
+	late    box // the same from a step on
+	from    int
+	longest int           // the last step of a run
 	centre  []float64     // where the first run ended
 	moments *mat.SymDense // of the moves of the states in one step, unless they are many
 	points  [][]float64   // some of the states, most of them early in their runs
@@ -33,12 +36,15 @@ func (j *job) newSurvey() *survey {
 	if n <= mostSheared {
 		moments = mat.NewSymDense(n, nil)
 	}
-	return &survey{moments: moments, hull: slices.Clone(j.Start.Box), whole: slices.Repeat([]bool{true}, n), left: make([]string, len(j.Ranges))}
+	return &survey{moments: moments, hull: slices.Clone(j.Start.Box), late: emptyBox(n), whole: slices.Repeat([]bool{true}, n), left: make([]string, len(j.Ranges))}
 }
 
 func (s *survey) note(m *plant.Machine) {
 	x := m.Given(m.Start)
-	s.hull.addPoint(x)
+	if s.hull.addPoint(x); m.Step >= s.from {
+		s.late.addPoint(x)
+	}
+	s.longest = m.Step
 	if s.moments != nil && m.Step < firstHorizon {
 		if m.Step > 0 {
 			floats.Sub(s.centre, x)
@@ -64,6 +70,8 @@ func (s *survey) add(other *survey) {
 		s.moments.AddSym(s.moments, other.moments)
 		s.points = append(s.points, other.points...)
 	}
+	s.late.add(other.late)
+	s.longest = max(s.longest, other.longest)
 	for i := range s.whole {
 		s.whole[i] = s.whole[i] && other.whole[i]
 	}
@@ -81,6 +89,15 @@ func (s *survey) scales() []float64 {
 		}
 	}
 	return scales
+}
+
+// lastStep returns the step by which a piece should have met an eventually. One that lingers on
+// is most likely too wide.
+func (s *survey) lastStep(c *plant.Claim) int {
+	if last := 2*s.longest + 16; c.Eventually && 4*last < c.To.Step {
+		return last
+	}
+	return plant.Never
 }
 
 // mostError returns for each state the error at which a piece is surely of no more use.

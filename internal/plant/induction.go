@@ -65,7 +65,7 @@ func (p *Plant) IsInductive(ctx context.Context, c *Claim, options search.Option
 		partial = append(partial, m.Partial...)
 	}
 	for _, a := range p.Choices.statements {
-		partial = append(partial, a.Partial...)
+		partial = append(partial, a.Partial()...)
 	}
 	terms := slices.Clone(lowering.Outputs(nil))
 	for _, t := range partial {

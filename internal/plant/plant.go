@@ -170,7 +170,7 @@ func (b *builder) addAssumptions() {
 				b.Ranges = append(b.Ranges, Range{node, a})
 			case a.Origin == invariants.FromSource || !b.Nodes[node].OnStates: // the domain of a model or a tree must not cut a run short
 				b.Choices.add(a, conjunct, node)
-				b.Partial = append(b.Partial, b.partials(a.Partial)...)
+				b.Partial = append(b.Partial, b.partials(a.Partial())...)
 			}
 		}
 	}

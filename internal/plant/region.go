@@ -99,7 +99,7 @@ func (r *Region) settle(ctx context.Context) error {
 	if r == p.Start {
 		var partial []invariants.Term
 		for _, statement := range r.statements {
-			for _, t := range statement.Partial {
+			for _, t := range statement.Partial() {
 				partial = append(partial, lowering.Term(invariants.Var(t.Variable)))
 			}
 		}

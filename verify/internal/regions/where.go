@@ -33,7 +33,7 @@ func newCondition(ctx context.Context, net *network.Network, spec *invariants.Sp
 	if err != nil {
 		return nil, err
 	}
-	if !statement.IsLinear() || statement.Partial != nil {
+	if !statement.IsLinear() || statement.Partial() != nil {
 		return nil, errors.New("--where must be piecewise linear, without at or other; `eqtree verify` takes any condition")
 	}
 	given := invariants.And(spec.Domain(), statement.Definitions)
