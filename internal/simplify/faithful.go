@@ -23,6 +23,8 @@ const (
 	searchShare = 0.5
 	// variedLeaves is the size of the largest subtree that is varied as a whole.
 	variedLeaves = 16
+	// With up to fewAxes, a start is cheap enough for a rival to try many.
+	fewAxes = 3
 )
 
 const cutShort = "the time limit cut the search short, so more time may give a better tree, and the same seed another"
@@ -124,11 +126,14 @@ func (w *worker) evolve(points []*oblique.Point) (best *oblique.Node, afforded [
 		w.Progress(float64(stage)/stages, "fitting")
 		few := points[:min(max(len(points)>>(stages-1-stage), 16*w.Leaves*(len(w.Axes)+1)), len(points))]
 		if err := w.each(rivals, func(w *worker, i int) error {
-			if stage == 0 {
+			work := workPerPoint * int64(len(points))
+			if stage == 0 && i%2 == 1 && w.HasActions() && w.Leaves <= variedLeaves && len(w.Axes) <= fewAxes {
+				field[i].root = w.bestOvergrown(few, work/2)
+			} else if stage == 0 {
 				field[i].root = w.NewLeaf(few)
 				w.Expand(field[i].root, few, w.Leaves)
 			}
-			field[i].root = w.improve(field[i].root.Clone(), few, workPerPoint*int64(len(points)))
+			field[i].root = w.improve(field[i].root.Clone(), few, work)
 			field[i].loss = w.Total(field[i].root, points)
 			return nil
 		}); err != nil {
@@ -143,6 +148,19 @@ func (w *worker) evolve(points []*oblique.Point) (best *oblique.Node, afforded [
 		}
 	}
 	return field[0].root, afforded, nil
+}
+
+// bestOvergrown returns the best of some trees that were grown too large and cut back. Varying a
+// tree rarely changes its top rules, so a poor start would stay poor.
+func (w *worker) bestOvergrown(points []*oblique.Point, work int64) (best *oblique.Node) {
+	const mostStarts = 16
+	for start := 0; best == nil || start < mostStarts && w.Work < work && !w.Stop(); start++ {
+		root := w.NewLeaf(points)
+		if w.Overgrow(root, points, w.Leaves); best == nil || w.Total(root, points) < w.Total(best, points) {
+			best = root
+		}
+	}
+	return best
 }
 
 // improve varies a tree and keeps what helps, until that is rare or the worker has done so much work.
