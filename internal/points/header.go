@@ -15,11 +15,17 @@ import (
 // A matcher finds the inputs among the names of columns.
 type matcher struct {
 	inputs []invariants.Variable
-	// tiers map a spelling to the inputs that it may mean: names and labels as
-	// declared, then folded, then v_3 and v3 for v[3], then xN. An input takes the
-	// first tier that has it.
+	// tiers map a spelling to the inputs that it may mean. An input takes the first tier that has it.
 	tiers [4]map[string][]int
 }
+
+// The tiers of spellings.
+const (
+	asDeclared = iota // names and labels
+	folded
+	unbracketed // v_3 and v3 for v[3]
+	numbered    // xN
+)
 
 func newMatcher(inputs []invariants.Variable) *matcher {
 	m := &matcher{inputs: inputs, tiers: [4]map[string][]int{{}, {}, {}, {}}}
@@ -30,17 +36,17 @@ func newMatcher(inputs []invariants.Variable) *matcher {
 	}
 	for i, input := range inputs {
 		for _, name := range []string{input.Name, input.Label} {
-			add(0, name, i)
-			add(1, fold(name), i)
+			add(asDeclared, name, i)
+			add(folded, fold(name), i)
 		}
-		add(3, "x"+strconv.Itoa(i), i)
-		add(3, "x_"+strconv.Itoa(i), i)
+		add(numbered, "x"+strconv.Itoa(i), i)
+		add(numbered, "x_"+strconv.Itoa(i), i)
 	}
 	for i, input := range inputs {
 		if vector, index, ok := notation.Element(input.Name); ok {
 			for _, key := range []string{fold(vector) + "_" + index, fold(vector) + index} {
-				if m.tiers[1][key] == nil { // else it is another input's own name
-					add(2, key, i)
+				if m.tiers[folded][key] == nil { // else it is another input's own name
+					add(unbracketed, key, i)
 				}
 			}
 		}
@@ -55,14 +61,14 @@ func fold(name string) string {
 	return strings.ToLower(norm.NFC.String(strings.Join(words, "_")))
 }
 
-// match returns the column of each input. After an error, found tells how many have one.
-func (m *matcher) match(names []string) (columns []int, found int, err error) {
+// candidates returns the columns that may mean each input.
+func (m *matcher) candidates(names []string) [][]int {
 	candidates := make([][]int, len(m.inputs))
 	tierOf := make([]int, len(m.inputs))
 	for tier, spellings := range m.tiers {
 		for column, name := range names {
 			key := strings.TrimFunc(name, isBlank)
-			if tier > 0 {
+			if tier != asDeclared {
 				key = fold(name)
 			}
 			for _, i := range spellings[key] {
@@ -72,10 +78,15 @@ func (m *matcher) match(names []string) (columns []int, found int, err error) {
 			}
 		}
 	}
+	return candidates
+}
+
+// match returns the column of each input. After an error, found tells how many have one.
+func (m *matcher) match(names []string) (columns []int, found int, err error) {
 	taken := map[int]int{}
 	var missing []string
 	var doubt error
-	for i, own := range candidates {
+	for i, own := range m.candidates(names) {
 		name := m.inputs[i].Name
 		if own == nil {
 			missing = append(missing, name)

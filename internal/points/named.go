@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"eqtree/invariants"
 )
@@ -24,15 +25,18 @@ func (f *Feed) Named(required, optional []string, warn func(string)) (rows []map
 	if reader.header == nil {
 		return nil, fmt.Errorf("%s: there is no header; name the columns in a first line, as in %s", f.Name, listNames(reader.inputs))
 	}
-	reader.inputs, reader.columns = nil, nil
-	for k, variable := range variables(append(required[:len(required):len(required)], optional...)...) {
-		m := newMatcher([]invariants.Variable{variable})
-		clear(m.tiers[2]) // xN counts the network's inputs
-		if columns, found, err := m.match(reader.header); err == nil {
-			reader.inputs, reader.columns = append(reader.inputs, variable), append(reader.columns, columns[0])
-		} else if k < len(required) || found > 0 {
-			return nil, fmt.Errorf("%s: %w", f.Name, err)
+	byName := func(list []invariants.Variable) *matcher {
+		m := newMatcher(list)
+		clear(m.tiers[numbered]) // xN counts the network's inputs
+		return m
+	}
+	for k, columns := range byName(variables(slices.Concat(required, optional)...)).candidates(reader.header)[len(required):] {
+		if columns != nil {
+			reader.inputs = append(reader.inputs, variables(optional[k])...)
 		}
+	}
+	if reader.columns, _, err = byName(reader.inputs).match(reader.header); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
 	for _, note := range reader.Notes() {
 		warn(note)
