@@ -17,6 +17,8 @@ type Loop struct {
 	// Defined gives the inputs that are terms of other things.
 	Defined map[int]Term
 	Clock   int // the variable that is the time, or -1
+	// Chosen lists the inputs and vars that get a new value at every step.
+	Chosen []int
 	// Assumptions are those of the Spec, but for the definitions of inputs.
 	Assumptions, Init []Statement
 	Stop              *Formula
@@ -122,6 +124,14 @@ func (s *scope) readLoop(units []unit) {
 	for v, n := range s.numbers {
 		if _, moves := r.moved[v]; n.symbol != nil && n.symbol.state && !moves {
 			r.Idle = append(r.Idle, Statement{Position: position(n.symbol.at), Text: n.symbol.name})
+		}
+	}
+	for v, variable := range s.spec.Variables {
+		_, moves := r.moved[v]
+		_, isDefined := r.Defined[v]
+		isVar := v >= s.spec.Output(s.spec.Outputs) && variable.Definition == nil
+		if !moves && !isDefined && v != r.Clock && (v < s.spec.Inputs || isVar) {
+			r.Chosen = append(r.Chosen, v)
 		}
 	}
 	r.Stop, s.spec.Loop = Or(r.stops...), r.Loop

@@ -10,7 +10,7 @@ import (
 	"eqtree/internal/unit"
 )
 
-// within returns a context that ends after so many branches, and the options that count them.
+// within returns a context that ends after so many branches or pieces, and the options that count them.
 func within(t *testing.T, most int64) (context.Context, Options) {
 	ctx, cancel := context.WithCancel(t.Context())
 	t.Cleanup(cancel)

@@ -80,7 +80,7 @@ func TestVerdictsOnRandomPlantsMatchTheirRuns(t *testing.T) {
 				word, comparison, limit = "eventually", ">", peaks.Lower-room
 			}
 			assert := fmt.Sprintf("assert %s[%v, %v] %s %s %v", word, from, to, planttest.States[state], comparison, limit)
-			ctx, options := limitedTo(t, 20)
+			ctx, options := within(t, 20)
 			report, err := Asserts(ctx, c.Net, planttest.Parse(t, c.Net, c.Text, assert), options)
 			if err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
@@ -117,7 +117,7 @@ func TestNoMethodProvesALimitThatARunExceeds(t *testing.T) {
 		}
 		for _, room := range []float64{-1e-5, 0.1} {
 			assert := fmt.Sprintf("assert sin(pi) >= 0 -> always[%v, inf] %s <= %v", from, planttest.States[state], peak+room)
-			ctx, options := limitedTo(t, 300)
+			ctx, options := within(t, 300)
 			report, err := Asserts(ctx, c.Net, planttest.Parse(t, c.Net, c.Text, assert), options)
 			if err != nil || report.Verdict == Violated || report.Verdict == Holds && room < 0 && peak > -9 {
 				t.Fatalf("seed %d: %+v, %v for\n%s\n%s", seed, report, err, c.Text, assert)
@@ -147,7 +147,7 @@ func TestTubesAndReachedInputsHoldEveryRun(t *testing.T) {
 		rng := testkit.Rand(seed)
 		c := quickPlant(t, rng)
 		endless := !c.Continuous && seed%3 > 0
-		ctx, options := limitedTo(t, 100)
+		ctx, options := within(t, 100)
 		tube, err := Enclose(ctx, c.Net, planttest.Parse(t, c.Net, c.Text), TubeOptions{options, map[bool]int{false: 5, true: Forever}[endless], true})
 		if tube == nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -178,7 +178,7 @@ func TestTubesAndReachedInputsHoldEveryRun(t *testing.T) {
 }
 
 func TestInputsAreEnclosedThoughNoStartIsFound(t *testing.T) {
-	ctx, options := limitedTo(t, 50)
+	ctx, options := within(t, 50)
 	spec := planttest.Parse(t, wire, "input x; state y; init x in [0, 1] and y in [0, 1] and x^2 + sin(y)^2*exp(x) == 0.7; next x = x/2; next y = y")
 	tube, err := Enclose(ctx, wire, spec, TubeOptions{options, 2, true})
 	if err != nil {
@@ -195,10 +195,10 @@ func TestLoopsDoNotDependOnWorkers(t *testing.T) {
 		spec := planttest.Parse(t, c.Net, c.Text, "assert always[0, 2] a <= 0.3; assert eventually[0, 2] c >= 0.1", map[bool]string{false: "assert always[1, inf] abs(b) <= 3"}[c.Continuous])
 		var first []any
 		for _, workers := range []int{1, 3} {
-			ctx, options := limitedTo(t, 100)
+			ctx, options := within(t, 100)
 			options.Workers = workers
 			report, err := Asserts(ctx, c.Net, spec, options)
-			ctx, options = limitedTo(t, 100)
+			ctx, options = within(t, 100)
 			options.Workers = workers
 			tube, _ := Enclose(ctx, c.Net, spec, TubeOptions{options, 4, true})
 			if got := []any{report, tube}; first == nil {

@@ -20,21 +20,10 @@ var wire = &network.Network{Final: network.None, Layers: []network.Layer{
 	{In: 2, Out: 1, Weights: []float64{1, -1}, Bias: make([]float64, 1)},
 }}
 
-// limitedTo cancels a job once it has followed so many pieces, which is the same on every machine.
-func limitedTo(t *testing.T, most int64) (context.Context, Options) {
-	ctx, cancel := context.WithCancel(t.Context())
-	t.Cleanup(cancel)
-	return ctx, Options{Progress: func(pieces int64) {
-		if pieces > most {
-			cancel()
-		}
-	}}
-}
-
 // verifyLoop decides the asserts of a loop around the wire.
 func verifyLoop(t *testing.T, most int64, text string) (*Report, error) {
 	t.Helper()
-	ctx, options := limitedTo(t, most)
+	ctx, options := within(t, most)
 	return Asserts(ctx, wire, planttest.Parse(t, wire, "output u", text), options)
 }
 
@@ -230,7 +219,7 @@ func TestABadLoopIsRefusedOrUnknown(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got %+v and %v, want %q", text, report, err, want)
 			}
-			ctx, options := limitedTo(t, 200)
+			ctx, options := within(t, 200)
 			if tube, err := Enclose(ctx, wire, spec, TubeOptions{options, 1100, true}); err == nil || tube != nil && tube.Invariants != "" {
 				t.Errorf("%s: it has a tube", text)
 			}

@@ -21,13 +21,9 @@ var node = spectest.New
 // limited stops a job after so many branches, which a test then takes as no answer.
 func limited(t *testing.T, other *network.Network) (context.Context, Options) {
 	const mostBranches = 1000
-	ctx, cancel := context.WithCancel(t.Context())
-	t.Cleanup(cancel)
-	return ctx, Options{Workers: 1, Against: other, Progress: func(branches int64) {
-		if branches > mostBranches {
-			cancel()
-		}
-	}}
+	ctx, options := within(t, mostBranches)
+	options.Workers, options.Against = 1, other
+	return ctx, options
 }
 
 // nudged returns a copy of net in which each weight may have changed a little.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func (d *draftRun) run(in *invocation) error {
 	if err := d.refuseToReplace(); err != nil { // again, as the points may have taken long
 		return err
 	}
-	if err := in.writeOutput(d.output, func(w io.Writer) error { _, err := io.WriteString(w, result.Text); return err }); err != nil {
+	if err := in.writeText(d.output, result.Text); err != nil {
 		return err
 	}
 	return in.report(result, func() {

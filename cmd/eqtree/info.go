@@ -148,12 +148,8 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 		in.field("actions", abridge(r.Actions))
 	}
 	in.field("domain", notation.Domain(src.Spec())...)
-	if loop := src.Spec().Loop; loop != nil && loop.Motions != nil {
-		var states []string
-		for _, m := range loop.Motions {
-			states = append(states, src.Spec().Variables[m.Variable].Name)
-		}
-		in.field("loop", "moves "+abridge(states)+", with a period of "+exact.String(loop.Period))
+	if states := notation.StateNames(src.Spec()); len(states) > 0 {
+		in.field("loop", "moves "+abridge(states)+", with a period of "+exact.String(src.Spec().Loop.Period))
 	}
 	if r.Asserts > 0 {
 		in.field("asserts", fmt.Sprintf("%d, for `eqtree verify`", r.Asserts))

@@ -12,6 +12,7 @@ import (
 	"eqtree"
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/tree/draw"
 	"eqtree/verify"
@@ -91,12 +92,9 @@ func (p *plotFlags) checkLoopFlags(in *invocation) error {
 
 // chooseStates reads --axes and --of. One axis, or the time and one, is a state over time.
 func (p *plotFlags) chooseStates(in *invocation, spec *invariants.Spec, options *draw.TubeOptions) error {
-	if spec.Loop == nil || spec.Loop.Motions == nil {
+	states := notation.States(spec)
+	if states == nil {
 		return nil // Tube says what is missing
-	}
-	var states []invariants.Variable
-	for _, m := range spec.Loop.Motions {
-		states = append(states, spec.Variables[m.Variable])
 	}
 	flag, names := "axes", p.axes
 	if p.of != "" {

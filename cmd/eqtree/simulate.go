@@ -187,21 +187,16 @@ func readScripts(in *invocation, src *eqtree.Policy, path string) (scripts []ver
 	if spec.Loop == nil {
 		return []verify.Script{nil}, nil // Simulate says what is missing
 	}
-	var states, optional []string
-	for _, m := range spec.Loop.Motions {
-		states = append(states, spec.Variables[m.Variable].Name)
-	}
-	for v, variable := range spec.Variables {
-		if _, isDefined := spec.Loop.Defined[v]; variable.Definition == nil && !isDefined && v != spec.Loop.Clock && !slices.Contains(states, variable.Name) && (v < spec.Inputs || v >= spec.Output(spec.Outputs)) {
-			optional = append(optional, variable.Name)
-		}
+	var chosen []string
+	for _, v := range spec.Loop.Chosen {
+		chosen = append(chosen, spec.Variables[v].Name)
 	}
 	feed, err := in.openPoints(path)
 	if err != nil {
 		return nil, err
 	}
 	step, replaying := ownColumn(src, "step"), false
-	rows, err := feed.Named(states, slices.Concat(optional, spec.Bools, []string{step}), in.warn)
+	rows, err := feed.Named(notation.StateNames(spec), slices.Concat(chosen, spec.Bools, []string{step}), in.warn)
 	if err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
 	}

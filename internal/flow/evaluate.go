@@ -21,7 +21,7 @@ type value struct {
 // newValue narrows the interval by the form.
 func newValue(f zonotope.Form, values interval.Interval) value {
 	if values.Lower == values.Upper {
-		return value{zonotope.Ball(values), values}
+		return ball(values)
 	}
 	both := values.Meet(f.Range())
 	if both.Lower > both.Upper { // only an empty set has such a value

@@ -106,7 +106,8 @@ func (s *Stepper) flow(step int, set *zonotope.Set, ranges []interval.Interval) 
 
 // stateAt encloses a carried node over some times of the substep, by Horner's rule.
 func (s *Stepper) stateAt(k int, times interval.Interval) value {
-	return s.stateOver(k, &value{zonotope.Ball(times), times})
+	over := ball(times)
+	return s.stateOver(k, &over)
 }
 
 func (s *Stepper) stateOver(k int, t *value) value {

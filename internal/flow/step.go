@@ -27,7 +27,7 @@ func NewPiece(step int, box []interval.Interval) *Piece {
 // An Outcome tells how a step went.
 type Outcome int
 
-// The outcomes. All but the first are failures, which a smaller piece may avoid.
+// The outcomes. Those from Doubt to Forked are failures, which a smaller piece may avoid.
 const (
 	Fine      Outcome = iota
 	Doubt             // the claim may be broken
@@ -52,24 +52,26 @@ type Stepper struct {
 	Inputs func(forms []zonotope.Form, ranges []interval.Interval)
 	// Judged tells that the last Advance had some run in the window.
 	Judged bool
-	// Work counts about a unit for each microsecond. It is the same on every machine.
+	// Work counts about a unit for each microsecond, the same on every machine. Past Limit, a piece is Paused.
 	Work, Limit int64
 	// MostError, if set, has for each state the error at which a piece is of no more use.
 	MostError []float64
 
-	ctx     context.Context
-	network *zonotope.Network
-	carried []int // the numbers that a step hands on: the states, then what the flow needs
-	forms   []zonotope.Form
+	ctx      context.Context
+	stepWork int64
+	carried  []int // the numbers that a step hands on: the states, then what the flow needs
+	forms    []zonotope.Form
 	integrator
 }
 
 // NewSteppers returns one for each worker.
 func NewSteppers(ctx context.Context, p *plant.Plant, workers int) []*Stepper {
+	const multiplicationsPerWork, nodesPerWork = 8000, 4
 	network, steppers := zonotope.NewNetwork(p.Network), make([]*Stepper, workers)
+	stepWork := int64(2 + network.Cost()/multiplicationsPerWork + len(p.Nodes)/nodesPerWork)
 	for i := range steppers {
 		space := &zonotope.Space{}
-		s := &Stepper{evaluator: newEvaluator(p, space), ctx: ctx, network: network, Limit: math.MaxInt64}
+		s := &Stepper{evaluator: newEvaluator(p, space), ctx: ctx, stepWork: stepWork, Limit: math.MaxInt64}
 		s.deciding, s.pass = true, network.NewPass(space)
 		s.forming, s.bounding, s.looking = newSeries(p, space), newSeries(p, space), newEvaluator(p, space)
 		steppers[i] = s
@@ -133,8 +135,7 @@ func (s *Stepper) Advance(next []*Piece, from *Piece, choices []interval.Interva
 }
 
 func (s *Stepper) step(from *Piece, choices []interval.Interval) (*Piece, Outcome) {
-	const multiplicationsPerWork, nodesPerWork = 8000, 4
-	s.Work += int64(2 + s.network.Cost()/multiplicationsPerWork + len(s.Nodes)/nodesPerWork)
+	s.Work += s.stepWork
 	s.begin()
 	s.space.Reset(from.Set)
 	for i := range s.States {

@@ -12,6 +12,9 @@ import (
 // An Interval holds the reals from Lower to Upper. Its ends may be infinite.
 type Interval struct{ Lower, Upper float64 }
 
+// Pi holds π, which is just above its float.
+var Pi = Interval{math.Pi, math.Nextafter(math.Pi, 4)}
+
 // Whole returns the interval of all reals.
 func Whole() Interval { return Interval{math.Inf(-1), math.Inf(1)} }
 

@@ -85,7 +85,7 @@ func (b *bisection) work(budget int64, seen *survey) (failed []box) {
 			switch b.forked = b.forked || end.forked; {
 			case end.isFine():
 				b.latest, b.counted = max(b.latest, end.step), b.counted || end.counted
-			case end.Outcome == flow.Paused || end.Outcome == flow.Stopped:
+			case !end.isFailure():
 				b.queue = append(b.queue, p)
 			case sides[k] < 0 || len(b.queue) > mostParts:
 				b.queue, b.last, b.hopeless, failed = append(b.queue, p), end, true, append(failed, p.box)
@@ -96,7 +96,7 @@ func (b *bisection) work(budget int64, seen *survey) (failed []box) {
 		}
 		failed = failed[max(0, len(failed)-mostHints):]
 	}
-	if len(failed) > 0 && !b.isProved() && len(b.queue) > mostHints {
+	if len(failed) > 0 && len(b.queue) > mostHints {
 		c.lastStep = 0
 		if end := b.probe(b.claim, failed[len(failed)-1], c); end.isFailure() {
 			b.hopeless, b.last = true, end

@@ -129,7 +129,7 @@ type yield struct {
 
 func (v *covering) work(budget int64) {
 	const mostAtOnce = 64 // the cells that one finds spare the next some work
-	c := course{menu: v.menu, mostForks: mostForks, budget: budget, mostError: v.mostError(), lastStep: v.lastStep(&v.claim)}
+	c := course{mostForks: mostForks, budget: budget, mostError: v.mostError(), lastStep: v.lastStep(&v.claim)}
 	for v.credit += budget; v.affordable(len(v.agenda)) > 0 && !v.isHopeless() && v.ctx.Err() == nil; {
 		tasks := make([]task, min(v.affordable(len(v.agenda)), mostAtOnce))
 		for k := range tasks {

@@ -43,8 +43,10 @@ func (j *job) confirm(p *plan, c plant.Claim, horizon int) *Run {
 		if !j.require(s, conditions, givens) {
 			return nil
 		}
-		if holds, known := j.Exactly(j.ctx, c.Condition, givens); m.Step == 0 && known && !holds && len(s.Required) == 0 && !c.Eventually && c.Covers(0) {
-			return j.replay(p, 0, false)
+		if m.Step == 0 && len(s.Required) == 0 && !c.Eventually && c.Covers(0) {
+			if holds, known := j.Exactly(j.ctx, c.Condition, givens); known && !holds {
+				return j.replay(p, 0, false)
+			}
 		}
 		var next []*flow.Piece
 		for _, piece := range pieces {

@@ -83,20 +83,13 @@ func blamedSide(s *flow.Stepper, b, whole box) int {
 	} else {
 		blame = make([]float64, len(b))
 	}
-	widest := 0.0
-	for i := range b {
-		widest = max(widest, b.relativeWidth(i, whole))
-	}
+	widest := b.widestShare(whole)
 	return b.best(func(i int) float64 { return blame[i] + fairness*b.relativeWidth(i, whole)/widest })
 }
 
 // precisionFor lets the integrator's error shrink with the box that is followed.
 func precisionFor(b, whole box) float64 {
-	widest := 0.0
-	for i := range b {
-		widest = max(widest, b.relativeWidth(i, whole))
-	}
-	return max(1e-6*widest, finestPrecision)
+	return max(1e-6*b.widestShare(whole), finestPrecision)
 }
 
 const finestPrecision = 1e-13

@@ -9,6 +9,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 
 	"eqtree/internal/flow"
 	"eqtree/internal/interval"
@@ -100,7 +101,7 @@ func (b box) addPoint(x []float64) {
 
 // halve cuts side i, between two integers if it is whole.
 func (b box) halve(i int, whole bool) (lower, upper box) {
-	lower, upper = append(box(nil), b...), append(box(nil), b...)
+	lower, upper = slices.Clone(b), slices.Clone(b)
 	middle := b[i].Middle()
 	if lower[i].Upper, upper[i].Lower = middle, middle; whole && b[i].Magnitude() < 1<<52 {
 		lower[i].Upper, upper[i].Lower = math.Floor(middle), math.Floor(middle)+1
@@ -128,6 +129,14 @@ func (b box) relativeWidth(i int, of box) float64 {
 		return 0
 	}
 	return b[i].Width() / of[i].Width()
+}
+
+// widestShare returns the largest relative width.
+func (b box) widestShare(of box) (widest float64) {
+	for i := range b {
+		widest = max(widest, b.relativeWidth(i, of))
+	}
+	return widest
 }
 
 // An account keeps a method to its share of the work, although no task stops on the dot.

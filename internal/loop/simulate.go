@@ -17,16 +17,14 @@ type Script struct {
 
 // A Simulator follows one run after another, in floats.
 type Simulator struct {
-	// Warn is told once of each thing that a user may not have meant.
-	Warn func(string)
-
 	m      *plant.Machine
+	warn   func(string) // is told once of each thing that a user may not have meant
 	warned map[any]bool
 }
 
 // NewSimulator returns one for one goroutine.
 func NewSimulator(p *plant.Plant, warn func(string)) *Simulator {
-	return &Simulator{Warn: warn, m: p.NewMachine(), warned: map[any]bool{}}
+	return &Simulator{warn: warn, m: p.NewMachine(), warned: map[any]bool{}}
 }
 
 // Run yields the steps of a run up to the last, or to its stop, until yield returns false.
@@ -80,6 +78,6 @@ func (s *Simulator) choose(ctx context.Context, script Script, rng *rand.Rand) e
 func (s *Simulator) warnOnce(about any, message string) {
 	if !s.warned[about] {
 		s.warned[about] = true
-		s.Warn(message)
+		s.warn(message)
 	}
 }

@@ -67,6 +67,17 @@ func OutputNames(spec *invariants.Spec) []string {
 	return names(spec.Variables[spec.Output(0):spec.Output(spec.Outputs)])
 }
 
+// StateNames returns those of a closed loop's states, and none without a loop.
+func StateNames(spec *invariants.Spec) []string { return names(States(spec)) }
+
+// States returns the variables that a closed loop moves.
+func States(spec *invariants.Spec) (states []invariants.Variable) {
+	for i := 0; spec.Loop != nil && i < len(spec.Loop.Motions); i++ {
+		states = append(states, spec.Variables[spec.Loop.Motions[i].Variable])
+	}
+	return states
+}
+
 func names(variables []invariants.Variable) []string {
 	list := make([]string, len(variables))
 	for i, v := range variables {

@@ -8,6 +8,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/formula"
 	"eqtree/internal/interval"
+	"eqtree/internal/problem"
 	"eqtree/internal/unit"
 	"eqtree/invariants"
 )
@@ -47,13 +48,10 @@ func newBuilder(p *Plant) *builder {
 		given(p.Start, name, m.Variable, Depends{OnStates: true, Moving: flows})
 		p.States, p.Continuous = append(p.States, State{Name: name, Flows: flows}), p.Continuous || m.Derivative
 	}
-	for v, variable := range p.spec.Variables {
-		_, isState := b.meanings[v]
-		_, isDefined := loop.Defined[v]
-		if isVar := v >= p.spec.Output(p.spec.Outputs) && variable.Definition == nil; !isState && !isDefined && v != loop.Clock && (v < p.spec.Inputs || isVar) {
-			if node := given(p.Choices, variable.Name, v, Depends{OnChoices: true}); isVar {
-				p.Vars = append(p.Vars, Column{variable.Name, node})
-			}
+	for _, v := range loop.Chosen {
+		name := p.spec.Variables[v].Name
+		if node := given(p.Choices, name, v, Depends{OnChoices: true}); v >= p.spec.Inputs {
+			p.Vars = append(p.Vars, Column{name, node})
 		}
 	}
 	for n, name := range p.spec.Bools {
@@ -102,8 +100,8 @@ func (b *builder) sum(t term, held bool) int {
 
 // node returns one that equals t.
 func (b *builder) node(t term) int {
-	if s := t.Summands; len(s) == 1 && t.Constant.Sign() == 0 && s[0].Coefficient.Cmp(big.NewRat(1, 1)) == 0 {
-		return s[0].Variable
+	if node, plain := problem.AsVariable(t); plain {
+		return node
 	}
 	return b.sum(t, false)
 }
@@ -200,14 +198,11 @@ func (b *builder) derive(v int) term {
 		}
 		return b.apply(unit.Power(max(d.N, -d.N)), base)
 	case "pi":
-		return invariants.Var(b.add(Node{Op: Sum, Bias: Number{Float: pi.Lower, Range: pi}}, false))
+		return invariants.Var(b.add(Node{Op: Sum, Bias: Number{Float: interval.Pi.Lower, Range: interval.Pi}}, false))
 	default:
 		return b.apply(unit.Named[d.Op], b.term(d.Args[0]))
 	}
 }
-
-// pi holds π, which is just above its float.
-var pi = interval.Interval{Lower: 0x1.921fb54442d18p1, Upper: 0x1.921fb54442d19p1}
 
 func (b *builder) condition(f *invariants.Formula) int {
 	id, known := b.conditions[f]

@@ -7,6 +7,7 @@ import (
 	"eqtree/internal/expr"
 	"eqtree/internal/formula"
 	"eqtree/internal/interval"
+	"eqtree/internal/problem"
 	"eqtree/internal/unit"
 	"eqtree/invariants"
 	"eqtree/network"
@@ -51,14 +52,12 @@ func (b *builder) controller() []term {
 			y = constant(1)
 		}
 		if b.net.Scale != nil {
-			y = y.Times(rat(b.net.Scale[i])).Plus(invariants.Constant(rat(b.net.Offset[i])))
+			y = y.Times(problem.Rat(b.net.Scale[i])).Plus(problem.Number(b.net.Offset[i]))
 		}
 		b.outputs = append(b.outputs, y)
 	}
 	return b.outputs
 }
-
-func rat(f float64) *big.Rat { return new(big.Rat).SetFloat64(f) }
 
 // leaves writes a simplified tree as choices, at which a set of states can be divided. As
 // one graph, it would be bounded far more loosely.
@@ -91,9 +90,9 @@ func (b *builder) leaves() (raw []term) {
 func (b *builder) inline(f *expr.Function, inputs []term) (results []term) {
 	columns := slices.Clone(inputs)
 	sum := func(a *expr.Affine) term {
-		t := invariants.Constant(rat(a.Bias))
+		t := problem.Number(a.Bias)
 		for column, w := range a.Summands() {
-			t = t.Plus(columns[column].Times(rat(w)))
+			t = t.Plus(columns[column].Times(problem.Rat(w)))
 		}
 		return t
 	}

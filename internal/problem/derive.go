@@ -1,8 +1,7 @@
 package problem
 
 import (
-	"math"
-
+	"eqtree/internal/interval"
 	"eqtree/internal/unit"
 	"eqtree/invariants"
 )
@@ -24,7 +23,7 @@ func (l *Lowering) derive(d *invariants.Derivation) invariants.Term {
 	case "tanh": // a tanh variable is a final step, and no domain may depend on one
 		return l.apply(unit.Sigmoid, args[0].Times(Rat(2))).Times(Rat(2)).Minus(Number(1))
 	case "pi":
-		pi := Variable{Curved: true, Lower: Rat(math.Pi), Upper: Rat(math.Nextafter(math.Pi, 4))} // the float is just below
+		pi := Variable{Curved: true, Lower: Rat(interval.Pi.Lower), Upper: Rat(interval.Pi.Upper)}
 		pi.Tie = Within(invariants.Var(len(l.base.Variables)), pi.Lower, pi.Upper)
 		return l.base.add(pi)
 	}
