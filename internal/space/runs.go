@@ -69,6 +69,7 @@ func (s *Space) placeUnions(ctx context.Context) {
 		if g := groups[key]; g.size > mostForGini {
 			if runs, ok := s.runsOf(ctx, invariants.And(g.formulas...), g.direction); ok {
 				s.Unions, s.Empty = append(s.Unions, runs), s.Empty || len(runs) == 0
+				s.inUnions = append(s.inUnions, g.formulas...)
 				for _, f := range g.formulas {
 					moved[f] = true
 				}

@@ -43,6 +43,8 @@ type Space struct {
 	folded      []bool        // per variable; nil if none is
 	slacks      []slack       // in the order of their removal
 	axes        map[int]axis
+	plain       []Bound               // that Lower, Upper and Rows state
+	inUnions    []*invariants.Formula // that Unions state
 }
 
 // An axis says that a variable is center + scale·coordinate.
@@ -184,6 +186,7 @@ func (s *Space) placeBounds(ctx context.Context, intervals []*interval) {
 				s.Deferred = append(s.Deferred, s.Template(*b))
 				continue
 			}
+			s.plain = append(s.plain, *b)
 			coordinate, value := s.Side(*b)
 			if coordinate >= 0 && b.Upper {
 				s.Upper[coordinate] = value
