@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/kernel"
 	"eqtree/internal/linear"
 )
 
@@ -24,110 +25,120 @@ const (
 type Cut struct {
 	Above, Below Polytope // Below includes the plane
 
+	sides  kernel.Sides
 	form   *linear.Form
 	bit    uint64
 	parent *Cut
 }
 
-// An end is a vertex with the value of the cutting form there.
-type end struct {
-	size, margin float64 // the magnitude of the value, and its error; both 0 on the plane
-}
-
 // Cut divides t by the plane of a row that is positive at some vertex. It
 // reports false if t has too many vertices or facets for that.
 func (t *Polytope) Cut(row linear.Row, cut *Cut) bool {
-	p := t.pool
-	var used uint64
-	for _, facets := range t.facets {
-		used |= facets
-	}
-	if used == math.MaxUint64 || len(t.offsets) > maxVertices {
+	p, sides, n := t.pool, &cut.sides, len(t.offsets)
+	if n > maxVertices {
 		return false
 	}
-	cut.form, cut.bit, cut.parent = row.Form, ^used&(used+1), t.origin
-	p.truncate(t.top)
-	t.partition(row, cut)
-	for _, edge := range p.crossingEdges(cut.Above.facets, cut.Below.facets) {
-		p.cross(cut, int(edge>>16), int(edge&0xffff))
+	// A side gets at most all vertices, and one for each edge.
+	sides.Half = n + n*p.width/2 + kernel.Lanes
+	if size := 2 * sides.Half; len(sides.Offsets) < size {
+		sides.Offsets, sides.Facets = make([]int32, size+size/2), make([]uint64, size+size/2)
 	}
-	cut.Above.seal()
-	cut.Below.seal()
+	if size := sides.Half + n; len(p.Ends) < size {
+		p.Ends = make([]kernel.End, 2*size)
+	}
+	p.Rates[normField], p.Rates[errorField] = row.Form.MarginRates(t.margin.Norm)
+	plain := t.bounded && t.partitionPlain(row, sides)
+	if !plain {
+		t.partition(row, sides)
+	}
+	if p.Used == math.MaxUint64 {
+		return false
+	}
+	cut.form, cut.bit, cut.parent = row.Form, ^p.Used&(p.Used+1), t.origin
+	p.truncate(t.top)
+	p.FindEdges(sides, p.width-1)
+	p.reserve(len(p.Edges))
+	sealed := plain
+	for e := 0; e < len(p.Edges); e++ {
+		if plain {
+			if e = p.Cross(sides, cut.bit, e); e == len(p.Edges) {
+				break
+			}
+		}
+		p.cross(cut, int(p.Edges[e]>>16), sides.Half+int(p.Edges[e]&0xffff))
+		sealed = false
+	}
+	cut.Above.become(p, cut, 0, sides.Above, sealed)
+	cut.Below.become(p, cut, sides.Half, sides.Below, sealed)
 	return true
 }
 
-// partition sorts the vertices into the two sides. Which side is a coin toss, so
-// it writes each vertex to both and advances one, without a branch.
-func (t *Polytope) partition(row linear.Row, cut *Cut) {
-	p, f, n := t.pool, row.Form, len(t.offsets)
-	above, below := &cut.Above, &cut.Below
-	aboveOffsets, aboveFacets, aboveEnds := resized(above.offsets, n), resized(above.facets, n), resized(p.above, n)
-	belowOffsets, belowFacets, belowEnds := resized(below.offsets, n), resized(below.facets, n), resized(p.below, n)
-	perNorm, perError := f.MarginRates(t.margin.Norm)
-	a, b := 0, 0
+// become makes t a side of a cut. If the kernels did all of it, they know the margin.
+func (t *Polytope) become(p *Pool, cut *Cut, from, to int, sealed bool) {
+	t.pool, t.origin, t.top = p, cut, len(p.Records)
+	t.offsets, t.facets = cut.sides.Offsets[from:to], cut.sides.Facets[from:to]
+	if t.bounded = sealed; sealed {
+		t.setMargin(p.Worst[errorField], p.Worst[normField])
+	} else {
+		t.seal()
+	}
+}
+
+// partitionPlain is partition where floats tell every sign.
+func (t *Polytope) partitionPlain(row linear.Row, sides *kernel.Sides) bool {
+	p := t.pool
+	if p.Stride > kernel.WidestCut {
+		return false
+	}
+	for c, v := range row.Form.Floats {
+		p.Form[c] = row.Sign * v
+	}
+	return p.Partition(t.offsets, t.facets, sides)
+}
+
+// partition sorts the vertices into the two sides.
+func (t *Polytope) partition(row linear.Row, sides *kernel.Sides) {
+	p, f := t.pool, row.Form
+	a, b, used := 0, sides.Half, uint64(0)
 	for i, offset := range t.offsets {
 		record := p.record(offset)
 		value := f.Value(record)
-		e := end{math.Abs(value), perNorm*record[p.width+normField] + perError*record[p.width+errorField]}
-		if !(e.size > e.margin) {
-			if value, e = float64(t.sign(i, f)), (end{}); value != 0 {
+		e := kernel.End{Size: math.Abs(value), Margin: p.Rates[normField]*record[p.tail+normField] + p.Rates[errorField]*record[p.tail+errorField]}
+		if !(e.Size > e.Margin) {
+			if value, e = float64(t.sign(i, f)), (kernel.End{}); value != 0 {
 				e = p.endAt(offset, f)
 			}
 		}
-		aboveOffsets[a], aboveFacets[a], aboveEnds[a] = offset, t.facets[i], e
-		belowOffsets[b], belowFacets[b], belowEnds[b] = offset, t.facets[i], e
-		up := 0
+		// The side is a coin toss, so no branch depends on it.
+		at, up := b, 0
 		if row.Sign*value > 0 {
-			up = 1
+			at, up = a, 1
 		}
-		a, b = a+up, b+1-up
+		sides.Offsets[at], sides.Facets[at], p.Ends[at] = offset, t.facets[i], e
+		a, b, used = a+up, b+1-up, used|t.facets[i]
 	}
-	above.pool, above.origin, above.offsets, above.facets, p.above = p, cut, aboveOffsets[:a], aboveFacets[:a], aboveEnds[:a]
-	below.pool, below.origin, below.offsets, below.facets, p.below = p, cut, belowOffsets[:b], belowFacets[:b], belowEnds[:b]
+	sides.Above, sides.Below, p.Used = a, b, used
 }
 
-func resized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n, 2*n)
-	}
-	return s[:n]
-}
-
-func (p *Pool) endAt(offset int32, f *linear.Form) end {
+func (p *Pool) endAt(offset int32, f *linear.Form) kernel.End {
 	value, margin := p.evaluate(offset, f)
-	return end{math.Abs(value), margin}
-}
-
-// crossingEdges returns the pairs of neighbours with one vertex on each side, as
-// i<<16 | j.
-func (p *Pool) crossingEdges(above, below []uint64) []uint32 {
-	edges, count := resized(p.edges, len(above)*p.width+1), 0
-	for i, facets := range above {
-		for j, other := range below {
-			edges[count] = uint32(i<<16 | j)
-			if missing := facets &^ other; missing&(missing-1) == 0 {
-				count++
-			}
-		}
-	}
-	p.edges = edges
-	return edges[:count]
+	return kernel.End{Size: math.Abs(value), Margin: margin}
 }
 
 // cross adds to both sides the vertex where the edge from vertex i above to
 // vertex j below meets the plane.
 func (p *Pool) cross(cut *Cut, i, j int) {
-	above, below := &cut.Above, &cut.Below
-	facets := above.facets[i]&below.facets[j] | cut.bit
-	offset := below.offsets[j]
-	if p.below[j].margin != 0 {
+	s := &cut.sides
+	facets := s.Facets[i]&s.Facets[j] | cut.bit
+	offset := s.Offsets[j]
+	if p.Ends[j].Margin != 0 {
 		offset = p.grow()
-		if !p.interpolate(offset, above.offsets[i], below.offsets[j], p.above[i], p.below[j]) {
+		if !p.interpolate(offset, s.Offsets[i], s.Offsets[j], p.Ends[i], p.Ends[j]) {
 			p.repair(offset, facets, cut, i, j)
 		}
 	}
-	above.offsets, above.facets = append(above.offsets, offset), append(above.facets, facets)
-	below.offsets, below.facets = append(below.offsets, offset), append(below.facets, facets)
+	s.Offsets[s.Above], s.Facets[s.Above], s.Offsets[s.Below], s.Facets[s.Below] = offset, facets, offset, facets
+	s.Above, s.Below = s.Above+1, s.Below+1
 }
 
 // interpolate sets a vertex to a + λ(b - a), and reports whether that is accurate.
@@ -135,11 +146,11 @@ func (p *Pool) cross(cut *Cut, i, j int) {
 // With the exact values za and zb at the ends, the exact λ differs from ours by
 // ((1-λ)·za + λ·zb) / (za - zb), whose numerator is a blend of the two margins.
 // The vertex is off by the blend of the ends' errors, plus that much of the edge.
-func (p *Pool) interpolate(offset, from, to int32, ea, eb end) bool {
+func (p *Pool) interpolate(offset, from, to int32, ea, eb kernel.End) bool {
 	v, a, b := p.record(offset), p.record(from), p.record(to)
 	n := p.width - 1
-	gap := ea.size + eb.size
-	along := ea.size / gap
+	gap := ea.Size + eb.Size
+	along := ea.Size / gap
 	var length, size uint64
 	for c, start := range a[:n] {
 		step := b[c] - start
@@ -147,37 +158,37 @@ func (p *Pool) interpolate(offset, from, to int32, ea, eb end) bool {
 		length, size = max(length, math.Float64bits(step)<<1), max(size, math.Float64bits(v[c])<<1)
 	}
 	edge, magnitude := math.Float64frombits(length>>1), math.Float64frombits(size>>1)
-	errorA, errorB := a[n+1+errorField], b[n+1+errorField]
-	slip := ((1-along)*ea.margin+along*eb.margin)/(gap-ea.margin-eb.margin) + 4*linear.Epsilon
+	errorA, errorB := a[p.tail+errorField], b[p.tail+errorField]
+	slip := ((1-along)*ea.Margin+along*eb.Margin)/(gap-ea.Margin-eb.Margin) + 4*linear.Epsilon
 	bound := ((1-along)*errorA + along*errorB + slip*(edge+errorA+errorB) + magnitude*linear.Epsilon + linear.Tiny) * linear.Inflate
-	v[n], v[n+1+solvedField] = a[n], 0
-	if a[n] != b[n] || !(gap > 2*(ea.margin+eb.margin) && bound <= math.MaxFloat64) {
-		v[n], v[n+1+errorField], v[n+1+normField] = max(a[n], b[n]), math.Inf(1), math.Inf(1)
+	v[n], v[p.tail+solvedField] = a[n], 0
+	if a[n] != b[n] || !(gap > 2*(ea.Margin+eb.Margin) && bound <= math.MaxFloat64) {
+		v[n], v[p.tail+errorField], v[p.tail+normField] = max(a[n], b[n]), math.Inf(1), math.Inf(1)
 		return false
 	}
 	norm := magnitude
 	if norm < 1 {
 		norm = 1
 	}
-	v[n+1+errorField], v[n+1+normField] = bound, (norm+bound)*linear.Inflate
+	v[p.tail+errorField], v[p.tail+normField] = bound, (norm+bound)*linear.Inflate
 	return bound < maxDrift*edge && (v[n] != 0 || bound < maxDrift*magnitude) || v[n] != 0 && bound < minDrift*norm
 }
 
 // repair makes a vertex accurate that interpolation did not.
 func (p *Pool) repair(offset int32, facets uint64, cut *Cut, i, j int) {
-	record := p.record(offset)
+	record, s := p.record(offset), &cut.sides
 	if record[p.width-1] != 0 {
 		// The ends come first, since other vertices descend from them too.
-		from, to := cut.Above.offsets[i], cut.Below.offsets[j]
-		solvedFrom, solvedTo := p.solve(from, cut.Above.facets[i], cut.parent), p.solve(to, cut.Below.facets[j], cut.parent)
+		from, to := s.Offsets[i], s.Offsets[j]
+		solvedFrom, solvedTo := p.solve(from, s.Facets[i], cut.parent), p.solve(to, s.Facets[j], cut.parent)
 		if solvedFrom || solvedTo {
-			p.above[i], p.below[j] = p.endAt(from, cut.form), p.endAt(to, cut.form)
-			if p.interpolate(offset, from, to, p.above[i], p.below[j]) {
+			p.Ends[i], p.Ends[j] = p.endAt(from, cut.form), p.endAt(to, cut.form)
+			if p.interpolate(offset, from, to, p.Ends[i], p.Ends[j]) {
 				return
 			}
 		}
 		p.solve(offset, facets, cut)
-		if math.IsInf(record[p.width+errorField], 1) {
+		if math.IsInf(record[p.tail+errorField], 1) {
 			p.counters.Exact++
 			p.exactVertex(offset, facets, cut)
 		}
@@ -185,8 +196,8 @@ func (p *Pool) repair(offset int32, facets uint64, cut *Cut, i, j int) {
 	}
 	// Facets leave a direction's sense open, so it comes from the two ends.
 	p.counters.Exact++
-	a := p.exactVertex(cut.Above.offsets[i], cut.Above.facets[i], cut.parent).coordinates
-	b := p.exactVertex(cut.Below.offsets[j], cut.Below.facets[j], cut.parent).coordinates
+	a := p.exactVertex(s.Offsets[i], s.Facets[i], cut.parent).coordinates
+	b := p.exactVertex(s.Offsets[j], s.Facets[j], cut.parent).coordinates
 	za, zb := exact.Dot(cut.form.Exact().Num, a), exact.Dot(cut.form.Exact().Num, b)
 	direction := make([]big.Int, p.width)
 	var t, divisor big.Int
@@ -199,14 +210,11 @@ func (p *Pool) repair(offset int32, facets uint64, cut *Cut, i, j int) {
 	}
 	p.setExact(offset, direction)
 	// Making the ends exact rescaled them, wherever they are listed.
-	p.reevaluate(p.above, cut.Above.offsets, cut.form)
-	p.reevaluate(p.below, cut.Below.offsets, cut.form)
-}
-
-func (p *Pool) reevaluate(ends []end, offsets []int32, f *linear.Form) {
-	for i := range ends {
-		if ends[i].margin != 0 {
-			ends[i] = p.endAt(offsets[i], f)
+	for _, edge := range p.Edges {
+		for _, at := range [...]int{int(edge >> 16), s.Half + int(edge&0xffff)} {
+			if p.Ends[at].Margin != 0 {
+				p.Ends[at] = p.endAt(s.Offsets[at], cut.form)
+			}
 		}
 	}
 }

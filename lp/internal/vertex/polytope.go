@@ -19,35 +19,32 @@ import (
 	"eqtree/internal/linear"
 )
 
-// The fields of a vertex record, which follow its coordinates.
-const (
-	errorField  = iota // bounds each coordinate's distance from the exact vertex
-	normField          // at least 1 and every exact coordinate's magnitude
-	solvedField        // not zero once the vertex has been computed from its facets
-	fields
-)
+// The fields of a vertex's record, from its tail.
+const errorField, normField, solvedField = kernel.ErrorField, kernel.NormField, kernel.SolvedField
 
 // A Pool stores the vertices of a polytope and those cut from it, as a stack:
 // cutting a polytope discards all that were cut from it before.
 type Pool struct {
+	kernel.Cutter
 	width    int
-	records  []float64
+	tail     int           // where a record's last vector starts
 	exact    []*exactPoint // by record, where it has been needed
 	base     []*linear.Form
 	box      *linear.Box
 	counters *linear.Counters
 
-	system       linear.System
-	solution     []float64
-	form         linear.Form
-	above, below []end
-	edges        []uint32
-	forms        []*linear.Form
+	system   linear.System
+	solution []float64
+	form     linear.Form
+	forms    []*linear.Form
 }
 
 // NewPool returns an empty pool for polytopes inside the box.
 func NewPool(box *linear.Box, counters *linear.Counters) *Pool {
-	return &Pool{width: box.Dim() + 1, box: box, counters: counters, solution: make([]float64, box.Dim())}
+	p := &Pool{width: box.Dim() + 1, box: box, counters: counters, solution: make([]float64, box.Dim())}
+	p.Cutter = kernel.Cutter{Stride: kernel.RecordLength(p.width), Epsilon: linear.Epsilon, Inflate: linear.Inflate, MaxDrift: maxDrift, MinDrift: minDrift}
+	p.tail = p.Stride - kernel.Lanes
+	return p
 }
 
 // A Polytope is a list of vertices in a pool.
@@ -58,25 +55,30 @@ type Polytope struct {
 	margin  kernel.Margin
 	top     int  // the pool's size when the polytope was made
 	origin  *Cut // nil for the first polytope
+	bounded bool // no vertex is a direction
 }
 
-func (p *Pool) record(offset int32) []float64 { return p.records[offset:][:p.width+fields] }
+func (p *Pool) record(offset int32) []float64 { return p.Records[offset:][:p.Stride] }
 
-// grow appends a record whose contents are undefined.
+// grow appends a record whose coordinates and fields are undefined.
 func (p *Pool) grow() int32 {
-	offset := len(p.records)
-	end := offset + p.width + fields
-	if end > cap(p.records) {
-		p.records = append(make([]float64, 0, 2*end), p.records...)
-	}
-	p.records = p.records[:end]
+	offset := len(p.Records)
+	p.reserve(1)
+	p.Records = p.Records[:offset+p.Stride]
 	return int32(offset)
 }
 
+// reserve makes room for more records.
+func (p *Pool) reserve(count int) {
+	if end := len(p.Records) + count*p.Stride; end > cap(p.Records) {
+		p.Records = append(make([]float64, 0, 2*end), p.Records...)
+	}
+}
+
 func (p *Pool) truncate(top int) {
-	p.records = p.records[:top]
+	p.Records = p.Records[:top]
 	if len(p.exact) > 0 {
-		p.exact = p.exact[:min(len(p.exact), top/(p.width+fields))]
+		p.exact = p.exact[:min(len(p.exact), top/(p.Stride))]
 	}
 }
 
@@ -86,23 +88,24 @@ func (t *Polytope) seal() {
 	p := t.pool
 	// For non-negative floats and NaN, the bits order as we need.
 	var worst, norm uint64
+	t.bounded = true
 	for _, offset := range t.offsets {
-		tail := p.records[int(offset)+p.width:][:fields]
-		worst, norm = max(worst, math.Float64bits(tail[errorField])), max(norm, math.Float64bits(tail[normField]))
+		record := p.record(offset)
+		worst, norm = max(worst, math.Float64bits(record[p.tail+errorField])), max(norm, math.Float64bits(record[p.tail+normField]))
+		t.bounded = t.bounded && record[p.width-1] != 0
 	}
-	t.margin = kernel.Margin{
-		Norm:     2 * math.Float64frombits(norm),
-		Error:    (math.Float64frombits(worst) + math.Float64frombits(norm)*linear.Epsilon) * linear.Inflate,
-		Rounding: linear.Rounding(p.width),
-	}
-	t.top = len(p.records)
+	t.setMargin(math.Float64frombits(worst), math.Float64frombits(norm))
+}
+
+func (t *Polytope) setMargin(worst, norm float64) {
+	t.margin = kernel.Margin{Norm: 2 * norm, Error: (worst + norm*linear.Epsilon) * linear.Inflate, Rounding: linear.Rounding(t.pool.width)}
 }
 
 // SignsOf tells, for the wanted forms of a word, which are positive somewhere on
 // the polytope and which are negative somewhere.
 func (t *Polytope) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
 	var masks kernel.Masks
-	kernel.Signs(forms.Word(word), forms.Width, t.pool.records, t.offsets, &t.margin, &masks)
+	kernel.Signs(forms.Word(word), forms.Width, t.pool.Records, t.offsets, &t.margin, &masks)
 	positive, negative = masks.SomePositive&wanted, masks.SomeNegative&wanted
 	for unsure := wanted &^ (masks.AllPositive | masks.AllNegative | positive&negative); unsure != 0; unsure &= unsure - 1 {
 		bit := unsure & -unsure
@@ -135,7 +138,7 @@ func (t *Polytope) Signs(f *linear.Form) (positive, negative, zero bool) {
 // evaluate returns f at a vertex, and how far off that can be.
 func (p *Pool) evaluate(offset int32, f *linear.Form) (value, margin float64) {
 	record := p.record(offset)
-	return f.Value(record), f.Margin(record[p.width+normField], record[p.width+errorField])
+	return f.Value(record), f.Margin(record[p.tail+normField], record[p.tail+errorField])
 }
 
 // Extent returns about the least and greatest value of f at the vertices. It
@@ -143,7 +146,7 @@ func (p *Pool) evaluate(offset int32, f *linear.Form) (value, margin float64) {
 func (t *Polytope) Extent(f *linear.Form) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
 	for _, offset := range t.offsets {
-		value := f.Value(t.pool.records[offset:])
+		value := f.Value(t.pool.Records[offset:])
 		if value < low {
 			low = value
 		}

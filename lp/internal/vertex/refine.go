@@ -66,7 +66,7 @@ func (p *Pool) formsOf(facets uint64, origin *Cut) []*linear.Form {
 // interpolation has piled up. It reports whether that helped.
 func (p *Pool) solve(offset int32, facets uint64, origin *Cut) bool {
 	record, n := p.record(offset), p.width-1
-	tail := record[p.width:]
+	tail := record[p.tail:]
 	if tail[solvedField] != 0 || record[n] == 0 {
 		return false
 	}
@@ -89,13 +89,13 @@ func (p *Pool) setError(record []float64, bound float64) {
 	for _, v := range record[:p.width] {
 		norm = max(norm, math.Abs(v))
 	}
-	record[p.width+errorField], record[p.width+normField] = bound, (norm+bound)*linear.Inflate
+	record[p.tail+errorField], record[p.tail+normField] = bound, (norm+bound)*linear.Inflate
 }
 
 // exactVertex returns a vertex in integers, and rounds it into the
 // record. A direction's floats are always close enough to orient it.
 func (p *Pool) exactVertex(offset int32, facets uint64, origin *Cut) *exactPoint {
-	i := int(offset) / (p.width + fields)
+	i := int(offset) / p.Stride
 	if i < len(p.exact) && p.exact[i] != nil {
 		return p.exact[i]
 	}
@@ -125,7 +125,7 @@ func largest(values []float64) (best int) {
 }
 
 func (p *Pool) setExact(offset int32, vertex []big.Int) {
-	i := int(offset) / (p.width + fields)
+	i := int(offset) / p.Stride
 	for len(p.exact) <= i {
 		p.exact = append(p.exact, nil)
 	}
@@ -144,5 +144,5 @@ func (p *Pool) setExact(offset int32, vertex []big.Int) {
 		record[c] = exact.Quotient(&vertex[c], scale)
 	}
 	p.setError(record, math.Abs(record[largest(record[:p.width])])*linear.Epsilon/2)
-	record[p.width+solvedField] = 1
+	record[p.tail+solvedField] = 1
 }

@@ -40,10 +40,11 @@ func (p *Pool) Box() *Polytope {
 				facets ^= 3 << (2 * i)
 			}
 		}
-		record[n], record[p.width+solvedField] = 1, 1
+		record[n], record[p.tail+solvedField] = 1, 1
 		p.setError(record, math.Abs(record[largest(record[:p.width])])*linear.Epsilon/2)
 		t.offsets, t.facets = append(t.offsets, offset), append(t.facets, facets)
 	}
+	t.top = len(p.Records)
 	t.seal()
 	return t
 }
@@ -143,6 +144,7 @@ func (p *Pool) simplex(basis []linear.Row) *Polytope {
 		p.setExact(offset, vertex)
 		t.offsets, t.facets = append(t.offsets, offset), append(t.facets, (1<<len(basis)-1)&^(1<<i))
 	}
+	t.top = len(p.Records)
 	t.seal()
 	return t
 }
