@@ -45,12 +45,12 @@ type Network struct {
 	// sigmoid and softmax carry them; other scaling is a layer.
 	Scale, Offset []float64
 	// Curved takes the place of Layers in a network with a hidden tanh, a product or
-	// another curve.
+	// another curve, and in a sparse one that is too large for dense layers.
 	Curved Curved
 }
 
-// A Curved is the graph of a network that is not piecewise linear. Only package
-// modelfile makes one.
+// A Curved is the graph of a network that is not piecewise linear, or has no Curves
+// but is too large for dense layers. Only package modelfile makes one.
 type Curved interface {
 	Inputs() int
 	Outputs() int
@@ -62,6 +62,15 @@ type Curved interface {
 
 // ErrCurved is wrapped by the error of Validate for a curved network.
 var ErrCurved = errors.New("a curved network has no exact tree")
+
+// tooLargeError stands for ErrCurved where a graph has no curves.
+type tooLargeError struct{}
+
+func (tooLargeError) Unwrap() error { return ErrCurved }
+
+func (tooLargeError) Error() string {
+	return "as dense layers the network passes the limit of an exact tree; distil it into a smaller one. verify, reach, eval and plot need no tree"
+}
 
 // Inputs returns the number of inputs.
 func (n *Network) Inputs() int {
@@ -104,6 +113,9 @@ func (n *Network) Validate() error {
 	}
 	if err := requireFinite(n.Scale, n.Offset); err != nil || n.Curved == nil {
 		return err
+	}
+	if len(n.Curved.Curves()) == 0 {
+		return tooLargeError{}
 	}
 	return fmt.Errorf("the network has %s inside, and %w. verify, reach, eval and plot need none; "+
 		"`eqtree simplify` fits a small tree, and proves how far it is from the network", strings.Join(n.Curved.Curves(), ", "), ErrCurved)

@@ -139,6 +139,8 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	units := display.Count(r.Units, "unit that can become a rule", "units that can become rules")
 	if r.Curves != nil {
 		units = strings.Join(r.Curves, " and ") + " inside, so it has no exact tree"
+	} else if src.Model().Network.Curved != nil {
+		units = "too many units for an exact tree"
 	}
 	in.field("network", strings.Join(widths, "-")+", with "+units)
 	in.field("final step", r.finalStep(simplificationOf(src)))

@@ -44,8 +44,9 @@ func NewAffine(bias float64, summands ...Summand) Affine {
 		}
 		return a
 	}
-	for _, s := range summands {
-		a.Index, a.Weights = append(a.Index, s.Column), append(a.Weights, s.Weight)
+	a.Index, a.Weights = make([]int, len(summands)), make([]float64, len(summands))
+	for k, s := range summands {
+		a.Index[k], a.Weights[k] = s.Column, s.Weight
 	}
 	return a
 }
@@ -89,7 +90,10 @@ func (a *Affine) Mentions(marked []bool) bool {
 // gives, if that needs no new weights.
 func (a *Affine) shifted(place []int) (Affine, bool) {
 	n := len(a.Weights)
-	if a.Index != nil || n == 0 || a.Weights[0] == 0 || a.Weights[n-1] == 0 {
+	if a.Index != nil && n > 0 {
+		return a.shiftedSparse(place)
+	}
+	if n == 0 || a.Weights[0] == 0 || a.Weights[n-1] == 0 {
 		return Affine{}, false
 	}
 	first, filled := place[a.First], 0
@@ -104,8 +108,29 @@ func (a *Affine) shifted(place []int) (Affine, bool) {
 	return Affine{Bias: a.Bias, Weights: a.Weights, First: first}, float64(filled) >= sparseBelow*float64(n)
 }
 
+func (a *Affine) shiftedSparse(place []int) (Affine, bool) {
+	last, same := -1, true
+	for k, column := range a.Index {
+		if place[column] <= last || a.Weights[k] == 0 {
+			return Affine{}, false
+		}
+		last, same = place[column], same && place[column] == column
+	}
+	moved := Affine{Bias: a.Bias, Weights: a.Weights, First: place[a.Index[0]], Index: a.Index}
+	if !same {
+		moved.Index = make([]int, len(a.Index))
+		for k, column := range a.Index {
+			moved.Index[k] = place[column]
+		}
+	}
+	return moved, float64(len(a.Index)) < sparseBelow*float64(last+1-moved.First)
+}
+
 // placed lists a's summands with each column c at place[c].
 func (a *Affine) placed(place []int) (summands []Summand) {
+	if a.Index != nil {
+		summands = make([]Summand, 0, len(a.Index))
+	}
 	for column, w := range a.Summands() {
 		summands = append(summands, Summand{place[column], w})
 	}

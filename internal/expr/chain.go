@@ -24,7 +24,8 @@ func (g *Graph) Apply(net *network.Network, x []*Value) []*Value {
 
 // Network returns the chain of layers that computes the outputs, with no final
 // step. Each unit sits in the earliest layer it can, and is passed on by units
-// of slope 1 until its last use. A network with curves has no layers.
+// of slope 1 until its last use. A network with curves has no layers, nor has
+// one whose layers would be too large.
 func (g *Graph) Network(outputs []*Value) (*network.Network, error) {
 	if g.inputs == 0 || len(outputs) == 0 {
 		g.fail("the network has %d inputs and %d outputs", g.inputs, len(outputs))
@@ -36,8 +37,8 @@ func (g *Graph) Network(outputs []*Value) (*network.Network, error) {
 		return g.curvedNetwork(outputs)
 	}
 	members := g.schedule(outputs)
-	if g.err != nil {
-		return nil, g.err
+	if members == nil {
+		return g.asGraph(outputs)
 	}
 	net := &network.Network{Final: network.None}
 	column := make([]int, len(g.atoms))
@@ -59,8 +60,12 @@ func (g *Graph) Network(outputs []*Value) (*network.Network, error) {
 	return net, net.Validate()
 }
 
-// schedule returns the atoms present at each depth, in order of creation.
+// schedule returns the atoms present at each depth, in order of creation, or nil if the
+// layers would pass MaxWeights.
 func (g *Graph) schedule(outputs []*Value) [][]int {
+	if g.spent+g.skipped > MaxWeights {
+		return nil
+	}
 	depth := 0
 	for _, v := range outputs {
 		depth = max(depth, v.depth)
@@ -72,7 +77,6 @@ func (g *Graph) schedule(outputs []*Value) [][]int {
 			members[d] = append(members[d], id)
 		}
 		if total += max(until[id]-a.depth, 0); total > MaxWeights/valueCost {
-			g.failTooLarge()
 			return nil
 		}
 	}
@@ -81,7 +85,7 @@ func (g *Graph) schedule(outputs []*Value) [][]int {
 		weights += int64(len(members[d])) * int64(len(members[d+1]))
 	}
 	if weights > MaxWeights {
-		g.failTooLarge()
+		return nil
 	}
 	return members
 }
@@ -94,16 +98,16 @@ func (g *Graph) lifetimes(outputs []*Value, depth int) []int {
 	type span struct{ first, length, reader int }
 	var covered span // all of it lives until its reader, which settles the other rows of a dense layer
 	use := func(v *Value, reader int) {
-		this, complete := span{v.first, len(v.weights), reader}, true
+		this, complete := span{v.first, v.span(), reader}, true
 		if this == covered {
 			return
 		}
-		for j, w := range v.weights {
-			id := v.first + j
-			if w != 0 {
-				until[id] = max(until[id], reader)
-			} else if g.atoms[id].depth == v.depth {
-				until[id] = max(until[id], v.depth+1)
+		for id := range v.affine().Summands() {
+			until[id] = max(until[id], reader)
+		}
+		for id := v.first; id < v.first+this.length; id++ {
+			if until[id] <= v.depth && g.atoms[id].depth == v.depth {
+				until[id] = v.depth + 1
 			}
 			complete = complete && until[id] >= reader
 		}
@@ -144,10 +148,8 @@ func matrix(rows []*Value, before, column []int) []float64 {
 	}
 	weights := make([]float64, len(rows)*len(before))
 	for i, row := range rows {
-		for j, w := range row.weights {
-			if w != 0 {
-				weights[i*len(before)+column[row.first+j]] = w
-			}
+		for id, w := range row.affine().Summands() {
+			weights[i*len(before)+column[id]] = w
 		}
 	}
 	return weights
@@ -162,7 +164,7 @@ func inPlace(rows []*Value, before []int) []float64 {
 	}
 	whole := rows[0].weights[: in*len(rows) : in*len(rows)]
 	for i, row := range rows {
-		if row.first != before[0] || len(row.weights) != in || &row.weights[0] != &whole[i*in] {
+		if row.first != before[0] || row.index != nil || len(row.weights) != in || &row.weights[0] != &whole[i*in] {
 			return nil
 		}
 	}

@@ -58,7 +58,7 @@ func (g *Graph) Multiply(a, b []*Value) []*Value {
 }
 
 func (v *Value) equals(w *Value) bool {
-	return v.first == w.first && v.bias == w.bias && slices.Equal(v.weights, w.weights)
+	return v.affine().Equal(w.affine())
 }
 
 // fused returns the one unit that z·gate is, or nil. Its bounds are much tighter.
@@ -193,10 +193,20 @@ func (g *Graph) logAddExp(a, b *Value) *Value {
 // curvedNetwork is Network for a graph with curves. If the outputs depend on none,
 // it is a chain of layers after all.
 func (g *Graph) curvedNetwork(outputs []*Value) (*network.Network, error) {
+	net, err := g.asGraph(outputs)
+	if err != nil || Of(net).curves != nil {
+		return net, err
+	}
+	straight, x := New(g.inputs)
+	return straight.Network(straight.call(Of(net), x))
+}
+
+// asGraph returns the network that has a function in place of layers.
+func (g *Graph) asGraph(outputs []*Value) (*network.Network, error) {
 	b := NewBuilder(g.inputs)
 	place := b.inputColumns()
 	sum := func(v *Value) Affine {
-		a := b.merged(&Affine{Bias: v.bias, Weights: v.weights, First: v.first}, place)
+		a := b.merged(v.affine(), place)
 		if !isFinite(a.Bias) || slices.ContainsFunc(a.Weights, func(w float64) bool { return !isFinite(w) }) {
 			g.fail("a weight is NaN or infinite")
 		}
@@ -229,11 +239,7 @@ func (g *Graph) curvedNetwork(outputs []*Value) (*network.Network, error) {
 			f.addCurves(a.partOf, &f.Nodes[kept[place[id]]-g.inputs])
 		}
 	}
-	if f.curves != nil {
-		return &network.Network{Curved: f, Final: network.None}, nil
-	}
-	straight, x := New(g.inputs)
-	return straight.Network(straight.call(f, x))
+	return &network.Network{Curved: f, Final: network.None}, nil
 }
 
 // addCurves records what a node is called: by the given names, or else by its own.

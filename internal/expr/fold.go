@@ -1,6 +1,9 @@
 package expr
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Row is Bias + Σ Weights[k]·x[Index[k]], where no index occurs twice. A nil
 // Index stands for 0, 1, 2 and so on.
@@ -51,15 +54,18 @@ func (g *Graph) foldRows(x []*Value, rows []Row, work int) []*Value {
 	if g.err != nil {
 		return zeros(len(rows))
 	}
-	depth, consecutive := consecutiveAtoms(x)
+	depth, consecutive := 0, false
+	if slices.ContainsFunc(rows, func(r Row) bool { return r.Index == nil }) {
+		depth, consecutive = consecutiveAtoms(x)
+	}
 	values, y := make([]Value, len(rows)), make([]*Value, len(rows))
-	spent := g.spent
+	spent, skipped := g.spent, g.skipped
 	for i := range rows {
 		row := &rows[i]
 		if consecutive && row.Index == nil && len(row.Weights) == len(x) {
 			values[i] = Value{first: x[0].first, weights: row.Weights, bias: row.Bias, depth: depth}
 		} else if !g.fold(&values[i], x, row, &work) {
-			g.spent = spent
+			g.spent, g.skipped = spent, skipped
 			return nil
 		}
 		y[i] = &values[i]
@@ -83,10 +89,13 @@ func consecutiveAtoms(x []*Value) (depth int, ok bool) {
 	return depth, len(x) > 0
 }
 
+// A value is stored sparse if it fills less than one part in sparseShare of its span.
+const sparseShare = 16
+
 // fold sets sum to the row's value and reports whether that was exact.
 func (g *Graph) fold(sum *Value, x []*Value, row *Row, work *int) bool {
-	first, end, variables := math.MaxInt, 0, 0
-	var shared []float64
+	first, end, variables, summands, spans := math.MaxInt, 0, 0, 2, 0
+	var shared *Value
 	sum.bias = row.Bias
 	for k, c := range row.Weights {
 		v := row.operand(x, k)
@@ -96,11 +105,15 @@ func (g *Graph) fold(sum *Value, x []*Value, row *Row, work *int) bool {
 		if v.isConstant() {
 			continue
 		}
-		first, end = min(first, v.first), max(end, v.first+len(v.weights))
+		span := v.span()
+		first, end = min(first, v.first), max(end, v.first+span)
 		sum.depth = max(sum.depth, v.depth)
 		variables++
+		if c != 0 {
+			summands, spans = summands+len(v.weights), spans+span
+		}
 		if c == 1 {
-			shared = v.weights
+			shared = v
 		}
 	}
 	if variables == 0 {
@@ -108,28 +121,53 @@ func (g *Graph) fold(sum *Value, x []*Value, row *Row, work *int) bool {
 	}
 	sum.first = first
 	if variables == 1 && shared != nil {
-		sum.weights = shared
+		sum.weights, sum.index = shared.weights, shared.index
 		return true
+	}
+	if *work -= spans; *work < 0 {
+		return false
+	}
+	if sparseShare*summands < end-first {
+		g.skipped += end - first - 2*summands
+		return g.spend(2*summands) && g.foldSparse(sum, x, row, append(make([]int, 0, summands), first, end-1))
 	}
 	if !g.spend(end - first) {
 		return false
 	}
 	sum.weights = make([]float64, end-first)
+	return addRow(sum.weights, first, x, row)
+}
+
+// foldSparse sets sum's weights, given the ends of its span.
+func (g *Graph) foldSparse(sum *Value, x []*Value, row *Row, index []int) (exact bool) {
+	g.sums = append(g.sums, make([]float64, len(g.atoms)-len(g.sums))...)
+	exact = addRow(g.sums, 0, x, row)
 	for k, c := range row.Weights {
-		if v := row.operand(x, k); c != 0 && !v.isConstant() {
-			*work -= len(v.weights)
-			if *work < 0 || !addScaled(sum.weights[v.first-first:], c, v.weights) {
-				return false
+		if c != 0 {
+			for id := range row.operand(x, k).affine().Summands() {
+				index = append(index, id)
 			}
 		}
 	}
-	return true
+	slices.Sort(index)
+	sum.index = slices.Compact(index)
+	sum.weights = make([]float64, len(sum.index))
+	for k, id := range sum.index {
+		sum.weights[k], g.sums[id] = g.sums[id], 0
+	}
+	return exact
 }
 
-func addScaled(sums []float64, c float64, weights []float64) bool {
-	for j, w := range weights {
-		if w != 0 && !addProduct(&sums[j], c, w) {
-			return false
+// addRow adds the row's weights to sums, which start at atom first, and reports whether that was exact.
+func addRow(sums []float64, first int, x []*Value, row *Row) bool {
+	for k, c := range row.Weights {
+		if c == 0 {
+			continue
+		}
+		for id, w := range row.operand(x, k).affine().Summands() {
+			if !addProduct(&sums[id-first], c, w) {
+				return false
+			}
 		}
 	}
 	return true

@@ -23,6 +23,7 @@ import (
 // A Value is one number as a function of the inputs.
 type Value struct {
 	first   int       // weights[i] belongs to atom first+i
+	index   []int     // or if this is set, to atom index[i]; it has both ends of the span, even if their weights are 0
 	weights []float64 // shared, so never written
 	bias    float64
 	depth   int    // the layer of its deepest atom
@@ -39,6 +40,14 @@ func (v *Value) Constant() (float64, bool) { return v.bias, v.isConstant() }
 func (v *Value) isConstant() bool { return len(v.weights) == 0 }
 
 func (v *Value) isAtom() bool { return len(v.weights) == 1 && v.weights[0] == 1 && v.bias == 0 }
+
+// affine returns v as a sum over atoms.
+func (v *Value) affine() *Affine {
+	return &Affine{Bias: v.bias, Weights: v.weights, First: v.first, Index: v.index}
+}
+
+// span returns the number of atoms from v's first to its last.
+func (v *Value) span() int { return v.affine().End() - v.first }
 
 // An atom is a unit of its argument, or that times a factor, or else an input.
 type atom struct {
@@ -57,6 +66,8 @@ type Graph struct {
 	inputs  int
 	one     []float64 // the weights of every atom as a Value
 	spent   int
+	skipped int       // the zeros that sparse values do not store
+	sums    []float64 // scratch space for sparse values: a zero for each atom
 	rounded bool
 	curved  bool     // some atom is not a hinge
 	within  []string // the partOf of new curves
@@ -98,13 +109,9 @@ func (g *Graph) spend(weights int) bool {
 		g.spent += weights
 	}
 	if g.spent > MaxWeights {
-		g.failTooLarge()
+		g.fail("the network passes the limit of %d weights; distil it into a smaller one", MaxWeights)
 	}
 	return g.err == nil
-}
-
-func (g *Graph) failTooLarge() {
-	g.fail("as dense layers the network passes the limit of %d weights; distil it into a smaller one", MaxWeights)
 }
 
 func (g *Graph) newAtom(a atom) *Value {
@@ -157,6 +164,6 @@ func repeat(v *Value, n int) []*Value {
 
 func zeros(n int) []*Value { return repeat(Constant(0), n) }
 
-// MaxWeights bounds the weights of a graph, and of its chain of dense layers, so
-// that a damaged file cannot take the machine's memory.
+// MaxWeights bounds the weights of a graph, so that a damaged file cannot take the
+// machine's memory. A graph whose dense layers would pass it stays a graph.
 const MaxWeights = 1 << 25

@@ -176,7 +176,7 @@ func TestFailuresStick(t *testing.T) {
 		"limits 2":     func(g *Graph, x []*Value) []*Value { return g.Clip(x, []float64{2}, []float64{1}) },
 		"variance -1":  func(g *Graph, x []*Value) []*Value { return g.Normalize(x, g.one, []float64{-1}, 0, nil, nil) },
 		"shape":        func(g *Graph, x []*Value) []*Value { return g.Dense(x, []float64{1, 2, 3}, nil) },
-		"limit of":     func(g *Graph, x []*Value) []*Value { return g.Unit(repeat(x[0], 6000), 0) },
+		"limit of":     func(g *Graph, x []*Value) []*Value { return g.Unit(repeat(x[0], MaxWeights/valueCost), 0) },
 	} {
 		g, x := New(2)
 		if _, err := g.Network(g.Unit(step(g, x), 0)); err == nil || !strings.Contains(err.Error(), want) {

@@ -55,7 +55,7 @@ func (v *Value) needing(n *needs) *Value {
 	w := *v
 	w.needs, w.held = n, nil
 	if n != nil && w.isConstant() {
-		w.first, w.weights = 0, []float64{0}
+		w.first, w.index, w.weights = 0, nil, []float64{0}
 	}
 	return &w
 }

@@ -53,12 +53,10 @@ func (g *Graph) Repeats(places []Place, outputs [][]*Value) bool {
 	roleOf := func(v *Value, kind unit.Kind) role {
 		key = binary.LittleEndian.AppendUint64(key[:0], math.Float64bits(v.bias))
 		sample := noSample
-		for j, w := range v.weights {
-			if w != 0 {
-				term := roles[v.first+j]
-				key = binary.LittleEndian.AppendUint64(binary.AppendUvarint(key, uint64(term.formula)), math.Float64bits(w))
-				sample = joinSamples(sample, term.sample)
-			}
+		for id, w := range v.affine().Summands() {
+			term := roles[id]
+			key = binary.LittleEndian.AppendUint64(binary.AppendUvarint(key, uint64(term.formula)), math.Float64bits(w))
+			sample = joinSamples(sample, term.sample)
 		}
 		return role{number(formula{kind: kind, argument: string(key)}), sample}
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -70,7 +71,9 @@ func load(ctx context.Context, path string) ([]byte, error) {
 	}
 	stream, err := gzip.NewReader(bytes.NewReader(data))
 	if err == nil {
-		data, err = limit.ReadAll(ctx, stream)
+		const bestRatio = 1032 // of deflate; the stream ends in its size, which a damaged one overstates
+		size := min(int64(binary.LittleEndian.Uint32(data[len(data)-4:])), bestRatio*int64(len(data)), limit.Unzipped)
+		data, err = limit.ReadAll(ctx, stream, int(size), limit.Unzipped)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot unpack the gzip file: %w", explainDamage(err))

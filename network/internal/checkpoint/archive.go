@@ -82,7 +82,7 @@ func (a *Archive) Read(ctx context.Context, name string) ([]byte, error) {
 	stream, err := file.Open()
 	if err == nil {
 		defer stream.Close()
-		data, err = limit.ReadAll(ctx, stream)
+		data, err = limit.ReadAll(ctx, stream, 0, limit.Decompressed)
 	}
 	// PyTorch can be told to write 0 in place of each checksum.
 	if err != nil && (!errors.Is(err, zip.ErrChecksum) || file.CRC32 != 0) {

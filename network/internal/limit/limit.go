@@ -15,10 +15,12 @@ import (
 const (
 	// FileSize is in bytes. Checkpoints carry optimisers and critics too.
 	FileSize = 1 << 30
-	// Decompressed is the bytes in one gzip stream or one member of an archive.
+	// Unzipped is the bytes in one gzip stream.
+	Unzipped = 512 << 20
+	// Decompressed is the bytes in one member of an archive.
 	Decompressed = 256 << 20
 	// TensorSize is the numbers in one stored tensor.
-	TensorSize = 1 << 24
+	TensorSize = 1 << 25
 	// Rank is the dimensions of one tensor.
 	Rank = 32
 	// Width is the numbers in one tensor that depends on the input.
@@ -55,14 +57,15 @@ func ReadFile(ctx context.Context, path string) ([]byte, error) {
 	return buffer.Bytes(), nil
 }
 
-// ReadAll drains a decompressor, up to Decompressed bytes. Memory grows with
-// what arrives, not with what a header promises.
-func ReadAll(ctx context.Context, r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(Reader(ctx, r), Decompressed+1))
-	if len(data) > Decompressed {
-		return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB; save the policy network alone", Decompressed>>20)
+// ReadAll drains a decompressor, up to most bytes. It reserves room for the expected
+// size, but touches only the memory for what arrives.
+func ReadAll(ctx context.Context, r io.Reader, expected, most int) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, min(expected, most)+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(Reader(ctx, r), int64(most)+1))
+	if buffer.Len() > most {
+		return nil, fmt.Errorf("it unpacks to more than the limit of %d MiB; save the policy network alone", most>>20)
 	}
-	return data, err
+	return buffer.Bytes(), err
 }
 
 // Reader returns a reader that fails once the context has ended.

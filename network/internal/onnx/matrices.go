@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -21,10 +22,7 @@ func (c *call) gemm() *value {
 	if c.int("transA", 0) != 0 {
 		a = c.transposed(a)
 	}
-	if c.int("transB", 0) == 0 {
-		b = c.transposed(b)
-	}
-	y := c.rowProducts(a, b)
+	y := c.products(a, b, c.int("transB", 0) != 0)
 	alpha, beta := c.float("alpha", 1), c.float("beta", 1)
 	if alpha != 1 {
 		y = c.multiply(y, scalar(alpha))
@@ -74,6 +72,52 @@ func run[T any](elements []T, i, count int) []T {
 // productsPerWork discounts multiplications, which take time but no memory.
 const productsPerWork = 2
 
+// products returns a·b, or a·bᵀ if byRows.
+func (c *call) products(a, b *value, byRows bool) *value {
+	if rows := c.sparseRows(a, b, byRows); rows != nil {
+		return c.applyRows(a, rows, len(b.numbers)/sparseShare)
+	}
+	if !byRows {
+		b = c.transposed(b)
+	}
+	return c.rowProducts(a, b)
+}
+
+// sparseShare is the most zeros for each weight that a matrix can have and count as dense.
+const sparseShare = 64
+
+// sparseRows returns the weights into each output, if b is a large constant that is nearly
+// all zeros and fits a. A row keeps both its ends, and so the span of a dense one.
+func (c *call) sparseRows(a, b *value, byRows bool) []expr.Row {
+	const large = 1 << 20
+	in, out := b.shape[0], b.shape[1]
+	if byRows {
+		in, out = out, in
+	}
+	if a.isConstant() || len(b.numbers) < large || b.texts != nil || a.shape[1] != in {
+		return nil
+	}
+	c.requireNarrow(max(out, c.size([]int{a.shape[0], out})))
+	c.spend(len(b.numbers) / productsPerWork)
+	rows, room := make([]expr.Row, out), len(b.numbers)/sparseShare
+	for i := range b.shape[0] {
+		for j, w := range run(b.numbers, i, b.shape[1]) {
+			output, input := j, i
+			if byRows {
+				output, input = i, j
+			}
+			if w == 0 && input != 0 && input != in-1 {
+				continue
+			}
+			if room--; room < 0 || !(math.Abs(w) <= math.MaxFloat64) {
+				return nil
+			}
+			rows[output].Index, rows[output].Weights = append(rows[output].Index, input), append(rows[output].Weights, w)
+		}
+	}
+	return rows
+}
+
 // rowProducts returns a·bᵀ.
 func (c *call) rowProducts(a, b *value) *value {
 	if a.isConstant() && !b.isConstant() {
@@ -95,12 +139,17 @@ func (c *call) rowProducts(a, b *value) *value {
 	for i := range rows {
 		rows[i].Weights = weights[i*in : (i+1)*in]
 	}
-	parts := make([]*value, samples)
+	return c.applyRows(a, rows, len(weights)/productsPerWork)
+}
+
+// applyRows combines each row of a, for that much work.
+func (c *call) applyRows(a *value, rows []expr.Row, work int) *value {
+	parts := make([]*value, a.shape[0])
 	for i := range parts {
-		c.spend(nodeWork + out + len(weights)/productsPerWork)
-		parts[i] = c.combine(a.block(i, in), []int{out}, rows)
+		c.spend(nodeWork + len(rows) + work)
+		parts[i] = c.combine(a.block(i, a.shape[1]), []int{len(rows)}, rows)
 	}
-	return c.reshaped(c.joined(parts...), []int{samples, out})
+	return c.reshaped(c.joined(parts...), []int{len(parts), len(rows)})
 }
 
 // innerProducts is rowProducts where both matrices depend on the input.
@@ -137,7 +186,7 @@ func (c *call) matrixProduct(a, b *value) *value {
 	leftSteps, rightSteps := c.broadcastSteps(leftStack, stack), c.broadcastSteps(rightStack, stack)
 	var parts []*value
 	for _, at := range positions(stack) {
-		parts = append(parts, c.rowProducts(a.block(dot(at, leftSteps), left...), c.transposed(b.block(dot(at, rightSteps), right...))))
+		parts = append(parts, c.products(a.block(dot(at, leftSteps), left...), b.block(dot(at, rightSteps), right...), false))
 	}
 	return c.reshaped(c.joined(parts...), slices.Concat(stack, kept))
 }

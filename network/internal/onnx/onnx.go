@@ -52,7 +52,7 @@ func read(ctx context.Context, data []byte, path string, options network.ReadOpt
 	}()
 	m, next := (&decoder{ctx: ctx}).model(data), network.Final(options.Final)
 	outputs := m.graph.chooseOutputs(options.Outputs)
-	fresh := reader{ctx: ctx, model: m, folder: filepath.Dir(path), operators: operators(), curves: curves}
+	fresh := reader{ctx: ctx, model: m, folder: filepath.Dir(path), operators: operators(), curves: curves, allowance: len(data) / 2}
 	p := newPass(fresh, outputs, 1)
 	if batch := p.fixedBatch(next); batch > 1 {
 		p = newPass(fresh, outputs, batch)

@@ -19,6 +19,7 @@ type reader struct {
 	curves    *curvePolicy
 	lowered   map[final]*expr.Value // the unscaled finals that turned out to be hidden
 	spent     int
+	allowance int // of work beyond maxWork, for reading what a large file holds
 	depth     int // of nodes that wait for their inputs
 	files     []string
 }
@@ -41,7 +42,7 @@ func requireTime(ctx context.Context) {
 
 func (r *reader) spend(work int) {
 	requireTime(r.ctx)
-	if r.spent += work; r.spent > maxWork {
+	if r.spent += work; r.spent > maxWork+r.allowance {
 		refuse("the graph computes more than the limit of %d numbers; export the policy network alone, with a batch of 1", maxWork)
 	}
 }

@@ -140,7 +140,8 @@ func (c *call) conv() *value {
 		sample, filter, w := at[0], at[1], windows[at[2]]
 		c.spend(depth * (1 + 2*len(w.sources)))
 		firstChannel := sample*x.shape[1] + filter/(filters/groups)*depth
-		rows[i].Bias = bias[filter]
+		size := depth * len(w.sources)
+		rows[i] = expr.Row{Bias: bias[filter], Index: make([]int, 0, size), Weights: make([]float64, 0, size)}
 		for channel := range depth {
 			for k, source := range w.sources {
 				rows[i].Index = append(rows[i].Index, (firstChannel+channel)*area+source)
