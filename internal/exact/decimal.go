@@ -21,6 +21,9 @@ var ErrNotDecimal = errors.New("not a number")
 
 // ParseDecimal returns the exact value of a decimal such as -1.5e-3.
 func ParseDecimal(text string) (*big.Rat, error) {
+	if r := parseShort(text); r != nil {
+		return r, nil
+	}
 	mantissa, exponent := text, "0"
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
 		mantissa, exponent = text[:i], text[i+1:]

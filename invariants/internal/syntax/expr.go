@@ -142,7 +142,9 @@ func (e *Expr) write(b *strings.Builder, loosest Kind) {
 	case Set:
 		writeList(b, "{", e.Args, "}")
 	case Number:
-		if text, ok := Numeral(e.Value()); ok {
+		if text, ok := plainNumeral(e.Text); ok {
+			b.WriteString(text)
+		} else if text, ok := Numeral(e.Value()); ok {
 			b.WriteString(text)
 		} else {
 			b.WriteString(e.Text)
@@ -196,4 +198,19 @@ func Numeral(r *big.Rat) (text string, ok bool) {
 	_, power, _ := strings.Cut(text, "e")
 	exponent, _ := strconv.Atoi(power) // 0 without one
 	return text, len(strings.TrimPrefix(text, "-")) <= exact.MaxDigits && max(exponent, -exponent) <= exact.MaxExponent
+}
+
+// plainNumeral is Numeral for the usual decimal, which it need not evaluate.
+func plainNumeral(text string) (numeral string, ok bool) {
+	const longest = 40
+	whole, fraction, _ := strings.Cut(text, ".")
+	isOther := func(r rune) bool { return r < '0' || r > '9' }
+	if whole == "" || whole[0] == '0' && len(whole) > 1 || len(text) > longest || strings.Contains(text, "00000000") ||
+		strings.ContainsFunc(whole, isOther) || strings.ContainsFunc(fraction, isOther) {
+		return "", false
+	}
+	if fraction = strings.TrimRight(fraction, "0"); fraction == "" {
+		return whole, true
+	}
+	return text[:len(whole)+1+len(fraction)], true
 }

@@ -117,22 +117,26 @@ type cursor struct {
 	at    Place
 	rest  string
 	count int // of tokens so far
+	limit int // on that
 }
 
 // maxTokens bounds the memory that a file's syntax takes. Bounds on fifty thousand inputs fit.
-const maxTokens = 1 << 20
+// VNN-LIB has no loops, and gets more: the alternatives that fill the largest file fit.
+const maxTokens, maxVNNLIBTokens = 1 << 20, 1 << 22
 
 func (c *cursor) countToken() {
-	limit := maxTokens
-	if c.at.File.Generated {
-		limit *= 8 // it may join several sources
-	}
-	if c.count++; c.count > limit {
-		c.at.Failf("a file may hold at most %d names, numbers and symbols", limit)
+	if c.count++; c.count > c.limit {
+		c.at.Failf("a file may hold at most %d names, numbers and symbols", c.limit)
 	}
 }
 
-func newCursor(f *File) cursor { return cursor{at: Place{f, f.Skipped + 1, 1}, rest: f.Text} }
+func newCursor(f *File) cursor {
+	c := cursor{at: Place{f, f.Skipped + 1, 1}, rest: f.Text, limit: maxTokens}
+	if f.Generated {
+		c.limit *= 8 // it may join several sources
+	}
+	return c
+}
 
 // take moves on by n bytes and returns them.
 func (c *cursor) take(n int) string {

@@ -54,6 +54,7 @@ func VNNLIB(f *File, inputs, outputs int) ([]Statement, []Tensor) {
 		tensors: map[string]tensor{}, integers: map[int]Place{},
 	}
 	c := newCursor(f)
+	c.limit = maxVNNLIBTokens
 	start := c.at
 	for c.more() {
 		v.command(c.sexpr(0))
