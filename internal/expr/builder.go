@@ -114,7 +114,11 @@ func (b *Builder) merged(a *Affine, place []int) Affine {
 	if moved, ok := a.shifted(place); ok {
 		return moved
 	}
-	summands := a.placed(place)
+	return b.collected(a.Bias, a.placed(place))
+}
+
+// collected is NewAffine for summands whose columns may repeat.
+func (b *Builder) collected(bias float64, summands []Summand) Affine {
 	slices.SortStableFunc(summands, byColumn)
 	var distinct, copies []Summand
 	for _, s := range summands {
@@ -127,7 +131,7 @@ func (b *Builder) merged(a *Affine, place []int) Affine {
 			distinct = distinct[:last]
 		}
 	}
-	return NewAffine(a.Bias, append(distinct, copies...)...)
+	return NewAffine(bias, append(distinct, copies...)...)
 }
 
 // Finish returns the function with those results. It has only the nodes that they or
