@@ -31,6 +31,7 @@ const (
 	Bounded  Outcome = iota
 	Empty            // no point of the box meets the assumed sides
 	Overflow         // the numbers are too large; nothing more is known
+	Crowded          // too many units are open; nothing more is known
 )
 
 // An enclosure is what bounding finds out about a node.
@@ -92,6 +93,11 @@ func (b *Bounder) Ranges() []Range { return b.ranges }
 // Bound reduces from, the net of any ancestor of the node or nil for the whole system,
 // into the node's own net. It records in node.Sides each side that it proves.
 func (b *Bounder) Bound(node *Node, from, into *Net) Outcome {
+	return b.BoundUpTo(math.MaxInt, node, from, into)
+}
+
+// BoundUpTo is Bound, but gives up once more than so many units are open.
+func (b *Bounder) BoundUpTo(mostOpen int, node *Node, from, into *Net) Outcome {
 	columns, layers := 1+b.system.function.Columns(), len(b.system.function.Layers)
 	if from != nil {
 		columns, layers = from.conditions().width, len(from.hidden())
@@ -105,6 +111,9 @@ func (b *Bounder) Bound(node *Node, from, into *Net) Outcome {
 		}
 		if outcome := b.boundUnits(); outcome != Bounded {
 			return outcome
+		}
+		if len(b.ranges) > mostOpen {
+			return Crowded
 		}
 	}
 	if !b.substitute(from, layers) {
@@ -167,9 +176,9 @@ func (b *Bounder) boundConditions() Outcome {
 			return Overflow
 		case top < 0 && side == AssumedAbove || bottom < 0 && side == AssumedBelow:
 			return Empty
-		case top < 0:
+		case top < 0 && !b.system.Watched:
 			sides[id] = Below
-		case bottom < 0:
+		case bottom < 0 && !b.system.Watched:
 			sides[id] = Above
 		default:
 			copy(b.forms.Row(len(b.peaks)), above)
@@ -221,10 +230,21 @@ func (b *Bounder) backSubstitute(rows, firstPaired int) bool {
 	return true
 }
 
+// CeilingOn bounds condition k of a watched system, or its negation, on a part of the node's box.
+func (b *Bounder) CeilingOn(part Box, k int, negated bool) float64 {
+	row := 2 * k
+	if negated {
+		row++
+	}
+	return min(part.maximum(b.forms.Row(row)), b.tops[row])
+}
+
 // maximum returns the largest value over the box of a form over the inputs.
-func (e *enclosure) maximum(form []float64) float64 {
-	lower := e.node.Box.Lower
-	upper, coefficients := e.node.Box.Upper[:len(lower)], form[1:][:len(lower)]
+func (e *enclosure) maximum(form []float64) float64 { return e.node.Box.maximum(form) }
+
+func (b *Box) maximum(form []float64) float64 {
+	lower := b.Lower
+	upper, coefficients := b.Upper[:len(lower)], form[1:][:len(lower)]
 	sum := form[0]
 	for i, c := range coefficients {
 		sum += max(c*lower[i], c*upper[i])

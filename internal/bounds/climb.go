@@ -17,6 +17,7 @@ const batch = kernel.Block
 // point: whatever it finds must be confirmed.
 type Climber struct {
 	*enclosure
+	whole     bool // it runs the system's function, and its net only lists the conditions
 	factors   kernel.Matrix
 	columns   kernel.Matrix // a row for each column of the net, and each condition; a column for each point
 	slopes    kernel.Matrix
@@ -60,7 +61,7 @@ func (c *Climber) Climb(point []float64, steps int, rng *rand.Rand) float64 {
 				c.candidate = append(c.candidate, c.columns.Row(1 + i)[p])
 			}
 			score := c.scores[p]
-			if score >= 0 && !c.holdsAtRoot(c.candidate) {
+			if score >= 0 && !c.whole && !c.holdsAtRoot(c.candidate) {
 				score = -tiny
 			}
 			if score > best {
@@ -77,8 +78,7 @@ func (c *Climber) Climb(point []float64, steps int, rng *rand.Rand) float64 {
 	}
 }
 
-// forward evaluates the net at the points, and scores them.
-func (c *Climber) forward() {
+func (c *Climber) forwardReduced() {
 	clear(c.columns.Data[(1+c.system.Inputs)*batch:])
 	for k := range c.net.layers {
 		l := &c.net.layers[k]
@@ -95,6 +95,15 @@ func (c *Climber) forward() {
 			}
 			c.activate(u, l.width+i, l.width+next)
 		}
+	}
+}
+
+// forward evaluates the net at the points, and scores them.
+func (c *Climber) forward() {
+	if c.whole {
+		c.forwardWhole()
+	} else {
+		c.forwardReduced()
 	}
 	conditions := c.net.conditions()
 	for p := range batch {
@@ -158,6 +167,10 @@ func (c *Climber) Roomy(score float64) bool {
 
 // backward finds the gradient of each point's score.
 func (c *Climber) backward() {
+	if c.whole {
+		c.backwardWhole()
+		return
+	}
 	conditions := c.net.conditions()
 	c.gradients.Reset(batch, conditions.rows.Stride)
 	for p, i := range c.worst {

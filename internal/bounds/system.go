@@ -89,6 +89,8 @@ type System struct {
 	Units  []Unit
 	// Curved tells that some unit has no sides and is not final.
 	Curved bool
+	// Watched keeps every condition open, as their values matter and not their signs.
+	Watched bool
 
 	function *expr.Function
 	softness []bool

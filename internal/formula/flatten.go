@@ -45,6 +45,15 @@ func Conjuncts(f *invariants.Formula) []*invariants.Formula {
 	return conjuncts
 }
 
+// Disjuncts returns the alternatives of a disjunction, or else f alone.
+func Disjuncts(f *invariants.Formula) []*invariants.Formula {
+	disjuncts := Conjuncts(invariants.Not(f))
+	for i, g := range disjuncts {
+		disjuncts[i] = invariants.Not(g)
+	}
+	return disjuncts
+}
+
 // FlattenExcept is Flatten, but leaves each of the given conjuncts whole, among the rest.
 func FlattenExcept(whole map[*invariants.Formula]bool, formulas ...*invariants.Formula) (plain []Comparison, rest []*invariants.Formula) {
 	f := flattener{seen: map[signed]bool{}, whole: whole}

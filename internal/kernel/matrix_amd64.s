@@ -112,3 +112,117 @@ sum1:
 done:
 	VZEROUPPER
 	RET
+
+// PICK puts weight DX in Y10, and the address of row index[DX] of BX in AX.
+#define PICK \
+	MOVQ         (R9)(DX*8), AX; \
+	IMULQ        R10, AX; \
+	ADDQ         BX, AX; \
+	VBROADCASTSD (SI)(DX*8), Y10
+
+// func gatherAVX2(sum, weights *float64, index *int, m *float64, stride, k, n int)
+//
+// It takes 32 columns at a time, and then 8. R12 counts those that are left.
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-56
+	MOVQ sum+0(FP), DI
+	MOVQ weights+8(FP), SI
+	MOVQ index+16(FP), R9
+	MOVQ m+24(FP), BX
+	MOVQ stride+32(FP), R10
+	MOVQ k+40(FP), R11
+	MOVQ n+48(FP), R12
+	SHLQ $3, R10
+
+columns32:
+	CMPQ    R12, $32
+	JLT     columns8
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	VMOVUPD 128(DI), Y4
+	VMOVUPD 160(DI), Y5
+	VMOVUPD 192(DI), Y6
+	VMOVUPD 224(DI), Y7
+	XORQ    DX, DX
+
+sum32:
+	PICK
+	VFMADD231PD (AX), Y10, Y0
+	VFMADD231PD 32(AX), Y10, Y1
+	VFMADD231PD 64(AX), Y10, Y2
+	VFMADD231PD 96(AX), Y10, Y3
+	VFMADD231PD 128(AX), Y10, Y4
+	VFMADD231PD 160(AX), Y10, Y5
+	VFMADD231PD 192(AX), Y10, Y6
+	VFMADD231PD 224(AX), Y10, Y7
+	INCQ        DX
+	CMPQ        DX, R11
+	JLT         sum32
+
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	VMOVUPD Y4, 128(DI)
+	VMOVUPD Y5, 160(DI)
+	VMOVUPD Y6, 192(DI)
+	VMOVUPD Y7, 224(DI)
+	ADDQ    $256, DI
+	ADDQ    $256, BX
+	SUBQ    $32, R12
+	JMP     columns32
+
+columns8:
+	TESTQ   R12, R12
+	JZ      done
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	XORQ    DX, DX
+
+sum8:
+	PICK
+	VFMADD231PD (AX), Y10, Y0
+	VFMADD231PD 32(AX), Y10, Y1
+	INCQ        DX
+	CMPQ        DX, R11
+	JLT         sum8
+
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    $64, DI
+	ADDQ    $64, BX
+	SUBQ    $8, R12
+	JMP     columns8
+
+done:
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(m, weights *float64, index *int, row *float64, stride, k int)
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-48
+	MOVQ    m+0(FP), BX
+	MOVQ    weights+8(FP), SI
+	MOVQ    index+16(FP), R9
+	MOVQ    row+24(FP), DI
+	MOVQ    stride+32(FP), R10
+	MOVQ    k+40(FP), R11
+	SHLQ    $3, R10
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
+	XORQ    DX, DX
+
+next:
+	PICK
+	VMOVUPD     (AX), Y0
+	VMOVUPD     32(AX), Y1
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y9, Y10, Y1
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, 32(AX)
+	INCQ        DX
+	CMPQ        DX, R11
+	JLT         next
+
+	VZEROUPPER
+	RET

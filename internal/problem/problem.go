@@ -49,6 +49,7 @@ type Variable struct {
 	// Unused marks an input for which a term has been put.
 	Unused bool
 
+	pinned     bool // an input that Pinned has made a constant
 	irrational bool // its value at a rational point may be known only by bounds
 }
 

@@ -45,7 +45,24 @@ type limit struct {
 }
 
 func compile(p *problem.Problem) *program {
-	g, columns := &program{Problem: p, live: p.Live()}, make([]int, len(p.Variables))
+	g := &program{Problem: p, live: p.Live()}
+	return g.build(g.addAtoms)
+}
+
+// compileConditions returns a program without logic, whose conditions are the terms.
+func compileConditions(p *problem.Problem, terms []invariants.Term) *program {
+	g := &program{Problem: p, live: p.Live(terms...)}
+	return g.build(func(columns []int) (conditions []expr.Affine, soft []bool) {
+		for _, t := range terms {
+			conditions = append(conditions, rounded(t, columns))
+		}
+		return conditions, make([]bool, len(terms))
+	})
+}
+
+// build makes the function, given its conditions over the columns of the variables.
+func (g *program) build(conditionsOver func(columns []int) ([]expr.Affine, []bool)) *program {
+	p, columns := g.Problem, make([]int, len(g.Variables))
 	for v, variable := range p.Variables {
 		if g.live[v] && variable.Kind == problem.Free {
 			columns[v], g.free = len(g.free), append(g.free, v)
@@ -66,7 +83,7 @@ func compile(p *problem.Problem) *program {
 				for i, input := range run.Inputs {
 					inputs[i] = columns[input]
 				}
-				raw[r], places[r] = b.Include(run.Net, inputs, len(runs) > 1)
+				raw[r], places[r] = b.Include(netOf(run, runs), inputs, len(runs) > 1)
 				g.outputs += len(raw[r])
 			}
 			columns[v] = b.Append(unit.Identity, raw[r][v-run.First])
@@ -77,7 +94,7 @@ func compile(p *problem.Problem) *program {
 		}
 		named, kept = append(named, v), append(kept, columns[v])
 	}
-	conditions, soft := g.addAtoms(columns)
+	conditions, soft := conditionsOver(columns)
 	pairs := g.pairColumns(runs, places, columns)
 	for _, pair := range pairs {
 		b.Align(pair[0], pair[1])
@@ -102,6 +119,14 @@ func compile(p *problem.Problem) *program {
 	}
 	g.findNarrow()
 	return g
+}
+
+// netOf returns the function to bound for a run. Several runs keep their units, which are paired.
+func netOf(run *problem.Run, runs []int) *expr.Function {
+	if len(runs) > 1 {
+		return run.Net
+	}
+	return run.Net.WithoutMirrors()
 }
 
 func (g *program) findNarrow() {

@@ -52,6 +52,13 @@ func Find(ctx context.Context, p *problem.Problem, options Options) (Result, err
 	if leaves := p.Leaves(); leaves != nil {
 		return findByLeaves(ctx, leaves, options)
 	}
+	if d := longDisjunction(p); d != nil {
+		return findAmong(ctx, p, d, options)
+	}
+	return findPlainly(ctx, p, options)
+}
+
+func findPlainly(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
 	q := p.WithoutSimpleTanh().WithoutClipLimits()
 	if tests := q.SlopeTests(); tests != nil {
 		return findBySlopes(ctx, p, q, tests, options)
@@ -67,7 +74,7 @@ func find(ctx context.Context, p, q *problem.Problem, options Options) (Result, 
 	}
 	all := q
 	q = q.Confined()
-	g := compile(q)
+	g := compile(q.Pinned())
 	if q != all { // its ceilings would hold only for some of the solutions
 		g.watched = nil
 	}

@@ -26,6 +26,7 @@ type node struct {
 	tiedAt       int  // the number of open units at the last tie
 	repairs      int  // how often sides were made constraints again
 	fromRoot     bool // its parent's net lacks their rows
+	crowded      bool // its root was
 	tanhSplits   int
 	blindSplits  int   // halvings since it last had bounds
 	ahead        []int // the inputs to halve before it is bounded again

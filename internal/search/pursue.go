@@ -128,11 +128,13 @@ func (g *program) valuesAt(point []float64) []*big.Rat {
 			values[v] = exact.Shortest(point[i])
 		}
 	}
+	g.Pin(values)
 	return values
 }
 
 func (w *worker) try(values []*big.Rat) {
 	w.task.work++
+	w.Pin(values)
 	w.task.found, w.task.err = w.confirm(w.ctx, values[:len(w.Variables)])
 }
 

@@ -31,16 +31,17 @@ const (
 // A worker explores one task at a time.
 type worker struct {
 	*program
-	ctx       context.Context
-	confirm   confirmer
-	bounder   *bounds.Bounder
-	optimizer *bounds.Optimizer
-	climber   *bounds.Climber
-	brancher  *bounds.Brancher
-	held      int           // the size of the nets of the current node's ancestors
-	nets      []*bounds.Net // one for each level of the task
-	source    rand.PCG
-	rng       *rand.Rand
+	ctx          context.Context
+	confirm      confirmer
+	bounder      *bounds.Bounder
+	optimizer    *bounds.Optimizer
+	climber      *bounds.Climber
+	wholeClimber *bounds.Climber // made when a probe needs it
+	brancher     *bounds.Brancher
+	held         int           // the size of the nets of the current node's ancestors
+	nets         []*bounds.Net // one for each level of the task
+	source       rand.PCG
+	rng          *rand.Rand
 
 	task    *task
 	budget  int64
@@ -75,6 +76,10 @@ func (w *worker) do(t *task, budget int64, stopped func() bool) {
 // network is flat, bounds and gradients give no hint of a rare solution.
 func (w *worker) scout(n *node, batches int) {
 	const batchesPerClimb = 128
+	if n.crowded {
+		w.probe(n, min(max(batches/2, firstSteps), 8*firstSteps))
+		return
+	}
 	if w.bounder.Bound(&n.Node, nil, w.net(0)) != bounds.Bounded || !w.propagate(n) {
 		return
 	}
@@ -123,7 +128,7 @@ func (w *worker) explore(n *node, from *bounds.Net, level int) {
 		from, n.fromRoot = nil, false
 	}
 	var first, second *node
-	switch w.bounder.Bound(&n.Node, from, w.net(level)) {
+	switch w.bound(n, from, w.net(level)) {
 	case bounds.Bounded:
 		first, second = w.examine(n, level)
 		from, n.blindSplits = w.nets[level], 0
