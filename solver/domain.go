@@ -20,6 +20,7 @@ type Domain struct {
 	space  *space.Space
 	inputs []exact.Vector
 	one    *linear.Form
+	layout
 }
 
 // NewDomain prepares the assumptions and any further conditions. It returns nil
@@ -44,6 +45,9 @@ func NewDomainContext(ctx context.Context, spec *invariants.Spec, conditions ...
 			return nil
 		}
 		d.inputs = append(d.inputs, d.space.Form(input))
+	}
+	if d.layout = newLayout(ctx, d.space); ctx.Err() != nil {
+		return nil
 	}
 	return d
 }

@@ -3,6 +3,7 @@ package solver
 import (
 	"slices"
 
+	"eqtree/internal/circuit"
 	"eqtree/internal/linear"
 	"eqtree/internal/pieces"
 	"eqtree/lp"
@@ -23,8 +24,9 @@ type level struct {
 	stamp     int64 // tells this visit to the depth from earlier ones
 	searches  int64 // the region's count when the level was prepared
 	prepared  bool
-	known     pieces.Truths // comparisons that have one value on the whole hull
-	hasPieces bool          // they are listed only when first needed
+	known     pieces.Truths    // comparisons that have one value on the whole hull
+	rest      *circuit.Residue // what is left of a carved domain on the hull
+	hasPieces bool             // they are listed only when first needed
 	pieces    []member
 	complete  bool // the pieces cover the region, so no search is needed
 	convex    bool // the hull lies inside the domain
@@ -38,6 +40,17 @@ type piece struct {
 	cell   *lp.Cell
 	stamps []int64 // of the levels whose rows the cell has pushed
 	missed int64   // the stamp of a level that it does not reach
+	// rests holds for each of those levels, after the root, what a point of the cell must
+	// still satisfy. It is nil if the whole piece lies in the domain.
+	rests []*circuit.Residue
+}
+
+// rest returns what is left of the domain's formulas on a piece that is in sync, or nil.
+func (p *piece) rest() *circuit.Residue {
+	if p.rests == nil {
+		return nil
+	}
+	return p.rests[len(p.stamps)]
 }
 
 type member struct {
@@ -51,7 +64,9 @@ func (r *Region) top() *level { return &r.levels[len(r.path)] }
 // or the parent is prepared.
 func (r *Region) descend(row linear.Row) {
 	switch {
-	case r.search == nil:
+	case r.sieve != nil:
+		r.sieve.push(row)
+	case r.levels == nil:
 	case r.convex() && !r.domain.space.RestDefers:
 		r.skipped++
 	default:
@@ -62,13 +77,13 @@ func (r *Region) descend(row linear.Row) {
 func (r *Region) addLevel(row linear.Row) {
 	r.stamps++
 	r.path, r.levels = append(r.path, row), slices.Grow(r.levels, 1)[:len(r.levels)+1]
-	*r.top() = level{stamp: r.stamps, pieces: r.top().pieces[:0]}
+	*r.top() = level{stamp: r.stamps, pieces: r.top().pieces[:0], rest: r.top().rest}
 }
 
 // convex prepares the current level, and reports whether the hull is the region.
 func (r *Region) convex() bool {
-	if r.search == nil {
-		return true
+	if r.levels == nil {
+		return r.sieve == nil
 	}
 	if l := r.top(); !l.prepared {
 		r.prepare(l, &r.levels[len(r.path)-1])
@@ -111,6 +126,11 @@ func (r *Region) settle() {
 	if r.oracle != nil {
 		r.updateTruths(l)
 		return
+	} else if r.domain.carved {
+		r.narrow(l)
+		return
+	} else if r.domain.sliced {
+		return
 	}
 	r.pieces()
 	for i := 0; i < len(l.pieces) && !l.convex && !r.domain.space.HasGaps(); i++ {
@@ -120,6 +140,41 @@ func (r *Region) settle() {
 		}
 		l.convex = m.implied == len(m.cube)
 	}
+}
+
+// narrow drops from a level's formulas the comparisons that do not cross the hull.
+func (r *Region) narrow(l *level) {
+	from := r.carver.Rest
+	if len(r.path) > 0 {
+		from = r.levels[len(r.path)-1].rest
+	}
+	if l.rest == nil {
+		l.rest = new(circuit.Residue)
+	}
+	r.carver.Narrow(l.rest, from, r.loose())
+	l.convex = l.rest.Root == circuit.True
+}
+
+// adopt makes parts that are the whole domain the pieces of the root.
+func (r *Region) adopt(parts []pieces.Part) {
+	l := r.top()
+	l.complete = true
+	for i := 0; i < len(parts) && r.ctx.Err() == nil; i++ {
+		p := r.newPiece(&pieces.Piece{Lower: parts[i].Lower, Upper: parts[i].Upper, Rows: parts[i].Rows})
+		if p == nil {
+			continue
+		}
+		if l.pieces = append(l.pieces, member{piece: p}); parts[i].Rest.Root != circuit.True {
+			p.rests = []*circuit.Residue{parts[i].Rest}
+		}
+	}
+}
+
+func (r *Region) searcher() *pieces.Search {
+	if r.search == nil {
+		r.search = pieces.New(r.ctx, r.domain.space, r.Counters)
+	}
+	return r.search
 }
 
 // sync brings a piece's cell to the current path, and reports whether it meets it.
@@ -134,15 +189,20 @@ func (r *Region) sync(p *piece) bool {
 			p.missed = stamp
 			return false
 		}
-		p.stamps = append(p.stamps, stamp)
+		if p.stamps = append(p.stamps, stamp); p.rests != nil {
+			if len(p.rests) == depth+1 {
+				p.rests = append(p.rests, new(circuit.Residue))
+			}
+			r.carver.Narrow(p.rests[depth+1], p.rests[depth], p.cell)
+		}
 	}
-	return true
+	return p.rests == nil || p.rest().Root != circuit.False
 }
 
 // find searches for a piece on which the further rows hold, and remembers it.
 func (r *Region) find(rows ...linear.Row) *piece {
 	r.searches++
-	found := r.search.Find(append(r.path, rows...))
+	found := r.searcher().Find(append(r.path, rows...))
 	r.search.Forget(len(r.path))
 	p := r.newPiece(found)
 	for depth := len(r.path); depth >= 0 && p != nil; depth-- {
@@ -160,7 +220,7 @@ func (r *Region) find(rows ...linear.Row) *piece {
 // cover tries to list all pieces of the current level.
 func (r *Region) cover(limit int) bool {
 	l := r.top()
-	found, complete := r.search.Cover(r.path, limit)
+	found, complete := r.searcher().Cover(r.path, limit)
 	if l.complete = complete; complete {
 		l.pieces = l.pieces[:0]
 		for _, f := range found {

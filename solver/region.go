@@ -18,7 +18,7 @@ import (
 // part. Only where that leaves both answers open does it go to the hull's parts
 // on either side of the few comparisons that cross it, then to the known convex
 // pieces of the domain, and last to the search, which finds a new piece or shows
-// that there is none.
+// that there is none. A finite domain needs none of that: its points answer.
 type Region struct {
 	// Counters tally the work so far.
 	Counters *pieces.Counters
@@ -31,8 +31,13 @@ type Region struct {
 	hull   *lp.Cell
 	form   lp.Form
 
-	// The rest serves domains that are not convex.
-	search   *pieces.Search
+	sieve   *sieve         // nil unless the domain is finite
+	carver  *pieces.Carver // nil unless it has an outline
+	shedder *shedder       // nil unless it has many sides
+	direct  bool           // points or slices answer faster than the hull, so they go first
+
+	// The rest serves other domains that are not convex.
+	search   *pieces.Search // nil until it is needed
 	oracle   *pieces.Oracle // nil where it cannot serve
 	path     []linear.Row
 	levels   []level // level k has the first k rows of the path
@@ -48,16 +53,32 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 	if r.hull = r.newCell(d.space.Lower, d.space.Upper, d.space.Rows); r.hull == nil {
 		return nil
 	}
+	r.direct = (d.cloud != nil || d.sliced) && d.space.Dim() > cheapHullDim
+	if d.cloud != nil {
+		if r.sieve = d.cloud.newSieve(); len(r.sieve.live()) == 0 {
+			return nil
+		}
+		return r
+	}
+	if d.outline != nil {
+		if r.carver = d.outline.NewCarver(ctx, d.free); hasManySides(d.space) {
+			r.shedder = r.newShedder()
+		}
+	}
 	if len(d.space.Rest) == 0 && !d.space.HasGaps() {
 		return r
 	}
-	r.search = pieces.New(ctx, d.space, r.Counters)
 	r.levels = []level{{prepared: true, hasPieces: true}}
-	if r.oracle = r.search.NewOracle(); r.oracle != nil && r.oracle.Thin && d.space.Dim() > maxThinDim {
-		r.oracle = nil
-	}
-	if r.oracle == nil || r.oracle.Thin {
-		r.cover(firstCover)
+	switch {
+	case d.parts != nil:
+		r.adopt(d.parts)
+	case !d.carved:
+		if r.oracle = r.searcher().NewOracle(); r.oracle != nil && r.oracle.Thin && d.space.Dim() > maxThinDim {
+			r.oracle = nil
+		}
+		if r.oracle == nil || r.oracle.Thin {
+			r.cover(firstCover)
+		}
 	}
 	if r.settle(); !r.meetsDomain() {
 		return nil
@@ -84,12 +105,28 @@ func (r *Region) newCell(lower, upper []*big.Rat, rows []linear.Row) *lp.Cell {
 // are strictly positive somewhere and which strictly negative. A form that has
 // only one sign on the hull keeps it even if it vanishes on the region.
 func (r *Region) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
-	positive, negative = r.hull.SignsOf(forms, word, wanted)
-	open := positive & negative
-	if open == 0 || r.convex() {
-		return positive, negative
+	open := wanted
+	if !r.direct {
+		positive, negative = r.hull.SignsOf(forms, word, wanted)
+		if open = positive & negative; open == 0 || r.convex() {
+			return positive, negative
+		}
 	}
-	positive, negative = positive&^open, negative&^open
+	above, below := r.signsWithin(forms, word, open)
+	r.Refined += int64(bits.OnesCount64(open &^ (above & below)))
+	if vanishing := open &^ (above | below); r.direct && vanishing != 0 {
+		positive, negative = r.hull.SignsOf(forms, word, vanishing)
+		open = positive & negative
+	}
+	return positive&^open | above, negative&^open | below
+}
+
+// signsWithin returns the signs that forms have on the region itself.
+func (r *Region) signsWithin(forms *linear.Forms, word int, open uint64) (positive, negative uint64) {
+	if r.sieve != nil {
+		return r.sieve.signsOf(forms, word, open)
+	}
+	r.convex()
 	consult := func(cell *lp.Cell) (enough bool) {
 		above, below := cell.SignsOf(forms, word, open&^(positive&negative))
 		positive, negative = positive|above, negative|below
@@ -111,7 +148,6 @@ func (r *Region) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive
 			}
 		}
 	}
-	r.Refined += int64(bits.OnesCount64(open &^ (positive & negative)))
 	return positive, negative
 }
 
@@ -121,17 +157,33 @@ func (r *Region) exploreKnown(promising, visit func(*lp.Cell) bool) bool {
 	if r.exploreNearby(promising, visit) {
 		return true
 	}
-	for _, m := range r.pieces() {
-		if r.sync(m.piece) && visit(m.cell) {
+	if r.domain.carved && r.domain.parts == nil {
+		if _, gaveUp := r.carver.Explore(r.hull, r.top().rest, promising, visit); !gaveUp {
 			return true
 		}
 	}
-	return r.top().complete
+	complete := true
+	for _, m := range r.pieces() {
+		if !r.sync(m.piece) {
+			continue
+		}
+		enough, gaveUp := false, false
+		if rest := m.rest(); rest == nil {
+			enough = visit(m.cell)
+		} else {
+			enough, gaveUp = r.carver.Explore(m.cell, rest, promising, visit)
+		}
+		if enough {
+			return true
+		}
+		complete = complete && !gaveUp
+	}
+	return complete && r.top().complete
 }
 
 // Admits reports whether a row holds anywhere on the region.
 func (r *Region) Admits(row linear.Row) bool {
-	if !r.hull.Admits(row) {
+	if !r.direct && !r.hull.Admits(row) {
 		return false
 	}
 	if !r.meetsDomain(row) {
@@ -142,8 +194,11 @@ func (r *Region) Admits(row linear.Row) bool {
 }
 
 // meetsDomain reports whether the hull holds a point of the domain, on the row if
-// there is one, which the hull must admit.
+// there is one, which the hull must admit unless the region is direct.
 func (r *Region) meetsDomain(row ...linear.Row) (found bool) {
+	if r.sieve != nil {
+		return len(row) == 0 || r.sieve.admits(row[0])
+	}
 	if r.convex() {
 		return true
 	}
@@ -157,10 +212,12 @@ func (r *Region) meetsDomain(row ...linear.Row) (found bool) {
 
 // Push adds a row, unless that would leave nothing, and reports whether it did.
 func (r *Region) Push(row linear.Row) bool {
-	if r.search != nil && !r.Admits(row) || !r.hull.PushRow(row) {
+	if (r.levels != nil || r.sieve != nil) && !r.Admits(row) || !r.hull.PushRow(row) {
 		return false
 	}
-	r.descend(row)
+	if r.descend(row); r.shedder != nil {
+		r.shed(row)
+	}
 	return true
 }
 
@@ -170,19 +227,28 @@ func (r *Region) Split(f *lp.Form) { r.hull.Split(f) }
 // Enter pushes one side of f, the rule of the latest Split at this depth.
 func (r *Region) Enter(f *lp.Form, then bool) {
 	r.descend(linear.Side(f, then))
-	r.hull.Enter(then)
+	if r.hull.Enter(then); r.shedder != nil {
+		r.shed(linear.Side(f, then))
+	}
 }
 
 // Pop undoes the latest Push or Enter.
 func (r *Region) Pop() {
+	if r.shedder != nil {
+		r.unshed()
+	}
 	r.hull.Pop()
 	switch {
-	case r.search == nil:
+	case r.sieve != nil:
+		r.sieve.pop()
+	case r.levels == nil:
 	case r.skipped > 0:
 		r.skipped--
 	default:
 		r.path, r.levels = r.path[:len(r.path)-1], r.levels[:len(r.levels)-1]
-		r.search.Forget(len(r.path))
+		if r.search != nil {
+			r.search.Forget(len(r.path))
+		}
 	}
 }
 

@@ -14,6 +14,9 @@ import (
 // maxRemembered bounds the lists that an oracle scans. It affects speed only.
 const maxRemembered = 512
 
+// MostForOracle is the most comparisons that an oracle can hold.
+const MostForOracle = 64
+
 // Truths gives some of an oracle's comparisons a value, one bit for each.
 type Truths struct{ True, False uint64 }
 
@@ -43,10 +46,10 @@ type Oracle struct {
 	cubes, conflicts []Truths
 }
 
-// NewOracle returns nil for a space with gaps, folds or over 64 comparisons. It
+// NewOracle returns nil for a space with gaps, folds or too many comparisons. It
 // has a gini of its own, since the search's learns what holds only on a path.
 func (s *Search) NewOracle() *Oracle {
-	if s.space.HasGaps() || s.space.HasFolds() || len(s.skeleton.lower) > 64 {
+	if s.space.HasGaps() || s.space.HasFolds() || len(s.skeleton.lower) > MostForOracle {
 		return nil
 	}
 	o := &Oracle{ctx: s.ctx, skeleton: skeletonOf(s.ctx, s.space), counters: s.counters}

@@ -2,12 +2,9 @@ package space
 
 import (
 	"context"
-	"maps"
 	"math/big"
-	"slices"
 
 	"eqtree/internal/exact"
-	"eqtree/internal/formula"
 	"eqtree/invariants"
 )
 
@@ -107,89 +104,6 @@ func (s *Space) Grid(ctx context.Context, limit int) *Grid {
 	}
 	g.Finite = len(g.Coordinates) == s.Dim() && len(g.Rest) == 0
 	return g
-}
-
-// A conjunct is a formula of the space, and what it speaks of.
-type conjunct struct {
-	*invariants.Formula
-	plain bool // the space's bounds or rows state it
-	// subjects are variables that have a coordinate, and ^n for Boolean n.
-	subjects []int
-}
-
-// A component is conjuncts that share no subject with any other.
-type component struct {
-	variables []int
-	conjuncts []conjunct
-}
-
-func (s *Space) conjuncts(ctx context.Context) (all []conjunct) {
-	for _, b := range s.plain {
-		all = append(all, conjunct{Formula: b.Comparison().Formula(), plain: true})
-	}
-	for _, f := range slices.Concat(s.Rest, s.inUnions) {
-		all = append(all, conjunct{Formula: f})
-	}
-	subjectsOf := formula.Summarize(func(leaf *invariants.Formula) []int {
-		if leaf.Op == invariants.OpBool {
-			return []int{^leaf.N}
-		}
-		var subjects []int
-		for _, m := range s.reduce(leaf.Term).Summands {
-			subjects = append(subjects, m.Variable)
-		}
-		return subjects
-	}, merged)
-	for i := 0; i < len(all) && ctx.Err() == nil; i++ {
-		all[i].subjects = subjectsOf(all[i].Formula)
-	}
-	return all
-}
-
-// merged returns the union of two ascending lists, and changes neither.
-func merged(a, b []int) []int {
-	if !slices.ContainsFunc(b, func(v int) bool { _, found := slices.BinarySearch(a, v); return !found }) {
-		return a
-	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
-func (s *Space) components(ctx context.Context) (all []*component) {
-	conjuncts, leaders := s.conjuncts(ctx), map[int]int{}
-	var leader func(int) int
-	leader = func(v int) int {
-		if next, led := leaders[v]; led {
-			leaders[v] = leader(next)
-			return leaders[v]
-		}
-		return v
-	}
-	for _, c := range conjuncts {
-		for _, v := range c.subjects {
-			if a, b := leader(c.subjects[0]), leader(v); a != b {
-				leaders[b] = a
-			}
-		}
-	}
-	byLeader := map[int]*component{}
-	of := func(v int) *component {
-		if v = leader(v); byLeader[v] == nil {
-			byLeader[v] = new(component)
-			all = append(all, byLeader[v])
-		}
-		return byLeader[v]
-	}
-	for _, v := range slices.Sorted(maps.Keys(s.axes)) {
-		of(v).variables = append(of(v).variables, v)
-	}
-	for _, c := range conjuncts {
-		subject := len(s.variables) // of the constants
-		if len(c.subjects) > 0 {
-			subject = c.subjects[0]
-		}
-		of(subject).conjuncts = append(of(subject).conjuncts, c)
-	}
-	return all
 }
 
 // valuesOf lists the values that formulas of one variable allow it, if they are at most so many.

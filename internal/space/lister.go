@@ -18,6 +18,7 @@ const (
 	workPerEntry = 512
 	leastEntries = 1 << 12
 	mostEntries  = 1 << 16
+	mostBooleans = 64 // that a lister searches through itself
 	exactWork    = 32 // of one operation on rationals
 )
 
@@ -40,6 +41,7 @@ type lister struct {
 	listed, pinned []int // places
 	others         []conjunct
 	leaves         []leaf // by name
+	booleans       int
 	reducer        circuit.Reducer
 	residues       []*circuit.Residue // by depth
 	truths         []circuit.Truth
@@ -117,10 +119,10 @@ func (l *lister) placeOf(v int) int {
 
 // soleSubject returns the place of the one variable that a conjunct speaks of, or -1.
 func (l *lister) soleSubject(c conjunct) int {
-	if len(c.subjects) != 1 || c.subjects[0] < 0 {
+	if c.count != 1 || c.first < 0 {
 		return -1
 	}
-	return l.placeOf(c.subjects[0])
+	return l.placeOf(c.first)
 }
 
 // list returns the values of all variables if it can, or else of the listed ones and
@@ -131,6 +133,9 @@ func (l *lister) list() (f factor, unsettled []conjunct, ok bool) {
 		return factor{rows: 1}, l.others, true
 	}
 	root := l.compile()
+	if l.booleans > mostBooleans {
+		whole = false
+	}
 	if whole {
 		if l.descend(root, 0, 0) {
 			return l.factor(slices.Concat(l.listed, l.pinned)), nil, true
@@ -141,9 +146,11 @@ func (l *lister) list() (f factor, unsettled []conjunct, ok bool) {
 	}
 	l.partial, l.found, l.seen = true, factor{}, nil
 	ok = l.descend(root, 0, 0)
-	return l.factor(l.listed), slices.DeleteFunc(l.others, func(c conjunct) bool {
-		return !slices.ContainsFunc(c.subjects, func(v int) bool { return v < 0 || l.choices[l.placeOf(v)] == nil })
-	}), ok
+	staysOpen := formula.Summarize(func(leaf *invariants.Formula) bool {
+		return leaf.Op == invariants.OpBool ||
+			slices.ContainsFunc(l.reduce(leaf.Term).Summands, func(m invariants.Summand) bool { return l.choices[l.placeOf(m.Variable)] == nil })
+	}, func(a, b bool) bool { return a || b })
+	return l.factor(l.listed), slices.DeleteFunc(l.others, func(c conjunct) bool { return !staysOpen(c.Formula) }), ok
 }
 
 func (l *lister) factor(places []int) factor {
@@ -192,7 +199,9 @@ func (l *lister) compile() *circuit.Residue {
 	root := c.Add(l.conjunction(), c.Leaf)
 	l.leaves = make([]leaf, len(c.Nodes))
 	return c.Residue(root, func(node int) circuit.Literal {
-		if n := &c.Nodes[node]; n.IsAtom() && l.ctx.Err() == nil {
+		if n := &c.Nodes[node]; n.IsBoolean() {
+			l.booleans++
+		} else if l.ctx.Err() == nil {
 			t, a := l.reduce(n.Formula.Term), &l.leaves[node]
 			if len(t.Summands) == 0 {
 				return circuit.Constant(t.Constant.Sign() > 0)
