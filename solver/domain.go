@@ -7,6 +7,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
 	"eqtree/internal/space"
+	"eqtree/internal/span"
 	"eqtree/invariants"
 )
 
@@ -17,10 +18,23 @@ import (
 // Domain and Region serve this module's builders, and are not part of the
 // interface that releases keep.
 type Domain struct {
-	space  *space.Space
-	inputs []exact.Vector
-	one    *linear.Form
+	space       *space.Space
+	inputs      []sparseForm
+	denominator *big.Int // of all inputs
 	layout
+
+	// These are the space's own, unless the coordinates are those of a span.
+	span         *span.Span
+	lower, upper []*big.Rat
+	rows         []linear.Row
+	deferred     []*space.Template
+	one          *linear.Form
+}
+
+// A sparseForm has a numerator for each of some coordinates of the space, and one for the constant.
+type sparseForm struct {
+	coordinates []int
+	numerators  []big.Int
 }
 
 // NewDomain prepares the assumptions and any further conditions. It returns nil
@@ -40,45 +54,56 @@ func NewDomainContext(ctx context.Context, spec *invariants.Spec, conditions ...
 		return nil
 	}
 	d.one = linear.FromExact(d.space.Form(invariants.Constant(big.NewRat(1, 1))))
-	for _, input := range options.Needed {
-		if ctx.Err() != nil {
-			return nil
-		}
-		d.inputs = append(d.inputs, d.space.Form(input))
-	}
+	d.lower, d.upper, d.rows, d.deferred = d.space.Lower, d.space.Upper, d.space.Rows, d.space.Deferred
+	d.placeInputs(ctx, options.Needed)
 	if d.layout = newLayout(ctx, d.space); ctx.Err() != nil {
 		return nil
 	}
 	return d
 }
 
+// placeInputs writes all inputs over one denominator.
+func (d *Domain) placeInputs(ctx context.Context, inputs []invariants.Term) {
+	var all []*big.Rat
+	for i := 0; i < len(inputs) && ctx.Err() == nil; i++ {
+		coordinates, entries := d.space.Sparse(inputs[i])
+		d.inputs, all = append(d.inputs, sparseForm{coordinates: coordinates}), append(all, entries...)
+	}
+	common := exact.NewVector(all)
+	d.denominator = common.Den
+	for i := range d.inputs {
+		size := len(d.inputs[i].coordinates) + 1
+		d.inputs[i].numerators, common.Num = common.Num[:size], common.Num[size:]
+	}
+}
+
 // Width returns the number of coefficients of a form over the coordinates.
-func (d *Domain) Width() int { return d.space.Dim() + 1 }
+func (d *Domain) Width() int { return len(d.lower) + 1 }
 
 // Input returns input i as a form over the coordinates.
-func (d *Domain) Input(i int) exact.Vector { return d.inputs[i] }
+func (d *Domain) Input(i int) exact.Vector {
+	return d.inSpan(space.Dense(d.inputs[i].coordinates, exact.Vector{Num: d.inputs[i].numerators, Den: d.denominator}, d.space.Dim()))
+}
 
 // Form rewrites a form over the inputs as one over the coordinates.
 func (d *Domain) Form(f exact.Vector) exact.Vector {
-	common := big.NewInt(1)
+	g := exact.Vector{Num: make([]big.Int, d.space.Dim()+1), Den: new(big.Int).Mul(f.Den, d.denominator)}
+	constant := g.Num[d.space.Dim()].Mul(&f.Num[len(d.inputs)], d.denominator)
 	var t big.Int
-	for _, input := range d.inputs {
-		if t.Rem(common, input.Den).Sign() != 0 {
-			common.Mul(common, t.Quo(input.Den, t.GCD(nil, nil, common, input.Den)))
-		}
-	}
-	g := exact.Vector{Num: make([]big.Int, d.Width()), Den: new(big.Int).Mul(f.Den, common)}
-	g.Num[d.Width()-1].Mul(&f.Num[len(d.inputs)], common)
-	var factor big.Int
 	for i, input := range d.inputs {
-		factor.Mul(&f.Num[i], t.Quo(common, input.Den))
-		for c := range input.Num {
-			if input.Num[c].Sign() != 0 {
-				g.Num[c].Add(&g.Num[c], t.Mul(&factor, &input.Num[c]))
-			}
+		for k, c := range input.coordinates {
+			g.Num[c].Add(&g.Num[c], t.Mul(&f.Num[i], &input.numerators[k]))
 		}
+		constant.Add(constant, t.Mul(&f.Num[i], &input.numerators[len(input.coordinates)]))
 	}
-	return g
+	return d.inSpan(g)
+}
+
+func (d *Domain) inSpan(f exact.Vector) exact.Vector {
+	if d.span != nil {
+		return d.span.Form(f)
+	}
+	return f
 }
 
 // MentionsOutputs reports whether regions need Bind.

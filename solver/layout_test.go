@@ -50,10 +50,10 @@ func TestLayoutsAgreeWithTheSearch(t *testing.T) {
 	}{
 		"points": {3, func(rng *rand.Rand) string {
 			return "input x0 int in [-2, 2]\ninput x1 in {-1, 0.1, 0.5}\n" + bits(2, 3) + holes(rng, 2)
-		}, func(r *Region) bool { return r.sieve != nil && !r.direct }},
+		}, func(r *Region) bool { return r.inner != nil && !r.direct }},
 		"points before the hull": {8, func(rng *rand.Rand) string {
 			return bits(0, 8) + fmt.Sprintf("assume x0 + x1 + x2 + x3 + x4 + x5 + x6 + x7 <= %d\n", 1+rng.IntN(2))
-		}, func(r *Region) bool { return r.sieve != nil && r.direct }},
+		}, func(r *Region) bool { return r.inner != nil && r.direct }},
 		"slices": {4, func(rng *rand.Rand) string {
 			return square + bits(2, 4) + holes(rng, 5) + "bool p\nassume p <-> x2 == 1\nassume p or x0 > x3 or " + randomPatch(rng)
 		}, func(r *Region) bool { return r.domain.sliced && !r.direct }},

@@ -64,8 +64,8 @@ func (r *Region) top() *level { return &r.levels[len(r.path)] }
 // or the parent is prepared.
 func (r *Region) descend(row linear.Row) {
 	switch {
-	case r.sieve != nil:
-		r.sieve.push(row)
+	case r.inner != nil:
+		r.inner.Push(row)
 	case r.levels == nil:
 	case r.convex() && !r.domain.space.RestDefers:
 		r.skipped++
@@ -83,7 +83,7 @@ func (r *Region) addLevel(row linear.Row) {
 // convex prepares the current level, and reports whether the hull is the region.
 func (r *Region) convex() bool {
 	if r.levels == nil {
-		return r.sieve == nil
+		return r.inner == nil
 	}
 	if l := r.top(); !l.prepared {
 		r.prepare(l, &r.levels[len(r.path)-1])

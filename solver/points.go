@@ -73,7 +73,7 @@ func (c *cloud) newSieve() *sieve {
 
 func (s *sieve) live() []int32 { return s.order[:s.counts[len(s.counts)-1]] }
 
-func (s *sieve) push(row linear.Row) {
+func (s *sieve) Push(row linear.Row) {
 	live, margin, kept := s.live(), s.margin(row.Form), 0
 	for i, offset := range live {
 		if s.holds(row, margin, offset) {
@@ -84,15 +84,14 @@ func (s *sieve) push(row linear.Row) {
 	s.counts = append(s.counts, kept)
 }
 
-func (s *sieve) pop() { s.counts = s.counts[:len(s.counts)-1] }
+func (s *sieve) Pop() { s.counts = s.counts[:len(s.counts)-1] }
 
-func (s *sieve) admits(row linear.Row) bool {
+func (s *sieve) Admits(row linear.Row) bool {
 	margin := s.margin(row.Form)
 	return slices.ContainsFunc(s.live(), func(offset int32) bool { return s.holds(row, margin, offset) })
 }
 
-// signsOf is that of a cell.
-func (s *sieve) signsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
+func (s *sieve) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
 	const batch = 64
 	margin := kernel.Margin{Norm: 2 * s.norm, Error: s.norm * linear.Epsilon, Rounding: linear.Rounding(s.width)}
 	for points := range slices.Chunk(s.live(), batch) {

@@ -31,10 +31,10 @@ type Region struct {
 	hull   *lp.Cell
 	form   lp.Form
 
-	sieve   *sieve         // nil unless the domain is finite
+	inner   follower       // nil unless the domain is finite, or has a span
 	carver  *pieces.Carver // nil unless it has an outline
 	shedder *shedder       // nil unless it has many sides
-	direct  bool           // points or slices answer faster than the hull, so they go first
+	direct  bool           // it has points or slices, and a hull without vertices
 
 	// The rest serves other domains that are not convex.
 	search   *pieces.Search // nil until it is needed
@@ -46,18 +46,29 @@ type Region struct {
 	searches int64
 }
 
+// A follower knows exactly which points of the domain are on the path.
+type follower interface {
+	Push(row linear.Row)
+	Pop()
+	Admits(row linear.Row) bool
+	SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64)
+}
+
 // NewRegion returns the whole domain as a region, or nil if it is empty. Until
 // Bind, comparisons that mention outputs are free Booleans.
 func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 	r := &Region{ctx: ctx, domain: d, kind: kind, Counters: new(pieces.Counters)}
-	if r.hull = r.newCell(d.space.Lower, d.space.Upper, d.space.Rows); r.hull == nil {
+	if r.hull = r.newCell(d.lower, d.upper, d.rows); r.hull == nil {
 		return nil
 	}
 	r.direct = (d.cloud != nil || d.sliced) && d.space.Dim() > cheapHullDim
-	if d.cloud != nil {
-		if r.sieve = d.cloud.newSieve(); len(r.sieve.live()) == 0 {
-			return nil
-		}
+	switch {
+	case d.span != nil && !r.enterSpan(), d.cloud != nil && d.cloud.grid.Len() == 0:
+		return nil
+	case d.span != nil:
+		return r
+	case d.cloud != nil:
+		r.inner = d.cloud.newSieve()
 		return r
 	}
 	if d.outline != nil {
@@ -89,7 +100,7 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 // NewBoundingBox returns a convex region that is just the domain's bounding box.
 func (d *Domain) NewBoundingBox(ctx context.Context) *Region {
 	r := &Region{ctx: ctx, domain: d, kind: lp.Simplex, Counters: new(pieces.Counters)}
-	r.hull = r.newCell(d.space.Lower, d.space.Upper, nil)
+	r.hull = r.newCell(d.lower, d.upper, nil)
 	return r
 }
 
@@ -105,26 +116,38 @@ func (r *Region) newCell(lower, upper []*big.Rat, rows []linear.Row) *lp.Cell {
 // are strictly positive somewhere and which strictly negative. A form that has
 // only one sign on the hull keeps it even if it vanishes on the region.
 func (r *Region) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
-	open := wanted
-	if !r.direct {
+	open, direct := wanted, r.skipsHull()
+	if !direct {
 		positive, negative = r.hull.SignsOf(forms, word, wanted)
 		if open = positive & negative; open == 0 || r.convex() {
 			return positive, negative
 		}
 	}
 	above, below := r.signsWithin(forms, word, open)
-	r.Refined += int64(bits.OnesCount64(open &^ (above & below)))
-	if vanishing := open &^ (above | below); r.direct && vanishing != 0 {
+	r.countRefined(bits.OnesCount64(open &^ (above & below)))
+	if vanishing := open &^ (above | below); direct && vanishing != 0 {
 		positive, negative = r.hull.SignsOf(forms, word, vanishing)
 		open = positive & negative
 	}
 	return positive&^open | above, negative&^open | below
 }
 
+// skipsHull reports whether the domain's points or parts answer faster than the hull.
+func (r *Region) skipsHull() bool {
+	return r.direct || r.shedder != nil && r.hull == r.shedder.full && r.domain.parts != nil && !r.convex()
+}
+
+// countRefined leaves out what a span decides, since its domain is convex.
+func (r *Region) countRefined(forms int) {
+	if r.domain.span == nil {
+		r.Refined += int64(forms)
+	}
+}
+
 // signsWithin returns the signs that forms have on the region itself.
 func (r *Region) signsWithin(forms *linear.Forms, word int, open uint64) (positive, negative uint64) {
-	if r.sieve != nil {
-		return r.sieve.signsOf(forms, word, open)
+	if r.inner != nil {
+		return r.inner.SignsOf(forms, word, open)
 	}
 	r.convex()
 	consult := func(cell *lp.Cell) (enough bool) {
@@ -183,21 +206,24 @@ func (r *Region) exploreKnown(promising, visit func(*lp.Cell) bool) bool {
 
 // Admits reports whether a row holds anywhere on the region.
 func (r *Region) Admits(row linear.Row) bool {
-	if !r.direct && !r.hull.Admits(row) {
+	if !r.skipsHull() && !r.hull.Admits(row) {
 		return false
 	}
+	if r.domain.span != nil && !r.hull.Admits(row.Not()) { // it may be a tie, which the span is slow to settle
+		return true
+	}
 	if !r.meetsDomain(row) {
-		r.Refined++
+		r.countRefined(1)
 		return false
 	}
 	return true
 }
 
 // meetsDomain reports whether the hull holds a point of the domain, on the row if
-// there is one, which the hull must admit unless the region is direct.
+// there is one, which the hull must admit unless the region skips it.
 func (r *Region) meetsDomain(row ...linear.Row) (found bool) {
-	if r.sieve != nil {
-		return len(row) == 0 || r.sieve.admits(row[0])
+	if r.inner != nil {
+		return len(row) == 0 || r.inner.Admits(row[0])
 	}
 	if r.convex() {
 		return true
@@ -212,7 +238,7 @@ func (r *Region) meetsDomain(row ...linear.Row) (found bool) {
 
 // Push adds a row, unless that would leave nothing, and reports whether it did.
 func (r *Region) Push(row linear.Row) bool {
-	if (r.levels != nil || r.sieve != nil) && !r.Admits(row) || !r.hull.PushRow(row) {
+	if (r.levels != nil || r.inner != nil) && !r.Admits(row) || !r.hull.PushRow(row) {
 		return false
 	}
 	if r.descend(row); r.shedder != nil {
@@ -239,8 +265,8 @@ func (r *Region) Pop() {
 	}
 	r.hull.Pop()
 	switch {
-	case r.sieve != nil:
-		r.sieve.pop()
+	case r.inner != nil:
+		r.inner.Pop()
 	case r.levels == nil:
 	case r.skipped > 0:
 		r.skipped--
@@ -257,7 +283,7 @@ func (r *Region) Pop() {
 // many Pops undo it.
 func (r *Region) Bind(outputs []*lp.Form) (pushes int, ok bool) {
 	s := r.domain.space
-	for _, bound := range s.Deferred {
+	for _, bound := range r.domain.deferred {
 		if !r.Push(bound.Row(outputs)) {
 			return pushes, false
 		}

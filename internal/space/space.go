@@ -237,17 +237,32 @@ func (s *Space) Limit(variable int, end *big.Rat, upper bool) (coordinate int, v
 // Form returns a term as a form over the coordinates, leaving out any deferred
 // variables.
 func (s *Space) Form(t invariants.Term) exact.Vector {
+	coordinates, entries := s.Sparse(t)
+	return Dense(coordinates, exact.NewVector(entries), s.Dim())
+}
+
+// Sparse returns the entries of a term's Form that need not be zero, the constant last, and
+// the coordinates of the others.
+func (s *Space) Sparse(t invariants.Term) (coordinates []int, entries []*big.Rat) {
 	t = s.reduce(t)
-	entries := make([]*big.Rat, s.Dim()+1)
 	constant := new(big.Rat).Set(t.Constant)
 	for _, summand := range t.Summands {
 		if a, ok := s.axes[summand.Variable]; ok {
-			entries[a.coordinate] = new(big.Rat).Mul(summand.Coefficient, a.scale)
+			coordinates, entries = append(coordinates, a.coordinate), append(entries, new(big.Rat).Mul(summand.Coefficient, a.scale))
 			constant.Add(constant, new(big.Rat).Mul(summand.Coefficient, a.center))
 		}
 	}
-	entries[s.Dim()] = constant
-	return exact.NewVector(entries)
+	return coordinates, append(entries, constant)
+}
+
+// Dense returns the form over so many coordinates that has the entries at some of them.
+func Dense(coordinates []int, entries exact.Vector, dim int) exact.Vector {
+	f := exact.Vector{Num: make([]big.Int, dim+1), Den: entries.Den}
+	for k, c := range coordinates {
+		f.Num[c] = entries.Num[k]
+	}
+	f.Num[dim] = entries.Num[len(coordinates)]
+	return f
 }
 
 // A Template is a bound that becomes a row once the deferred variables have forms.
@@ -268,6 +283,14 @@ func (s *Space) Template(b Bound) *Template {
 		}
 	}
 	return t
+}
+
+// Base returns the bound's form without the deferred variables.
+func (t *Template) Base() *linear.Form { return t.base }
+
+// WithBase returns the template for other coordinates, in which Base is this form.
+func (t *Template) WithBase(base *linear.Form) *Template {
+	return &Template{t.Bound, base, t.weights, t.deferred}
 }
 
 // Row returns the bound as a row, given the forms of all deferred variables.

@@ -58,6 +58,7 @@ type Job struct {
 	first   pattern.Numbering
 	encoder treefile.Encoder
 	domain  *solver.Domain
+	whole   *solver.Domain // the same, but never in the span of the first layer
 	layers  []layer
 	start   linear.Forms // the first layer's pre-activations
 	probe   []float64    // a point at which unequal forms are unlikely to agree
@@ -83,15 +84,11 @@ func newJob(ctx context.Context, net *network.Network, spec *invariants.Spec, me
 	if j.domain = solver.NewDomainContext(ctx, spec, spareInputs(net, spec)...); j.domain == nil {
 		return nil, cmp.Or(ctx.Err(), ErrEmpty)
 	}
-	width, input := j.domain.Width(), j.domain.Input
-	if j.Pruning == Foreign {
-		width = net.Inputs() + 1
-		input = func(i int) exact.Vector {
-			form := exact.Vector{Num: make([]big.Int, width), Den: big.NewInt(1)}
-			form.Num[i].SetInt64(1)
-			return form
-		}
+	first := j.firstLayer(ctx)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
+	width := len(first[0].Num)
 	for _, l := range net.Layers {
 		kinked, leaky := pattern.New(l.Out), pattern.New(l.Out)
 		for i, slope := range l.Slopes {
@@ -100,14 +97,11 @@ func newJob(ctx context.Context, net *network.Network, spec *invariants.Spec, me
 		}
 		j.layers = append(j.layers, layer{linear.NewMap(l.Weights, l.Bias, width), l.Slopes, kinked, leaky})
 	}
-	inputs := linear.Forms{Width: width}
-	inputs.Resize(net.Inputs())
-	var terms linear.Terms
-	for i := range net.Inputs() {
-		inputs.Set(i, linear.FromExact(input(i)))
-		terms.Push(j.layers[0].affine, &inputs, i, 1)
+	j.start.Width = width
+	j.start.Resize(len(first))
+	for i, f := range first {
+		j.start.Set(i, linear.FromExact(f))
 	}
-	terms.AddTo(&j.start, j.layers[0].affine.Bias(), j.layers[0].affine, 0)
 	for c := range width - 1 {
 		j.probe = append(j.probe, scatter(c))
 	}
@@ -131,8 +125,8 @@ func (j *Job) newRegion(ctx context.Context) *solver.Region {
 	return j.domain.NewBoundingBox(ctx)
 }
 
-// Domain returns the domain in whose coordinates the job's tree is built.
-func (j *Job) Domain() *solver.Domain { return j.domain }
+// Domain returns the domain that the job's tree is built on.
+func (j *Job) Domain() *solver.Domain { return j.whole }
 
 // FullLeaves returns the number of leaves without any pruning.
 func FullLeaves(net *network.Network) *big.Int {

@@ -1,13 +1,36 @@
 package build
 
 import (
+	"context"
 	"math"
 	"math/big"
 
+	"eqtree/internal/exact"
 	"eqtree/internal/formula"
+	"eqtree/internal/pattern"
 	"eqtree/invariants"
 	"eqtree/network"
 )
+
+// firstLayer returns its pre-activations, over the coordinates that the job works in. Every
+// rule is a combination of them, so where they are few the job moves to their span.
+func (j *Job) firstLayer(ctx context.Context) (forms []exact.Vector) {
+	deriver, signs := pattern.NewExact(j.net), pattern.New(j.first.Units())
+	for i := 0; i < j.net.Layers[0].Out && ctx.Err() == nil; i++ {
+		if len(j.net.Layers) == 1 {
+			forms = append(forms, deriver.Output(signs, i))
+		} else {
+			forms = append(forms, deriver.Unit(signs, i))
+		}
+	}
+	if j.whole = j.domain; j.exact() && ctx.Err() == nil {
+		j.domain = j.whole.Spanned(ctx, forms)
+	}
+	for i := 0; i < len(forms) && j.Pruning != Foreign && ctx.Err() == nil; i++ {
+		forms[i] = j.domain.Form(forms[i])
+	}
+	return forms
+}
 
 // prime is the modulus of the rank test. Products of residues fit in 64 bits,
 // and 2^31 is 1, which makes the residue of a float cheap.

@@ -1,0 +1,64 @@
+package solver
+
+import (
+	"context"
+
+	"eqtree/internal/exact"
+	"eqtree/internal/linear"
+	"eqtree/internal/span"
+)
+
+// A span pays where it has few directions, for many coordinates. These limits affect speed only.
+const (
+	leastSpanned      = 48
+	mostDirections    = 32
+	leastPerDirection = 6
+)
+
+// Spanned returns the domain in fewer coordinates, for a caller whose forms are all
+// combinations of these few over the inputs, and a constant. It returns d where that would not
+// pay, or the domain is not a bounded convex set. A form that the caller derives is zero in the
+// new coordinates just if it is in the old ones.
+func (d *Domain) Spanned(ctx context.Context, forms []exact.Vector) *Domain {
+	s := d.space
+	if count := len(forms) + len(s.Rows) + len(s.Deferred); count > mostDirections || s.Dim() < max(leastSpanned, leastPerDirection*count) ||
+		len(s.Rest) > 0 || s.HasGaps() {
+		return d
+	}
+	var all []exact.Vector
+	for _, f := range forms {
+		all = append(all, d.Form(f))
+	}
+	for _, row := range s.Rows {
+		all = append(all, row.Form.Exact())
+	}
+	for _, t := range s.Deferred {
+		all = append(all, t.Base().Exact())
+	}
+	e := *d
+	if e.span = span.New(ctx, s.Lower, s.Upper, all, mostDirections); e.span == nil {
+		return d
+	}
+	shorten := func(f *linear.Form) *linear.Form { return linear.FromExact(e.span.Form(f.Exact())) }
+	e.lower, e.upper, e.rows, e.deferred, e.one = e.span.Lower, e.span.Upper, nil, nil, shorten(d.one)
+	for _, row := range s.Rows {
+		e.rows = append(e.rows, linear.Row{Form: shorten(row.Form), Sign: row.Sign, Strict: row.Strict})
+	}
+	for _, t := range s.Deferred {
+		e.deferred = append(e.deferred, t.WithBase(shorten(t.Base())))
+	}
+	return &e
+}
+
+// enterSpan gives a region the span's cell, and reports whether the domain has a point.
+func (r *Region) enterSpan() bool {
+	cell := r.domain.span.NewCell(r.ctx, &r.Counters.Counters)
+	for _, row := range r.domain.rows {
+		if !cell.Admits(row) {
+			return false
+		}
+		cell.Push(row)
+	}
+	r.inner = cell
+	return true
+}
