@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"eqtree/internal/linear"
+	"eqtree/lp"
 )
 
 // Hull returns a convex set that holds the domain: the bounds of each coordinate,
@@ -11,6 +12,9 @@ import (
 func (d *Domain) Hull() (lower, upper []*big.Rat, rows []linear.Row) {
 	return d.lower, d.upper, d.rows
 }
+
+// Hull returns a cell that holds the region.
+func (r *Region) Hull() *lp.Cell { return r.hull }
 
 // IsConvex reports whether the domain is known to be its whole hull.
 func (d *Domain) IsConvex() bool {

@@ -156,7 +156,7 @@ func (b *builder) identity() []byte {
 	if tree == build.After {
 		tree = build.During
 	}
-	return fmt.Appendf(nil, "%s %x %d %t %s", workFormat, sha256.Sum256(b.header.Encode()), tree, b.job.Merge, b.share)
+	return fmt.Appendf(nil, "%s %x %d %t %t %s", workFormat, sha256.Sum256(b.header.Encode()), tree, b.job.Merge, b.job.Exhaustive, b.share)
 }
 
 // A sink takes a file from the function that fills it.

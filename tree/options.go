@@ -66,7 +66,8 @@ type Summary struct {
 	Depth         int
 	FullNodes     *big.Int // without any pruning
 	// Stages gives the size after each step of compression, the first being the
-	// regions that were visited.
+	// regions that were visited. Under Merge, a subtree whose outcome bounds could
+	// tell counts as one.
 	Stages []Stage
 	// Branches that were never built: because of the path and the convex part of
 	// the domain, and because of the rest of the domain.
@@ -119,5 +120,6 @@ func (o *BuildOptions) settle() (method build.Method, err error) {
 		o.Compress = Prune
 	}
 	method.Merge = o.Compress != Prune
+	method.Exhaustive = o.Compress == Best // its budget follows the number of regions
 	return method, nil
 }

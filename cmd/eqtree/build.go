@@ -155,8 +155,8 @@ func (in *invocation) reportBuild(output string, s *tree.Summary, elapsed time.D
 		in.field("size", fmt.Sprintf("%s of the full tree's %s; %s, depth %d",
 			display.Count(s.Nodes, "node", "nodes"), fullSize(s.FullNodes), display.Count(s.Leaves, "leaf", "leaves"), s.Depth))
 		if len(s.Stages) > 1 {
-			var stages []string
-			for _, stage := range s.Stages {
+			stages := []string{grouped(s.Stages[0].Leaves) + " visited"}
+			for _, stage := range s.Stages[1:] {
 				stages = append(stages, grouped(stage.Leaves)+" after "+stage.Name)
 			}
 			in.field("leaves", strings.Join(stages, ", "))

@@ -18,6 +18,9 @@ func RecordLength(width int) int { return max(2*Lanes, Padded(width+SolvedField)
 // WidestCut is the longest record that Partition takes.
 const WidestCut = 3 * Lanes
 
+// Spare is the room that Sides needs after its last vertex.
+const Spare = 2 * Lanes
+
 // Sides holds the vertices on both sides of a plane, as the offsets of their
 // records and a bit for each facet that they lie on. Those above the plane are at
 // [0, Above), and the others at [Half, Below).
@@ -45,6 +48,8 @@ type Cutter struct {
 
 	Epsilon, Inflate   float64
 	MaxDrift, MinDrift float64
+
+	values []End // in the order of the vertices, with their signs
 }
 
 // Partition sorts vertices into sides, which must have room for all in each half,
@@ -53,6 +58,9 @@ type Cutter struct {
 func (c *Cutter) Partition(offsets []int32, facets []uint64, sides *Sides) bool {
 	if !accelerated || c.Stride > WidestCut {
 		return false
+	}
+	if len(c.values) <= len(offsets) {
+		c.values = make([]End, 2*len(offsets))
 	}
 	last := sides.Half + len(offsets) - 1
 	_, _, _, _ = facets[len(offsets)-1], sides.Offsets[last], sides.Facets[last], c.Ends[last]
@@ -65,11 +73,11 @@ func (c *Cutter) Partition(offsets []int32, facets []uint64, sides *Sides) bool 
 // FindEdges lists the pairs with one vertex on each side that share all facets but
 // one. Each vertex lies on this many facets, and so has that many neighbours.
 func (c *Cutter) FindEdges(sides *Sides, facets int) {
-	if size := sides.Above*facets + sides.Below - sides.Half + 2*Lanes; cap(c.Edges) < size {
+	if size := sides.Above*facets + sides.Below - sides.Half + 2*Spare; cap(c.Edges) < size {
 		c.Edges = make([]uint32, 2*size)
 	}
 	if accelerated && facets > 1 && sides.Below > sides.Half {
-		*(*[Lanes]uint64)(sides.Facets[sides.Below:]) = [Lanes]uint64{} // nobody's neighbours
+		*(*[Spare]uint64)(sides.Facets[sides.Below:]) = [Spare]uint64{} // nobody's neighbours
 		c.Edges = c.Edges[:findEdgesAVX2(sides, c.Edges[:cap(c.Edges)])]
 		return
 	}

@@ -2,13 +2,13 @@
 
 package kernel
 
-// setLanes lists, for each mask of four bits, the places of those that are set.
-var setLanes = func() (table [1 << Lanes][Lanes]uint32) {
+// setBits lists, for each byte, the places of the bits that are set.
+var setBits = func() (table [256][8]uint8) {
 	for mask := range table {
 		count := 0
-		for lane := range uint32(Lanes) {
-			if mask>>lane&1 != 0 {
-				table[mask][count] = lane
+		for place := range uint8(8) {
+			if mask>>place&1 != 0 {
+				table[mask][count] = place
 				count++
 			}
 		}

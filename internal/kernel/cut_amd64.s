@@ -12,26 +12,25 @@
 
 #define MIDDLE_PRODUCT VFMADD231PD 32(R8)(BX*8), Y1, Y4
 
-// SI, DI: the vertices. CX: how many remain. R8: the records. R9, R10: the next
-// places above and below. R11 to R13: the sides' offsets, facets and ends.
-// X8 stays set while every value clears its margin.
+// The values come first, and the sorting after. In one loop, each load would wait for
+// the address of the store before it wherever the CPU may not speculate past stores.
+//
+// SI, DI: the vertices' offsets and facets. CX: their number. R8: the records, and then
+// the values. R9, R10: the next places above and below. R11 to R13: the sides' offsets,
+// facets and ends. X8 stays set while every value clears its margin.
 #define PARTITION(MIDDLE, last) \
 	MOVQ Cutter_Records(AX), R8; \
-	MOVQ Cutter_Ends(AX), R13; \
+	MOVQ Cutter_values(AX), R9; \
 	VMOVUPD Cutter_Form(AX), Y0; \
 	VMOVUPD (Cutter_Form+32)(AX), Y1; \
 	VMOVUPD (Cutter_Form+last)(AX), Y2; \
 	VMOVUPD Cutter_Rates(AX), Y3; \
-	MOVQ Sides_Offsets(DX), R11; \
-	MOVQ Sides_Facets(DX), R12; \
-	MOVQ Sides_Half(DX), R10; \
-	XORQ R9, R9; \
-	XORQ R14, R14; \
+	XORQ R10, R10; \
 	VXORPD Y7, Y7, Y7; \
 	VPCMPEQD X8, X8, X8; \
 	MAGNITUDE_MASK; \
-vertex: \
-	MOVL (SI), BX; \
+value: \
+	MOVL (SI)(R10*4), BX; \
 	VMOVUPD last(R8)(BX*8), Y5; \
 	VMULPD (R8)(BX*8), Y0, Y4; \
 	MIDDLE; \
@@ -43,25 +42,41 @@ vertex: \
 	VADDPD Y5, Y4, Y4; \
 	VEXTRACTF128 $1, Y4, X6; \
 	VADDPD X6, X4, X4; \
-	VMOVMSKPD X4, DX; \
-	VANDPD X15, X4, X4; \
+	VMOVUPD X4, (R9); \
+	ADDQ $16, R9; \
+	INCQ R10; \
+	CMPQ R10, CX; \
+	JLT value; \
+	MOVQ Cutter_values(AX), R8; \
+	MOVQ Cutter_Ends(AX), R13; \
+	MOVQ Sides_Offsets(DX), R11; \
+	MOVQ Sides_Facets(DX), R12; \
+	MOVQ Sides_Half(DX), R10; \
+	XORQ R9, R9; \
+	XORQ R14, R14; \
+	MOVQ (R8), R15; \
+vertex: \
+	MOVQ R15, DX; \
+	MOVQ 16(R8), R15; \
+	VANDPD (R8), X15, X4; \
 	VUNPCKHPD X4, X4, X6; \
 	VCMPSD $0x11, X4, X6, X6; \
 	VANDPD X6, X8, X8; \
+	MOVL (SI), BX; \
 	MOVQ R9, AX; \
-	ANDQ $1, DX; \
-	CMOVQNE R10, AX; \
-	ADDQ DX, R10; \
-	XORQ $1, DX; \
-	ADDQ DX, R9; \
-	MOVL BX, (R11)(AX*4); \
+	SARQ $63, DX; \
+	CMOVQMI R10, AX; \
+	SUBQ DX, R10; \
+	LEAQ 1(R9)(DX*1), R9; \
 	MOVQ (DI), DX; \
 	ORQ DX, R14; \
+	MOVL BX, (R11)(AX*4); \
 	MOVQ DX, (R12)(AX*8); \
 	ADDQ AX, AX; \
 	VMOVUPD X4, (R13)(AX*8); \
 	ADDQ $4, SI; \
 	ADDQ $8, DI; \
+	ADDQ $16, R8; \
 	DECQ CX; \
 	JNZ vertex
 
@@ -101,9 +116,18 @@ TEXT ·partition12(SB), NOSPLIT, $0-41
 	MOVB BX, ret+40(FP)
 	RET
 
+// NEIGHBOURS sets a bit for each of four vertices that lacks at most one facet of Y0.
+#define NEIGHBOURS(at, mask) \
+	VMOVDQU at(CX), Y1; \
+	VPANDN Y0, Y1, Y1; \
+	VPADDQ Y7, Y1, Y4; \
+	VPAND Y4, Y1, Y1; \
+	VPCMPEQQ Y6, Y1, Y1; \
+	VMOVMSKPD Y1, mask
+
 // SI, R11: the next vertex above, and their end. R9, R10: those below. DI: the next
-// edge. R12: the last place from which a whole row of edges fits. X2: the row's
-// code. X3: the code of the four pairs at hand.
+// edge. R12: the last place from which a whole row of edges fits. Y2: the row's
+// code. Y3: the code of the eight pairs at hand.
 TEXT ·findEdgesAVX2(SB), NOSPLIT, $0-40
 	MOVQ     sides+0(FP), AX
 	MOVQ     edges_base+8(FP), DI
@@ -114,43 +138,41 @@ TEXT ·findEdgesAVX2(SB), NOSPLIT, $0-40
 	MOVQ     Sides_Below(AX), R10
 	SUBQ     R10, R12
 	ADDQ     R9, R12
-	LEAQ     -32(DI)(R12*4), R12
+	LEAQ     -64(DI)(R12*4), R12
 	LEAQ     (SI)(R11*8), R11
 	LEAQ     (SI)(R9*8), R9
 	LEAQ     (SI)(R10*8), R10
-	LEAQ     ·setLanes(SB), R8
+	LEAQ     ·setBits(SB), R8
 	VPCMPEQD Y7, Y7, Y7
 	VPXOR    Y6, Y6, Y6
-	VPSRLD   $31, X7, X5
-	VPSLLD   $16, X5, X8
-	VPSLLD   $2, X5, X5
-	VPXOR    X2, X2, X2
+	VPSRLD   $31, Y7, Y5
+	VPSLLD   $16, Y5, Y8
+	VPSLLD   $3, Y5, Y5
+	VPXOR    Y2, Y2, Y2
 	JMP      test
 
 row:
 	CMPQ         DI, R12
 	JHI          full
 	VPBROADCASTQ (SI), Y0
-	VMOVDQA      X2, X3
+	VMOVDQA      Y2, Y3
 	MOVQ         R9, CX
 
 pairs:
-	VMOVDQU   (CX), Y1
-	VPANDN    Y0, Y1, Y1
-	VPADDQ    Y7, Y1, Y4
-	VPAND     Y4, Y1, Y1
-	VPCMPEQQ  Y6, Y1, Y1
-	VMOVMSKPD Y1, BX
+	NEIGHBOURS(0, BX)
+	NEIGHBOURS(32, DX)
+	SHLL      $4, DX
+	ORL       DX, BX
 	POPCNTL   BX, DX
-	ADDL      BX, BX
-	VPADDD    (R8)(BX*8), X3, X1
-	VMOVDQU   X1, (DI)
+	VPMOVZXBD (R8)(BX*8), Y1
+	VPADDD    Y1, Y3, Y1
+	VMOVDQU   Y1, (DI)
 	LEAQ      (DI)(DX*4), DI
-	VPADDD    X5, X3, X3
-	ADDQ      $32, CX
+	VPADDD    Y5, Y3, Y3
+	ADDQ      $64, CX
 	CMPQ      CX, R10
 	JCS       pairs
-	VPADDD    X8, X2, X2
+	VPADDD    Y8, Y2, Y2
 	ADDQ      $8, SI
 
 test:

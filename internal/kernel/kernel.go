@@ -45,64 +45,6 @@ func accumulatePortable(dst, src []float64, width int, weights []float64, rows [
 	}
 }
 
-// A Margin says how far a computed value must be from zero to have a known sign:
-//
-//	radius·Norm + |slopes|₁·Error + (|form|₁·Norm)·Rounding
-//
-// The last product overflows before any value can, and then nothing is known.
-type Margin struct{ Norm, Error, Rounding float64 }
-
-// Masks has one bit per form, set where its values clear the margin.
-type Masks struct{ SomePositive, SomeNegative, AllPositive, AllNegative uint64 }
-
-// Signs evaluates up to 64 forms at one or more points, each of which is width
-// homogeneous coordinates at points[offset:].
-func Signs(forms []float64, width int, points []float64, offsets []int32, margin *Margin, masks *Masks) {
-	if accelerated && signsAVX2(forms, width, points, offsets, margin, masks) {
-		return
-	}
-	*masks = signsPortable(forms, width, points, offsets, margin)
-}
-
-func signsPortable(forms []float64, width int, points []float64, offsets []int32, margin *Margin) (masks Masks) {
-	size := Lanes * (width + 1)
-	for g := 0; g*size < len(forms); g++ {
-		group := forms[g*size:][:size]
-		inf := math.Inf(1)
-		low, high := [Lanes]float64{inf, inf, inf, inf}, [Lanes]float64{-inf, -inf, -inf, -inf}
-		for _, offset := range offsets {
-			var a, b, c, d float64
-			for k, x := range points[offset:][:width] {
-				column := (*[Lanes]float64)(group[(k+1)*Lanes:])
-				a, b, c, d = a+x*column[0], b+x*column[1], c+x*column[2], d+x*column[3]
-			}
-			low = [Lanes]float64{min(low[0], a), min(low[1], b), min(low[2], c), min(low[3], d)}
-			high = [Lanes]float64{max(high[0], a), max(high[1], b), max(high[2], c), max(high[3], d)}
-		}
-		for lane := range Lanes {
-			slopes := 0.0
-			for k := 1; k < width; k++ {
-				slopes += math.Abs(group[k*Lanes+lane])
-			}
-			norm := slopes + math.Abs(group[width*Lanes+lane])
-			m := group[lane]*margin.Norm + slopes*margin.Error + float64(norm*margin.Norm)*margin.Rounding
-			shift := g*Lanes + lane
-			masks.SomePositive |= bit(high[lane] > m) << shift
-			masks.SomeNegative |= bit(low[lane] < -m) << shift
-			masks.AllPositive |= bit(low[lane] > m) << shift
-			masks.AllNegative |= bit(high[lane] < -m) << shift
-		}
-	}
-	return masks
-}
-
-func bit(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // AddScaled adds factor·x to y, whose length is a multiple of Lanes.
 func AddScaled(y []float64, factor float64, x []float64) {
 	x = x[:len(y)]

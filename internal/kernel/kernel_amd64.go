@@ -48,17 +48,18 @@ func accumulateAVX2(dst, src []float64, width int, weights []float64, rows []int
 	}
 }
 
-// evaluation holds the arguments of the signs routines.
+// evaluation holds the arguments of the routines over points.
 type evaluation struct {
-	forms, end, points *float64 // end is the last entry of forms
-	offsets            *int32
-	count              int
-	margin             *Margin
-	masks              *Masks
+	forms, end, points  *float64 // end is the last entry of forms
+	offsets             *int32
+	count               int
+	margin              *Margin
+	masks               *Masks
+	first, second, sums *float64 // the ends of ranges, or the factors and sums of Minima
 }
 
 func signsAVX2(forms []float64, width int, points []float64, offsets []int32, margin *Margin, masks *Masks) bool {
-	e := evaluation{&forms[0], &forms[len(forms)-1], &points[0], &offsets[0], len(offsets), margin, masks}
+	e := evaluation{&forms[0], &forms[len(forms)-1], &points[0], &offsets[0], len(offsets), margin, masks, nil, nil, nil}
 	switch width {
 	case 2:
 		signs2(&e)
@@ -76,6 +77,56 @@ func signsAVX2(forms []float64, width int, points []float64, offsets []int32, ma
 		signs8(&e)
 	case 9:
 		signs9(&e)
+	default:
+		return false
+	}
+	return true
+}
+
+func rangesAVX2(forms []float64, width int, points []float64, offsets []int32, margin *Margin, low, high []float64) bool {
+	e := evaluation{&forms[0], &forms[len(forms)-1], &points[0], &offsets[0], len(offsets), margin, nil, &low[0], &high[0], nil}
+	switch width {
+	case 2:
+		ranges2(&e)
+	case 3:
+		ranges3(&e)
+	case 4:
+		ranges4(&e)
+	case 5:
+		ranges5(&e)
+	case 6:
+		ranges6(&e)
+	case 7:
+		ranges7(&e)
+	case 8:
+		ranges8(&e)
+	case 9:
+		ranges9(&e)
+	default:
+		return false
+	}
+	return true
+}
+
+func minimaAVX2(forms []float64, width int, points []float64, offsets []int32, margin *Margin, p, q, sums []float64) bool {
+	e := evaluation{&forms[0], &forms[len(forms)-1], &points[0], &offsets[0], len(offsets), margin, nil, &p[0], &q[0], &sums[0]}
+	switch width {
+	case 2:
+		minima2(&e)
+	case 3:
+		minima3(&e)
+	case 4:
+		minima4(&e)
+	case 5:
+		minima5(&e)
+	case 6:
+		minima6(&e)
+	case 7:
+		minima7(&e)
+	case 8:
+		minima8(&e)
+	case 9:
+		minima9(&e)
 	default:
 		return false
 	}
@@ -132,3 +183,51 @@ func signs8(e *evaluation)
 
 //go:noescape
 func signs9(e *evaluation)
+
+//go:noescape
+func ranges2(e *evaluation)
+
+//go:noescape
+func ranges3(e *evaluation)
+
+//go:noescape
+func ranges4(e *evaluation)
+
+//go:noescape
+func ranges5(e *evaluation)
+
+//go:noescape
+func ranges6(e *evaluation)
+
+//go:noescape
+func ranges7(e *evaluation)
+
+//go:noescape
+func ranges8(e *evaluation)
+
+//go:noescape
+func ranges9(e *evaluation)
+
+//go:noescape
+func minima2(e *evaluation)
+
+//go:noescape
+func minima3(e *evaluation)
+
+//go:noescape
+func minima4(e *evaluation)
+
+//go:noescape
+func minima5(e *evaluation)
+
+//go:noescape
+func minima6(e *evaluation)
+
+//go:noescape
+func minima7(e *evaluation)
+
+//go:noescape
+func minima8(e *evaluation)
+
+//go:noescape
+func minima9(e *evaluation)

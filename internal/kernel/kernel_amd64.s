@@ -67,20 +67,18 @@ term: \
 // RECORD sets the group's bits in a mask where less < greater.
 #define RECORD(less, greater, mask) VCMPPD $0x11, greater, less, Y14; VMOVMSKPD Y14, BX; SHLQ CX, BX; ORQ BX, mask
 
-// SI: the group. CX: its first form. Y9, Y10: least and greatest values.
-// Y12: the margin. R10 to R13: the masks.
-#define SIGNS(ALL, SLOPES, constant, width) \
+// START loads the arguments that all routines over points share. SI: the group.
+// R8, R9: the points and their offsets. DI: the margin's rates.
+#define START \
 	MOVQ evaluation_forms(AX), SI; \
 	MOVQ evaluation_points(AX), R8; \
 	MOVQ evaluation_offsets(AX), R9; \
 	MOVQ evaluation_margin(AX), DI; \
 	XORQ CX, CX; \
-	XORQ R10, R10; \
-	XORQ R11, R11; \
-	XORQ R12, R12; \
-	XORQ R13, R13; \
-	MAGNITUDE_MASK; \
-group: \
+	MAGNITUDE_MASK
+
+// EXTREMES leaves the group's least and greatest values in Y9 and Y10.
+#define EXTREMES(ALL) \
 	ALL(LOAD_COEFFICIENT); \
 	VPCMPEQD Y10, Y10, Y10; \
 	VPSLLQ $52, Y10, Y10; \
@@ -93,7 +91,10 @@ point: \
 	VMINPD Y11, Y9, Y9; \
 	VMAXPD Y11, Y10, Y10; \
 	DECQ DX; \
-	JNZ point; \
+	JNZ point
+
+// MARGIN leaves the group's margins in Y12, and uses Y11, Y13 and Y14.
+#define MARGIN(SLOPES, constant) \
 	VXORPD Y11, Y11, Y11; \
 	SLOPES(ADD_MAGNITUDE); \
 	VANDPD Y15, constant, Y12; \
@@ -104,22 +105,85 @@ point: \
 	VMULPD Y14, Y12, Y12; \
 	VFMADD231PD (SI), Y13, Y12; \
 	VBROADCASTSD Margin_Error(DI), Y13; \
-	VFMADD231PD Y11, Y13, Y12; \
+	VFMADD231PD Y11, Y13, Y12
+
+// NEXT moves CX, the group's first form, on to the next group if there is one.
+#define NEXT(width) \
+	ADDQ $4, CX; \
+	ADDQ $(32+32*width), SI; \
+	CMPQ SI, evaluation_end(AX); \
+	JCS group
+
+// R10 to R13: the masks.
+#define SIGNS(ALL, SLOPES, constant, width) \
+	START; \
+	XORQ R10, R10; \
+	XORQ R11, R11; \
+	XORQ R12, R12; \
+	XORQ R13, R13; \
+group: \
+	EXTREMES(ALL); \
+	MARGIN(SLOPES, constant); \
 	VXORPD Y13, Y13, Y13; \
 	VSUBPD Y12, Y13, Y13; \
 	RECORD(Y12, Y10, R10); \
 	RECORD(Y9, Y13, R11); \
 	RECORD(Y12, Y9, R12); \
 	RECORD(Y10, Y13, R13); \
-	ADDQ $4, CX; \
-	ADDQ $(32+32*width), SI; \
-	CMPQ SI, evaluation_end(AX); \
-	JCS group; \
+	NEXT(width); \
 	MOVQ evaluation_masks(AX), DI; \
 	MOVQ R10, Masks_SomePositive(DI); \
 	MOVQ R11, Masks_SomeNegative(DI); \
 	MOVQ R12, Masks_AllPositive(DI); \
 	MOVQ R13, Masks_AllNegative(DI); \
+	VZEROUPPER; \
+	RET
+
+#define RANGES(ALL, SLOPES, constant, width) \
+	START; \
+	MOVQ evaluation_first(AX), R10; \
+	MOVQ evaluation_second(AX), R11; \
+group: \
+	EXTREMES(ALL); \
+	MARGIN(SLOPES, constant); \
+	VSUBPD Y12, Y9, Y9; \
+	VADDPD Y12, Y10, Y10; \
+	VMOVUPD Y9, (R10)(CX*8); \
+	VMOVUPD Y10, (R11)(CX*8); \
+	NEXT(width); \
+	VZEROUPPER; \
+	RET
+
+// Y9, Y10: the group's two factors. R12: the sums, which start with the error.
+#define MINIMA(ALL, SLOPES, constant, width) \
+	START; \
+	MOVQ evaluation_first(AX), R10; \
+	MOVQ evaluation_second(AX), R11; \
+	MOVQ evaluation_sums(AX), R12; \
+group: \
+	ALL(LOAD_COEFFICIENT); \
+	VMOVUPD (R10)(CX*8), Y9; \
+	VMOVUPD (R11)(CX*8), Y10; \
+	MOVQ evaluation_count(AX), DX; \
+point: \
+	MOVL -4(R9)(DX*4), BX; \
+	VXORPD Y11, Y11, Y11; \
+	ALL(ADD_PRODUCT); \
+	VMULPD Y11, Y9, Y12; \
+	VMULPD Y11, Y10, Y11; \
+	VMINPD Y12, Y11, Y11; \
+	LEAQ (DX*4), BX; \
+	VADDPD (R12)(BX*8), Y11, Y11; \
+	VMOVUPD Y11, (R12)(BX*8); \
+	DECQ DX; \
+	JNZ point; \
+	MARGIN(SLOPES, constant); \
+	VANDPD Y15, Y9, Y9; \
+	VANDPD Y15, Y10, Y10; \
+	VADDPD Y10, Y9, Y9; \
+	VFMADD213PD (R12), Y9, Y12; \
+	VMOVUPD Y12, (R12); \
+	NEXT(width); \
 	VZEROUPPER; \
 	RET
 
@@ -186,6 +250,70 @@ TEXT ·signs8(SB), NOSPLIT, $0-8
 TEXT ·signs9(SB), NOSPLIT, $0-8
 	MOVQ e+0(FP), AX
 	SIGNS(FIRST9, FIRST8, Y8, 9)
+
+TEXT ·ranges2(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST2, FIRST1, Y1, 2)
+
+TEXT ·ranges3(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST3, FIRST2, Y2, 3)
+
+TEXT ·ranges4(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST4, FIRST3, Y3, 4)
+
+TEXT ·ranges5(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST5, FIRST4, Y4, 5)
+
+TEXT ·ranges6(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST6, FIRST5, Y5, 6)
+
+TEXT ·ranges7(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST7, FIRST6, Y6, 7)
+
+TEXT ·ranges8(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST8, FIRST7, Y7, 8)
+
+TEXT ·ranges9(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	RANGES(FIRST9, FIRST8, Y8, 9)
+
+TEXT ·minima2(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST2, FIRST1, Y1, 2)
+
+TEXT ·minima3(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST3, FIRST2, Y2, 3)
+
+TEXT ·minima4(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST4, FIRST3, Y3, 4)
+
+TEXT ·minima5(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST5, FIRST4, Y4, 5)
+
+TEXT ·minima6(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST6, FIRST5, Y5, 6)
+
+TEXT ·minima7(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST7, FIRST6, Y6, 7)
+
+TEXT ·minima8(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST8, FIRST7, Y7, 8)
+
+TEXT ·minima9(SB), NOSPLIT, $0-8
+	MOVQ e+0(FP), AX
+	MINIMA(FIRST9, FIRST8, Y8, 9)
 
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
 	MOVQ         y_base+0(FP), DI

@@ -8,6 +8,12 @@ func accumulateAVX2([]float64, []float64, int, []float64, []int32, []float64) {}
 
 func signsAVX2([]float64, int, []float64, []int32, *Margin, *Masks) bool { return false }
 
+func rangesAVX2([]float64, int, []float64, []int32, *Margin, []float64, []float64) bool { return false }
+
+func minimaAVX2([]float64, int, []float64, []int32, *Margin, []float64, []float64, []float64) bool {
+	return false
+}
+
 func addScaledAVX2([]float64, float64, []float64) {}
 
 // AddToBalls is only for a CPU that is Accelerated.

@@ -63,3 +63,40 @@ func TestAddScaledMatchesPortable(t *testing.T) {
 		}
 	}
 }
+
+func TestRangesAndMinimaMatchPortable(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 0))
+	for trial := range 200 {
+		width, count := 1+trial%11, Lanes*(1+rng.IntN(20))
+		forms, points := wholeNumbers(rng, count*(width+1)), wholeNumbers(rng, 5*width)
+		offsets := []int32{int32(width), 0, int32(4 * width)}[:1+rng.IntN(3)]
+		margin := Margin{Norm: 16, Error: 0.25, Rounding: 0x1p-6}
+		got, want := make([]float64, 2*count+4*Lanes), make([]float64, 2*count+4*Lanes)
+		Ranges(forms, width, points, offsets, &margin, got, got[count:])
+		rangesPortable(forms, width, points, offsets, &margin, want[:count], want[count:])
+		p, q := wholeNumbers(rng, count), wholeNumbers(rng, count)
+		Minima(forms, width, points, offsets, &margin, p, q, got[2*count:])
+		minimaPortable(forms, width, points, offsets, &margin, p, q, want[2*count:])
+		if !slices.Equal(got, want) {
+			t.Errorf("trial %d: got %v, want %v", trial, got, want)
+		}
+	}
+}
+
+func TestFindEdgesMatchesPortable(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 0))
+	for trial := range 200 {
+		// The corners of a cube, on either side at random.
+		dim := 1 + trial%7
+		sides := Sides{Half: 1 << dim, Below: 1 << dim, Facets: make([]uint64, 2<<dim+Spare)}
+		for corner := range 1 << dim {
+			next := []*int{&sides.Above, &sides.Below}[rng.IntN(2)]
+			sides.Facets[*next] = uint64(corner) | uint64(^corner&(1<<dim-1))<<(64-dim)
+			*next++
+		}
+		var c Cutter
+		if c.FindEdges(&sides, dim); !slices.Equal(c.Edges, findEdgesPortable(&sides, make([]uint32, dim<<dim))) {
+			t.Errorf("trial %d: got %x for %+v", trial, c.Edges, sides)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package linear
 
 import (
 	"math"
+	"slices"
 
 	"eqtree/internal/kernel"
 )
@@ -72,12 +73,57 @@ func (b *Forms) Difference(i, j, key int, f *Form) {
 	f.Reset((f.Radius+entries[0]+norm*Epsilon)*Inflate, b.Source, key)
 }
 
+// Combine makes f Σ weights[i]·form i, which has no exact value.
+func (b *Forms) Combine(weights []float64, f *Form) {
+	if len(f.Floats) != b.Width {
+		f.Floats = make([]float64, b.Width)
+	}
+	clear(f.Floats)
+	radius, norm := 0.0, 0.0
+	for i, w := range weights[:b.Len] {
+		if w == 0 {
+			continue
+		}
+		entries, size := b.entries(i), 0.0
+		for c := range f.Floats {
+			v := entries[(c+1)*lanes]
+			f.Floats[c] += w * v
+			size += math.Abs(v)
+		}
+		radius, norm = radius+math.Abs(w)*entries[0], norm+math.Abs(w)*size
+	}
+	f.Reset((radius+norm*Rounding(b.Len))*Inflate, nil, 0)
+}
+
+// Value evaluates the floats of form i at a point in homogeneous coordinates.
+func (b *Forms) Value(i int, point []float64) (sum float64) {
+	entries := b.entries(i)
+	for c, x := range point {
+		sum += entries[(c+1)*lanes] * x
+	}
+	return sum
+}
+
 // Set stores the floats and radius of f as form i.
 func (b *Forms) Set(i int, f *Form) {
 	entries := b.entries(i)
 	entries[0] = f.Radius
 	for c, v := range f.Floats {
 		entries[(c+1)*lanes] = v
+	}
+}
+
+// Append adds the floats and radius of f as one more form, and clears the padding.
+func (b *Forms) Append(f *Form) {
+	b.Len++
+	size := kernel.Padded(b.Len) * (b.Width + 1)
+	b.Data = slices.Grow(b.Data, max(0, size-len(b.Data)))[:size]
+	b.Set(b.Len-1, f)
+	for i := b.Len; i%lanes != 0; i++ {
+		entries := b.entries(i)
+		for c := 0; c < len(entries); c += lanes {
+			entries[c] = 0
+		}
 	}
 }
 
@@ -129,6 +175,9 @@ func NewMap(weights, bias []float64, width int) *Map {
 // Bias returns the outputs before any input is added. They must not be changed.
 func (m *Map) Bias() *Forms { return &m.bias }
 
+// Weights returns what input j adds to each output, padded with zeros.
+func (m *Map) Weights(j int) []float64 { return m.weights[j*m.stride:][:m.stride] }
+
 // Terms is a stack of inputs that wait to be added to the outputs of a Map.
 type Terms struct {
 	rows  []int32
@@ -158,6 +207,13 @@ func (t *Terms) Push(m *Map, forms *Forms, i int, slope float64) {
 		norm += math.Abs(v)
 	}
 	term[0] = math.Abs(slope)*(entries[0]+m.rounding*norm) + Tiny
+}
+
+// Blur lets the latest term stand for itself plus anything from low to high.
+func (t *Terms) Blur(m *Map, width int, low, high float64) {
+	term := t.terms[len(t.terms)-width-1:]
+	term[width] += low/2 + high/2
+	term[0] = (term[0] + high/2 - low/2 + 2*m.rounding*(math.Abs(term[width])+math.Abs(low)+math.Abs(high))) * Inflate
 }
 
 // AddTo makes sum the forms of partial plus the terms from the given height up.

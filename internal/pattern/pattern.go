@@ -5,11 +5,7 @@
 // 1 included.
 package pattern
 
-import (
-	"sort"
-
-	"eqtree/network"
-)
+import "eqtree/network"
 
 // Signs has one bit per unit: set where it passes z on, clear where it applies
 // its slope.
@@ -71,6 +67,8 @@ func (n Numbering) Units() int { return n[len(n)-1] }
 
 // Locate returns the unit's layer and its index there.
 func (n Numbering) Locate(unit int) (layer, index int) {
-	layer = sort.SearchInts(n, unit+1) - 1
+	for layer+1 < len(n) && n[layer+1] <= unit {
+		layer++
+	}
 	return layer, unit - n[layer]
 }

@@ -110,10 +110,11 @@ func (e Encoder) setSigns(s *Subtree, signs pattern.Signs, known int) {
 		s.Signs = pattern.New(e.first.Units())
 	}
 	s.Known = known
-	for w := range s.Signs {
-		s.Signs[w] = 0
+	to := s.Signs
+	for w := range to {
+		to[w] = 0
 		if w*64 < known {
-			s.Signs[w] = signs[w] & below(known, w)
+			to[w] = signs[w] & below(known, w)
 		}
 	}
 }

@@ -14,9 +14,21 @@ import (
 
 // boundedOverBox lets the box absorb whatever slope rounding has left.
 func (t *Tableau) boundedOverBox(objective linear.Row) bool {
-	if !t.box.Bounded() {
-		return false
-	}
+	return t.box.Bounded() && t.ceiling(objective) < 0
+}
+
+// Ceiling returns an upper bound of a row on a cell in a bounded box, or NaN, and about
+// the point where the row is greatest, which is valid until the next query.
+func (t *Tableau) Ceiling(row linear.Row) (ceiling float64, at []float64) {
+	t.counters.Programs++
+	t.aim(row)
+	t.climb(math.MaxFloat64)
+	n := copy(t.point, t.values[:len(t.nonbasic)])
+	t.point[n] = 1
+	return t.ceiling(row), t.point
+}
+
+func (t *Tableau) ceiling(objective linear.Row) float64 {
 	n := len(t.nonbasic)
 	t.Support = t.Support[:0]
 	for j, v := range t.nonbasic {
@@ -27,7 +39,7 @@ func (t *Tableau) boundedOverBox(objective linear.Row) bool {
 	}
 	t.combine(objective, 0)
 	_, high := t.box.Range(&t.residual)
-	return high < 0
+	return high
 }
 
 // combine sets the residual to the objective plus the supporting rows times

@@ -17,7 +17,7 @@ const (
 	// afresh once its error passes maxDrift of its edge, as many signs would be
 	// too close to call, unless it is within minDrift of its size, which solving
 	// would hardly beat. They affect speed only.
-	maxDrift = 0x1p-10
+	maxDrift = 0x1p-4
 	minDrift = 0x1p-36
 )
 
@@ -39,7 +39,7 @@ func (t *Polytope) Cut(row linear.Row, cut *Cut) bool {
 		return false
 	}
 	// A side gets at most all vertices, and one for each edge.
-	sides.Half = n + n*p.width/2 + kernel.Lanes
+	sides.Half = n + n*p.width/2 + kernel.Spare
 	if size := 2 * sides.Half; len(sides.Offsets) < size {
 		sides.Offsets, sides.Facets = make([]int32, size+size/2), make([]uint64, size+size/2)
 	}
@@ -75,7 +75,7 @@ func (t *Polytope) Cut(row linear.Row, cut *Cut) bool {
 
 // become makes t a side of a cut. If the kernels did all of it, they know the margin.
 func (t *Polytope) become(p *Pool, cut *Cut, from, to int, sealed bool) {
-	t.pool, t.origin, t.top = p, cut, len(p.Records)
+	t.pool, t.origin, t.top, t.cube.known = p, cut, len(p.Records), false
 	t.offsets, t.facets = cut.sides.Offsets[from:to], cut.sides.Facets[from:to]
 	if t.bounded = sealed; sealed {
 		t.setMargin(p.Worst[errorField], p.Worst[normField])

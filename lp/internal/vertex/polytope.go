@@ -37,6 +37,11 @@ type Pool struct {
 	solution []float64
 	form     linear.Form
 	forms    []*linear.Form
+	single   linear.Forms // a batch of one
+	axes     linear.Forms
+	near     linear.Forms // those that a screen has left
+	indices  []int32
+	sums     []float64
 }
 
 // NewPool returns an empty pool for polytopes inside the box.
@@ -44,6 +49,8 @@ func NewPool(box *linear.Box, counters *linear.Counters) *Pool {
 	p := &Pool{width: box.Dim() + 1, box: box, counters: counters, solution: make([]float64, box.Dim())}
 	p.Cutter = kernel.Cutter{Stride: kernel.RecordLength(p.width), Epsilon: linear.Epsilon, Inflate: linear.Inflate, MaxDrift: maxDrift, MinDrift: minDrift}
 	p.tail = p.Stride - kernel.Lanes
+	p.axes, p.single.Width = axesOf(box.Dim()), p.width
+	p.single.Resize(1)
 	return p
 }
 
@@ -56,6 +63,7 @@ type Polytope struct {
 	top     int  // the pool's size when the polytope was made
 	origin  *Cut // nil for the first polytope
 	bounded bool // no vertex is a direction
+	cube    cube
 }
 
 func (p *Pool) record(offset int32) []float64 { return p.Records[offset:][:p.Stride] }
@@ -105,7 +113,11 @@ func (t *Polytope) setMargin(worst, norm float64) {
 // the polytope and which are negative somewhere.
 func (t *Polytope) SignsOf(forms *linear.Forms, word int, wanted uint64) (positive, negative uint64) {
 	var masks kernel.Masks
-	kernel.Signs(forms.Word(word), forms.Width, t.pool.Records, t.offsets, &t.margin, &masks)
+	if t.screens(bits.OnesCount64(wanted)) {
+		t.screenedSigns(forms, word, wanted, &masks)
+	} else {
+		kernel.Signs(forms.Word(word), forms.Width, t.pool.Records, t.offsets, &t.margin, &masks)
+	}
 	positive, negative = masks.SomePositive&wanted, masks.SomeNegative&wanted
 	for unsure := wanted &^ (masks.AllPositive | masks.AllNegative | positive&negative); unsure != 0; unsure &= unsure - 1 {
 		bit := unsure & -unsure
@@ -118,16 +130,21 @@ func (t *Polytope) SignsOf(forms *linear.Forms, word int, wanted uint64) (positi
 			negative |= bit
 		}
 	}
+	if t.margin.Error > staleError*t.margin.Norm && bits.OnesCount64(positive&negative) >= manyCuts {
+		t.refresh()
+	}
 	return positive, negative
 }
 
 // Signs tells whether f is positive at a vertex, negative at one, and, unless it
 // is both, zero at one.
 func (t *Polytope) Signs(f *linear.Form) (positive, negative, zero bool) {
-	low, high := t.Extent(f)
-	margin := f.Margin(t.margin.Norm, t.margin.Error)
-	positive, negative = high > margin, low < -margin
-	unsure := !(low > margin || high < -margin)
+	p := t.pool
+	var masks kernel.Masks
+	p.single.Set(0, f)
+	kernel.Signs(p.single.Data, p.width, p.Records, t.offsets, &t.margin, &masks)
+	positive, negative = masks.SomePositive&1 != 0, masks.SomeNegative&1 != 0
+	unsure := (masks.AllPositive|masks.AllNegative)&1 == 0
 	for i := 0; unsure && i < len(t.offsets) && (!positive || !negative); i++ {
 		sign := t.sign(i, f)
 		positive, negative, zero = positive || sign > 0, negative || sign < 0, zero || sign == 0

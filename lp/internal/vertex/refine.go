@@ -35,6 +35,22 @@ func (t *Polytope) sign(i int, f *linear.Form) int {
 	return sign
 }
 
+// A polytope that this many forms cross has a large subtree, and is refreshed if its
+// error has passed that share of its norm. They affect speed only.
+const manyCuts, staleError = 12, 0x1p-39
+
+// refresh solves the vertices afresh that have drifted. One solution high in a tree
+// spares many below it.
+func (t *Polytope) refresh() {
+	p := t.pool
+	for i, offset := range t.offsets {
+		if p.record(offset)[p.tail+errorField] > staleError*t.margin.Norm {
+			p.solve(offset, t.facets[i], t.origin)
+		}
+	}
+	t.seal()
+}
+
 // An exactPoint is a positive multiple of a vertex. Where planes meet, the same
 // forms are tested on it again and again, so it remembers the latest that vanished.
 type exactPoint struct {

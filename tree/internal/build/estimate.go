@@ -36,6 +36,9 @@ const (
 // newSampler returns a sampler with a fixed seed, which the caller must release.
 func (j *Job) newSampler(ctx context.Context) (*sampler, error) {
 	w, release, err := j.newScout(ctx)
+	if err == nil && j.Merge {
+		w.foresee(j.Method)
+	}
 	return &sampler{walker: w, release: release, rng: rand.New(rand.NewPCG(1, 1))}, err
 }
 
@@ -44,6 +47,7 @@ func (j *Job) newSampler(ctx context.Context) (*sampler, error) {
 func (s *sampler) sample(prefix string, guess float64) (regions float64, ok bool) {
 	w := s.walker
 	w.visited, s.weights = 0, append(s.weights[:0], 1)
+	w.ahead.from = len(prefix)
 	w.route = func(r *rule) (then, otherwise bool) {
 		depth := len(w.path)
 		weight := s.weights[depth]

@@ -42,6 +42,8 @@ type Method struct {
 	Pruning Pruning
 	Cells   lp.Kind
 	Merge   bool
+	// Exhaustive visits every region, even where bounds show what will be left of them.
+	Exhaustive bool
 	// Pruner may answer a question differently the second time, so no path of its
 	// tree may be walked twice: it gets one worker, and no scout or journal.
 	Pruner prune.Strategy

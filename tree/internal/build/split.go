@@ -55,6 +55,10 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 		w.path = w.path[:len(w.path)-1]
 	}
 	f.shared, f.donated, f.inElse = false, false, false
+	if w.ahead.constant {
+		visit(true, result)
+		return
+	}
 	f.fork.rule, f.depth = rule{label: label, signs: w.signs, form: &f.rule, tally: w.takeTally()}, len(w.path)
 	if w.Merge {
 		f.fork.rule.probe = w.probeOne(&f.rule)

@@ -32,6 +32,8 @@ type walker struct {
 	height  int  // frames in use
 	tracks  bool // whether the last hidden layer's terms are needed
 
+	ahead foresight
+
 	entries []int64 // per layer, how often it has been entered
 	derived []derivedForm
 
@@ -60,9 +62,10 @@ type walker struct {
 
 // A frame is the storage of one step of the recursion.
 type frame struct {
-	sum, gathered linear.Forms
-	open          []int32
-	rule          lp.Form
+	sum    linear.Forms
+	open   []int32
+	others linear.Forms // the open units but the first
+	rule   lp.Form
 	fork
 }
 
@@ -89,7 +92,7 @@ func (j *Job) newWalker(ctx context.Context) *walker {
 	}
 	return &walker{
 		Job: j, joiner: j.newJoiner(ctx), region: region, signs: pattern.New(j.first.Units()),
-		tracks: j.needsOutputs(), entries: make([]int64, len(j.layers)),
+		tracks: j.needsOutputs(), entries: make([]int64, len(j.layers)), ahead: foresight{champion: -1},
 	}
 }
 
@@ -200,26 +203,25 @@ func (w *walker) decide(s *stage, unit int, active bool) {
 	}
 }
 
-// descend fixes the sign of the first of the units, and decides what it can of
+// descend fixes the sign of a frame's first open unit, and decides what it can of
 // the others.
-func (w *walker) descend(s *stage, units []int32, active bool, result *subtree) {
+func (w *walker) descend(s *stage, parent *frame, active bool, result *subtree) {
 	f, height := w.pushFrame(), w.terms.Len()
-	w.decide(s, int(units[0]), active)
+	w.decide(s, int(parent.open[0]), active)
 	f.open = f.open[:0]
-	for units = units[1:]; len(units) > 0; {
+	for word, units := 0, parent.open[1:]; len(units) > 0; word++ {
 		batch := units[:min(64, len(units))]
 		units = units[len(batch):]
-		f.gathered.Gather(s.forms, batch)
 		waiting := w.waiting(s.layer, batch)
-		positive, negative := w.signsOf(&f.gathered, 0, (1<<uint(len(batch))-1)&^waiting)
+		positive, negative := w.signsOf(&parent.others, word, (1<<uint(len(batch))-1)&^waiting)
 		open := positive&negative | waiting
-		for i, unit := range batch {
-			if open>>i&1 != 0 {
-				f.open = append(f.open, unit)
-			} else {
-				w.pending.Pruned++
-				w.decide(s, int(unit), positive>>i&1 != 0)
-			}
+		for rest := open; rest != 0; rest &= rest - 1 {
+			f.open = append(f.open, batch[bits.TrailingZeros64(rest)])
+		}
+		decided := (1<<uint(len(batch)) - 1) &^ open
+		w.pending.Pruned += int64(bits.OnesCount64(decided))
+		for ; decided != 0; decided &= decided - 1 {
+			w.decide(s, int(batch[bits.TrailingZeros64(decided)]), positive&decided&-decided != 0)
 		}
 	}
 	w.proceed(s, f, result)
@@ -235,7 +237,7 @@ func (w *walker) proceed(s *stage, f *frame, result *subtree) {
 	next := w.layers[s.layer+1].affine
 	if len(f.open) == 0 {
 		if !w.feeds(s.layer) {
-			w.leaf(treefile.Label{Kind: treefile.FormulaLeaf}, probe{}, result)
+			w.untrackedLeaf(result)
 			return
 		}
 		w.terms.AddTo(&f.sum, s.partial, next, s.from)
@@ -243,17 +245,26 @@ func (w *walker) proceed(s *stage, f *frame, result *subtree) {
 		return
 	}
 	// One waiting term is cheaper to add twice than to add in a pass of its own.
-	below := *s
-	if w.terms.Len() > s.from+1 {
+	below, asks := *s, w.worthAsking(s.layer, len(f.open))
+	if waiting := w.terms.Len() - s.from; waiting > 1 || waiting > 0 && asks {
 		w.terms.AddTo(&f.sum, s.partial, next, s.from)
 		below.partial, below.from = &f.sum, w.terms.Len()
+	}
+	if asks && w.lookAhead(&below, f.open, result) {
+		return
 	}
 	label := treefile.Label{Kind: treefile.UnitRule, Index: w.first[s.layer] + int(f.open[0])}
 	if w.full != nil {
 		label = w.full.dropSettled(label.Index, w.signs)
 	}
 	s.forms.Get(int(f.open[0]), &f.rule)
-	w.split(f, label, result, func(then bool, child *subtree) { w.descend(&below, f.open, then, child) })
+	if len(f.open) > 1 {
+		f.others.Gather(s.forms, f.open[1:])
+	}
+	w.split(f, label, result, func(then bool, child *subtree) { w.descend(&below, f, then, child) })
+	if asks {
+		w.forget()
+	}
 }
 
 // finish applies the assumptions about outputs, and makes the leaves.
