@@ -70,6 +70,7 @@ func (e *enclosure) column(u int) int { return 1 + e.system.Inputs + u }
 type Bounder struct {
 	enclosure
 	reduction
+	splitter
 	lines kernel.Lines // the bands again, for the kernel
 	// For each column, if the system is curved: its values again.
 	centres, radii    []float64
@@ -143,6 +144,7 @@ func (b *Bounder) start(node *Node, into *Net, columns int) Outcome {
 			return Empty
 		}
 	}
+	b.loadSplits()
 	b.startReduction(b.system.Inputs)
 	return Bounded
 }
@@ -155,7 +157,7 @@ func (b *Bounder) boundConditions() Outcome {
 	for i := range l.ids {
 		bothSigns(b.work, i, l.rows.Row(i), b.rowSlacks[i])
 	}
-	if !b.backSubstitute(2*len(l.ids), 0) {
+	if !b.backSubstitute(b.net.layers, 2*len(l.ids), 0) {
 		return Overflow
 	}
 	kept := b.net.push(l.width, len(l.ids))
@@ -204,11 +206,11 @@ func bothSigns(m kernel.Matrix, i int, row []float64, slack float64) {
 // as CROWN and DeepPoly do: from the last layer down, a unit gives way to the
 // line above or below it, by the sign of its coefficient.
 // The rows from firstPaired on use the pairs. It reports false if told to stop.
-func (b *Bounder) backSubstitute(rows, firstPaired int) bool {
+func (b *Bounder) backSubstitute(layers []layer, rows, firstPaired int) bool {
 	const longProduct = 1 << 22
 	m := b.work
-	for k := len(b.net.layers) - 1; k >= 0 && rows > 0; k-- {
-		l := &b.net.layers[k]
+	for k := len(layers) - 1; k >= 0 && rows > 0; k-- {
+		l := &layers[k]
 		if rows*len(l.rows.Data) > longProduct && b.stop() {
 			return false
 		}

@@ -13,6 +13,10 @@ import (
 // can take twice as long.
 const unitPreference = 0.12
 
+// Where more than fewInputs matter, that preference grows with their square, if a split at
+// a unit narrows the others.
+const fewInputs = 5
+
 // curvePreference discounts the split of a hidden curve, which takes effect only through
 // a large linear program. On tanh agents, it begins to win between 30 and 100 inputs.
 const curvePreference = 0.2
@@ -78,13 +82,23 @@ func (b *Brancher) Choose(box Box, tie, stalled bool) Split {
 	} else if tie || stalled || len(o.ranges) <= fewUnits {
 		return s
 	}
-	inputGain := unitGain * unitPreference * floats.Sum(b.inputGains) / floats.Max(b.inputGains)
+	mattering := floats.Sum(b.inputGains) / floats.Max(b.inputGains)
+	if b.narrowsBySplits() {
+		mattering *= max(1, mattering/fewInputs)
+	}
+	inputGain := unitGain * unitPreference * mattering
 	for i, gain := range b.inputGains {
 		if middle := box.At(i).Middle(); gain > inputGain && box.Lower[i] < middle && middle < box.Upper[i] {
 			s.Input, inputGain = i, gain
 		}
 	}
 	return s
+}
+
+// narrowsBySplits reports whether the bound comes from hinges that each split will narrow.
+func (b *Brancher) narrowsBySplits() bool {
+	s := b.optimizer.system
+	return s.Inputs >= leastSplitInputs && !s.Curved && !s.paired
 }
 
 // hiddenCurvesGain returns what hidden curves and products add to the bound.
@@ -143,7 +157,12 @@ func (b *Brancher) blame(box Box) {
 		weight, loss := math.Abs(o.form[o.column(u)]), 0.0
 		switch o.unit(u).Shape {
 		case Kink:
-			loss = o.losses[u] + idleShare*weight*o.bands[u].offsetGap
+			if loss = o.losses[u]; b.narrowsBySplits() {
+				// A split then does most by narrowing the other units. So its worth goes by the
+				// whole range, as if the kink lay in the middle.
+				loss = max(0, o.form[o.column(u)]*(1-o.unit(u).Slope)) * o.ranges[u].Width() / 4
+			}
+			loss += idleShare * weight * o.bands[u].offsetGap
 		case Jump, Curve:
 			loss = 2 * weight * o.bands[u].offsetGap
 		case Product:

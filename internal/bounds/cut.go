@@ -6,6 +6,19 @@ import "math"
 // gains the cut its relief, and costs the form price for each unit of that.
 type item struct{ price, relief float64 }
 
+// maximumAtSolutions bounds a unit's narrowed form with the node's splits, or else with its
+// cut. It is infinite if there is neither.
+func (b *Bounder) maximumAtSolutions(narrowed []float64) float64 {
+	if b.splitCount > 0 {
+		if most := b.maximum(narrowed); math.Abs(most) < largest {
+			return most
+		}
+	} else if b.node.Cut != nil {
+		return b.maximumUnderCut(narrowed)
+	}
+	return math.Inf(1)
+}
+
 // maximumUnderCut bounds a form over the part of the box where the node's cut is
 // not negative. In many dimensions that part is a corner, over which units vary
 // far less, although it still touches every face of the box.

@@ -9,8 +9,9 @@ import (
 type Node struct {
 	Box    Box
 	Sides  []Side
-	Ranges []Range   // ascending by unit
-	Cut    []float64 // nil, or a form over the inputs that is not negative at any solution
+	Ranges []Range     // ascending by unit
+	Cut    []float64   // nil, or a form over the inputs that is not negative at any solution
+	Splits [][]float64 // more such forms, which are shared and never written
 	// Bound replaces a unit that is within rounding of a line by that line, and then sets
 	// Coarse. An exact answer needs every unit, so Fine forbids it.
 	Coarse, Fine bool

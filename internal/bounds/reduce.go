@@ -18,6 +18,9 @@ type reduction struct {
 	goneSlopes []float64
 	goneSlacks []float64
 	goneRows   rowList
+	// For each column of the whole system: minus its new column, or 1 plus its place among the gone, or 0.
+	places                 []int32
+	placedKept, placedGone int
 	// The arguments of units that were assumed on a side since the ancestor.
 	assumed       layer // but for its rows
 	assumedRows   rowList
@@ -46,7 +49,7 @@ func (r *rowList) add(row []float64) []float64 {
 }
 
 func (r *reduction) startReduction(inputs int) {
-	r.kept = r.kept[:0]
+	r.kept, r.placedKept, r.placedGone = r.kept[:0], 0, 0
 	for column := range 1 + inputs {
 		r.kept = append(r.kept, column)
 	}
@@ -114,6 +117,7 @@ func (b *Bounder) substituteWhole(k int) {
 		end = f.Layers[k]
 	}
 	b.currentColumn = 1 + f.Inputs() + first
+	b.place(1 + f.Columns())
 	sum := func(id int32) *expr.Affine {
 		if int(id) < len(f.Nodes) {
 			return &f.Nodes[id].Argument
@@ -121,20 +125,25 @@ func (b *Bounder) substituteWhole(k int) {
 		return &f.Results[int(id)-len(f.Nodes)]
 	}
 	// The dense rows take the units gone from firstGone to endGone in one product.
-	firstGone, endGone := len(b.gone), 0
+	firstGone, endGone, spans := len(b.gone), 0, 0
 	for id := int32(first); int(id) < end; id++ {
 		b.take(id, 0)
 		if from, to := within(b.gone, sum(id)); from < to && sum(id).Index == nil {
-			firstGone, endGone = min(firstGone, from), max(endGone, to)
+			firstGone, endGone, spans = min(firstGone, from), max(endGone, to), spans+to-from
 		}
 	}
 	firstGone = min(firstGone, endGone)
+	// That is a waste if each row is short, and they lie far apart.
+	scattered := 8*spans < len(l.ids)*(endGone-firstGone)
+	if scattered {
+		firstGone = endGone
+	}
 	l.rows.Reset(len(l.ids), kernel.Stride(l.width))
 	b.factors.Reset(len(l.ids), endGone-firstGone)
 	for i, id := range l.ids {
 		a, row := sum(id), l.rows.Row(i)
 		size, err := b.copyKept(row, a), 0.0
-		if from, to := within(b.gone, a); a.Index != nil {
+		if from, to := within(b.gone, a); a.Index != nil || scattered {
 			err = b.scatterGone(row, a)
 		} else if from < to {
 			err = b.gatherGone(b.factors.Row(i)[from-firstGone:], a.Weights, 1+a.First, from, to)
@@ -160,7 +169,7 @@ func (b *Bounder) copyKept(row []float64, a *expr.Affine) float64 {
 		size += b.gatherKept(row, a.Weights, 1+a.First, from, to)
 	}
 	for k, column := range a.Index {
-		if j, isKept := slices.BinarySearch(b.kept, 1+column); isKept {
+		if j := -b.places[1+column]; j > 0 {
 			row[j] = a.Weights[k]
 			size += math.Abs(row[j]) * b.magnitudes[j]
 		}
@@ -196,16 +205,29 @@ func (b *Bounder) gatherGone(factors, old []float64, offset, from, to int) (err 
 	return err
 }
 
-// scatterGone adds the gone rows that a sparse sum mentions, and returns their error.
+// scatterGone adds the gone rows that a sum mentions one by one, and returns their error.
 func (b *Bounder) scatterGone(row []float64, a *expr.Affine) (err float64) {
-	for k, column := range a.Index {
-		if j, isGone := slices.BinarySearch(b.gone, 1+column); isGone {
-			factor, source := a.Weights[k]*b.goneSlopes[j], b.goneRows.row(j)
+	for column, w := range a.Summands() {
+		if j := int(b.places[1+column]) - 1; j >= 0 {
+			factor, source := w*b.goneSlopes[j], b.goneRows.row(j)
 			kernel.AddScaled(row[:len(source)], factor, source)
 			err += math.Abs(factor) * b.goneSlacks[j]
 		}
 	}
 	return err
+}
+
+// place enters the columns that were kept or have gone since the last call.
+func (r *reduction) place(columns int) {
+	if r.placedKept == 0 {
+		r.places = kernel.Zeros(r.places, columns)
+	}
+	for ; r.placedKept < len(r.kept); r.placedKept++ {
+		r.places[r.kept[r.placedKept]] = -int32(r.placedKept)
+	}
+	for ; r.placedGone < len(r.gone); r.placedGone++ {
+		r.places[r.gone[r.placedGone]] = 1 + int32(r.placedGone)
+	}
 }
 
 // addGone adds b.factors times the gone rows from first to end. Rows of early layers

@@ -14,7 +14,9 @@ import (
 type argument struct {
 	row          int
 	above, below []float64
-	own          interval.Interval // what those give, without the node's constraints
+	// The same with multiples of the node's splits, if it has any.
+	narrowedAbove, narrowedBelow []float64
+	own                          interval.Interval // what those give, without the node's constraints
 	Range
 }
 
@@ -34,10 +36,15 @@ func (b *Bounder) boundUnits() Outcome {
 	if rows > open { // the units of a layer with pairs each belong to one run
 		firstPaired = 2 * open
 	}
-	if !b.backSubstitute(2*rows, firstPaired) {
+	if !b.backSubstitute(b.net.layers, 2*rows, firstPaired) {
 		return Overflow
 	}
 	b.boundDifferences(open)
+	narrowed := b.work
+	if b.splitCount > 0 && open > 0 {
+		b.applySplits(2 * open)
+		narrowed = b.narrowed
+	}
 	kept := b.net.push(l.width, open)
 	open = 0
 	var x, z argument // x is the first half of a product
@@ -48,6 +55,7 @@ func (b *Bounder) boundUnits() Outcome {
 			continue
 		}
 		z.row, z.Unit, z.above, z.below = i, id, b.work.Row(2*open), b.work.Row(2*open+1)
+		z.narrowedAbove, z.narrowedBelow = narrowed.Row(2*open), narrowed.Row(2*open+1)
 		open++
 		if outcome := b.boundArgument(&z, u); outcome != Bounded {
 			return outcome
@@ -92,8 +100,8 @@ func (b *Bounder) boundArgument(z *argument, u *Unit) Outcome {
 	if len(b.inherited) > 0 && b.inherited[0].Unit == z.Unit {
 		z.Interval, z.Split = z.Meet(b.inherited[0].Interval), b.inherited[0].Split
 	}
-	if b.node.Cut != nil && !u.Final && (!u.HasSides() || z.Lower < 0 && 0 < z.Upper) {
-		z.Lower, z.Upper = max(z.Lower, -b.maximumUnderCut(z.below)), min(z.Upper, b.maximumUnderCut(z.above))
+	if !u.Final && (!u.HasSides() || z.Lower < 0 && 0 < z.Upper) {
+		z.Lower, z.Upper = max(z.Lower, -b.maximumAtSolutions(z.narrowedBelow)), min(z.Upper, b.maximumAtSolutions(z.narrowedAbove))
 	}
 	if z.Lower > z.Upper {
 		return Empty

@@ -33,3 +33,21 @@ func dotAbsPortable(x, weights []float64) (sum float64) {
 	}
 	return sum
 }
+
+// AddWithin adds factor·x to sum, and keeps each entry between two limits. A NaN becomes the
+// lower one. Their length is a multiple of Block.
+func AddWithin(sum []float64, factor float64, x []float64, lower, upper float64) {
+	if n := Stride(len(sum)); n > 0 {
+		addWithin(sum[:n:len(sum)], factor, x[:n], lower, upper)
+	}
+}
+
+func addWithinPortable(sum []float64, factor float64, x []float64, lower, upper float64) {
+	for i, v := range x {
+		if sum[i] += factor * v; !(sum[i] > lower) {
+			sum[i] = lower
+		} else if sum[i] > upper {
+			sum[i] = upper
+		}
+	}
+}

@@ -41,3 +41,14 @@ func dotAbsAVX2(x, weights *float64, n int) float64
 
 //go:noescape
 func decayAVX2(e, z, constants *float64, pace float64, n int)
+
+func addWithin(sum []float64, factor float64, x []float64, lower, upper float64) {
+	if !accelerated {
+		addWithinPortable(sum, factor, x, lower, upper)
+		return
+	}
+	addWithinAVX2(&sum[0], &x[0], factor, lower, upper, len(sum))
+}
+
+//go:noescape
+func addWithinAVX2(sum, x *float64, factor, lower, upper float64, n int)

@@ -164,3 +164,25 @@ group:
 	JLT          group
 	VZEROUPPER
 	RET
+
+// func addWithinAVX2(sum, x *float64, factor, lower, upper float64, n int)
+TEXT ·addWithinAVX2(SB), NOSPLIT, $0-48
+	MOVQ         sum+0(FP), DI
+	MOVQ         x+8(FP), SI
+	VBROADCASTSD factor+16(FP), Y1
+	VBROADCASTSD lower+24(FP), Y2
+	VBROADCASTSD upper+32(FP), Y3
+	MOVQ         n+40(FP), DX
+	XORQ         CX, CX
+
+group:
+	VMOVUPD     (DI)(CX*8), Y0
+	VFMADD231PD (SI)(CX*8), Y1, Y0
+	VMAXPD      Y2, Y0, Y0
+	VMINPD      Y3, Y0, Y0
+	VMOVUPD     Y0, (DI)(CX*8)
+	ADDQ        $4, CX
+	CMPQ        CX, DX
+	JLT         group
+	VZEROUPPER
+	RET

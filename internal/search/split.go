@@ -38,6 +38,7 @@ func (w *worker) split(n *node, s bounds.Split) (first, second *node) {
 	switch n.halved = s.Input >= 0; {
 	case n.halved:
 		n.stalls++
+		n.Splits = w.bounder.Splits()
 		return w.splitInput(n, s.Input, n.Box.At(s.Input).Middle())
 	case s.Unit < 0:
 		w.giveUp(n, ErrPrecision)
@@ -46,7 +47,9 @@ func (w *worker) split(n *node, s bounds.Split) (first, second *node) {
 	id := n.Ranges[s.Unit].Unit
 	if u := &w.system.Units[id]; u.HasSides() {
 		n.open--
-		return splitUnit(n, int(id))
+		above, below := splitUnit(n, int(id))
+		above.Splits, below.Splits = w.bounder.SplitsAt(s.Unit)
+		return above, below
 	} else if u.Final {
 		n.tanhSplits++
 	}
