@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -75,6 +76,22 @@ func fill(widths []int, draw func() float64) *network.Network {
 		net.Layers = append(net.Layers, l)
 	}
 	return net
+}
+
+// Clip limits the one output of a network to [-0.25, 0.5], by two units side by side or in a row.
+func Clip(net *network.Network, inRow bool) {
+	l := net.Layers[len(net.Layers)-1]
+	net.Layers = net.Layers[:len(net.Layers)-1]
+	if inRow {
+		net.Layers = append(net.Layers,
+			network.Layer{In: l.In, Out: 1, Weights: l.Weights, Bias: []float64{l.Bias[0] + 0.25}, Slopes: []float64{0}},
+			network.Layer{In: 1, Out: 1, Weights: []float64{-1}, Bias: []float64{0.75}, Slopes: []float64{0}},
+			network.Layer{In: 1, Out: 1, Weights: []float64{-1}, Bias: []float64{0.5}})
+		return
+	}
+	net.Layers = append(net.Layers,
+		network.Layer{In: l.In, Out: 2, Weights: slices.Repeat(l.Weights, 2), Bias: []float64{l.Bias[0] + 0.25, l.Bias[0] - 0.5}, Slopes: []float64{0, 0}},
+		network.Layer{In: 2, Out: 1, Weights: []float64{1, -1}, Bias: []float64{-0.25}})
 }
 
 // Trials returns how many seeds a property test tries: the usual number, times

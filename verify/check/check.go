@@ -41,7 +41,8 @@ type Result struct {
 	Spec    *invariants.Spec // the domain of the verdict
 	Leaves  int64
 	// Regions counts the network's regions that were compared with the tree. A merged
-	// leaf holds several, and one that a rule cuts counts once for each leaf.
+	// leaf holds several, and one that a rule cuts counts once for each leaf. All those in
+	// a cell that bounds have proved count as one.
 	Regions int64
 	// RoundedCertificates and ExactCertificates count the linear programs whose
 	// answers were confirmed with error bounds, and without any rounding.

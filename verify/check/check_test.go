@@ -153,11 +153,13 @@ func TestDamagedFileIsAnError(t *testing.T) {
 	}
 }
 
-// constant returns a network whose first score always wins, and its one-leaf tree.
-// To prove it, the checker must visit every region.
+// constant returns a network whose first score always wins a tie, and its one-leaf tree.
+// No bound shows that, so the checker must visit every region.
 func constant(t testing.TB, domain string, widths ...int) (*network.Network, []byte) {
 	net := testkit.Network(testkit.Rand(1), widths...)
-	net.Final, net.Layers[len(widths)-2].Bias[0] = network.Argmax, 1e6
+	scores := net.Layers[len(widths)-2]
+	copy(scores.Row(1), scores.Row(0))
+	net.Final, scores.Bias[1] = network.Argmax, scores.Bias[0]
 	return net, encode(t, net, domain, action(0), nil)
 }
 

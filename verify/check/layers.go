@@ -17,12 +17,13 @@ import (
 // A model is a network, arranged for deriving its forms over a domain's columns.
 type model struct {
 	*network.Network
-	domain *cases.Domain
-	first  pattern.Numbering
-	fanOut [][]float64     // each layer's weights, transposed
-	masks  []pattern.Signs // for each layer, the units whose signs shape its forms
-	whole  func() []wholeLayer
-	top    *layer
+	domain   *cases.Domain
+	first    pattern.Numbering
+	fanOut   [][]float64     // each layer's weights, transposed
+	rowNorms [][]float64     // Σ|weight| of each unit
+	masks    []pattern.Signs // for each layer, the units whose signs shape its forms
+	whole    func() []wholeLayer
+	top      *layer
 }
 
 // A layer holds one layer's pre-activations under a pattern of the layers before.
@@ -40,12 +41,14 @@ func newModel(net *network.Network, d *cases.Domain) *model {
 	m.whole = sync.OnceValue(func() []wholeLayer { return wholeLayers(net) })
 	mask := pattern.New(m.first.Units())
 	for k, l := range net.Layers {
-		fanOut := make([]float64, len(l.Weights))
+		fanOut, norms := make([]float64, len(l.Weights)), make([]float64, l.Out)
 		for i := range l.Out {
 			for j, w := range l.Row(i) {
 				fanOut[j*l.Out+i] = w
+				norms[i] += math.Abs(w)
 			}
 		}
+		m.rowNorms = append(m.rowNorms, norms)
 		m.fanOut, m.masks = append(m.fanOut, fanOut), append(m.masks, slices.Clone(mask))
 		for i, slope := range l.Slopes {
 			mask.Set(m.first[k]+i, slope != 1)
@@ -93,19 +96,27 @@ func (m *model) finish(sums []float64, previous *layer, signs pattern.Signs) *la
 	if previous != nil {
 		l.index = previous.index + 1
 	}
-	out, size := m.Layers[l.index].Out, m.domain.Columns+1
-	growth := 1 + cell.Rounding(m.Layers[l.index].In+size+4)
-	l.forms = make([]cell.Affine, out)
-	entries := make([]float64, out*size)
+	l.forms = m.formsOf(sums, l.index)
 	for i := range l.forms {
-		f := &l.forms[i]
-		f.Approximate, f.Source, f.Index = entries[i*size:][:size], l, i
+		l.forms[i].Source, l.forms[i].Index = l, i
+	}
+	return l
+}
+
+// formsOf returns the sums of layer k as forms without exact values.
+func (m *model) formsOf(sums []float64, k int) []cell.Affine {
+	out, size := m.Layers[k].Out, m.domain.Columns+1
+	growth := 1 + cell.Rounding(m.Layers[k].In+size+4)
+	forms, entries := make([]cell.Affine, out), make([]float64, out*size)
+	for i := range forms {
+		f := &forms[i]
+		f.Approximate = entries[i*size:][:size]
 		for c := range f.Approximate {
 			f.Approximate[c] = sums[c*out+i]
 		}
 		f.Radius = sums[size*out+i]*growth + 2*cell.Tiny
 	}
-	return l
+	return forms
 }
 
 // Derive returns form i exactly.

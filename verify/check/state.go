@@ -22,10 +22,11 @@ type state struct {
 	pending []int
 	sums    []float64 // of the next layer
 	fresh   bool      // no pending unit has been tried yet
+	proved  bool      // by bounds, so the walk goes on only to find a point of the domain
 }
 
 func (s *state) set(t *state) {
-	s.domain, s.layer, s.fresh = t.domain, t.layer, t.fresh
+	s.domain, s.layer, s.fresh, s.proved = t.domain, t.layer, t.fresh, t.proved
 	s.signs = append(s.signs[:0], t.signs...)
 	s.pending = append(s.pending[:0], t.pending...)
 	s.sums = append(s.sums[:0], t.sums...)

@@ -41,6 +41,7 @@ type walker struct {
 	// claim is the last layer under the pattern of the latest formula leaf that
 	// did not have the network's own.
 	claim *layer
+	gates gates
 }
 
 // descend proves the subtree at ref on the current cell. It may change s.
@@ -53,7 +54,7 @@ func (w *walker) descend(ref treefile.Ref, s *state) error {
 }
 
 func (w *walker) visit(p place, s *state) error {
-	if err := w.ctx.Err(); err != nil || w.hasFailedBefore(p.Ref) {
+	if err := w.ctx.Err(); err != nil || w.hasFailedBefore(p.Ref) || s.proved && w.inhabited.Load() {
 		return err
 	}
 	if s.domain = w.search.In(s.domain).Narrow(w.cell.Shape()); s.domain == nil {
@@ -64,7 +65,14 @@ func (w *walker) visit(p place, s *state) error {
 	case !p.IsLeaf():
 		return w.rule(p, s)
 	case len(s.pending) == 0:
+		if !s.proved {
+			w.countRegion()
+		}
 		return w.compare(p, s.layer, w.search.In(s.domain))
+	case !s.proved && w.provesByBounds(p, s):
+		w.countRegion()
+		s.proved = true
+		return w.visit(p, s)
 	}
 	unit := s.pending[0]
 	return w.split(cell.Positive(&s.layer.forms[unit]), s, func(then bool, s *state) error {
@@ -153,7 +161,6 @@ func (w *walker) signOnDomain(p place, s *state) (row cell.Row, active, found bo
 
 // compare proves a leaf on a cell where the network's raw outputs are those of l.
 func (w *walker) compare(p place, l *layer, search *cases.Search) error {
-	w.countRegion()
 	if !w.inhabited.Load() {
 		if witness, _ := search.Find(w.cell.Shape(), l.forms); witness != nil {
 			w.inhabited.Store(true)

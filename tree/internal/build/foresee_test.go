@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"eqtree/internal/testkit"
@@ -53,22 +52,6 @@ func drawAgent(rng *rand.Rand, outputs int) *network.Network {
 	return net
 }
 
-// clip limits the one output to [-0.25, 0.5], by two units side by side or in a row.
-func clip(net *network.Network, inRow bool) {
-	l := net.Layers[len(net.Layers)-1]
-	net.Layers = net.Layers[:len(net.Layers)-1]
-	if inRow {
-		net.Layers = append(net.Layers,
-			network.Layer{In: l.In, Out: 1, Weights: l.Weights, Bias: []float64{l.Bias[0] + 0.25}, Slopes: []float64{0}},
-			network.Layer{In: 1, Out: 1, Weights: []float64{-1}, Bias: []float64{0.75}, Slopes: []float64{0}},
-			network.Layer{In: 1, Out: 1, Weights: []float64{-1}, Bias: []float64{0.5}})
-		return
-	}
-	net.Layers = append(net.Layers,
-		network.Layer{In: l.In, Out: 2, Weights: slices.Repeat(l.Weights, 2), Bias: []float64{l.Bias[0] + 0.25, l.Bias[0] - 0.5}, Slopes: []float64{0, 0}},
-		network.Layer{In: 2, Out: 1, Weights: []float64{1, -1}, Bias: []float64{-0.25}})
-}
-
 func TestBoundsChangeNoTree(t *testing.T) {
 	spared := map[string]int64{}
 	for seed := range testkit.Trials(72) {
@@ -76,7 +59,7 @@ func TestBoundsChangeNoTree(t *testing.T) {
 		net := drawAgent(rng, 2+rng.IntN(3))
 		if net.Final = network.Argmax; kind != "actions" {
 			net = drawAgent(rng, 1)
-			clip(net, kind == "clip in a row")
+			testkit.Clip(net, kind == "clip in a row")
 		}
 		domain := invariants.Source{Name: "a.inv", Data: []byte(foreseenDomains[rng.IntN(len(foreseenDomains))])}
 		spec, err := invariants.Parse(invariants.Options{Inputs: 2, Outputs: net.Outputs(), Final: string(net.Final)}, domain)
