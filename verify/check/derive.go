@@ -5,8 +5,10 @@ import (
 	"math/bits"
 	"slices"
 
+	"eqtree/internal/checker/cases"
 	"eqtree/internal/exact"
 	"eqtree/internal/pattern"
+	"eqtree/invariants"
 	"eqtree/network"
 )
 
@@ -22,14 +24,15 @@ type wholeLayer struct {
 	slopes exact.Vector // so the denominator stands for an active unit's slope
 }
 
-func wholeLayers(net *network.Network) []wholeLayer {
-	whole := func(values []float64) exact.Vector {
-		dyadics := make([]exact.Dyadic, len(values))
-		for i, v := range values {
-			dyadics[i].SetFloat(v)
-		}
-		return exact.DyadicVector(dyadics)
+func whole(values []float64) exact.Vector {
+	dyadics := make([]exact.Dyadic, len(values))
+	for i, v := range values {
+		dyadics[i].SetFloat(v)
 	}
+	return exact.DyadicVector(dyadics)
+}
+
+func wholeLayers(net *network.Network) []wholeLayer {
 	var layers []wholeLayer
 	for _, l := range net.Layers {
 		matrix := make([]float64, l.In*(l.Out+1))
@@ -49,6 +52,9 @@ func (m *model) pullBack(row []big.Int, k int, signs pattern.Signs) exact.Vector
 	layers, denominator := m.whole(), big.NewInt(1)
 	var products products
 	for ; k >= 0; k-- {
+		if forms := m.domain.Spanning(); k == 0 && forms != nil {
+			return combined(exact.Vector{Num: row, Den: denominator}, forms)
+		}
 		l, size := &m.Layers[k], len(row)
 		matrix, slopes := layers[k].matrix, exact.Vector{Den: big.NewInt(1)}
 		if k > 0 {
@@ -68,6 +74,19 @@ func (m *model) pullBack(row []big.Int, k int, signs pattern.Signs) exact.Vector
 		denominator.Mul(denominator, matrix.Den).Mul(denominator, slopes.Den)
 	}
 	return m.domain.Rewrite(exact.Vector{Num: row, Den: denominator})
+}
+
+// combined rewrites a form over the values of some forms as one over their columns.
+func combined(f exact.Vector, forms []exact.Vector) exact.Vector {
+	one := exact.Vector{Num: make([]big.Int, len(forms[0].Num)), Den: big.NewInt(1)}
+	one.Num[len(one.Num)-1].SetInt64(1)
+	return exact.Combine(f.Rats(), append(slices.Clip(forms), one))
+}
+
+// newDomain returns the domain of spec, in the span of the network's first layer if that is narrow.
+func newDomain(spec *invariants.Spec, net *network.Network) *cases.Domain {
+	l := &net.Layers[0]
+	return cases.NewSpanned(spec, l.Out, func(i int) exact.Vector { return whole(append(slices.Clone(l.Row(i)), l.Bias[i])) })
 }
 
 // products takes inner products with one sparse row.

@@ -143,7 +143,7 @@ func compareModel(ctx context.Context, file *treefile.File, spec *invariants.Spe
 		return nil, nil
 	}
 	if model.Inputs() == held.Inputs() && model.Outputs() == held.Outputs() && model.Final == held.Final {
-		d := cases.New(spec)
+		d := newDomain(spec, held)
 		if witness, _ := d.NewSearch(ctx).Find(d.Hull, nil); witness != nil {
 			failure, err := trial{file, spec, model, pattern.NewExact(held)}.around(ctx, witness)
 			if failure != nil {

@@ -37,7 +37,7 @@ type layer struct {
 }
 
 func newModel(net *network.Network, d *cases.Domain) *model {
-	m := &model{Network: net, domain: d, first: pattern.Number(net)}
+	m := &model{Network: net, first: pattern.Number(net)}
 	m.whole = sync.OnceValue(func() []wholeLayer { return wholeLayers(net) })
 	mask := pattern.New(m.first.Units())
 	for k, l := range net.Layers {
@@ -54,12 +54,22 @@ func newModel(net *network.Network, d *cases.Domain) *model {
 			mask.Set(m.first[k]+i, slope != 1)
 		}
 	}
+	return m.on(d)
+}
+
+// on returns the model over another domain's columns.
+func (m model) on(d *cases.Domain) *model {
+	m.domain = d
 	sums := m.begin(nil, 0)
-	for j := range net.Inputs() {
+	for j := 0; j < m.Inputs() && d.Spanning() == nil; j++ {
 		m.feed(sums, 0, j, d.Input(j), 1)
 	}
 	m.top = m.finish(sums, nil, pattern.New(m.first.Units()))
-	return m
+	for i, form := range d.Spanning() {
+		rounded := cell.NewAffine(form)
+		m.top.forms[i].Approximate, m.top.forms[i].Radius = rounded.Approximate, rounded.Radius
+	}
+	return &m
 }
 
 // The sums of layer k gather its forms while the units before it get their signs.

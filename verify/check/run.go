@@ -37,6 +37,7 @@ type outcome struct {
 
 // A task is a part of the proof that waits for a goroutine.
 type task struct {
+	model *model
 	ref   treefile.Ref
 	shape cell.Shape
 	path  []step
@@ -45,7 +46,6 @@ type task struct {
 
 // A run is what the walkers share.
 type run struct {
-	model     *model
 	nodes     *treefile.Nodes
 	tasks     chan *task
 	open      sync.WaitGroup // tasks not yet done
@@ -63,16 +63,25 @@ type run struct {
 func prove(ctx context.Context, file *treefile.File, spec *invariants.Spec, workers int, progress func(regions int64)) (outcome, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	r := &run{model: newModel(file.Network, cases.New(spec)), nodes: file.Nodes, tasks: make(chan *task, workers-1), progress: progress}
+	r := &run{nodes: file.Nodes, tasks: make(chan *task, workers-1), progress: progress}
 	r.failedAt.Store(math.MaxInt64)
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() { r.work(ctx, cancel) })
 	}
-	root := &task{ref: file.Root, shape: r.model.domain.Hull, state: state{domain: r.model.domain, signs: slices.Clone(r.model.top.signs)}}
-	root.state.enter(r.model.top)
-	r.open.Add(1)
-	r.tasks <- root
+	m := newModel(file.Network, newDomain(spec, file.Network))
+	switch grid := gridOf(ctx, m.domain); {
+	case grid == nil:
+		r.start(file.Root, m)
+	case grid.Inputs == m.domain.Columns:
+		if err := r.provePoints(ctx, file.Root, m, grid); err != nil {
+			cancel(err)
+		}
+	default:
+		for i := 0; i < grid.Len() && ctx.Err() == nil; i++ {
+			r.start(file.Root, m.on(grid.Slice(i)))
+		}
+	}
 	r.open.Wait()
 	close(r.tasks)
 	running.Wait()
@@ -83,10 +92,25 @@ func prove(ctx context.Context, file *treefile.File, spec *invariants.Spec, work
 	return r.outcome, context.Cause(ctx)
 }
 
+// start queues the whole tree on a model's domain.
+func (r *run) start(root treefile.Ref, m *model) {
+	r.open.Add(1)
+	r.tasks <- &task{model: m, ref: root, shape: m.domain.Hull, state: m.firstState()}
+}
+
+func (m *model) firstState() state {
+	s := state{domain: m.domain, signs: slices.Clone(m.top.signs)}
+	s.enter(m.top)
+	return s
+}
+
 func (r *run) work(ctx context.Context, abort context.CancelCauseFunc) {
-	w := &walker{run: r, ctx: ctx, cell: cell.New(ctx, r.model.domain.Columns), search: r.model.domain.NewSearch(ctx)}
-	w.audit = audit{firstAudit, rarestAudit}
+	w := &walker{run: r, ctx: ctx, audit: audit{firstAudit, rarestAudit}}
 	for t := range r.tasks {
+		if t.model != w.model {
+			w.retire()
+			w.model, w.claim, w.cell, w.search = t.model, nil, cell.New(ctx, t.model.domain.Columns), t.model.domain.NewSearch(ctx)
+		}
 		w.cell.Load(t.shape)
 		w.path = t.path
 		if err := w.descend(t.ref, &t.state); err != nil {
@@ -94,11 +118,40 @@ func (r *run) work(ctx context.Context, abort context.CancelCauseFunc) {
 		}
 		r.open.Done()
 	}
+	w.retire()
+	r.add(tally{Regions: w.regions})
+}
+
+// retire counts the certificates of the walker's cells.
+func (w *walker) retire() {
+	if w.model != nil {
+		w.add(tally{0, w.cell.Rounded + w.search.Cell.Rounded, w.cell.Exact + w.search.Cell.Exact})
+	}
+}
+
+func (r *run) add(t tally) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.outcome.Regions += w.regions
-	r.outcome.Rounded += w.cell.Rounded + w.search.Cell.Rounded
-	r.outcome.Exact += w.cell.Exact + w.search.Cell.Exact
+	r.outcome.tally = tally{r.outcome.Regions + t.Regions, r.outcome.Rounded + t.Rounded, r.outcome.Exact + t.Exact}
+}
+
+// lighten moves to a cell without the domain's many sides, if most of them miss the current
+// one. It returns what moves back, or nil.
+func (w *walker) lighten() (restore func()) {
+	const manyRows = 40
+	heavy, rows := w.cell, len(w.cell.Shape().Rows)-2*w.model.domain.Columns
+	if rows <= manyRows || len(w.model.domain.Hull.Rows)-2*w.model.domain.Columns <= manyRows {
+		return nil
+	}
+	shape, ok := heavy.Lighter(rows * 2 / 3)
+	if !ok {
+		return nil
+	}
+	w.cell = cell.New(w.ctx, w.model.domain.Columns)
+	w.cell.Load(shape)
+	return func() {
+		heavy.Rounded, heavy.Exact, w.cell = heavy.Rounded+w.cell.Rounded, heavy.Exact+w.cell.Exact, heavy
+	}
 }
 
 // countRegion publishes progress in batches, to keep the cores apart.
@@ -118,7 +171,7 @@ func (w *walker) share(ref treefile.Ref, s *state) bool {
 	if later := w.model.first.Units() - w.model.first[s.layer.index+1]; len(s.pending)+later/16 < worthSharing {
 		return false
 	}
-	t := &task{ref: ref, shape: w.cell.Shape(), path: slices.Clone(w.path)}
+	t := &task{model: w.model, ref: ref, shape: w.cell.Shape(), path: slices.Clone(w.path)}
 	t.shape.Rows = slices.Clone(t.shape.Rows)
 	t.state.set(s)
 	w.open.Add(1)

@@ -31,6 +31,7 @@ type place struct {
 // A walker is the scratch space of one goroutine.
 type walker struct {
 	*run
+	model   *model
 	ctx     context.Context
 	cell    *cell.Cell
 	search  *cases.Search
@@ -57,6 +58,9 @@ func (w *walker) visit(p place, s *state) error {
 	if err := w.ctx.Err(); err != nil || w.hasFailedBefore(p.Ref) || s.proved && w.inhabited.Load() {
 		return err
 	}
+	if restore := w.lighten(); restore != nil {
+		defer restore()
+	}
 	if s.domain = w.search.In(s.domain).Narrow(w.cell.Shape()); s.domain == nil {
 		return nil
 	}
@@ -76,7 +80,7 @@ func (w *walker) visit(p place, s *state) error {
 	}
 	unit := s.pending[0]
 	return w.split(cell.Positive(&s.layer.forms[unit]), s, func(then bool, s *state) error {
-		if w.audit.findsEmpty(w.cell) || !w.model.domain.IsHull() && w.search.In(s.domain).Misses(w.cell.Shape()) {
+		if w.audit.findsEmpty(w.cell) || !s.domain.IsHull() && w.search.In(s.domain).Misses(w.cell.Shape()) {
 			return nil
 		}
 		s.decide(unit, then)
@@ -89,7 +93,7 @@ func (w *walker) visit(p place, s *state) error {
 
 func (w *walker) rule(p place, s *state) error {
 	k := w.model.layerOf(p.Label)
-	if k > s.layer.index && !w.model.domain.IsHull() {
+	if k > s.layer.index && !s.domain.IsHull() {
 		if row, active, found := w.signOnDomain(p, s); found {
 			w.cell.Push(row)
 			defer w.cell.Pop()

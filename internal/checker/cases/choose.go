@@ -128,9 +128,9 @@ func (s *Search) chooseInteger() (variable int, floor *big.Int) {
 	return 0, nil
 }
 
-func (s *Search) remember() {
+func (s *Search) remember(point []float64) {
 	points := s.chooser.points
-	s.chooser.points = append(points[max(0, len(points)+1-remembered):], s.Cell.Sample())
+	s.chooser.points = append(points[max(0, len(points)+1-remembered):], point)
 }
 
 // recalls reports whether a recent point of the domain seems to lie in the shape.

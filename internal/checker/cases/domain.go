@@ -22,6 +22,7 @@ func (l literal) not() literal  { return l ^ 1 }
 // A leaf is instead the comparison form > 0, or a free Boolean if it has no form.
 type gate struct {
 	leaf bool
+	wide bool // it is an assumption with many alternatives
 	form *cell.Affine
 	need int
 	args []literal
@@ -40,8 +41,11 @@ type Domain struct {
 	box       []cell.Span
 	rows      []cell.Row // what the assumptions say outright of other variables
 	gates     []gate
-	root      literal // all else that they say
-	wide      []int   // the root's arguments that Narrow looks at
+	root      literal    // all else that they say
+	conjuncts []compiled // of the root, before any narrowing
+	bounds    int        // leading rows of the hull that only state the box
+	large     bool       // Narrow pays
+	span      *span      // nil unless the columns are directions
 	literals  map[*invariants.Formula]literal
 	bools     map[int]literal
 	integers  []int
@@ -53,37 +57,76 @@ type conjunct struct {
 	truth   bool
 }
 
+// A compiled is a conjunct with its literal.
+type compiled struct {
+	conjunct
+	literal literal
+}
+
 // New returns the domain of spec.
 func New(spec *invariants.Spec) *Domain {
-	d := &Domain{spec: spec, literals: map[*invariants.Formula]literal{}, bools: map[int]literal{}}
+	d, rest := prepare(spec, nil)
+	return d.finish(rest)
+}
+
+// prepare gives columns to the variables that are not fixed, and returns the assumptions
+// that are not bounds. The fixed values must lie within the bounds' closure.
+func prepare(spec *invariants.Spec, fixed map[int]*big.Rat) (d *Domain, rest []conjunct) {
+	d = &Domain{spec: spec, literals: map[*invariants.Formula]literal{}, bools: map[int]literal{}}
 	assumptions := spec.Domain()
 	d.declare(assumptions)
-	var rest []conjunct
 	flatten(conjunct{assumptions, true}, map[conjunct]bool{}, func(c conjunct) {
-		if !d.takeBound(c) {
+		if v := c.bounded(); v >= 0 {
+			d.axes[v].narrow(c)
+		} else {
 			rest = append(rest, c)
 		}
 	})
+	for v, x := range fixed {
+		d.axes[v].lower.narrow(x, false, 1)
+		d.axes[v].upper.narrow(x, false, -1)
+	}
 	d.placeAxes()
+	return d, rest
+}
+
+// finish adds the rows and the circuit.
+func (d *Domain) finish(rest []conjunct) *Domain {
 	d.addBounds()
+	d.bounds = len(d.Hull.Rows)
 	var args []literal
 	for _, c := range rest {
-		switch {
-		case c.formula.Op == invariants.OpPositive:
-			d.addRow(cell.Row{Form: d.form(c.formula.Term), Negated: !c.truth, Strict: c.truth})
-		case c.truth:
-			args = append(args, d.compile(c.formula))
-		default:
-			args = append(args, d.compile(c.formula).not())
+		if c.formula.Op == invariants.OpPositive {
+			if _, is := d.constantSign(c.formula.Term); !is {
+				d.addRow(cell.Row{Form: d.form(c.formula.Term), Negated: !c.truth, Strict: c.truth})
+				continue
+			}
 		}
+		l := d.compile(c.formula)
+		if !c.truth {
+			l = l.not()
+		}
+		args, d.conjuncts = append(args, l), append(d.conjuncts, compiled{c, l})
 	}
 	d.root = d.atLeast(len(args), args...)
 	d.findWide()
 	return d
 }
 
+// simplified returns the domain without the parts of its circuit that are constant.
+func (d *Domain) simplified() *Domain {
+	truths := make([]truth, len(d.gates))
+	d.propagate(truths)
+	return d.given(truths)
+}
+
 // IsHull reports whether the hull is all there is to the domain.
-func (d *Domain) IsHull() bool { return len(d.gates) == 1 && len(d.rows) == 0 && len(d.integers) == 0 }
+func (d *Domain) IsHull() bool {
+	return len(d.gates) == 1 && d.gates[0].need == 0 && len(d.rows) == 0 && len(d.integers) == 0 && d.span == nil
+}
+
+// IsOnInputs reports whether the assumptions mention no Boolean, and no other number that can vary.
+func (d *Domain) IsOnInputs() bool { return len(d.box) == d.Columns && len(d.bools) == 0 }
 
 // Holds reports whether these values of all variables satisfy the assumptions.
 func (d *Domain) Holds(values []*big.Rat, bools []bool) bool {
@@ -125,21 +168,23 @@ func flatten(c conjunct, seen map[conjunct]bool, visit func(conjunct)) {
 	}
 }
 
-// takeBound records c and returns true if it compares one variable to a number.
-func (d *Domain) takeBound(c conjunct) bool {
-	t := c.formula.Term
-	if c.formula.Op != invariants.OpPositive || len(t.Summands) != 1 {
-		return false
+// bounded returns the variable that c compares to a number, or -1.
+func (c conjunct) bounded() int {
+	if t := c.formula.Term; c.formula.Op == invariants.OpPositive && len(t.Summands) == 1 {
+		return t.Summands[0].Variable
 	}
-	s := t.Summands[0]
-	value := new(big.Rat).Quo(t.Constant, s.Coefficient)
-	value.Neg(value)
-	if a := &d.axes[s.Variable]; (s.Coefficient.Sign() > 0) == c.truth {
+	return -1
+}
+
+// narrow applies a conjunct that bounds the axis.
+func (a *axis) narrow(c conjunct) {
+	s := c.formula.Term.Summands[0]
+	value := new(big.Rat).Quo(c.formula.Term.Constant, s.Coefficient)
+	if value.Neg(value); (s.Coefficient.Sign() > 0) == c.truth {
 		a.lower.narrow(value, c.truth, 1)
 	} else {
 		a.upper.narrow(value, c.truth, -1)
 	}
-	return true
 }
 
 func (d *Domain) placeAxes() {
@@ -190,6 +235,13 @@ func (d *Domain) atLeast(need int, args ...literal) literal {
 	return d.add(gate{need: need, args: args})
 }
 
+func (d *Domain) constant(holds bool) literal {
+	if holds {
+		return d.atLeast(0)
+	}
+	return d.atLeast(1)
+}
+
 func (d *Domain) compile(f *invariants.Formula) literal {
 	l, done := d.literals[f]
 	if done {
@@ -201,7 +253,11 @@ func (d *Domain) compile(f *invariants.Formula) literal {
 	}
 	switch f.Op {
 	case invariants.OpPositive:
-		l = d.add(gate{leaf: true, form: d.form(f.Term)})
+		if sign, is := d.constantSign(f.Term); is {
+			l = d.constant(sign > 0)
+		} else {
+			l = d.add(gate{leaf: true, form: d.form(f.Term)})
+		}
 	case invariants.OpBool:
 		if l, done = d.bools[f.N]; !done {
 			l = d.add(gate{leaf: true})

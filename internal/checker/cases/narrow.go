@@ -6,20 +6,31 @@ import (
 	"eqtree/internal/checker/cell"
 )
 
-// An enclosure of a curve, or a large set, is one assumption with many alternatives, of which
-// a small cell meets few. Those that miss a cell miss all its parts, so a walk down a tree
-// refutes each once, and goes on with a domain that has a smaller circuit.
+// A large domain has many alternatives or holes, of which a small cell meets few. What has
+// one truth on a cell has it on all its parts, so a walk down a tree proves that once, and
+// goes on with a domain that has a smaller circuit.
 
-// manyAlternatives is how many repay a test of each at every cell.
-const manyAlternatives = 8
+// These limits affect speed only.
+const (
+	manyAlternatives = 8 // repay a test of each at every cell
+	manyGates        = 96
+	manyRows         = 64 // make a climb too dear to spend on each of many comparisons
+	// Up to so many disjunctions are tried in all their combinations.
+	fewDisjunctions = 3
+)
 
-// findWide lists the assumptions that have many alternatives.
+// findWide marks the assumptions that have many alternatives.
 func (d *Domain) findWide() {
+	d.large = len(d.gates) > manyGates && slices.ContainsFunc(d.gates, d.comparesInputs)
 	for _, l := range d.gates[d.root.gate()].args {
 		if g := &d.gates[l.gate()]; !l.negated() && !g.leaf && g.need == 1 && len(g.args) >= manyAlternatives {
-			d.wide = append(d.wide, l.gate())
+			g.wide, d.large = true, true
 		}
 	}
+}
+
+func (d *Domain) comparesInputs(g gate) bool {
+	return g.form != nil && len(g.form.Approximate) == d.Columns+1
 }
 
 // In makes s a search in d, which must come from Narrow or be the domain of NewSearch.
@@ -32,29 +43,73 @@ func (s *Search) In(d *Domain) *Search {
 // Narrow returns a domain that has the same points in the shape, whatever the outputs
 // are, or nil if it proves that there are none.
 func (s *Search) Narrow(shape cell.Shape) *Domain {
-	if len(s.wide) == 0 {
+	if !s.large || len(s.gates) == 1 {
 		return s.Domain
 	} else if !s.load(shape, nil) {
 		return nil
 	}
-	kept := map[int][]literal{}
-	for _, g := range s.wide {
-		switch live := slices.DeleteFunc(slices.Clone(s.gates[g].args), s.isImpossible); {
-		case len(live) == 0:
-			return nil
-		case len(live) < len(s.gates[g].args):
-			kept[g] = live
-		}
+	if len(s.gates) > manyGates {
+		s.Cell.Tighten()
 	}
-	if len(kept) == 0 {
+	j := judge{Search: s, boxSign: s.Cell.BoxSigns(), verdicts: make([]truth, len(s.gates)), done: make([]bool, len(s.gates))}
+	if j.truth(s.root) == no {
+		return nil
+	} else if !slices.ContainsFunc(j.verdicts, func(t truth) bool { return t != open }) {
 		return s.Domain
 	}
-	return s.with(kept)
+	return s.given(j.verdicts)
+}
+
+// A judge finds truths that gates have on the whole cell, and asks only what can matter.
+type judge struct {
+	*Search
+	boxSign  func(*cell.Affine) int
+	verdicts []truth
+	done     []bool
+}
+
+func (j *judge) truth(l literal) truth {
+	if i := l.gate(); !j.done[i] && j.ctx.Err() == nil {
+		j.verdicts[i], j.done[i] = j.decide(&j.gates[i]), true
+	}
+	return truthOf(j.verdicts, l)
+}
+
+func (j *judge) decide(g *gate) truth {
+	if g.leaf {
+		return j.compare(g)
+	}
+	return g.evaluate(func(arg literal) truth {
+		if g.wide && j.truth(arg) == open && !arg.negated() && !j.gates[arg.gate()].leaf && j.isImpossible(arg) {
+			j.verdicts[arg.gate()] = no
+		}
+		return j.truth(arg)
+	})
+}
+
+func (j *judge) compare(g *gate) truth {
+	if g.form == nil {
+		return open
+	}
+	switch sign := j.boxSign(g.form); {
+	case sign != 0 || !j.comparesInputs(*g) || len(j.Cell.Shape().Rows) > manyRows && len(j.gates) > manyRows/2:
+		return truth(sign)
+	case j.Cell.ClearlyExcludes(cell.Positive(g.form)):
+		return no
+	case j.Cell.ClearlyExcludes(cell.Positive(g.form).Not()):
+		return yes
+	}
+	return open
 }
 
 // isImpossible reports whether the cell excludes the comparisons that l implies outright.
 func (s *Search) isImpossible(l literal) bool {
-	rows := s.implied(nil, l, 3)
+	rows, _ := s.implied(nil, l, 3)
+	return s.excludesWith(rows, func() bool { return false })
+}
+
+// excludesWith reports whether the cell excludes the rows, or else what further says with them pushed.
+func (s *Search) excludesWith(rows []cell.Row, further func() bool) bool {
 	for _, r := range rows {
 		if s.Cell.Excludes(r) {
 			return true
@@ -62,53 +117,92 @@ func (s *Search) isImpossible(l literal) bool {
 		s.Cell.Push(r)
 		defer s.Cell.Pop()
 	}
-	return false
+	return further()
 }
 
-// implied appends the comparisons that l needs, through so many levels of conjunctions.
-func (d *Domain) implied(rows []cell.Row, l literal, levels int) []cell.Row {
+// implied appends the comparisons that l needs, through so many levels of conjunctions,
+// and reports whether it needs nothing else.
+func (d *Domain) implied(rows []cell.Row, l literal, levels int) (_ []cell.Row, all bool) {
 	switch g := &d.gates[l.gate()]; {
 	case g.form != nil && l.negated():
-		return append(rows, cell.Positive(g.form).Not())
+		return append(rows, cell.Positive(g.form).Not()), true
 	case g.form != nil:
-		return append(rows, cell.Positive(g.form))
-	case levels > 0 && !l.negated() && g.need == len(g.args):
+		return append(rows, cell.Positive(g.form)), true
+	case levels > 0 && !g.leaf && !l.negated() && g.need == len(g.args):
+		all = true
 		for _, arg := range g.args {
-			rows = d.implied(rows, arg, levels-1)
+			var whole bool
+			rows, whole = d.implied(rows, arg, levels-1)
+			all = all && whole
 		}
 	}
-	return rows
+	return rows, all
 }
 
-// with returns a copy of d in which some gates have other arguments, without the gates
-// that the root then does not need.
-func (d *Domain) with(args map[int][]literal) *Domain {
+// unions returns the assumptions as lists of convex alternatives, if they are a few wide ones.
+func (d *Domain) unions() (all [][][]cell.Row, ok bool) {
+	root := &d.gates[d.root.gate()]
+	if len(root.args) == 0 || len(root.args) > fewDisjunctions || root.need != len(root.args) || len(d.integers) > 0 {
+		return nil, false
+	}
+	for _, l := range root.args {
+		g := &d.gates[l.gate()]
+		if !g.wide || l.negated() {
+			return nil, false
+		}
+		alternatives := make([][]cell.Row, len(g.args))
+		for k, arg := range g.args {
+			if alternatives[k], ok = d.implied(nil, arg, 3); !ok {
+				return nil, false
+			}
+		}
+		all = append(all, alternatives)
+	}
+	return all, true
+}
+
+// excludesAll reports whether the cell excludes each choice of one alternative from every union.
+// Unlike a case split it negates none of them, so those that touch make no ties.
+func (s *Search) excludesAll(unions [][][]cell.Row) bool {
+	if len(unions) == 0 {
+		s.remember(s.Cell.Sample())
+		return false
+	}
+	return !slices.ContainsFunc(unions[0], func(rows []cell.Row) bool {
+		return s.ctx.Err() != nil || !s.excludesWith(rows, func() bool { return s.excludesAll(unions[1:]) })
+	})
+}
+
+// given returns a copy of d with some gates' truths put in, and without the gates that the
+// root then does not need.
+func (d *Domain) given(truths []truth) *Domain {
 	n := *d
-	n.gates, n.wide, n.bools = nil, nil, map[int]literal{}
-	copies := make([]*literal, len(d.gates))
+	n.gates, n.bools = nil, map[int]literal{}
+	if t := truthOf(truths, d.root); t != open {
+		n.root = n.constant(t == yes)
+		return &n
+	}
+	copies := slices.Repeat([]literal{-1}, len(d.gates))
 	var visit func(l literal) literal
 	visit = func(l literal) literal {
-		if i := l.gate(); copies[i] == nil {
+		if i := l.gate(); copies[i] < 0 {
 			g := d.gates[i]
-			if kept, changed := args[i]; changed {
-				g.args = kept
+			g.args = nil
+			for _, arg := range d.gates[i].args {
+				if t := truthOf(truths, arg); t == open {
+					g.args = append(g.args, visit(arg))
+				} else if t == yes {
+					g.need--
+				}
 			}
-			g.args = slices.Clone(g.args)
-			for k, arg := range g.args {
-				g.args[k] = visit(arg)
-			}
-			copied := n.add(g)
-			copies[i] = &copied
+			copies[i] = n.add(g)
 		}
-		return *copies[l.gate()] ^ l&1
+		return copies[l.gate()] ^ l&1
 	}
 	n.root = visit(d.root)
-	for _, g := range d.wide {
-		n.wide = append(n.wide, copies[g].gate())
-	}
 	for name, l := range d.bools {
-		if copied := copies[l.gate()]; copied != nil {
-			n.bools[name] = *copied
+		if copied := copies[l.gate()]; copied >= 0 {
+			n.bools[name] = copied
 		}
 	}
 	return &n

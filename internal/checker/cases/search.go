@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"eqtree/internal/checker/cell"
+	"eqtree/internal/checker/propose"
 	"eqtree/internal/exact"
 )
 
@@ -13,6 +14,13 @@ import (
 type truth int8
 
 const no, open, yes truth = -1, 0, 1
+
+func truthIf(holds bool) truth {
+	if holds {
+		return yes
+	}
+	return no
+}
 
 // A Witness is a point of the domain, with the values that put it there.
 type Witness struct {
@@ -40,6 +48,7 @@ type Search struct {
 	thorough  bool
 	witness   *Witness
 	chooser   chooser
+	corners   *propose.Corners // of a span, once it has been asked
 }
 
 // NewSearch returns a search in d.
@@ -72,6 +81,11 @@ func (s *Search) run(shape cell.Shape, ties []cell.Row, thorough bool) bool {
 	if s.thorough, s.witness = thorough, nil; !s.load(shape, ties) {
 		return true
 	}
+	if s.span != nil {
+		return s.refuteInSpan()
+	} else if unions, ok := s.unions(); ok && !thorough {
+		return s.excludesAll(unions)
+	}
 	s.baseRows = len(s.Cell.Shape().Rows)
 	s.evaluate()
 	return s.refute() != nil
@@ -81,7 +95,7 @@ func (s *Search) run(shape cell.Shape, ties []cell.Row, thorough bool) bool {
 func (s *Search) load(shape cell.Shape, ties []cell.Row) bool {
 	s.Cell.Load(cell.Shape{Rows: shape.Rows, Box: slices.Concat(shape.Box, s.box[s.Columns:])})
 	for _, r := range slices.Concat(s.rows, ties) {
-		if s.Cell.Excludes(r) {
+		if s.Cell.ClearlyExcludes(r) { // the second half of an equation is always a tie
 			return false
 		}
 		s.Cell.Push(r)
@@ -105,7 +119,7 @@ func (s *Search) refute() *big.Int {
 		return s.splitInteger(v, floor)
 	}
 	if !s.thorough {
-		s.remember()
+		s.remember(s.Cell.Sample())
 		return nil
 	}
 	point, empty := s.Cell.Point()
@@ -188,16 +202,33 @@ func (s *Search) evaluate() { s.propagate(s.truths) }
 func (d *Domain) propagate(truths []truth) {
 	for i := range d.gates {
 		if g := &d.gates[i]; !g.leaf {
-			switch sure, possible := g.count(truths); {
-			case sure >= g.need:
-				truths[i] = yes
-			case possible < g.need:
-				truths[i] = no
-			default:
-				truths[i] = open
-			}
+			truths[i] = g.truthWith(g.count(truths))
 		}
 	}
+}
+
+// truthWith returns the gate's truth if so many arguments are true, and so many not false.
+func (g *gate) truthWith(sure, possible int) truth {
+	switch {
+	case sure >= g.need:
+		return yes
+	case possible < g.need:
+		return no
+	}
+	return open
+}
+
+// evaluate returns the gate's truth, and asks for those of its arguments until it knows.
+func (g *gate) evaluate(ask func(literal) truth) truth {
+	sure, possible := 0, len(g.args)
+	for k := 0; k < len(g.args) && g.truthWith(sure, possible) == open; k++ {
+		if t := ask(g.args[k]); t == yes {
+			sure++
+		} else if t == no {
+			possible--
+		}
+	}
+	return g.truthWith(sure, possible)
 }
 
 // count returns how many arguments are true, and how many are not false.

@@ -3,6 +3,7 @@ package cases
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"eqtree/internal/checker/cell"
 	"eqtree/internal/exact"
@@ -120,6 +121,18 @@ func (d *Domain) form(t invariants.Term) *cell.Affine {
 		}
 	}
 	return cell.NewAffine(exact.NewVector(append(entries[:width], constant)))
+}
+
+// constantSign returns the sign of a term if none of its variables has a column.
+func (d *Domain) constantSign(t invariants.Term) (sign int, is bool) {
+	if slices.ContainsFunc(t.Summands, func(s invariants.Summand) bool { return d.axes[s.Variable].column >= 0 }) {
+		return 0, false
+	}
+	sum, product := new(big.Rat).Set(t.Constant), new(big.Rat)
+	for _, s := range t.Summands {
+		sum.Add(sum, product.Mul(s.Coefficient, d.axes[s.Variable].centre))
+	}
+	return sum.Sign(), true
 }
 
 // Input returns input i as a form over the inputs' columns.

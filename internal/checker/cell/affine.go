@@ -106,6 +106,18 @@ func Negative(f *Affine) Row { return Row{Form: f, Negated: true, Strict: true} 
 // Not returns the row that holds exactly where r does not.
 func (r Row) Not() Row { return Row{r.Form, !r.Negated, !r.Strict} }
 
+// HoldsAt reports whether the row holds where its form has this sign.
+func (r Row) HoldsAt(sign int) bool { return float64(sign)*r.sign() > 0 || sign == 0 && !r.Strict }
+
+// Floats returns roughly the entries of the form that the row requires not to be negative.
+func (r Row) Floats() []float64 {
+	entries := make([]float64, len(r.Form.Approximate))
+	for k, a := range r.Form.Approximate {
+		entries[k] = r.sign() * a
+	}
+	return entries
+}
+
 func (r Row) sign() float64 {
 	if r.Negated {
 		return -1

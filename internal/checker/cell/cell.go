@@ -91,13 +91,28 @@ func (c *Cell) Sign(f *Affine) int {
 // Excludes reports whether it is proved that r holds nowhere on the cell. False
 // means that r seems to hold somewhere.
 func (c *Cell) Excludes(r Row) bool {
+	if excluded, clearly := c.excludesRounded(r); clearly {
+		return excluded
+	}
+	binding, others := c.simplex.Basis()
+	_, empty := c.decide(append(slices.Clip(c.rows), r), append(binding, len(c.rows)), others)
+	return empty
+}
+
+// ClearlyExcludes is Excludes, but false where that would take exact arithmetic.
+func (c *Cell) ClearlyExcludes(r Row) bool {
+	excluded, _ := c.excludesRounded(r)
+	return excluded
+}
+
+func (c *Cell) excludesRounded(r Row) (excluded, clearly bool) {
 	if c.n > fewColumns && c.ceiling(r, nil) < 0 {
 		c.Blamed = c.Blamed[:0]
-		return true
+		return true, true
 	}
 	outcome := c.simplex.Climb(r.Form.Approximate, r.sign(), true)
 	if outcome == propose.Reached {
-		return false
+		return false, true
 	}
 	if outcome == propose.Peaked && (c.ceiling(r, c.simplex.Multipliers) < 0 || c.gaugeExcludes(r)) {
 		c.Blamed = c.Blamed[:0]
@@ -105,11 +120,9 @@ func (c *Cell) Excludes(r Row) bool {
 			c.Blamed = append(c.Blamed, m.Row)
 		}
 		c.Rounded++
-		return true
+		return true, true
 	}
-	binding, others := c.simplex.Basis()
-	_, empty := c.decide(append(slices.Clip(c.rows), r), append(binding, len(c.rows)), others)
-	return empty
+	return false, false
 }
 
 // gaugeExcludes climbs again with a share of the gauge added to the goal, which

@@ -57,8 +57,11 @@ func (c *Cell) ceiling(goal Row, multipliers []propose.Multiplier) float64 {
 }
 
 // BoxSigns returns a cheaper and weaker Sign, which looks only at the box.
-func (c *Cell) BoxSigns() func(*Affine) int {
-	box, rounding := c.box, Rounding(c.n+2)
+func (c *Cell) BoxSigns() func(*Affine) int { return SignsOn(c.box) }
+
+// SignsOn returns a function that gives 1 if it proves f > 0 on the box, -1 if f < 0, and else 0.
+func SignsOn(box []Span) func(*Affine) int {
+	rounding := Rounding(len(box) + 2)
 	farthest := reach(box) * (1 + rounding)
 	return func(f *Affine) int {
 		last := len(f.Approximate) - 1
@@ -71,6 +74,23 @@ func (c *Cell) BoxSigns() func(*Affine) int {
 		}
 		return 0
 	}
+}
+
+// Separates reports whether the weighted rows of the cell add up to a form that is negative
+// wherever each column is the value of its direction on a box.
+func (c *Cell) Separates(multipliers []propose.Multiplier, directions []*Affine, box []Span) bool {
+	sum := c.combine(Row{Form: NewFloats(make([]float64, c.n+1))}, multipliers)
+	lifted := combination{constant: sum.constant, rounding: Rounding(c.n + len(box) + 3)}
+	lifted.err = Tiny + lifted.rounding*math.Abs(sum.constant)
+	for k, slope := range sum.slopes {
+		lifted.add(Row{Form: directions[k], Negated: slope < 0}, math.Abs(slope))
+	}
+	_, highest := extremes(lifted.slopes, lifted.constant, box)
+	if !(highest+(lifted.err*reach(box)+sum.err*reach(c.box))*(1+sum.rounding) < 0) {
+		return false
+	}
+	c.Rounded++
+	return true
 }
 
 // extremes returns roughly the range of an affine function on a box, or NaNs after

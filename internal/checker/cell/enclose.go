@@ -59,6 +59,26 @@ func (c *Cell) Tighten() {
 	}
 }
 
+// Lighter returns the same set with fewer rows: a box in place of those that hold all over it.
+// It reports false unless that leaves at most so many.
+func (c *Cell) Lighter(most int) (Shape, bool) {
+	if c.Tighten(); !c.Snug() {
+		return Shape{}, false
+	}
+	box := slices.Clone(c.box)
+	for k, span := range box {
+		room := math.Abs(span.Upper-span.Lower)/64 + 0x1p-30 // keeps the sides from being ties
+		box[k] = Span{span.Lower - room, span.Upper + room}
+	}
+	rows, sign := Sides(box), SignsOn(box)
+	for _, r := range c.rows {
+		if float64(sign(r.Form))*r.sign() <= 0 {
+			rows = append(rows, r)
+		}
+	}
+	return Shape{Rows: rows, Box: c.box}, len(rows) <= most
+}
+
 // Ceiling returns a number that the row's form stays at or below on the cell, or
 // NaN, and roughly a point where the form is highest.
 func (c *Cell) Ceiling(r Row) (ceiling float64, peak []float64) {
