@@ -6,6 +6,7 @@
 //	go run ./benchmarks/peers regions WORKLOADS [--python PATH] [--nnenum FOLDER]
 //	go run ./benchmarks/peers verify INSTANCES [--python PATH] [--nnenum FOLDER]
 //	go run ./benchmarks/peers scale WORKLOADS
+//	go run ./benchmarks/peers earlier DATA --against PROGRAM
 package main
 
 import (
@@ -30,7 +31,7 @@ type session struct {
 	out     io.Writer
 	scratch string
 
-	eqtree, python, nnenum, nnenumPython string
+	eqtree, against, python, nnenum, nnenumPython string
 
 	only, peers  []string
 	runs, every  int
@@ -54,9 +55,9 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	mode := map[string]func(string) error{"regions": s.regions, "verify": s.verify, "scale": s.scale}[flags.Arg(0)]
+	mode := map[string]func(string) error{"regions": s.regions, "verify": s.verify, "scale": s.scale, "earlier": s.earlier}[flags.Arg(0)]
 	if mode == nil || flags.NArg() != 2 {
-		return errors.New("usage: peers regions WORKLOADS | verify INSTANCES | scale WORKLOADS; --help lists the flags")
+		return errors.New("usage: peers regions WORKLOADS | verify INSTANCES | scale WORKLOADS | earlier DATA; --help lists the flags")
 	}
 	if s.runs < 1 || s.every < 1 || s.timeout <= 0 {
 		return errors.New("--runs, --every and --timeout must be positive")
@@ -75,6 +76,7 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 func (s *session) defineFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("peers", pflag.ContinueOnError)
 	flags.StringVar(&s.eqtree, "eqtree", "", "time this `PROGRAM` (default: compile ./cmd/eqtree without cgo)")
+	flags.StringVar(&s.against, "against", "", "under earlier, compare with this `PROGRAM`, another eqtree")
 	flags.StringVar(&s.python, "python", "python3", "the `PYTHON` that has the peers")
 	flags.StringVar(&s.nnenum, "nnenum", "", "the `FOLDER` of nnenum's source; without it, nnenum is left out")
 	flags.StringVar(&s.nnenumPython, "nnenum-python", "", "the `PYTHON` for nnenum (default: --python)")

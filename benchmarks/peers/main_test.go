@@ -78,3 +78,23 @@ func TestGeometricMeanIsALowerBoundAfterATimeOut(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestEarlierRequiresTheSameTree(t *testing.T) {
+	folder := t.TempDir()
+	writer := func(tree string) string {
+		path := filepath.Join(folder, tree)
+		if err := os.WriteFile(path, []byte("#!/bin/sh\necho "+tree+` > "$4"; echo '{"leaves": 1234}'`), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	var out strings.Builder
+	compare := func(a, b string) error {
+		return run(t.Context(), []string{"earlier", folder, "--only", "acrobot-*", "--against", writer(a), "--eqtree", writer(b)}, &out)
+	}
+	err := compare("oak", "oak")
+	requireAll(t, out.String(), err, "| acrobot-prune | 1,234 leaves |", "| acrobot-merge |")
+	if err := compare("oak", "elm"); err == nil || !strings.Contains(err.Error(), "different answers") {
+		t.Errorf("got %v", err)
+	}
+}

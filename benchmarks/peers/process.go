@@ -37,9 +37,11 @@ func timedOut(limit time.Duration) outcome {
 	return outcome{CPU: limit.Seconds(), timedOut: true}
 }
 
-// runEqtree times one whole process. An exit code that comes with a verdict is no error.
-func (s *session) runEqtree(args ...string) (outcome, error) {
-	command := exec.CommandContext(s.ctx, s.eqtree, append(slices.Clone(args), "--json")...)
+func (s *session) runEqtree(args ...string) (outcome, error) { return s.runProgram(s.eqtree, args...) }
+
+// runProgram times one whole process of an eqtree. An exit code that comes with a verdict is no error.
+func (s *session) runProgram(program string, args ...string) (outcome, error) {
+	command := exec.CommandContext(s.ctx, program, append(slices.Clone(args), "--json")...)
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	start := time.Now()
@@ -60,9 +62,11 @@ func (s *session) runEqtree(args ...string) (outcome, error) {
 	return o, nil
 }
 
+// enoughSeconds ends the repeats of a long command.
+const enoughSeconds = 15
+
 // medianRun returns the middle one of --runs runs, by wall time. A long command gets fewer.
 func (s *session) medianRun(args ...string) (outcome, error) {
-	const enoughSeconds = 15
 	var runs []outcome
 	for spent := 0.0; len(runs) < s.runs && spent < enoughSeconds; spent += runs[len(runs)-1].Wall {
 		o, err := s.runEqtree(args...)
