@@ -76,6 +76,12 @@ func randomCondition(rng *rand.Rand, depth int, names ...string) string {
 // randomCase returns a small network and a domain, often degenerate.
 func randomCase(rng *rand.Rand) (*network.Network, string) {
 	net := pick(rng, testkit.Network, testkit.DegenerateNetwork, testkit.DegenerateNetwork)(rng, pick(rng, []int{2, 4, 2}, []int{2, 3, 3, 2}, []int{2, 2, 2, 2, 2}, []int{2, 7, 6, 2})...)
+	switch rng.IntN(4) {
+	case 0:
+		testkit.WithoutBiases(net)
+	case 1:
+		testkit.Sparse(rng, net)
+	}
 	net.Layers[0].Slopes[0] = pick(rng, 0, 0, 0.1, 3)
 	bounds := func() string {
 		return pick(rng, "in [-1, 1]", "in [-2, 2]", "in (0, 3)", "in [-0.1, 0.7)", "int in [-3, 3]", "in {0, 0.1, 1}", "in [0.3, 0.3]", "in [0, inf)", "")

@@ -27,6 +27,12 @@ type Source interface {
 	Exact(key int) exact.Vector
 }
 
+// A ZeroSource can see from how its forms came about that some are 0, which spares deriving them.
+type ZeroSource interface {
+	// Vanishes reports whether f is surely 0 at the one point where the planes meet.
+	Vanishes(f *Form, planes []*Form) bool
+}
+
 // A Form is an affine function, known as floats within a radius and exactly on
 // demand. Infinite or NaN floats are allowed, and never decide anything.
 type Form struct {
@@ -110,6 +116,15 @@ func (f *Form) Exact() exact.Vector {
 	return f.exact
 }
 
+// Zeros returns f's source if that is a ZeroSource, and else nil.
+func (f *Form) Zeros() ZeroSource {
+	zeros, _ := f.source.(ZeroSource)
+	return zeros
+}
+
+// Key returns what f's source calls it.
+func (f *Form) Key() int { return f.key }
+
 // Norm returns Σ|float|.
 func (f *Form) Norm() float64 { return f.Slopes + math.Abs(f.Floats[len(f.Floats)-1]) }
 
@@ -152,6 +167,16 @@ func Side(f *Form, then bool) Row {
 		return Row{f, 1, true}
 	}
 	return Row{f, -1, false}
+}
+
+// Share guesses what part of a cell lies on the positive side of a form with this extent, as the
+// chance that a random descent takes that side. A thin side may still be long, and keeps some.
+func Share(low, high float64) float64 {
+	const least = 0.03
+	if share := high / (high - low); share >= 0 && share <= 1 {
+		return min(max(share, least), 1-least)
+	}
+	return 0.5
 }
 
 // Not returns the row that holds exactly where r does not.

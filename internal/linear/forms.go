@@ -191,8 +191,11 @@ func (t *Terms) Len() int { return len(t.rows) }
 func (t *Terms) Truncate(n, width int) { t.rows, t.terms = t.rows[:n], t.terms[:n*(width+1)] }
 
 // Push puts slope times form i on the stack, as input i of m.
-func (t *Terms) Push(m *Map, forms *Forms, i int, slope float64) {
-	t.rows = append(t.rows, int32(i*m.stride))
+func (t *Terms) Push(m *Map, forms *Forms, i int, slope float64) { t.PushAs(m, i, forms, i, slope) }
+
+// PushAs is Push as any input of m.
+func (t *Terms) PushAs(m *Map, input int, forms *Forms, i int, slope float64) {
+	t.rows = append(t.rows, int32(input*m.stride))
 	start := len(t.terms)
 	end := start + forms.Width + 1
 	if end > cap(t.terms) {

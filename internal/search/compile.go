@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"sync"
 
 	"eqtree/internal/bounds"
 	"eqtree/internal/circuit"
@@ -31,8 +32,10 @@ type program struct {
 	firstNarrow int   // from this unit on, no layer is wider than a clip of the outputs
 	booleans
 	limits     []limit
-	conditions []int // the logic node of each condition
-	watched    []int // the soft conditions, unless they are many
+	conditions []int  // the logic node of each condition
+	watched    []int  // the soft conditions, unless they are many
+	soft       []bool // by condition: it compares outputs, and may be met with room to spare
+	layout     func() *layout
 }
 
 // A limit is an atom over one free variable, sign·x > threshold. It needs no row:
@@ -118,6 +121,7 @@ func (g *program) build(conditionsOver func(columns []int) ([]expr.Affine, []boo
 		}
 	}
 	g.findNarrow()
+	g.soft, g.layout = soft, sync.OnceValue(g.newLayout)
 	return g
 }
 

@@ -26,6 +26,10 @@ type Options struct {
 	Progress func(work int64)
 	// Precision is that of a loose Extreme; 0 is the default.
 	Precision float64
+
+	earlier  int64   // the work of searches like it, which a shortcut would have spared
+	unscaled *census // of the problem that a projective one stands for
+	sliced   bool    // the discrete variables are fixed already
 }
 
 // A Result has a solution, or is undecided, or else proves that there is none.
@@ -81,7 +85,7 @@ func find(ctx context.Context, p, q *problem.Problem, options Options) (Result, 
 	box := g.box()
 	core, whole := coreOf(box, coreReach)
 	if whole {
-		return g.run(ctx, []bounds.Box{box}, p.Confirm, options)
+		return g.run(ctx, g.withoutApex(box), p.Confirm, options)
 	}
 	// A solution of ordinary size is of more use than a far one.
 	brief := options
@@ -92,6 +96,7 @@ func find(ctx context.Context, p, q *problem.Problem, options Options) (Result, 
 	case near.Point != nil || err != nil:
 		return near, err
 	case !q.Involves(problem.Variable.IsCurved):
+		options.unscaled = g.newCensus([]bounds.Box{box}, p.Confirm)
 		return findUnbounded(ctx, p, q, options)
 	}
 	// Curves do not scale. What is left is a crude proof, and a look farther out.

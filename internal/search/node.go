@@ -28,6 +28,7 @@ type node struct {
 	fromRoot     bool // its parent's net lacks their rows
 	crowded      bool // its root was
 	tanhSplits   int
+	overruns     int   // how often its regions were more than expected
 	blindSplits  int   // halvings since it last had bounds
 	ahead        []int // the inputs to halve before it is bounded again
 }

@@ -128,9 +128,13 @@ func (g *program) run(ctx context.Context, boxes []bounds.Box, confirm confirmer
 		heap.Push(&s.waiting, g.root(box))
 	}
 	workers := make([]*worker, max(1, min(options.Workers, tasksPerRound)))
+	shortcuts := shortcuts{program: g, boxes: boxes, confirm: confirm}
 	for s.waiting.Len() > 0 {
 		if options.Budget > 0 && result.Work >= options.Budget {
 			return Result{Undecided: cmp.Or(result.Undecided, errBudget), Standing: g.standing(s.abandon(nil)), Work: result.Work}, nil
+		}
+		if short, taken, err := shortcuts.try(ctx, result.Work, options); taken {
+			return short, err
 		}
 		before, work := result.Work, s.plan(result.Work)
 		tasks := s.next(before)

@@ -10,6 +10,7 @@ import (
 	"eqtree/internal/bounds"
 	"eqtree/internal/exact"
 	"eqtree/internal/fault"
+	"eqtree/internal/formula"
 	"eqtree/internal/problem"
 	"eqtree/internal/unit"
 	"eqtree/invariants"
@@ -83,7 +84,7 @@ func linearSupremum(ctx context.Context, p *problem.Problem, objective invariant
 		if leaping && round >= patience {
 			leap := level.Plus(level.Minus(invariants.Constant(first)).Times(big.NewRat(4, 1)))
 			result, err = Find(ctx, p.With(invariants.Greater(objective, leap)), options)
-			leaping = result.Point != nil
+			leaping, options.earlier = result.Point != nil, options.earlier+result.Work
 		}
 		if result.Point == nil && err == nil {
 			better := invariants.AtLeast(objective, level)
@@ -91,6 +92,7 @@ func linearSupremum(ctx context.Context, p *problem.Problem, objective invariant
 				better = invariants.Greater(objective, level)
 			}
 			result, err = Find(ctx, p.With(better), options)
+			options.earlier += result.Work
 		}
 		if point, err = result.Point, cmp.Or(err, result.Undecided); point == nil || err != nil {
 			return best, err
@@ -99,8 +101,15 @@ func linearSupremum(ctx context.Context, p *problem.Problem, objective invariant
 }
 
 func maximizePiece(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point) (Extreme, error) {
-	e := encodeAround(ctx, compile(p.With(problem.Positive(objective))), point.Values)
-	optimum, err := solver.Maximize(ctx, e.spec(), objective, p.Formula, e.outputs(), e.signs(func(bounds.Side) bool { return true }))
+	g := compile(p.With(problem.Positive(objective)))
+	pins := g.pins(point)
+	if len(pins) == len(g.free) {
+		if lower, upper, err := p.Enclose(ctx, objective, point); err != nil || lower.Cmp(upper) == 0 {
+			return Extreme{Value: lower, Attained: true, Point: point}, err
+		}
+	}
+	e := encodeAround(ctx, g, point.Values)
+	optimum, err := solver.Maximize(ctx, e.spec(), objective, p.Formula, invariants.And(pins...), e.outputs(), e.signs(func(bounds.Side) bool { return true }))
 	if err != nil {
 		return Extreme{}, err
 	}
@@ -114,6 +123,20 @@ func maximizePiece(ctx context.Context, p *problem.Problem, objective invariants
 		}
 	}
 	return extreme, err
+}
+
+// pins keeps each variable with few values at a point's. The search is far better than the solver
+// at choosing among those. There are finitely many ways to pin them.
+func (g *program) pins(point *problem.Point) (pins []*invariants.Formula) {
+	const fewValues = 64
+	equalities := formula.Equalities(g.Formula)
+	for _, v := range g.free {
+		x, value := invariants.Var(v), invariants.Constant(point.Values[v])
+		if g.Variables[v].Integer && g.Variables[v].Ends().Width() < fewValues || equalities[formula.Key(x.Minus(value))] {
+			pins = append(pins, invariants.Equal(x, value))
+		}
+	}
+	return pins
 }
 
 var errInconsistent = fault.NoAnswer(errors.New("internal error: the solver and the network disagree at a point"))

@@ -50,6 +50,7 @@ type worker struct {
 	point, trial []float64
 	scores       circuit.Scores
 	propagator   *circuit.Propagator
+	enumerator   *enumerator
 }
 
 func newWorker(ctx context.Context, g *program, confirm confirmer) *worker {
@@ -181,6 +182,9 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		if first, second, done := w.pursue(n, verdict.Tie); done {
 			return first, second
 		}
+	}
+	if w.enumerates(n, box, verdict.Tie) {
+		return nil, nil
 	}
 	if n.Coarse && (verdict.Tie || choice.Unit < 0) {
 		n.Coarse, n.Fine, n.fromRoot = false, true, true

@@ -59,6 +59,30 @@ func DegenerateNetwork(rng *rand.Rand, widths ...int) *network.Network {
 	return net
 }
 
+// WithoutBiases zeroes the biases of net, so that all its planes pass through the origin.
+func WithoutBiases(net *network.Network) *network.Network {
+	for _, l := range net.Layers {
+		clear(l.Bias)
+	}
+	return net
+}
+
+// Sparse zeroes most weights and half the biases of net, so that it is flat on whole regions.
+func Sparse(rng *rand.Rand, net *network.Network) *network.Network {
+	thin := func(values []float64, kept float64) {
+		for i := range values {
+			if rng.Float64() >= kept {
+				values[i] = 0
+			}
+		}
+	}
+	for _, l := range net.Layers {
+		thin(l.Weights, 0.35)
+		thin(l.Bias, 0.5)
+	}
+	return net
+}
+
 func fill(widths []int, draw func() float64) *network.Network {
 	tensor := func(size int) []float64 {
 		values := make([]float64, size)

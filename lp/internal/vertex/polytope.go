@@ -145,6 +145,9 @@ func (t *Polytope) Signs(f *linear.Form) (positive, negative, zero bool) {
 	kernel.Signs(p.single.Data, p.width, p.Records, t.offsets, &t.margin, &masks)
 	positive, negative = masks.SomePositive&1 != 0, masks.SomeNegative&1 != 0
 	unsure := (masks.AllPositive|masks.AllNegative)&1 == 0
+	if unsure && f.Slopes == 0 && f.Exact().IsZero() { // as behind a layer that is all off
+		return false, false, true
+	}
 	for i := 0; unsure && i < len(t.offsets) && (!positive || !negative); i++ {
 		sign := t.sign(i, f)
 		positive, negative, zero = positive || sign > 0, negative || sign < 0, zero || sign == 0

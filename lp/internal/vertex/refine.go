@@ -16,6 +16,9 @@ import (
 func (t *Polytope) sign(i int, f *linear.Form) int {
 	offset := t.offsets[i]
 	value, margin := t.pool.evaluate(offset, f)
+	if zeros := f.Zeros(); !(math.Abs(value) > margin) && zeros != nil && t.pool.box.Bounded() && zeros.Vanishes(f, t.pool.formsOf(t.facets[i], t.origin)) {
+		return 0
+	}
 	if !(math.Abs(value) > margin) && t.pool.solve(offset, t.facets[i], t.origin) {
 		value, margin = t.pool.evaluate(offset, f)
 	}

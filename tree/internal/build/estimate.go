@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"eqtree/internal/linear"
 	"eqtree/internal/treefile"
 )
 
@@ -29,8 +30,6 @@ const (
 	sampledLeaves = 32
 	// and returns to choosing one after this many.
 	maxSampledLeaves = 16 * sampledLeaves
-	// leastChance keeps a thin side, which may still be long, from being ignored.
-	leastChance = 0.03
 )
 
 // newSampler returns a sampler with a fixed seed, which the caller must release.
@@ -70,12 +69,7 @@ func (s *sampler) thenChance(r *rule) float64 {
 	if !s.walker.exact() {
 		return 0.5
 	}
-	low, high := s.walker.region.Extent(r.form)
-	chance := high / (high - low)
-	if !(chance >= 0 && chance <= 1) {
-		return 0.5
-	}
-	return min(max(chance, leastChance), 1-leastChance)
+	return linear.Share(s.walker.region.Extent(r.form))
 }
 
 // An Estimate is a guess at the number of regions.
