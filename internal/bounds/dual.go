@@ -18,6 +18,7 @@ import (
 type dual struct {
 	weights  []float64 // for each condition of the net
 	passed   []float64 // κ for each open unit
+	shares   []float64 // if set, they give the κ of hinges, by lineOf
 	form     []float64 // the sum; in the end a bound over the inputs, followed by each λ
 	losses   []float64 // what each unit's relaxation adds to the bound
 	common   []float64 // for each pair, the multiple of its difference that was taken out
@@ -61,6 +62,9 @@ func (o *Optimizer) certify(chosen bool) {
 			weight, band := o.form[l.width+i], &o.bands[u]
 			if !chosen {
 				o.passed[u] = weight*band.slope + math.Abs(weight)*band.slopeGap
+			} else if o.shares != nil {
+				slope, _, _ := o.lineOf(u, weight, o.shares[u])
+				o.passed[u] = weight * slope
 			}
 			switch shape := o.unit(u).Shape; {
 			case !chosen && shape != Kink:
@@ -77,7 +81,11 @@ func (o *Optimizer) certify(chosen bool) {
 		passed := kernel.Matrix{Data: o.passed[l.width-firstUnit:], Stride: len(l.ids)}
 		passCommon(passed.Data, l.width-firstUnit, pairs, common[len(common)-len(pairs):])
 		common = common[:len(common)-len(pairs)]
-		kernel.MulAdd(sum, passed, l.rows, 1, len(l.ids), l.rows.Stride)
+		if o.shares != nil {
+			o.addRows(l, passed.Data)
+		} else {
+			kernel.MulAdd(sum, passed, l.rows, 1, len(l.ids), l.rows.Stride)
+		}
 	}
 	o.form[0] += offset + o.noise*inflate
 	if o.quadraticShare = 1; !chosen {

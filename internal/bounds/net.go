@@ -12,6 +12,8 @@ type Node struct {
 	Ranges []Range     // ascending by unit
 	Cut    []float64   // nil, or a form over the inputs that is not negative at any solution
 	Splits [][]float64 // more such forms, which are shared and never written
+	// Tuning is nil, or for each unit and condition what Descend last chose, or -1. It is shared too.
+	Tuning []float32
 	// Bound replaces a unit that is within rounding of a line by that line, and then sets
 	// Coarse. An exact answer needs every unit, so Fine forbids it.
 	Coarse, Fine bool

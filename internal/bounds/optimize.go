@@ -13,6 +13,7 @@ import (
 type Optimizer struct {
 	*enclosure
 	dual
+	descent
 	joint        jointBound
 	tableau      dualsimplex.Tableau
 	origin, span []float64 // column j is origin[j] + span[j]·variable j
@@ -62,6 +63,15 @@ func (o *Optimizer) Optimize(thorough bool, point []float64) Verdict {
 		}
 	}
 	o.certify(thorough)
+	verdict := o.verdict()
+	if !verdict.Refuted && !thorough {
+		verdict.Refuted, verdict.Excess = o.refutedJointly()
+	}
+	return verdict
+}
+
+// verdict judges the last bound.
+func (o *Optimizer) verdict() Verdict {
 	o.spread = 0
 	for i, w := range o.weights {
 		o.spread += w * (o.peaks[2*i] + o.peaks[2*i+1])
@@ -72,11 +82,7 @@ func (o *Optimizer) Optimize(thorough bool, point []float64) Verdict {
 	if slices.ContainsFunc(o.ranges, func(r Range) bool { return !o.system.Units[r.Unit].HasSides() }) {
 		inaccuracy = 1e-13 * o.spread
 	}
-	verdict := Verdict{Refuted: o.bound < 0, Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
-	if !verdict.Refuted && !thorough {
-		verdict.Refuted, verdict.Excess = o.refutedJointly()
-	}
-	return verdict
+	return Verdict{Refuted: o.bound < 0, Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
 }
 
 // collectAssumed lists the assumed conditions, with the soft one that has the

@@ -5,19 +5,19 @@ import "eqtree/internal/bounds"
 // This file attacks a node before it is bounded. Bounds cost the cube of the number of
 // open units, and a gradient step only as much as the network has weights.
 
-const (
-	// A node with more open units is crowded: it is attacked first, and on the whole function.
-	crowd = 512
-	// A probe climbs in at most so many alternatives of the formula.
-	mostProbes = 16
-)
+// A probe climbs in at most so many alternatives of the formula.
+const mostProbes = 16
+
+// crowd returns how many open units a node may have. With more it is crowded: it is attacked
+// first, and on the whole function.
+func crowd(s *bounds.System) int { return min(512, 1<<16/max(s.Inputs, 1)) }
 
 // bound bounds a node, unless it is a crowded root in which a probe finds a solution.
 func (w *worker) bound(n *node, from, into *bounds.Net) bounds.Outcome {
 	if n.depth > 0 || n.crowded {
 		return w.bounder.Bound(&n.Node, from, into)
 	}
-	if outcome := w.bounder.BoundUpTo(crowd, &n.Node, from, into); outcome != bounds.Crowded {
+	if outcome := w.bounder.BoundUpTo(crowd(w.system), &n.Node, from, into); outcome != bounds.Crowded {
 		return outcome
 	}
 	n.crowded = true

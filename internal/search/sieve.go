@@ -75,7 +75,7 @@ type demandReader struct {
 
 func (r *demandReader) read(f *invariants.Formula, withConditions bool) *candidate {
 	plain, _ := formula.Flatten(f)
-	c, zero := &candidate{formula: f}, new(big.Rat)
+	c := &candidate{formula: f}
 	for _, comparison := range plain {
 		t := formula.Normalized(comparison.Term)
 		if len(t.Summands) == 0 {
@@ -91,17 +91,18 @@ func (r *demandReader) read(f *invariants.Formula, withConditions bool) *candida
 		if len(t.Summands) == 1 && r.Variables[first.Variable].Kind == problem.Free {
 			c.limits = append(c.limits, next)
 		} else if withConditions {
-			if t.Constant = zero; flipped {
-				t = problem.Negated(t)
-			}
-			next.of = r.number(t)
+			next.of = r.number(t, flipped)
 			c.demands = append(c.demands, next)
 		}
 	}
 	return c
 }
 
-func (r *demandReader) number(direction invariants.Term) int {
+func (r *demandReader) number(t invariants.Term, flipped bool) int {
+	direction := invariants.Term{Summands: t.Summands, Constant: new(big.Rat)}
+	if flipped {
+		direction = problem.Negated(direction)
+	}
 	key := formula.Key(direction)
 	if _, known := r.known[key]; !known {
 		r.known[key], r.directions = len(r.directions), append(r.directions, direction)
@@ -144,7 +145,7 @@ func (s *sieve) sift(candidates []*candidate, sides []bounds.Side, from *bounds.
 		}
 	}
 	input := mostSpread(candidates)
-	if s.bounder.BoundUpTo(crowd, &n, from, s.nets[level]) == bounds.Bounded {
+	if s.bounder.BoundUpTo(crowd(s.system), &n, from, s.nets[level]) == bounds.Bounded {
 		from, sides = s.nets[level], n.Sides
 		candidates = slices.DeleteFunc(candidates, s.refutes)
 	}

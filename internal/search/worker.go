@@ -223,10 +223,15 @@ func (w *worker) repair(n *node) bool {
 // optimize bounds the node's conditions jointly, clips box, and sets the node's cut.
 func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bounds.Split) {
 	for _, thorough := range [2]bool{false, true} {
-		if thorough && !w.deservesThorough(n, verdict, c) {
-			break
+		switch {
+		case thorough && !verdict.Tie && c.Input < 0 && w.optimizer.PrefersDescent():
+			verdict = w.optimizer.Descend(w.point)
+		case thorough && !w.deservesThorough(n, verdict, c):
+			return verdict, c
+		default:
+			verdict = w.optimizer.Optimize(thorough, w.point)
 		}
-		if verdict = w.optimizer.Optimize(thorough, w.point); verdict.Refuted {
+		if verdict.Refuted {
 			break
 		}
 		w.optimizer.Clip(box)
