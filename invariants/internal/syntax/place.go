@@ -116,8 +116,9 @@ func columns(text string) int {
 type cursor struct {
 	at    Place
 	rest  string
-	count int // of tokens so far
-	limit int // on that
+	count int     // of tokens so far
+	items []sexpr // of the lists that are not closed yet
+	limit int     // on that
 }
 
 // maxTokens bounds the memory that a file's syntax takes. Bounds on fifty thousand inputs fit.

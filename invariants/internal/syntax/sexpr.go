@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An sexpr is a word, or a list in round or square brackets.
 type sexpr struct {
@@ -42,9 +45,12 @@ func (c *cursor) sexpr(depth int) sexpr {
 		}
 		s.word = c.take(1)
 		closer := ")]"[strings.IndexRune("([", r)]
+		first := len(c.items)
 		for c.more() && c.rest[0] != closer {
-			s.items = append(s.items, c.sexpr(depth+1))
+			item := c.sexpr(depth + 1)
+			c.items = append(c.items, item)
 		}
+		s.items, c.items = slices.Clone(c.items[first:]), c.items[:first]
 		if c.rest == "" {
 			s.at.Failf("this %q is never closed; is the file complete?", s.word)
 		}
@@ -54,7 +60,9 @@ func (c *cursor) sexpr(depth int) sexpr {
 	case ',':
 		s.word = c.take(1)
 	default:
-		s.word = c.takeWhile(func(r rune) bool { return !isBlank(r) && !strings.ContainsRune("()[],;", r) })
+		s.word = c.takeWhile(func(r rune) bool {
+			return ';' < r && r < '[' || ',' < r && r < ';' || !isBlank(r) && !strings.ContainsRune("()[],;", r)
+		})
 	}
 	return s
 }

@@ -219,7 +219,7 @@ func (v *vnnlib) assert(s sexpr) {
 
 // expressions translates a row of arguments, in which an index follows its tensor.
 func (v *vnnlib) expressions(items []sexpr) []*Expr {
-	var all []*Expr
+	all := make([]*Expr, 0, len(items))
 	for i := 0; i < len(items); i++ {
 		s := items[i]
 		switch digits, negative := strings.CutPrefix(strings.TrimPrefix(strings.ReplaceAll(s.word, "−", "-"), "+"), "-"); {
