@@ -116,19 +116,26 @@ func (b *Bounder) applySplits(rows int) {
 		floats.Scale(-1, b.ahead.Data) // twice the new multipliers, less the old
 	}
 	b.mixer.Reshape(rows, k)
-	b.narrowed.Reshape(rows, b.splits.Stride)
 	for r := range rows {
 		for j, scale := range b.splitScales {
-			// Only this has to be right about the multipliers.
 			multiplier := b.multipliers.Data[j*lanes+r] * scale * b.formScales[r]
 			if !(multiplier > 0 && multiplier < largest) {
 				multiplier = 0
 			}
 			b.mixer.Data[r*k+j] = multiplier
 		}
+	}
+	b.mixSplits(rows)
+}
+
+// mixSplits is sound for any multipliers in b.mixer that are not negative. Each multiple of a
+// split brings its own slack along, and that of a form allows for one more term for each side.
+func (b *Bounder) mixSplits(rows int) {
+	b.narrowed.Reshape(rows, b.splits.Stride)
+	for r := range rows {
 		copy(b.narrowed.Row(r), b.work.Row(r))
 	}
-	kernel.MulAdd(b.narrowed, b.mixer, b.splits, rows, k, b.splits.Stride)
+	kernel.MulAdd(b.narrowed, b.mixer, b.splits, rows, b.splitCount, b.splits.Stride)
 }
 
 // loadForms scales the first rows of b.work, and starts each one's point near its best corner.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -94,6 +95,20 @@ func TestSimplestRoundsBackToItsFloat(t *testing.T) {
 		f := math.Ldexp(rng.NormFloat64(), []int{0, 0, 19, -19, 60, 1000, -1070}[rng.IntN(7)])
 		if back, _ := Simplest(f).Float64(); back != f {
 			t.Fatalf("%v is read as %v", f, Simplest(f))
+		}
+	}
+}
+
+func TestShortDecimalsAreInLowestTerms(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 0))
+	for range 3000 {
+		digits := strconv.FormatUint(rng.Uint64()>>rng.IntN(64), 10) + "000"[:rng.IntN(4)]
+		digits = "00"[:rng.IntN(3)] + digits
+		dot := rng.IntN(len(digits) + 1)
+		text := []string{"", "-", "+"}[rng.IntN(3)] + digits[:dot] + "." + digits[dot:]
+		want, _ := new(big.Rat).SetString(text)
+		if got, err := ParseDecimal(text); err != nil || got.String() != want.String() || got.Sign() != want.Sign() {
+			t.Fatalf("%s is %v, %v", text, got, err)
 		}
 	}
 }

@@ -59,3 +59,35 @@ func TestEqualColumnsStayEqual(t *testing.T) {
 		}
 	}
 }
+
+func TestSparseKernelsMatchTheProduct(t *testing.T) {
+	rng := testkit.Rand(2)
+	numbers := func(n int) []float64 {
+		values := make([]float64, n)
+		for i := range values {
+			values[i] = float64(rng.IntN(19) - 9)
+		}
+		return values
+	}
+	for range 300 {
+		const rows = 12
+		n := Block * (1 + rng.IntN(10))
+		stride, index := n+rng.IntN(3), rng.Perm(rows)[:1+rng.IntN(rows)]
+		m, weights, start, dense := Matrix{numbers(rows * stride), stride}, numbers(len(index)), numbers(n), make([]float64, rows)
+		for k, i := range index {
+			dense[i] = weights[k]
+		}
+		want, native, portable := slices.Clone(start), slices.Clone(start), slices.Clone(start)
+		mulAddPortable(Matrix{want, n}, Matrix{dense, rows}, m, 1, rows, n)
+		Gather(native, weights, index, m)
+		if gatherPortable(portable, weights, index, m); !slices.Equal(native, want) || !slices.Equal(portable, want) {
+			t.Fatalf("Gather gives %v and %v, want %v", native, portable, want)
+		}
+		want, native, portable = slices.Clone(m.Data), slices.Clone(m.Data), slices.Clone(m.Data)
+		mulAddPortable(Matrix{want, stride}, Matrix{dense, 1}, Matrix{start, n}, rows, 1, Block)
+		Scatter(Matrix{native, stride}, weights, index, start)
+		if scatterPortable(Matrix{portable, stride}, weights, index, (*[Block]float64)(start)); !slices.Equal(native, want) || !slices.Equal(portable, want) {
+			t.Fatalf("Scatter gives %v and %v, want %v", native, portable, want)
+		}
+	}
+}

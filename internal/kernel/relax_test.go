@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -63,6 +64,16 @@ func TestDecayKeepsItsBound(t *testing.T) {
 			if off, _ := want.Quo(new(big.Float).Sub(big.NewFloat(got), want), want).Float64(); !(math.Abs(off) <= 0x1p-51) {
 				t.Fatalf("at %v: %v is off by %g of itself", v, got, off)
 			}
+		}
+	}
+}
+
+func TestAddWithinKeepsToItsLimits(t *testing.T) {
+	x, want := []float64{0, 1, -1, 9, -9, math.NaN(), math.Inf(1), 0.25}, []float64{1, 3, -1, 4, -2, -2, 4, 1.5}
+	for name, kernel := range map[string]func([]float64, float64, []float64, float64, float64){"native": AddWithin, "portable": addWithinPortable} {
+		sum := slices.Repeat([]float64{1}, len(x))
+		if kernel(sum, 2, x, -2, 4); !slices.Equal(sum, want) {
+			t.Errorf("%s kernel: got %v, want %v", name, sum, want)
 		}
 	}
 }

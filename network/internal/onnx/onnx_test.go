@@ -266,3 +266,16 @@ func TestEveryOperatorIsDocumented(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeMatrixOfZerosIsReadByItsWeights(t *testing.T) {
+	const size = 1024
+	weights, x := make([]float32, size*size), make([]float64, size)
+	weights[3*size+5], weights[7*size+5], weights[5*size] = 2, -1, 4
+	x[0], x[3], x[5], x[7] = 1000, 1, 10, 100
+	byColumns, byRows := make([]float64, size), make([]float64, size)
+	byColumns[0], byColumns[5] = 40, -98
+	byRows[3], byRows[5], byRows[7] = 20, 4000, -10
+	matrix := floats("w", []int{size, size}, weights...)
+	requireOutputs(t, mustRead(t, file(13, input("x", 1, size), matrix, op("y = MatMul x w"), output("y"))), x, byColumns...)
+	requireOutputs(t, mustRead(t, file(13, input("x", 1, size), matrix, op("y = Gemm x w", intAttribute("transB", 1)), output("y"))), x, byRows...)
+}
