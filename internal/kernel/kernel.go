@@ -61,5 +61,18 @@ func addScaledPortable(y []float64, factor float64, x []float64) {
 	}
 }
 
+// AddOuter adds column[i]·row to row i of a matrix whose rows have that length, a
+// multiple of Lanes.
+func AddOuter(matrix, column, row []float64) {
+	matrix = matrix[:len(column)*len(row)]
+	if accelerated && len(matrix) > 0 {
+		addOuterAVX2(matrix, column, row)
+		return
+	}
+	for i, factor := range column {
+		addScaledPortable(matrix[i*len(row):], factor, row)
+	}
+}
+
 // Padded rounds n up to whole groups.
 func Padded(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }

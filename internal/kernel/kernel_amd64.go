@@ -134,6 +134,9 @@ func minimaAVX2(forms []float64, width int, points []float64, offsets []int32, m
 }
 
 //go:noescape
+func addOuterAVX2(matrix, column, row []float64)
+
+//go:noescape
 func addScaledAVX2(y []float64, factor float64, x []float64)
 
 //go:noescape

@@ -332,3 +332,28 @@ test:
 	JGE  loop
 	VZEROUPPER
 	RET
+
+TEXT ·addOuterAVX2(SB), NOSPLIT, $0-72
+	MOVQ matrix_base+0(FP), DI
+	MOVQ column_base+24(FP), AX
+	MOVQ column_len+32(FP), BX
+	MOVQ row_base+48(FP), SI
+	MOVQ row_len+56(FP), DX
+
+row:
+	VBROADCASTSD (AX), Y0
+	XORQ         CX, CX
+
+entries:
+	VMOVUPD     (DI)(CX*8), Y1
+	VFMADD231PD (SI)(CX*8), Y0, Y1
+	VMOVUPD     Y1, (DI)(CX*8)
+	ADDQ        $4, CX
+	CMPQ        CX, DX
+	JLT         entries
+	LEAQ        (DI)(DX*8), DI
+	ADDQ        $8, AX
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET

@@ -14,6 +14,8 @@ func minimaAVX2([]float64, int, []float64, []int32, *Margin, []float64, []float6
 	return false
 }
 
+func addOuterAVX2(_, _, _ []float64) {}
+
 func addScaledAVX2([]float64, float64, []float64) {}
 
 // AddToBalls is only for a CPU that is Accelerated.

@@ -100,3 +100,19 @@ func TestFindEdgesMatchesPortable(t *testing.T) {
 		}
 	}
 }
+
+func TestAddOuterAddsAMultipleToEachRow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 0))
+	for trial := range 30 {
+		column, row := wholeNumbers(rng, trial%5), wholeNumbers(rng, trial/5*Lanes)
+		got := wholeNumbers(rng, len(column)*len(row)+1)
+		want := slices.Clone(got)
+		AddOuter(got, column, row)
+		for at := range len(want) - 1 {
+			want[at] += column[at/len(row)] * row[at%len(row)]
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("trial %d: got %v, want %v", trial, got, want)
+		}
+	}
+}

@@ -24,12 +24,13 @@ type Scratch struct {
 	// Support lists the rows that the last Negative rests on.
 	Support []int
 
-	ctx      context.Context
-	box      *linear.Box
-	counters *linear.Counters
-	limits   [][2]float64 // each variable's bounds
-	gains    []float64    // the objective's change for each nonbasic variable
-	height   float64      // the objective's value
+	ctx              context.Context
+	box              *linear.Box
+	counters         *linear.Counters
+	limits           [][2]float64 // each variable's bounds
+	gains            []float64    // the objective's change for each nonbasic variable
+	height           float64      // the objective's value
+	column, pivotRow []float64    // of the step at hand
 
 	point, inward, multipliers []float64
 	residual                   linear.Form
@@ -45,7 +46,7 @@ func NewScratch(ctx context.Context, box *linear.Box, counters *linear.Counters)
 	}
 	return &Scratch{
 		ctx: ctx, limits: limits, box: box, counters: counters, gains: make([]float64, kernel.Padded(n)),
-		point: make([]float64, n+1), inward: make([]float64, n), multipliers: make([]float64, n),
+		pivotRow: make([]float64, kernel.Padded(n)), point: make([]float64, n+1), inward: make([]float64, n), multipliers: make([]float64, n),
 		residual: linear.Form{Floats: make([]float64, n+1)},
 	}
 }

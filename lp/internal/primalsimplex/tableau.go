@@ -9,6 +9,7 @@ package primalsimplex
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -158,27 +159,43 @@ func (t *Tableau) climb(goal float64) {
 func (t *Tableau) steepest() int {
 	best, bestGain := -1, leastGain
 	for j, v := range t.nonbasic {
-		if gain := math.Abs(t.gains[j]); gain > bestGain && t.room(v, t.gains[j]) > 0 {
-			best, bestGain = j, gain
+		gain := math.Float64bits(math.Abs(t.gains[j]))
+		if !(t.room(v, t.gains[j]) > 0) { // on bits, this needs no branch
+			gain = 0
+		}
+		if math.Float64frombits(gain) > bestGain {
+			best, bestGain = j, math.Float64frombits(gain)
 		}
 	}
 	return best
 }
 
-// blocker returns how far nonbasic variable j can move, up to step, and the row
-// that stops it, or -1. Among ties it takes the largest pivot.
+// blocker returns how far nonbasic variable j can move, up to step, and the row that
+// stops it, or -1. It leaves the variable's rates in column. Distances are compared by
+// their bits, the last of which favour the largest pivot among near ties.
 func (t *Tableau) blocker(j int, direction, step float64) (float64, int) {
-	blocking, pivot := -1, 0.0
+	const exponentBits = 1<<11 - 1
+	t.column = slices.Grow(t.column[:0], len(t.basic))[:len(t.basic)]
+	column, rates, stride := t.column, t.rates, len(t.gains)
+	blocking, nearest := -1, min(math.Float64bits(step)|exponentBits, math.Float64bits(math.Inf(1)))
 	for r, v := range t.basic {
-		rate := direction * t.rates[r*len(t.gains)+j]
-		room := t.room(v, rate)
-		if rate = math.Abs(rate); room <= step*rate && rate > leastPivot {
-			if limit := max(room, 0) / rate; limit < step || rate > pivot {
-				step, blocking, pivot = limit, r, rate
-			}
+		column[r] = rates[r*stride+j]
+		rate := direction * column[r]
+		room, size := int64(math.Float64bits(t.room(v, rate))), math.Abs(rate)
+		key := math.Float64bits(math.Float64frombits(uint64(room&^(room>>63)))/size) | exponentBits
+		key -= math.Float64bits(size) >> 52
+		if !(size > leastPivot) {
+			key = math.MaxUint64
+		}
+		if key < nearest {
+			blocking, nearest = r, key
 		}
 	}
-	return step, blocking
+	if blocking < 0 {
+		return step, -1
+	}
+	rate := direction * column[blocking]
+	return min(step, max(t.room(t.basic[blocking], rate), 0)/math.Abs(rate)), blocking
 }
 
 // room returns how far a variable can go in the direction of rate.
@@ -191,7 +208,7 @@ func (t *Tableau) move(j int, step float64) {
 	t.values[t.nonbasic[j]] += step
 	t.height += step * t.gains[j]
 	for r, v := range t.basic {
-		t.values[v] += step * t.rates[r*len(t.gains)+j]
+		t.values[v] += step * t.column[r]
 	}
 }
 
@@ -209,18 +226,15 @@ func (t *Tableau) pivot(r, j int, direction float64) {
 
 	factor := -1 / row[j]
 	row[j] = -1
-	floats.Scale(factor, row)
-	substitute := func(other []float64) {
-		weight := other[j]
-		other[j] = 0
-		kernel.AddScaled(other, weight, row)
+	floats.ScaleTo(t.pivotRow, factor, row)
+	kernel.AddOuter(t.rates, t.column, t.pivotRow)
+	for other, weight := range t.column {
+		t.rates[other*len(row)+j] = -weight * factor
 	}
-	for other := range t.basic {
-		if other != r {
-			substitute(t.ratesOf(other))
-		}
-	}
-	substitute(t.gains)
+	copy(row, t.pivotRow)
+	weight := t.gains[j]
+	kernel.AddScaled(t.gains, weight, t.pivotRow)
+	t.gains[j] = -weight * factor
 }
 
 // Tight lists the constraints that hold the current point, numbered as package
