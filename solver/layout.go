@@ -3,7 +3,10 @@ package solver
 import (
 	"context"
 	"math"
+	"slices"
 
+	"eqtree/internal/circuit"
+	"eqtree/internal/linear"
 	"eqtree/internal/pieces"
 	"eqtree/internal/space"
 )
@@ -27,8 +30,7 @@ type layout struct {
 	outline *pieces.Outline // of one with many comparisons
 	parts   []pieces.Part   // that are the domain together; nil if it is best left whole
 	free    int             // coordinates that a part does not fix
-	sliced  bool            // they are flat, so the hull never lies inside the domain
-	carved  bool            // the outline's Rest is all of the domain within the hull
+	carved  bool            // each level keeps what is left of the outline's Rest on the hull
 }
 
 func newLayout(ctx context.Context, s *space.Space) (l layout) {
@@ -45,8 +47,7 @@ func newLayout(ctx context.Context, s *space.Space) (l layout) {
 		return layout{cloud: newCloud(grid, s.Dim()+1)}
 	case grid.Len() <= fewSlices || grid.Len() <= pieces.MostParts && float64(grid.Len()) <= math.Pow(fewValues, float64(len(grid.Coordinates))):
 		if l.outline = pieces.NewOutline(ctx, s, grid.Rest); l.outline != nil {
-			l.parts, l.sliced = l.outline.Parts(ctx, grid), true
-			l.free = s.Dim() - len(grid.Coordinates)
+			l.parts, l.free = l.outline.Parts(ctx, grid), s.Dim()-len(grid.Coordinates)
 			return l
 		}
 	}
@@ -56,12 +57,28 @@ func newLayout(ctx context.Context, s *space.Space) (l layout) {
 	if l.outline, l.free = pieces.NewOutline(ctx, s, s.Rest), s.Dim(); l.outline == nil {
 		return l
 	}
-	if l.carved = l.outline.Comparisons > pieces.MostForOracle && (!l.outline.Thin || s.Dim() <= maxThinDim); l.carved {
-		if parts := l.outline.Parts(ctx, nil); len(parts) != 1 {
-			l.parts = parts
-		}
+	flat := l.outline.Thin && s.Dim() > maxThinDim // cuts would need exact arithmetic
+	if l.outline.Comparisons <= pieces.MostForOracle || flat && len(s.Rest) > 1 {
+		return l
+	}
+	parts := l.outline.Parts(ctx, nil)
+	needsCuts := slices.ContainsFunc(parts, func(p pieces.Part) bool { return p.Rest.Root != circuit.True })
+	if l.carved = !needsCuts || !flat; l.carved && len(parts) != 1 {
+		l.parts, l.carved = parts, s.Dim() <= cheapHullDim
 	}
 	return l
 }
 
-func hasManySides(s *space.Space) bool { return len(s.Rows) > manySides && s.Dim() <= mostShedDim }
+// hasManySides reports whether a shedder pays.
+func hasManySides(s *space.Space) bool {
+	if len(s.Rows) <= manySides || s.Dim() > cheapHullDim {
+		return false
+	}
+	mentioned := 0
+	for c := range s.Dim() {
+		if slices.ContainsFunc(s.Rows, func(r linear.Row) bool { return r.Form.Floats[c] != 0 }) {
+			mentioned++
+		}
+	}
+	return mentioned <= mostShedDim
+}

@@ -56,10 +56,10 @@ func TestLayoutsAgreeWithTheSearch(t *testing.T) {
 		}, func(r *Region) bool { return r.inner != nil && r.direct }},
 		"slices": {4, func(rng *rand.Rand) string {
 			return square + bits(2, 4) + holes(rng, 5) + "bool p\nassume p <-> x2 == 1\nassume p or x0 > x3 or " + randomPatch(rng)
-		}, func(r *Region) bool { return r.domain.sliced && !r.direct }},
+		}, func(r *Region) bool { return r.domain.parts != nil && !r.domain.carved && !r.direct }},
 		"slices before the hull": {8, func(*rand.Rand) string {
 			return square + bits(2, 8) + "assume x2 + x3 + x4 + x5 + x6 + x7 == 1\nassume x0 <= x2 - x3"
-		}, func(r *Region) bool { return r.domain.sliced && r.direct }},
+		}, func(r *Region) bool { return r.domain.parts != nil && !r.domain.carved && r.direct }},
 		"holes": {2, func(rng *rand.Rand) string { return square + holes(rng, 30) },
 			func(r *Region) bool { return r.domain.carved && r.domain.parts == nil }},
 		"holes and Booleans": {2, func(rng *rand.Rand) string {
@@ -67,6 +67,9 @@ func TestLayoutsAgreeWithTheSearch(t *testing.T) {
 		}, func(r *Region) bool { return r.domain.carved }},
 		"unions": {2, func(rng *rand.Rand) string { return square + patches(rng, 24) + patches(rng, 24) + holes(rng, 1) },
 			func(r *Region) bool { return r.domain.carved && len(r.domain.parts) > 1 }},
+		"unions before the hull": {7, func(rng *rand.Rand) string {
+			return square + each(5, "", "input u%[1]d in [0, 1]\n") + patches(rng, 30)
+		}, func(r *Region) bool { return r.direct && len(r.domain.parts) > 1 }},
 		"many sides": {3, func(*rand.Rand) string { return square + "input x2 in [0, 1]\nassume " + polygon(60, "<=", 2, " and ") },
 			func(r *Region) bool { return r.shedder != nil && r.shedder.shedAt > 0 }},
 		"ring": {2, func(*rand.Rand) string {

@@ -129,7 +129,7 @@ func (r *Region) settle() {
 	} else if r.domain.carved {
 		r.narrow(l)
 		return
-	} else if r.domain.sliced {
+	} else if r.domain.parts != nil {
 		return
 	}
 	r.pieces()

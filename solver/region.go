@@ -34,7 +34,7 @@ type Region struct {
 	inner   follower       // nil unless the domain is finite, or has a span
 	carver  *pieces.Carver // nil unless it has an outline
 	shedder *shedder       // nil unless it has many sides
-	direct  bool           // it has points or slices, and a hull without vertices
+	direct  bool           // it has points or parts, and a hull without vertices
 
 	// The rest serves other domains that are not convex.
 	search   *pieces.Search // nil until it is needed
@@ -61,7 +61,7 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 	if r.hull = r.newCell(d.lower, d.upper, d.rows); r.hull == nil {
 		return nil
 	}
-	r.direct = (d.cloud != nil || d.sliced) && d.space.Dim() > cheapHullDim
+	r.direct = (d.cloud != nil || d.parts != nil) && d.space.Dim() > cheapHullDim
 	switch {
 	case d.span != nil && !r.enterSpan(), d.cloud != nil && d.cloud.grid.Len() == 0:
 		return nil

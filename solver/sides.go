@@ -10,7 +10,7 @@ import (
 const (
 	manySides   = 40
 	fewSides    = 16
-	mostShedDim = 4 // in more, most sides cross most cells
+	mostShedDim = 4 // coordinates that the sides mention; with more, most sides cross most cells
 )
 
 // A shedder spares the hull the sides of the domain that miss it. With all of them a

@@ -8,7 +8,6 @@ import (
 
 	"eqtree/internal/circuit"
 	"eqtree/internal/formula"
-	"eqtree/internal/linear"
 	"eqtree/invariants"
 )
 
@@ -19,6 +18,7 @@ const (
 	leastEntries = 1 << 12
 	mostEntries  = 1 << 16
 	mostBooleans = 64 // that a lister searches through itself
+	stepWork     = 12 // of trying one value
 	exactWork    = 32 // of one operation on rationals
 )
 
@@ -36,7 +36,8 @@ type lister struct {
 	// These are indexed by a variable's place in the component.
 	choices   [][]*number // nil unless its own formulas list them
 	chosen    []*number
-	low, high []float64
+	low, high []float64 // its range before it has a value
+	uses      [][]use
 
 	listed, pinned []int // places
 	others         []conjunct
@@ -44,17 +45,12 @@ type lister struct {
 	booleans       int
 	reducer        circuit.Reducer
 	residues       []*circuit.Residue // by depth
+	saved          []estimate         // to undo the values so far
 	truths         []circuit.Truth
 
 	partial bool            // only the listed variables get values
 	seen    map[string]bool // the rows since Booleans were chosen, which can repeat them
 	found   factor
-}
-
-// A leaf is the comparison term > 0, over places, or a Boolean if it has no summands.
-type leaf struct {
-	term   invariants.Term
-	floats []float64 // the constant last
 }
 
 // newLister returns nil if ctx ends.
@@ -197,7 +193,7 @@ func (l *lister) conjunction() *invariants.Formula {
 func (l *lister) compile() *circuit.Residue {
 	c := circuit.New()
 	root := c.Add(l.conjunction(), c.Leaf)
-	l.leaves = make([]leaf, len(c.Nodes))
+	l.leaves, l.uses = make([]leaf, len(c.Nodes)), make([][]use, len(l.chosen))
 	return c.Residue(root, func(node int) circuit.Literal {
 		if n := &c.Nodes[node]; n.IsBoolean() {
 			l.booleans++
@@ -206,11 +202,12 @@ func (l *lister) compile() *circuit.Residue {
 			if len(t.Summands) == 0 {
 				return circuit.Constant(t.Constant.Sign() > 0)
 			}
+			a.term.Constant, a.estimate = t.Constant, exactly(rounded(t.Constant))
 			for _, m := range t.Summands {
-				a.term.Summands = append(a.term.Summands, invariants.Summand{Variable: l.placeOf(m.Variable), Coefficient: m.Coefficient})
-				a.floats = append(a.floats, rounded(m.Coefficient))
+				place, slope := l.placeOf(m.Variable), rounded(m.Coefficient)
+				a.term.Summands = append(a.term.Summands, invariants.Summand{Variable: place, Coefficient: m.Coefficient})
+				a.estimate, l.uses[place] = a.plus(slope, l.low[place], l.high[place]), append(l.uses[place], use{a, slope})
 			}
-			a.term.Constant, a.floats = t.Constant, append(a.floats, rounded(t.Constant))
 		}
 		return circuit.LiteralOf(node, true)
 	})
@@ -243,7 +240,7 @@ func (l *lister) descend(r *circuit.Residue, depth, given int) bool {
 			}
 		}
 	}
-	i := slices.IndexFunc(r.Leaves, func(name int32) bool { return l.leaves[name].floats == nil })
+	i := slices.IndexFunc(r.Leaves, func(name int32) bool { return l.leaves[name].isBoolean() })
 	if l.seen == nil {
 		l.seen = map[string]bool{}
 	}
@@ -252,14 +249,25 @@ func (l *lister) descend(r *circuit.Residue, depth, given int) bool {
 
 // try gives a variable each of the values.
 func (l *lister) try(place int, values []*number, r *circuit.Residue, depth, given int) bool {
-	defer func(low, high float64) { l.chosen[place], l.low[place], l.high[place] = nil, low, high }(l.low[place], l.high[place])
+	base := len(l.saved)
+	for _, u := range l.uses[place] {
+		l.saved = append(l.saved, u.leaf.estimate)
+	}
+	defer func() {
+		for i, u := range l.uses[place] {
+			u.leaf.estimate = l.saved[base+i]
+		}
+		l.chosen[place], l.saved = nil, l.saved[:base]
+	}()
 	for _, n := range values {
-		l.chosen[place], l.low[place], l.high[place] = n, n.rounded, n.rounded
-		l.truths = l.truths[:0]
+		l.chosen[place], l.truths = n, l.truths[:0]
+		for i, u := range l.uses[place] {
+			u.leaf.estimate = l.saved[base+i].given(u.slope, l.low[place], l.high[place], n.rounded)
+		}
 		for _, name := range r.Leaves {
 			l.truths = append(l.truths, l.truthOf(&l.leaves[name]))
 		}
-		if !l.descend(l.reduced(r, depth), depth+1, given+1) {
+		if *l.work -= stepWork + len(l.uses[place]); !l.descend(l.reduced(r, depth), depth+1, given+1) {
 			return false
 		}
 	}
@@ -299,37 +307,18 @@ func (l *lister) satisfiable(r *circuit.Residue, depth int) bool {
 
 // truthOf is exact once all of a comparison's variables have values.
 func (l *lister) truthOf(a *leaf) circuit.Truth {
-	if a.floats == nil {
+	if a.isBoolean() {
 		return circuit.Open
-	}
-	n := len(a.term.Summands)
-	low, high, size, open := a.floats[n], a.floats[n], math.Abs(a.floats[n]), false
-	for i, m := range a.term.Summands {
-		from, to := l.low[m.Variable], l.high[m.Variable]
-		if a.floats[i] < 0 {
-			from, to = to, from
-		}
-		low, high, open = low+a.floats[i]*from, high+a.floats[i]*to, open || l.chosen[m.Variable] == nil
-		size += (math.Abs(a.floats[i]) + underflow) * (max(math.Abs(from), math.Abs(to)) + underflow)
-	}
-	*l.work -= n / 4
-	switch margin := size*linear.Rounding(n+2) + linear.Tiny; {
-	case low > margin:
-		return circuit.Yes
-	case high < -margin:
-		return circuit.No
-	case open:
-		return circuit.Open
+	} else if truth := a.truth(len(a.term.Summands)); truth != circuit.Open || a.open > 0 {
+		return truth
 	}
 	return circuit.TruthOf(l.known(a).Sign() > 0)
 }
 
-// underflow, times any rounding, outweighs the error of a float near zero.
-const underflow = 0x1p-500
-
 // known returns a comparison's term without the variables that have no value.
 func (l *lister) known(a *leaf) *big.Rat {
 	sum, product := new(big.Rat).Set(a.term.Constant), new(big.Rat)
+	*l.work -= len(a.term.Summands)
 	for _, m := range a.term.Summands {
 		if n := l.chosen[m.Variable]; n != nil && n.value.Sign() != 0 {
 			sum.Add(sum, product.Mul(m.Coefficient, n.value))

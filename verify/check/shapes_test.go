@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/checker/cases"
 	"eqtree/internal/exact"
 	"eqtree/internal/testkit"
@@ -105,6 +107,10 @@ func TestPrunedTreesNeedEachBranchOnAwkwardDomains(t *testing.T) {
 		"union": {2, func(rng *rand.Rand) string {
 			return square + "assume " + joined(20, " or ", func(int) string { return patch(rng) })
 		}},
+		"two unions": {2, func(rng *rand.Rand) string {
+			return square + joined(2, "\n", func(int) string { return "assume " + joined(20, " or ", func(int) string { return patch(rng) }) })
+		}},
+		"span of integers": {many, func(*rand.Rand) string { return box("int in [-100000, 100000]") }},
 		"ring": {2, func(*rand.Rand) string {
 			return square + "assume " + polygon(80, "<= 2", " and ") + "\nassume " + polygon(40, ">= 1.8", " or ")
 		}},
@@ -122,6 +128,9 @@ func TestPrunedTreesNeedEachBranchOnAwkwardDomains(t *testing.T) {
 					for i := range l.Slopes {
 						l.Slopes[i] = 0.5
 					}
+				}
+				if name == "span of integers" { // so that no region is as thin as their steps
+					floats.Scale(1e-5, net.Layers[0].Weights)
 				}
 				if c.inputs == many && !isSpanned(t, net, domain) {
 					t.Fatal("the domain has no span")

@@ -12,9 +12,12 @@ import (
 
 // This file proposes multipliers and points in a span. It is not trusted: span.go confirms both.
 
+// A point should lie so far inside its rows, where it can, that rounding its integers keeps it there.
+const ampleRoom, leastRoom = 0x1p-6, 0x1p-26
+
 // searchCorners asks the box of a span about rows. It leaves out those that only state the
 // hull's box, which the inputs' own implies.
-func (s *Search) searchCorners(rows []cell.Row) ([]propose.Multiplier, *propose.Blend) {
+func (s *Search) searchCorners(rows []cell.Row, room float64) ([]propose.Multiplier, *propose.Blend) {
 	if s.corners == nil {
 		var directions [][]float64
 		var lower, upper []float64
@@ -37,7 +40,7 @@ func (s *Search) searchCorners(rows []cell.Row) ([]propose.Multiplier, *propose.
 	if asked == nil { // any row that is positive everywhere will do
 		places, asked = []int{0}, [][]float64{append(make([]float64, s.Columns), 1)}
 	}
-	multipliers, blend := s.corners.Search(asked)
+	multipliers, blend := s.corners.Search(asked, room)
 	for k := range multipliers {
 		multipliers[k].Row = places[multipliers[k].Row]
 	}
@@ -74,7 +77,10 @@ func (s *Search) pointIn(rows []cell.Row, equations int) []*big.Rat {
 		share := new(big.Rat).Quo(a, new(big.Rat).Sub(a, b))
 		return exact.Combine([]*big.Rat{new(big.Rat).Sub(big.NewRat(1, 1), share), share}, []exact.Vector{exact.NewVector(above), exact.NewVector(below)}).Rats()
 	}
-	_, blend := s.searchCorners(rows)
+	var blend *propose.Blend
+	for room := ampleRoom; blend == nil && room >= leastRoom; room /= 16 {
+		_, blend = s.searchCorners(rows, room)
+	}
 	if blend == nil {
 		return nil
 	}
@@ -82,6 +88,12 @@ func (s *Search) pointIn(rows []cell.Row, equations int) []*big.Rat {
 	for _, x := range s.corners.Point(blend) {
 		if point = append(point, new(big.Rat).SetFloat64(x)); point[len(point)-1] == nil {
 			return nil
+		}
+	}
+	for _, v := range s.integers {
+		if a := &s.axes[v]; a.column >= 0 {
+			x := new(big.Rat).Mul(point[a.column], a.scale)
+			point[a.column] = a.valueAt(x.SetInt(exact.Floor(x.Add(x, a.centre).Add(x, big.NewRat(1, 2))))).column
 		}
 	}
 	return point

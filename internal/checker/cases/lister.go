@@ -11,8 +11,8 @@ import (
 
 // Listing may take so much work, counted in coefficients that floats look at. It affects speed only.
 const (
-	mostListingWork     = 1 << 28
-	exactWork, walkWork = 8, 64 // of an exact coefficient, and of a node of a formula
+	mostListingWork     = 1 << 29
+	exactWork, nodeWork = 8, 256 // of an exact coefficient, and of a node of a formula or of the listing
 )
 
 // A lister goes depth first through the choices, and drops a branch only where it proves
@@ -47,7 +47,7 @@ func (l *lister) assign(conditions []compiled) (some bool) {
 	}
 	for i := 0; i < len(conditions) && l.work > 0 && l.ctx.Err() == nil; i++ {
 		conditions[i].formula.Walk(func(f *invariants.Formula) {
-			l.work -= walkWork
+			l.work -= nodeWork
 			for _, s := range f.Term.Summands {
 				if k, is := choiceOf[s.Variable]; is && (l.conditions[k] == nil || l.conditions[k][len(l.conditions[k])-1] != conditions[i].literal) {
 					l.conditions[k], some = append(l.conditions[k], conditions[i].literal), true
@@ -97,7 +97,7 @@ func (l *lister) descend() bool {
 	for k := range c.options {
 		l.options = append(l.options, int32(k))
 		l.enclose(c, c.options[k:k+1])
-		if l.work--; l.work < 0 || l.ctx.Err() != nil || !l.refuted() && !l.descend() {
+		if l.work -= nodeWork; l.work < 0 || l.ctx.Err() != nil || !l.refuted() && !l.descend() {
 			return false
 		}
 		l.options = l.options[:len(l.options)-1]
@@ -125,6 +125,11 @@ func (l *lister) sign(f *cell.Affine, boxSign func(*cell.Affine) int) (sign int,
 	l.work -= len(f.Approximate)
 	if sign = boxSign(f); sign != 0 {
 		return sign, true
+	}
+	for _, c := range slices.Backward(l.choices[len(l.options):]) { // it spares most of the exact work
+		if f.Approximate[l.domain.axes[c.inputs[0]].column] != 0 {
+			return 0, false
+		}
 	}
 	entries := f.Exact().Num
 	point := l.point(l.options, len(l.box))[:len(entries)-1]

@@ -52,6 +52,9 @@ func (s *Search) Narrow(shape cell.Shape) *Domain {
 		s.Cell.Tighten()
 	}
 	j := judge{Search: s, boxSign: s.Cell.BoxSigns(), verdicts: make([]truth, len(s.gates)), done: make([]bool, len(s.gates))}
+	if unions, ok := s.unions(); ok && len(unions) > 1 {
+		j.unions = unions
+	}
 	if j.truth(s.root) == no {
 		return nil
 	} else if !slices.ContainsFunc(j.verdicts, func(t truth) bool { return t != open }) {
@@ -60,12 +63,13 @@ func (s *Search) Narrow(shape cell.Shape) *Domain {
 	return s.given(j.verdicts)
 }
 
-// A judge finds truths that gates have on the whole cell, and asks only what can matter.
+// A judge finds truths that gates have at all points of the domain in the cell, and asks only what can matter.
 type judge struct {
 	*Search
 	boxSign  func(*cell.Affine) int
 	verdicts []truth
 	done     []bool
+	unions   [][][]cell.Row // if the root is several, and nothing else
 }
 
 func (j *judge) truth(l literal) truth {
@@ -80,7 +84,7 @@ func (j *judge) decide(g *gate) truth {
 		return j.compare(g)
 	}
 	return g.evaluate(func(arg literal) truth {
-		if g.wide && j.truth(arg) == open && !arg.negated() && !j.gates[arg.gate()].leaf && j.isImpossible(arg) {
+		if g.wide && len(g.args) >= manyAlternatives && j.truth(arg) == open && !arg.negated() && !j.gates[arg.gate()].leaf && j.isImpossible(arg, g) {
 			j.verdicts[arg.gate()] = no
 		}
 		return j.truth(arg)
@@ -102,10 +106,14 @@ func (j *judge) compare(g *gate) truth {
 	return open
 }
 
-// isImpossible reports whether the cell excludes the comparisons that l implies outright.
-func (s *Search) isImpossible(l literal) bool {
-	rows, _ := s.implied(nil, l, 3)
-	return s.excludesWith(rows, func() bool { return false })
+// isImpossible reports whether the cell excludes the comparisons that an alternative of g
+// implies outright, on their own or together with the other unions.
+func (j *judge) isImpossible(l literal, g *gate) bool {
+	rows, _ := j.implied(nil, l, 3)
+	own := slices.IndexFunc(j.gates[j.root.gate()].args, func(arg literal) bool { return &j.gates[arg.gate()] == g })
+	return j.excludesWith(rows, func() bool {
+		return j.unions != nil && own >= 0 && j.excludesAll(slices.Concat(j.unions[:own], j.unions[own+1:]))
+	})
 }
 
 // excludesWith reports whether the cell excludes the rows, or else what further says with them pushed.

@@ -14,6 +14,7 @@ import (
 const (
 	leastSpanned      = 48 // columns
 	leastPerDirection = 6
+	fineInteger       = 16 // values, at which a span may treat it as a real number until it needs a point
 	mostEquations     = 6
 )
 
@@ -31,7 +32,7 @@ type span struct {
 // the result has Spanning forms, its Input and Rewrite must not be used.
 func NewSpanned(spec *invariants.Spec, count int, form func(i int) exact.Vector) *Domain {
 	wide, rest := prepare(spec, nil)
-	if wide.Columns < max(leastSpanned, leastPerDirection*(count+len(rest))) || len(wide.box) > wide.Columns || len(wide.integers) > 0 ||
+	if wide.Columns < max(leastSpanned, leastPerDirection*(count+len(rest))) || len(wide.box) > wide.Columns || slices.ContainsFunc(wide.integers, wide.isCoarse) ||
 		slices.ContainsFunc(wide.box, func(s cell.Span) bool { return !(s.Lower < s.Upper) }) ||
 		slices.ContainsFunc(rest, func(c conjunct) bool { return c.formula.Op != invariants.OpPositive }) {
 		return wide.finish(rest)
@@ -47,7 +48,7 @@ func NewSpanned(spec *invariants.Spec, count int, form func(i int) exact.Vector)
 	if all = s.express(all); len(s.directions) == 0 {
 		return wide.finish(rest)
 	}
-	d := &Domain{Columns: len(s.directions), spec: spec, axes: wide.axes, span: s}
+	d := &Domain{Columns: len(s.directions), spec: spec, axes: wide.axes, integers: wide.integers, span: s}
 	for k := range s.directions {
 		d.boundDirection(k)
 	}
@@ -56,6 +57,12 @@ func NewSpanned(spec *invariants.Spec, count int, form func(i int) exact.Vector)
 		d.addRow(cell.Row{Form: cell.NewAffine(all[count+i]), Negated: !c.truth, Strict: c.truth})
 	}
 	return d
+}
+
+// isCoarse reports whether an integer has a column and few values.
+func (d *Domain) isCoarse(v int) bool {
+	a := &d.axes[v]
+	return a.column >= 0 && (d.box[a.column].Upper-d.box[a.column].Lower)*exact.Down(a.scale) < fineInteger
 }
 
 // Spanning returns the forms that NewSpanned took, over the columns, or nil if the columns are inputs.
@@ -162,7 +169,7 @@ func (s *span) lift(f exact.Vector) exact.Vector {
 // refuteInSpan is refute for a domain with a span.
 func (s *Search) refuteInSpan() bool {
 	rows := s.Cell.Shape().Rows
-	multipliers, blend := s.searchCorners(rows)
+	multipliers, blend := s.searchCorners(rows, leastRoom)
 	switch {
 	case multipliers != nil && s.Cell.Separates(multipliers, s.span.directions, s.span.wide.box):
 		return true

@@ -10,9 +10,7 @@ import (
 const (
 	keptCorners = 128
 	cutsPerRow  = 60
-	// roomy is how far inside its rows a point should be, and inward how far it is then
-	// drawn from the sides of the box.
-	roomy, inward = 1e-8, 1e-11
+	inward      = 1e-11 // how far a point is drawn from the sides of the box
 )
 
 // Corners searches a box of many dimensions for a point at which rows over a few directions hold.
@@ -64,11 +62,11 @@ func (c *Corners) highest(slopes []float64) corner {
 }
 
 // Search returns multipliers under which one or more rows seem to add up to a form that is
-// negative on the box, or else a blend at which they all seem to hold, or neither.
+// negative on the box, or else a blend at which they all seem to hold with this much room, or neither.
 //
 // It is Kelley's method. The unknowns are a height and the multipliers but the last, which
 // makes their sum 1. Each corner says that the height is at least the rows' sum there.
-func (c *Corners) Search(rows [][]float64) ([]Multiplier, *Blend) {
+func (c *Corners) Search(rows [][]float64, room float64) ([]Multiplier, *Blend) {
 	m := len(rows)
 	scales := make([]float64, m)
 	for i, row := range rows {
@@ -98,12 +96,12 @@ func (c *Corners) Search(rows [][]float64) ([]Multiplier, *Blend) {
 			break
 		}
 		height := -master.Peak
-		if height > roomy {
+		if height > room {
 			return nil, blendOf(master.Multipliers, m, cuts)
 		}
 		multipliers, sum := weigh(rows, scales, master.Last())
 		next := slices.MaxFunc(c.known, func(a, b corner) int { return cmp.Compare(dot(sum, a.image), dot(sum, b.image)) })
-		if !(dot(sum, next.image) > max(height/2, height+closeBy)) {
+		if !(dot(sum, next.image) > max((height+room)/2, height+closeBy)) {
 			if next = c.highest(sum); dot(sum, next.image) < -closeBy {
 				return multipliers, nil
 			} else if !(dot(sum, next.image) > height+closeBy) {
