@@ -33,6 +33,13 @@ type ZeroSource interface {
 	Vanishes(f *Form, planes []*Form) bool
 }
 
+// A Silencer is a Source that can tell some zeros without deriving a form.
+type Silencer interface {
+	// Silent is true only if the form is zero at a point in homogeneous coordinates. The
+	// memo stays with the point, and keeps what the source has learned there.
+	Silent(key int, point []big.Int, memo *any) bool
+}
+
 // A Form is an affine function, known as floats within a radius and exactly on
 // demand. Infinite or NaN floats are allowed, and never decide anything.
 type Form struct {
@@ -124,6 +131,12 @@ func (f *Form) Zeros() ZeroSource {
 
 // Key returns what f's source calls it.
 func (f *Form) Key() int { return f.key }
+
+// Silent reports whether the form's source knows it to be zero at a point.
+func (f *Form) Silent(point []big.Int, memo *any) bool {
+	source, ok := f.source.(Silencer)
+	return ok && source.Silent(f.key, point, memo)
+}
 
 // Norm returns Σ|float|.
 func (f *Form) Norm() float64 { return f.Slopes + math.Abs(f.Floats[len(f.Floats)-1]) }

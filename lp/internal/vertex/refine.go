@@ -25,7 +25,11 @@ func (t *Polytope) sign(i int, f *linear.Form) int {
 	if math.Abs(value) > margin {
 		return int(math.Copysign(1, value))
 	}
-	point, form := t.pool.exactVertex(offset, t.facets[i], t.origin), f.Exact().Num
+	point := t.pool.exactVertex(offset, t.facets[i], t.origin)
+	if f.Silent(point.coordinates, &point.memo) {
+		return 0
+	}
+	form := f.Exact().Num
 	if slices.Contains(point.zeros[:], &form[0]) {
 		return 0
 	}
@@ -60,6 +64,7 @@ type exactPoint struct {
 	coordinates []big.Int
 	zeros       [8]*big.Int // exact forms never change, so an address names one
 	found       int
+	memo        any
 }
 
 // formsOf returns the forms behind facet bits, valid until the next call. A bit is

@@ -89,6 +89,7 @@ type joiner struct {
 	ctx    context.Context
 	job    *Job
 	forms  *pattern.Exact
+	wiring *pattern.Wiring
 	output lp.Form
 }
 
@@ -99,6 +100,13 @@ func (j *joiner) deriver() *pattern.Exact {
 		j.forms = pattern.NewExact(j.job.net)
 	}
 	return j.forms
+}
+
+func (j *joiner) wires() *pattern.Wiring {
+	if j.wiring == nil {
+		j.wiring = pattern.NewWiring(j.job.net)
+	}
+	return j.wiring
 }
 
 // join takes data that ends in the two subtrees, and makes it end in the result.
@@ -162,6 +170,8 @@ func (j *joiner) equalLabels(x treefile.Label, xSigns pattern.Signs, y treefile.
 		return true
 	case x.Kind == treefile.ActionLeaf:
 		return false
+	case x == y && j.readsAlike(x, xSigns, ySigns):
+		return true
 	case x.Kind != treefile.FormulaLeaf:
 		return domain.Form(RuleForm(j.deriver(), x, xSigns).Sub(RuleForm(j.deriver(), y, ySigns))).IsZero()
 	}
@@ -171,4 +181,21 @@ func (j *joiner) equalLabels(x treefile.Label, xSigns pattern.Signs, y treefile.
 		}
 	}
 	return true
+}
+
+// readsAlike reports whether two patterns differ only in units that a label does not depend on.
+func (j *joiner) readsAlike(label treefile.Label, a, b pattern.Signs) bool {
+	layer, rows := len(j.job.layers)-1, []int{label.Index, label.Other}
+	switch label.Kind {
+	case treefile.UnitRule:
+		layer, rows[0] = j.job.first.Locate(label.Index)
+		rows = rows[:1]
+	case treefile.FormulaLeaf:
+		rows = rows[:0]
+		for i := range j.job.net.Outputs() {
+			rows = append(rows, i)
+		}
+	}
+	j.wires().Trace(a, layer, rows...)
+	return j.wires().Agree(a, b)
 }

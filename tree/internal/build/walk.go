@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"eqtree/internal/exact"
 	"eqtree/internal/linear"
 	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
@@ -77,11 +76,6 @@ type stage struct {
 	from    int
 }
 
-type derivedForm struct {
-	entry int64
-	form  exact.Vector
-}
-
 // newWalker returns nil if the domain is empty or the context has ended.
 func (j *Job) newWalker(ctx context.Context) *walker {
 	var region *solver.Region
@@ -102,27 +96,6 @@ func (w *walker) walk(result *subtree) {
 	w.full.rewind()
 	forms := w.start
 	w.enterLayer(0, &forms, result)
-}
-
-// Exact derives the form with this key on the current path: a unit, then an
-// output, then the lead of one output over another.
-func (w *walker) Exact(key int) exact.Vector {
-	units, outputs := w.first.Units(), w.net.Outputs()
-	switch output := key - units; {
-	case output >= outputs:
-		return w.domain.Form(w.deriver().Lead(w.signs, output/outputs-1, output%outputs))
-	case output >= 0:
-		return w.domain.Form(w.deriver().Output(w.signs, output))
-	}
-	if w.derived == nil {
-		w.derived = make([]derivedForm, units)
-	}
-	layer, _ := w.first.Locate(key)
-	d := &w.derived[key]
-	if d.entry != w.entries[layer] {
-		*d = derivedForm{w.entries[layer], w.domain.Form(w.deriver().Unit(w.signs, key))}
-	}
-	return d.form
 }
 
 func (w *walker) pushFrame() *frame {
