@@ -106,6 +106,41 @@ func Summarize[S any](leaf func(*invariants.Formula) S, combine func(a, b S) S) 
 	return summary
 }
 
+// Holds returns the truth of a formula without free Booleans, given that of each t > 0.
+// It asks only about the comparisons that matter.
+func Holds(f *invariants.Formula, positive func(t invariants.Term) bool) bool {
+	const cheap = 16 // visits, which are not worth remembering
+	done, visits := map[*invariants.Formula]bool{}, 0
+	var holds func(*invariants.Formula) bool
+	fails := func(g *invariants.Formula) bool { return !holds(g) }
+	holds = func(g *invariants.Formula) bool {
+		before := visits
+		visits += 1 + len(g.Term.Summands)
+		truth, known := done[g]
+		if known {
+			return truth
+		}
+		switch g.Op {
+		case invariants.OpPositive:
+			truth = positive(g.Term)
+		case invariants.OpNot, invariants.OpAnd:
+			truth = slices.ContainsFunc(g.Args, fails) == (g.Op == invariants.OpNot)
+		case invariants.OpOr:
+			truth = slices.ContainsFunc(g.Args, holds)
+		case invariants.OpIff:
+			truth = holds(g.Args[0]) != fails(g.Args[1])
+		case invariants.OpAtMost:
+			truth = len(slices.DeleteFunc(slices.Clone(g.Args), fails)) <= g.N
+		case invariants.OpBool:
+		}
+		if visits-before > cheap {
+			done[g] = truth
+		}
+		return truth
+	}
+	return holds(f)
+}
+
 // OnOutputs returns the statements that mention an output.
 func OnOutputs(spec *invariants.Spec, statements []invariants.Statement) []invariants.Statement {
 	mentions := Summarize(func(leaf *invariants.Formula) bool { return MentionsOutputs(spec, leaf) }, func(a, b bool) bool { return a || b })

@@ -1,7 +1,9 @@
 package formula
 
 import (
+	"cmp"
 	"math/big"
+	"math/rand/v2"
 	"testing"
 
 	"eqtree/invariants"
@@ -55,5 +57,23 @@ func TestSharedPartsAreNotExpanded(t *testing.T) {
 	g := Substitute(f, func(int) invariants.Term { return invariants.Var(spec.Raw(0)) })
 	if !MentionsOutputs(spec, g) || Mentions(g, 0, spec.Inputs) || !g.Holds([]*big.Rat{nil, nil, big.NewRat(2, 1)}, nil) {
 		t.Error("the output did not take the input's place")
+	}
+}
+
+func TestHoldsAgreesWithAFullWalk(t *testing.T) {
+	values := []*big.Rat{big.NewRat(1, 1), big.NewRat(-1, 1)}
+	for seed := range uint64(200) {
+		rng, zero := rand.New(rand.NewPCG(seed, 0)), invariants.Constant(new(big.Rat))
+		parts := []*invariants.Formula{invariants.Greater(invariants.Var(0), zero), invariants.Greater(invariants.Var(1), zero)}
+		for range 80 { // each shares the last few, so that a walk must remember
+			op := invariants.OpNot + invariants.Op(rng.IntN(5))
+			f := &invariants.Formula{Op: op, N: rng.IntN(3)}
+			for range cmp.Or(map[invariants.Op]int{invariants.OpNot: 1, invariants.OpIff: 2}[op], rng.IntN(5)) {
+				f.Args = append(f.Args, parts[len(parts)-1-rng.IntN(min(3, len(parts)))])
+			}
+			if parts = append(parts, f); Holds(f, func(t invariants.Term) bool { return t.Eval(values).Sign() > 0 }) != f.Holds(values, nil) {
+				t.Fatalf("seed %d: part %d differs", seed, len(parts))
+			}
+		}
 	}
 }

@@ -40,14 +40,20 @@ func (p *Problem) confirmWith(ctx context.Context, values []*big.Rat, e *evaluat
 		}
 		point.Values[v] = e.estimate(e.values[v])
 	}
-	rest := formula.RewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula {
-		if ctx.Err() != nil {
-			return formula.Truth(false)
+	isPositive := func(t invariants.Term) bool {
+		if e.unknown || ctx.Err() != nil {
+			return false
 		}
-		positive, known := e.positive(e.expand(t))
-		e.unknown = e.unknown || !known
-		return formula.Truth(positive)
-	})
+		positive, known := e.isPositive(t)
+		e.unknown = !known
+		return positive
+	}
+	var rest *invariants.Formula
+	if p.Bools == 0 {
+		rest = formula.Truth(formula.Holds(p.Formula, isPositive))
+	} else {
+		rest = formula.RewriteAtoms(p.Formula, func(t invariants.Term) *invariants.Formula { return formula.Truth(isPositive(t)) })
+	}
 	switch {
 	case e.unknown || ctx.Err() != nil:
 		return nil, ctx.Err()

@@ -220,6 +220,20 @@ func (e *evaluation) estimate(value invariants.Term) *big.Rat {
 	return lower.Mul(lower.Add(lower, upper), big.NewRat(1, 2))
 }
 
+// isPositive takes a term of the variables. Most compare one with a constant, which needs no sum.
+func (e *evaluation) isPositive(t invariants.Term) (positive, known bool) {
+	if len(t.Summands) == 1 {
+		c, value := t.Summands[0].Coefficient, e.values[t.Summands[0].Variable]
+		if len(value.Summands) == 0 && c.IsInt() && c.Num().BitLen() == 1 {
+			if c.Sign() < 0 {
+				return t.Constant.Cmp(value.Constant) > 0, true
+			}
+			return value.Constant.Cmp(new(big.Rat).Neg(t.Constant)) > 0, true
+		}
+	}
+	return e.positive(e.expand(t))
+}
+
 func (e *evaluation) positive(value invariants.Term) (positive, known bool) {
 	if len(value.Summands) == 0 {
 		return value.Constant.Sign() > 0, true

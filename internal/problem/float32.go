@@ -2,7 +2,9 @@ package problem
 
 import (
 	"context"
+	"math/big"
 	"slices"
+	"sync"
 
 	"eqtree/internal/expr"
 	"eqtree/internal/formula"
@@ -14,10 +16,11 @@ import (
 // of summation. An input that an equation pins, such as x == 0.1, is rounded only for
 // the network, as is one that is computed from others.
 func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, error) {
-	equalities, values := formula.Equalities(p.Formula), slices.Clone(point.Values)
+	equalities, values := sync.OnceValue(func() map[string]bool { return formula.Equalities(p.Formula) }), slices.Clone(point.Values)
+	touched := p.onLimits(values)
 	for i, x := range values[:p.Inputs] {
 		single, _ := x.Float32()
-		if !equalities[formula.Key(invariants.Var(i).Minus(invariants.Constant(x)))] {
+		if !touched[i] || !equalities()[formula.Key(invariants.Var(i).Minus(invariants.Constant(x)))] {
 			values[i] = Rat(float64(single))
 		}
 		if Rat(float64(single)) == nil {
@@ -49,6 +52,22 @@ func (p *Problem) SurvivesFloat32(ctx context.Context, point *Point) (bool, erro
 		}
 	})
 	return found != nil, err
+}
+
+// onLimits reports for each input whether it is at a value that the formula compares it with.
+func (p *Problem) onLimits(values []*big.Rat) []bool {
+	touched := make([]bool, p.Inputs)
+	for t := range formula.Terms(p.Formula) {
+		if len(t.Summands) != 1 || t.Summands[0].Variable >= p.Inputs {
+			continue
+		}
+		i, c := t.Summands[0].Variable, t.Summands[0].Coefficient
+		if c.IsInt() && c.Num().BitLen() == 1 && t.Constant.Num().CmpAbs(values[i].Num()) != 0 {
+			continue // both are in lowest terms
+		}
+		touched[i] = touched[i] || t.Eval(values).Sign() == 0
+	}
+	return touched
 }
 
 func (e *evaluation) singles(values []invariants.Term) []float32 {
