@@ -42,6 +42,13 @@ func (r *rowList) reset() { r.data, r.starts, r.widths = r.data[:0], r.starts[:0
 
 func (r *rowList) row(i int) []float64 { return r.data[r.starts[i]:][:r.widths[i]] }
 
+// reserve makes room for so many more numbers, and if it has to move them, for as many as are wanted.
+func (r *rowList) reserve(more, wanted int) {
+	if len(r.data)+more > cap(r.data) {
+		r.data = append(make([]float64, 0, len(r.data)+wanted), r.data...)
+	}
+}
+
 // add returns the list's own copy of the row.
 func (r *rowList) add(row []float64) []float64 {
 	r.starts, r.widths, r.data = append(r.starts, len(r.data)), append(r.widths, len(row)), append(r.data, row...)
@@ -139,6 +146,8 @@ func (b *Bounder) substituteWhole(k int) {
 		firstGone = endGone
 	}
 	l.rows.Reset(len(l.ids), kernel.Stride(l.width))
+	const layersAhead = 4
+	b.goneRows.reserve(len(l.rows.Data), min(layersAhead*len(l.rows.Data), (len(f.Nodes)+len(f.Results)-first)*l.rows.Stride))
 	b.factors.Reset(len(l.ids), endGone-firstGone)
 	for i, id := range l.ids {
 		a, row := sum(id), l.rows.Row(i)

@@ -1,7 +1,5 @@
 package kernel
 
-import "slices"
-
 // Block is the number of columns that MulAdd handles at a time.
 const Block = 8
 
@@ -27,7 +25,10 @@ func (m *Matrix) Reset(rows, stride int) {
 
 // Reshape is Reset for a caller that will write every entry.
 func (m *Matrix) Reshape(rows, stride int) {
-	m.Data, m.Stride = slices.Grow(m.Data[:0], rows*stride)[:rows*stride], stride
+	if n := rows * stride; cap(m.Data) < n {
+		m.Data = make([]float64, n, n+n/4) // of which the system provides only the pages that get used
+	}
+	m.Data, m.Stride = m.Data[:rows*stride], stride
 }
 
 // Zeros returns n zero values, in the storage of s if they fit.
