@@ -11,7 +11,7 @@ import (
 
 const (
 	// A linear program over all open units pays at every node up to cheapThorough
-	// of them, and fits in time and memory up to mostThorough.
+	// of them, and fits in time and memory up to mostThorough. Descent has no such limit.
 	cheapThorough, mostThorough = 30, 1000
 	mostCurvesAtRoot            = 256
 	// The gradient steps spent on a task's first node, and on a node whose point
@@ -223,11 +223,11 @@ func (w *worker) repair(n *node) bool {
 // optimize bounds the node's conditions jointly, clips box, and sets the node's cut.
 func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bounds.Split) {
 	for _, thorough := range [2]bool{false, true} {
-		switch {
-		case thorough && !verdict.Tie && c.Input < 0 && w.optimizer.PrefersDescent():
-			verdict = w.optimizer.Descend(w.point)
-		case thorough && !w.deservesThorough(n, verdict, c):
+		switch descends := thorough && !verdict.Tie && w.optimizer.PrefersDescent(); {
+		case thorough && !w.deservesThorough(n, verdict, c, descends):
 			return verdict, c
+		case descends:
+			verdict = w.optimizer.Descend(w.point)
 		default:
 			verdict = w.optimizer.Optimize(thorough, w.point)
 		}
@@ -252,9 +252,9 @@ func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bo
 // deservesThorough reports whether to pay for the best line of every unit. A split
 // at a unit needs that to take effect. It also finds the lines that cancel at the
 // two units of a clip, which no halving of inputs could make up for.
-func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c bounds.Split) bool {
+func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c bounds.Split, descends bool) bool {
 	ranges := w.bounder.Ranges()
-	if len(ranges) == 0 || len(ranges) > mostThorough {
+	if len(ranges) == 0 || len(ranges) > mostThorough && !descends {
 		return false
 	}
 	if w.optimizer.UsesPairs() && !verdict.Tie { // the program knows nothing of them
