@@ -14,7 +14,7 @@ func TestBiasFreeAndSparseTreesNeedFewDerivations(t *testing.T) {
 	domains := []string{
 		"input x0 in [-1, 2]\ninput x1 in [-1, 1]\ninput x2 in [-3, 1]",
 		"input x0 in [0, 1]\ninput x1 in [0, 1]\ninput x2 in [-1, 1]",
-		"input x0 in [-1, 1]\ninput x1 in [-1, 1]\nassume x2 == 0.5",
+		"input x0 in [-1, 1]\ninput x1 in [-1, 1]\ninput x2\nassume x2 == 0.5",
 		"assume x0 > -1",
 		"input x0 in [-1, 1]\ninput x1 in [-1, 1]\ninput x2 in [-1, 1]\nassume x0 < 0 or x1 > x2",
 	}

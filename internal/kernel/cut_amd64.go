@@ -22,10 +22,11 @@ func partition8(c *Cutter, offsets *int32, facets *uint64, count int, sides *Sid
 //go:noescape
 func partition12(c *Cutter, offsets *int32, facets *uint64, count int, sides *Sides) bool
 
-// findEdgesAVX2 returns -1 if edges may not hold them all.
-//
+// findEdgesAVX2 returns the number of edges, or -1 if they may not fit.
+func findEdgesAVX2(sides *Sides, edges []uint32) int { return listEdges(sides, edges, &setBits) }
+
 //go:noescape
-func findEdgesAVX2(sides *Sides, edges []uint32) int
+func listEdges(sides *Sides, edges []uint32, places *[256][8]uint8) int
 
 //go:noescape
 func cross8(c *Cutter, sides *Sides, bit uint64, first int) int

@@ -128,7 +128,7 @@ TEXT ·partition12(SB), NOSPLIT, $0-41
 // SI, R11: the next vertex above, and their end. R9, R10: those below. DI: the next
 // edge. R12: the last place from which a whole row of edges fits. Y2: the row's
 // code. Y3: the code of the eight pairs at hand.
-TEXT ·findEdgesAVX2(SB), NOSPLIT, $0-40
+TEXT ·listEdges(SB), NOSPLIT, $0-48
 	MOVQ     sides+0(FP), AX
 	MOVQ     edges_base+8(FP), DI
 	MOVQ     edges_len+16(FP), R12
@@ -142,7 +142,7 @@ TEXT ·findEdgesAVX2(SB), NOSPLIT, $0-40
 	LEAQ     (SI)(R11*8), R11
 	LEAQ     (SI)(R9*8), R9
 	LEAQ     (SI)(R10*8), R10
-	LEAQ     ·setBits(SB), R8
+	MOVQ     places+32(FP), R8
 	VPCMPEQD Y7, Y7, Y7
 	VPXOR    Y6, Y6, Y6
 	VPSRLD   $31, Y7, Y5
@@ -180,12 +180,12 @@ test:
 	JCS  row
 	SUBQ edges_base+8(FP), DI
 	SHRQ $2, DI
-	MOVQ DI, ret+32(FP)
+	MOVQ DI, ret+40(FP)
 	VZEROUPPER
 	RET
 
 full:
-	MOVQ $-1, ret+32(FP)
+	MOVQ $-1, ret+40(FP)
 	VZEROUPPER
 	RET
 

@@ -199,7 +199,7 @@ func (b *bounder) staysBelow(factors, weights []float64, level float64) bool {
 		for _, j := range a.units {
 			room -= gapAbove(weights[j]*own[j], weights[j], a.low[j], a.high[j], slopes[j])
 		}
-		ceiling, peak := b.cell.Ceiling(cell.Row{Form: cell.Sum([]float64{1, 1}, []cell.Affine{*decided, *cell.Sum(slopes, a.forms)})})
+		ceiling, peak := b.cell.Ceiling(cell.Row{Form: cell.Sum(slopes, a.forms, decided)})
 		if ceiling < room {
 			b.cell.Rounded++
 			return true
