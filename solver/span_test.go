@@ -28,7 +28,7 @@ func narrowLayer(rng *rand.Rand, inputs, units int) (forms []exact.Vector) {
 
 func TestSpanAgreesWithAllCoordinates(t *testing.T) {
 	const inputs, units = 48, 3
-	questions, refused, lifts := 0, 0, 0
+	questions, refused, ties := 0, 0, 0
 	for seed := range testkit.Trials(12) {
 		rng := testkit.Rand(seed)
 		text := joined(inputs, "\n", func(i int) string {
@@ -76,10 +76,10 @@ func TestSpanAgreesWithAllCoordinates(t *testing.T) {
 		}
 		if got != nil {
 			descend(3)
-			lifts += got.inner.(*span.Cell).Lifts
+			ties += got.inner.(*span.Cell).Ties
 		}
 	}
-	if refused < questions/20 || lifts == 0 || lifts > questions/4 {
-		t.Errorf("of %d rows, the span alone refused %d, and %d took all coordinates", questions, refused, lifts)
+	if refused < questions/20 || ties == 0 || ties > questions/4 {
+		t.Errorf("of %d rows, the span alone refused %d, and %d were ties", questions, refused, ties)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"eqtree/internal/linear"
-	"eqtree/lp"
 )
 
 // These limits affect speed only.
@@ -24,13 +24,13 @@ const (
 // holds. Its answers are exact, and mean nothing once the context has ended.
 type Cell struct {
 	*Span
-	// Lifts counts the questions that took a cell with all the coordinates of the box.
-	Lifts int
+	// Ties counts the questions that were too close for a game.
+	Ties int
 
 	ctx      context.Context
 	counters *linear.Counters
 	rows     []linear.Row
-	corners  [][]float64 // that games have found, the oldest first
+	corners  []*corner // that games have found, the oldest first
 
 	// Each witness stands for a point of the box. live tells for each depth which lie in the cell.
 	witnesses [64][]float64
@@ -47,7 +47,7 @@ type Cell struct {
 // NewCell returns the whole box.
 func (s *Span) NewCell(ctx context.Context, counters *linear.Counters) *Cell {
 	c := &Cell{Span: s, ctx: ctx, counters: counters, live: []uint64{0}, blend: make([]float64, s.Dim()+1), work: make([]float64, s.box.Dim())}
-	c.corners = append(c.corners, s.corner(c.blend, c.work))
+	c.corners = append(c.corners, s.highest(c.blend, c.work))
 	return c
 }
 
@@ -95,12 +95,7 @@ func (c *Cell) Admits(row linear.Row) bool {
 	if admitted, proved := c.play(rows); proved {
 		return admitted
 	}
-	c.Lifts++
-	lifted := make([]linear.Row, len(rows))
-	for i, r := range rows {
-		lifted[i] = linear.Row{Form: c.lift(r.Form.Exact().Rats()), Sign: r.Sign, Strict: r.Strict}
-	}
-	return lp.NewCell(c.ctx, c.box.Lower, c.box.Upper, lp.Options{Counters: c.counters}).Confine(lifted) < 0
+	return c.settle(rows)
 }
 
 // play tells whether the rows have a common point in the box, unless that is too close to call.
@@ -122,16 +117,16 @@ func (c *Cell) play(rows []linear.Row) (admitted, proved bool) {
 			continue
 		}
 		g.blendRows(c.blend)
-		corner, height := c.highestKnown()
+		next, height := c.highestKnown()
 		if !(height-level > wanted) {
-			corner = c.corner(c.blend, c.work)
-			c.corners = append(c.corners[max(0, len(c.corners)+1-mostCorners):], corner)
-			if height = floats.Dot(c.blend, corner); height < 0 && c.refutes(rows) {
+			next = c.highest(c.blend, c.work)
+			c.corners = append(c.corners[max(0, len(c.corners)+1-mostCorners):], next)
+			if height = floats.Dot(c.blend, next.image); height < 0 && c.refutes(rows) {
 				return false, true
 			}
 			wanted = max(leastGain, leastShare*min(height-level, math.Abs(level)))
 		}
-		if !(height-level > leastGain) || !g.add(corner) {
+		if !(height-level > leastGain) || !g.add(next) {
 			break
 		}
 	}
@@ -141,11 +136,11 @@ func (c *Cell) play(rows []linear.Row) (admitted, proved bool) {
 // scale returns the factor that gives a row unit slopes.
 func scale(r linear.Row) float64 { return r.Sign / (r.Form.Slopes + linear.Tiny) }
 
-func (c *Cell) highestKnown() (best []float64, height float64) {
+func (c *Cell) highestKnown() (best *corner, height float64) {
 	height = math.Inf(-1)
-	for _, corner := range c.corners {
-		if value := floats.Dot(c.blend, corner); value > height {
-			best, height = corner, value
+	for _, k := range c.corners {
+		if value := floats.Dot(c.blend, k.image); value > height {
+			best, height = k, value
 		}
 	}
 	return best, height
@@ -186,6 +181,6 @@ func (c *Cell) refutes(rows []linear.Row) bool {
 			return false
 		}
 	}
-	_, high := c.box.Range(c.lift(entries))
+	_, high := c.box.Range(linear.Combine(entries, append(slices.Clip(c.directions), one(c.box.Dim()))))
 	return high < -sum.Margin(c.norm, 0)
 }

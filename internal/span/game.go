@@ -22,9 +22,9 @@ const (
 // to add. If even that is negative, the rows have no common point.
 type game struct {
 	rows    [][]float64
-	inverse []float64   // of the basis
-	points  [][]float64 // by place in the basis; nil for a slack, and for the level
-	level   int         // its place
+	inverse []float64 // of the basis
+	corners []*corner // by place in the basis; nil for a slack, and for the level
+	level   int       // its place
 	column  []float64
 	rates   []float64
 }
@@ -40,9 +40,9 @@ func (g *game) value(i int) float64 { return g.inverseRow(i)[len(g.rows)] }
 func (g *game) multiplier(row int) float64 { return -g.inverseRow(g.level)[row] }
 
 // start gives all weight to one point.
-func (g *game) start(point []float64) {
+func (g *game) start(point *corner) {
 	m := len(g.rows)
-	g.inverse, g.points = zeros(g.inverse, g.size()*g.size()), zeros(g.points, g.size())
+	g.inverse, g.corners = zeros(g.inverse, g.size()*g.size()), zeros(g.corners, g.size())
 	for i := range m {
 		g.inverseRow(i)[i] = -1
 	}
@@ -65,10 +65,10 @@ func zeros[T any](storage []T, n int) []T {
 }
 
 // express finds how the basic variables give way to a point.
-func (g *game) express(point []float64) {
+func (g *game) express(point *corner) {
 	g.column = g.column[:0]
 	for _, row := range g.rows {
-		g.column = append(g.column, floats.Dot(row, point))
+		g.column = append(g.column, floats.Dot(row, point.image))
 	}
 	g.column = append(g.column, 1)
 	g.solve()
@@ -94,12 +94,12 @@ func (g *game) loosen() bool {
 }
 
 // add gives a point as much weight as pays, and reports whether it could.
-func (g *game) add(point []float64) bool {
+func (g *game) add(point *corner) bool {
 	g.express(point)
 	return g.step(point)
 }
 
-func (g *game) step(point []float64) bool {
+func (g *game) step(point *corner) bool {
 	leaving, least := -1, math.Inf(1)
 	for i, rate := range g.rates {
 		// Among ties, this takes the largest pivot.
@@ -113,7 +113,7 @@ func (g *game) step(point []float64) bool {
 	return leaving >= 0
 }
 
-func (g *game) pivot(place int, point []float64) {
+func (g *game) pivot(place int, point *corner) {
 	row := g.inverseRow(place)
 	floats.Scale(1/g.rates[place], row)
 	for i, rate := range g.rates {
@@ -121,7 +121,7 @@ func (g *game) pivot(place int, point []float64) {
 			floats.AddScaled(g.inverseRow(i), -rate, row)
 		}
 	}
-	g.points[place] = point
+	g.corners[place] = point
 }
 
 // blendRows sets sum to the rows times their multipliers.
@@ -135,9 +135,9 @@ func (g *game) blendRows(sum []float64) {
 // blendPoints sets mean to a convex combination of the points, or else to NaNs.
 func (g *game) blendPoints(mean []float64) {
 	clear(mean)
-	for i, point := range g.points {
+	for i, point := range g.corners {
 		if point != nil && g.value(i) > 0 {
-			floats.AddScaled(mean, g.value(i), point)
+			floats.AddScaled(mean, g.value(i), point.image)
 		}
 	}
 	total := mean[len(mean)-1]

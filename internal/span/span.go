@@ -188,29 +188,42 @@ func reduced(f exact.Vector) exact.Vector {
 	return f
 }
 
-// lift returns the form over the box that has these entries over the directions.
-func (s *Span) lift(entries []*big.Rat) *linear.Form {
-	one := exact.Vector{Num: make([]big.Int, s.box.Dim()+1), Den: big.NewInt(1)}
-	one.Num[s.box.Dim()].SetInt64(1)
-	return linear.Combine(entries, append(slices.Clip(s.directions), linear.FromExact(one)))
+// one returns the constant 1 over so many coordinates.
+func one(dim int) *linear.Form {
+	floats := make([]float64, dim+1)
+	floats[dim] = 1
+	return linear.Lazy(floats, 0, func() exact.Vector {
+		return exact.NewVector(append(make([]*big.Rat, dim), big.NewRat(1, 1)))
+	})
 }
 
-// corner returns the directions' values, and then 1, at a corner of the box where these
-// slopes along them are about highest. work has room for each coordinate.
-func (s *Span) corner(slopes, work []float64) []float64 {
-	clear(work)
+// A corner of the box is one where some slopes along the directions are about highest.
+type corner struct {
+	slopes []float64
+	image  []float64 // the directions' values there, and then 1
+}
+
+// place writes the coordinates of the corner for these slopes to point, and returns that.
+func (s *Span) place(slopes, point []float64) []float64 {
+	clear(point)
 	for c, d := range s.directions {
-		floats.AddScaled(work, slopes[c], d.Floats[:len(work)])
+		floats.AddScaled(point, slopes[c], d.Floats[:len(point)])
 	}
 	ends := [2][]float64{s.box.High, s.box.Low}
-	for i, slope := range work {
-		work[i] = ends[signBit(slope)][i]
+	for i, slope := range point {
+		point[i] = ends[signBit(slope)][i]
 	}
-	point := make([]float64, 0, s.Dim()+1)
+	return point
+}
+
+// highest takes work with room for each coordinate.
+func (s *Span) highest(slopes, work []float64) *corner {
+	k, point := &corner{slopes: slices.Clone(slopes)}, s.place(slopes, work)
 	for _, d := range s.directions {
-		point = append(point, floats.Dot(work, d.Floats[:len(work)]))
+		k.image = append(k.image, floats.Dot(point, d.Floats[:len(point)]))
 	}
-	return append(point, 1)
+	k.image = append(k.image, 1)
+	return k
 }
 
 // signBit takes no branch, which would be a coin toss.
