@@ -31,7 +31,7 @@ type Domain struct {
 	one          *linear.Form
 }
 
-// A sparseForm has a numerator for each of some coordinates of the space, and one for the constant.
+// A sparseForm has a numerator for each of some coordinates, and one for the constant.
 type sparseForm struct {
 	coordinates []int
 	numerators  []big.Int
@@ -55,18 +55,19 @@ func NewDomainContext(ctx context.Context, spec *invariants.Spec, conditions ...
 	}
 	d.one = linear.FromExact(d.space.Form(invariants.Constant(big.NewRat(1, 1))))
 	d.lower, d.upper, d.rows, d.deferred = d.space.Lower, d.space.Upper, d.space.Rows, d.space.Deferred
-	d.placeInputs(ctx, options.Needed)
+	d.placeInputs(ctx, spec.Inputs, func(i int) ([]int, []*big.Rat) { return d.space.Sparse(options.Needed[i]) })
 	if d.layout = newLayout(ctx, d.space); ctx.Err() != nil {
 		return nil
 	}
 	return d
 }
 
-// placeInputs writes all inputs over one denominator.
-func (d *Domain) placeInputs(ctx context.Context, inputs []invariants.Term) {
+// placeInputs writes so many inputs over one denominator.
+func (d *Domain) placeInputs(ctx context.Context, count int, input func(i int) (coordinates []int, entries []*big.Rat)) {
+	d.inputs = nil
 	var all []*big.Rat
-	for i := 0; i < len(inputs) && ctx.Err() == nil; i++ {
-		coordinates, entries := d.space.Sparse(inputs[i])
+	for i := 0; i < count && ctx.Err() == nil; i++ {
+		coordinates, entries := input(i)
 		d.inputs, all = append(d.inputs, sparseForm{coordinates: coordinates}), append(all, entries...)
 	}
 	common := exact.NewVector(all)
@@ -82,13 +83,13 @@ func (d *Domain) Width() int { return len(d.lower) + 1 }
 
 // Input returns input i as a form over the coordinates.
 func (d *Domain) Input(i int) exact.Vector {
-	return d.inSpan(space.Dense(d.inputs[i].coordinates, exact.Vector{Num: d.inputs[i].numerators, Den: d.denominator}, d.space.Dim()))
+	return space.Dense(d.inputs[i].coordinates, exact.Vector{Num: d.inputs[i].numerators, Den: d.denominator}, len(d.lower))
 }
 
 // Form rewrites a form over the inputs as one over the coordinates.
 func (d *Domain) Form(f exact.Vector) exact.Vector {
-	g := exact.Vector{Num: make([]big.Int, d.space.Dim()+1), Den: new(big.Int).Mul(f.Den, d.denominator)}
-	constant := g.Num[d.space.Dim()].Mul(&f.Num[len(d.inputs)], d.denominator)
+	g := exact.Vector{Num: make([]big.Int, d.Width()), Den: new(big.Int).Mul(f.Den, d.denominator)}
+	constant := g.Num[len(d.lower)].Mul(&f.Num[len(d.inputs)], d.denominator)
 	var t big.Int
 	for i, input := range d.inputs {
 		for k, c := range input.coordinates {
@@ -96,14 +97,7 @@ func (d *Domain) Form(f exact.Vector) exact.Vector {
 		}
 		constant.Add(constant, t.Mul(&f.Num[i], &input.numerators[len(input.coordinates)]))
 	}
-	return d.inSpan(g)
-}
-
-func (d *Domain) inSpan(f exact.Vector) exact.Vector {
-	if d.span != nil {
-		return d.span.Form(f)
-	}
-	return f
+	return g
 }
 
 // MentionsOutputs reports whether regions need Bind.

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"context"
+	"math/big"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/linear"
@@ -15,15 +16,14 @@ const (
 	leastPerDirection = 6
 )
 
-// Spanned returns the domain in fewer coordinates, for a caller whose forms are all
-// combinations of these few over the inputs, and a constant. It returns d where that would not
-// pay, or the domain is not a bounded convex set. A form that the caller derives is zero in the
-// new coordinates just if it is in the old ones.
+// Spanned returns a domain in few coordinates, whose inputs are the values that these forms
+// over the inputs take together. It returns nil where that would not pay, if d is not a bounded
+// convex set, or if ctx ends.
 func (d *Domain) Spanned(ctx context.Context, forms []exact.Vector) *Domain {
 	s := d.space
 	if count := len(forms) + len(s.Rows) + len(s.Deferred); count > mostDirections || s.Dim() < max(leastSpanned, leastPerDirection*count) ||
 		len(s.Rest) > 0 || s.HasGaps() {
-		return d
+		return nil
 	}
 	var all []exact.Vector
 	for _, f := range forms {
@@ -37,7 +37,7 @@ func (d *Domain) Spanned(ctx context.Context, forms []exact.Vector) *Domain {
 	}
 	e := *d
 	if e.span = span.New(ctx, s.Lower, s.Upper, all, mostDirections); e.span == nil {
-		return d
+		return nil
 	}
 	shorten := func(f *linear.Form) *linear.Form { return linear.FromExact(e.span.Form(f.Exact())) }
 	e.lower, e.upper, e.rows, e.deferred, e.one = e.span.Lower, e.span.Upper, nil, nil, shorten(d.one)
@@ -46,6 +46,13 @@ func (d *Domain) Spanned(ctx context.Context, forms []exact.Vector) *Domain {
 	}
 	for _, t := range s.Deferred {
 		e.deferred = append(e.deferred, t.WithBase(shorten(t.Base())))
+	}
+	coordinates := make([]int, e.span.Dim())
+	for c := range coordinates {
+		coordinates[c] = c
+	}
+	if e.placeInputs(ctx, len(forms), func(i int) ([]int, []*big.Rat) { return coordinates, e.span.Form(all[i]).Rats() }); ctx.Err() != nil {
+		return nil
 	}
 	return &e
 }

@@ -57,7 +57,7 @@ func TestSpanAgreesWithAllCoordinates(t *testing.T) {
 			entries[inputs].Mul(peak, spectest.Pick(rng, big.NewRat(-1, 2), big.NewRat(-99, 100), big.NewRat(-101, 100), big.NewRat(-1, 5), big.NewRat(0, 1), big.NewRat(-1, 1)))
 			f = exact.NewVector(entries)
 			for _, then := range []bool{true, false} {
-				row := linear.Side(linear.FromExact(spanned.Form(f)), then)
+				row := linear.Side(linear.FromExact(spanned.Form(exact.NewVector(append(weights, entries[inputs])))), then)
 				admitted, onHull := want.Push(linear.Side(linear.FromExact(whole.Form(f)), then)), got.hull.Admits(row)
 				if questions++; got.Push(row) != admitted {
 					t.Fatalf("seed %d: a row must be admitted: %v", seed, admitted)

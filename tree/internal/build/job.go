@@ -55,15 +55,16 @@ var ErrEmpty = errors.New("the domain is empty")
 // A Job is a network and a domain, prepared for walking. It is read-only.
 type Job struct {
 	Method
-	net     *network.Network
-	spec    *invariants.Spec
-	first   pattern.Numbering
-	encoder treefile.Encoder
-	domain  *solver.Domain
-	whole   *solver.Domain // the same, but never in the span of the first layer
-	layers  []layer
-	start   linear.Forms // the first layer's pre-activations
-	probe   []float64    // a point at which unequal forms are unlikely to agree
+	net      *network.Network
+	spec     *invariants.Spec
+	first    pattern.Numbering
+	encoder  treefile.Encoder
+	domain   *solver.Domain
+	whole    *solver.Domain   // the same, but never in the span of the first layer
+	onDomain *network.Network // what net does with the inputs of domain
+	layers   []layer
+	start    linear.Forms // the first layer's pre-activations
+	probe    []float64    // a point at which unequal forms are unlikely to agree
 }
 
 // A layer has one bit per unit in each of its masks.

@@ -90,6 +90,7 @@ type joiner struct {
 	job    *Job
 	forms  *pattern.Exact
 	wiring *pattern.Wiring
+	short  *pattern.Exact
 	output lp.Form
 }
 
@@ -173,10 +174,10 @@ func (j *joiner) equalLabels(x treefile.Label, xSigns pattern.Signs, y treefile.
 	case x == y && j.readsAlike(x, xSigns, ySigns):
 		return true
 	case x.Kind != treefile.FormulaLeaf:
-		return domain.Form(RuleForm(j.deriver(), x, xSigns).Sub(RuleForm(j.deriver(), y, ySigns))).IsZero()
+		return domain.Form(RuleForm(j.domainDeriver(), x, xSigns).Sub(RuleForm(j.domainDeriver(), y, ySigns))).IsZero()
 	}
 	for i := range j.job.net.Outputs() {
-		if !domain.Form(j.deriver().Output(xSigns, i).Sub(j.deriver().Output(ySigns, i))).IsZero() {
+		if !domain.Form(j.domainDeriver().Output(xSigns, i).Sub(j.domainDeriver().Output(ySigns, i))).IsZero() {
 			return false
 		}
 	}

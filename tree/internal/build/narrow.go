@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/big"
+	"slices"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/formula"
@@ -23,13 +24,39 @@ func (j *Job) firstLayer(ctx context.Context) (forms []exact.Vector) {
 			forms = append(forms, deriver.Unit(signs, i))
 		}
 	}
-	if j.whole = j.domain; j.exact() && ctx.Err() == nil {
-		j.domain = j.whole.Spanned(ctx, forms)
+	if j.whole, j.onDomain = j.domain, j.net; j.exact() && ctx.Err() == nil {
+		if spanned := j.whole.Spanned(ctx, forms); spanned != nil {
+			j.domain, j.onDomain = spanned, afterFirstSums(j.net)
+		}
 	}
 	for i := 0; i < len(forms) && j.Pruning != Foreign && ctx.Err() == nil; i++ {
-		forms[i] = j.domain.Form(forms[i])
+		if j.domain == j.whole {
+			forms[i] = j.domain.Form(forms[i])
+		} else {
+			forms[i] = j.domain.Input(i)
+		}
 	}
 	return forms
+}
+
+// afterFirstSums returns the network whose inputs are the pre-activations of net's first layer.
+func afterFirstSums(net *network.Network) *network.Network {
+	rest, n := *net, net.Layers[0].Out
+	rest.Layers = slices.Clone(net.Layers)
+	first := &rest.Layers[0]
+	first.In, first.Weights, first.Bias = n, make([]float64, n*n), make([]float64, n)
+	for i := range n {
+		first.Weights[i*n+i] = 1
+	}
+	return &rest
+}
+
+// domainDeriver derives forms over the inputs of the job's domain, as its Form takes them.
+func (j *joiner) domainDeriver() *pattern.Exact {
+	if j.short == nil {
+		j.short = pattern.NewExact(j.job.onDomain)
+	}
+	return j.short
 }
 
 // prime is the modulus of the rank test. Products of residues fit in 64 bits,

@@ -21,9 +21,9 @@ func (w *walker) Exact(key int) exact.Vector {
 	units, outputs := w.first.Units(), w.net.Outputs()
 	switch output := key - units; {
 	case output >= outputs:
-		return w.domain.Form(w.deriver().Lead(w.signs, output/outputs-1, output%outputs))
+		return w.domain.Form(w.domainDeriver().Lead(w.signs, output/outputs-1, output%outputs))
 	case output >= 0:
-		return w.domain.Form(w.deriver().Output(w.signs, output))
+		return w.domain.Form(w.domainDeriver().Output(w.signs, output))
 	}
 	if w.derived == nil {
 		w.derived = make([]derivedForm, units)
@@ -31,7 +31,7 @@ func (w *walker) Exact(key int) exact.Vector {
 	layer, _ := w.first.Locate(key)
 	d := &w.derived[key]
 	if d.entry != w.entries[layer] {
-		*d = derivedForm{w.entries[layer], w.domain.Form(w.deriver().Unit(w.signs, key))}
+		*d = derivedForm{w.entries[layer], w.domain.Form(w.domainDeriver().Unit(w.signs, key))}
 	}
 	return d.form
 }
