@@ -23,8 +23,8 @@ const (
 	cheapHullDim = 6
 )
 
-// A layout is how regions follow a domain that is not convex. With none of it, they rely
-// on the oracle and on searches.
+// A layout is how regions follow a domain with few points or many comparisons. With none of
+// it, they rely on the oracle and on searches.
 type layout struct {
 	cloud   *cloud          // of a finite domain
 	outline *pieces.Outline // of one with many comparisons

@@ -18,11 +18,16 @@ import (
 // part. Only where that leaves both answers open does it go to the hull's parts
 // on either side of the few comparisons that cross it, then to the known convex
 // pieces of the domain, and last to the search, which finds a new piece or shows
-// that there is none. A finite domain needs none of that: its points answer.
+// that there is none.
+//
+// Some domains have a layout that spares the search. A finite one answers from its
+// points. One with discrete inputs or a long union has all its pieces from the start, and
+// one with many holes keeps at each depth only the comparisons that cross the hull.
 type Region struct {
 	// Counters tally the work so far.
 	Counters *pieces.Counters
-	// Refined counts the forms that had both signs on the hull but not here.
+	// Refined counts the forms that had both signs on the hull but not here. Where the
+	// hull is skipped, it counts all that lack a sign.
 	Refined int64
 
 	ctx    context.Context
@@ -63,10 +68,14 @@ func (d *Domain) NewRegion(ctx context.Context, kind lp.Kind) *Region {
 	}
 	r.direct = (d.cloud != nil || d.parts != nil) && d.space.Dim() > cheapHullDim
 	switch {
-	case d.span != nil && !r.enterSpan(), d.cloud != nil && d.cloud.grid.Len() == 0:
-		return nil
 	case d.span != nil:
-		return r
+		if cell := d.newSpanCell(ctx, &r.Counters.Counters); cell != nil { // unless ctx has ended
+			r.inner = cell
+			return r
+		}
+		return nil
+	case d.cloud != nil && d.cloud.grid.Len() == 0:
+		return nil
 	case d.cloud != nil:
 		r.inner = d.cloud.newSieve()
 		return r

@@ -18,7 +18,7 @@ const (
 
 // Spanned returns a domain in few coordinates, whose inputs are the values that these forms
 // over the inputs take together. It returns nil where that would not pay, if d is not a bounded
-// convex set, or if ctx ends.
+// convex set with an interior, or if ctx ends.
 func (d *Domain) Spanned(ctx context.Context, forms []exact.Vector) *Domain {
 	s := d.space
 	if count := len(forms) + len(s.Rows) + len(s.Deferred); count > mostDirections || s.Dim() < max(leastSpanned, leastPerDirection*count) ||
@@ -51,21 +51,22 @@ func (d *Domain) Spanned(ctx context.Context, forms []exact.Vector) *Domain {
 	for c := range coordinates {
 		coordinates[c] = c
 	}
-	if e.placeInputs(ctx, len(forms), func(i int) ([]int, []*big.Rat) { return coordinates, e.span.Form(all[i]).Rats() }); ctx.Err() != nil {
+	e.placeInputs(ctx, len(forms), func(i int) ([]int, []*big.Rat) { return coordinates, e.span.Form(all[i]).Rats() })
+	if e.newSpanCell(ctx, new(linear.Counters)) == nil || ctx.Err() != nil {
 		return nil
 	}
 	return &e
 }
 
-// enterSpan gives a region the span's cell, and reports whether the domain has a point.
-func (r *Region) enterSpan() bool {
-	cell := r.domain.span.NewCell(r.ctx, &r.Counters.Counters)
-	for _, row := range r.domain.rows {
-		if !cell.Admits(row) {
-			return false
+// newSpanCell returns the span's cell within the rows, or nil if that has no interior. On a
+// flat domain, a form could have one sign on the span's hull and yet vanish.
+func (d *Domain) newSpanCell(ctx context.Context, counters *linear.Counters) *span.Cell {
+	cell := d.span.NewCell(ctx, counters)
+	for _, row := range d.rows {
+		if !cell.Admits(linear.Row{Form: row.Form, Sign: row.Sign, Strict: true}) {
+			return nil
 		}
 		cell.Push(row)
 	}
-	r.inner = cell
-	return true
+	return cell
 }

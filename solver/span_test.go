@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"eqtree/internal/exact"
@@ -37,7 +38,9 @@ func TestSpanAgreesWithAllCoordinates(t *testing.T) {
 		text += spectest.Pick(rng, "", "\nassume "+each(inputs, " + ", "x%[1]d")+" <= 0", "\nassume x0 - x1 > 0.1")
 		whole, layer := NewDomain(parse(t, inputs, text)), narrowLayer(rng, inputs, units)
 		spanned := whole.Spanned(t.Context(), layer)
-		if spanned.Width() > units+2 {
+		if spanned == nil && strings.HasSuffix(text, "<= 0") && whole.NewRegion(t.Context(), lp.Auto) == nil {
+			continue
+		} else if spanned.Width() > units+2 {
 			t.Fatalf("seed %d: the span has %d coordinates", seed, spanned.Width()-1)
 		}
 		got, want := spanned.NewRegion(t.Context(), lp.Auto), whole.NewRegion(t.Context(), lp.Auto)
