@@ -16,7 +16,7 @@ import (
 const (
 	workPerEntry = 512
 	leastEntries = 1 << 12
-	mostEntries  = 1 << 16
+	mostEntries  = 1 << 17
 	mostBooleans = 64 // that a lister searches through itself
 	stepWork     = 12 // of trying one value
 	exactWork    = 32 // of one operation on rationals
