@@ -125,9 +125,13 @@ func below(limit, w int) uint64 { return 1<<uint(limit-w*64) - 1 }
 // appendFlips writes each differing unit as its distance from the one before
 // (the first from -1), and then a zero.
 func appendFlips(out []byte, parent pattern.Signs, child *Subtree) []byte {
-	previous := -1
-	for w := 0; w*64 < child.Known; w++ {
-		for flips := (parent[w] ^ child.Signs[w]) & below(child.Known, w); flips != 0; flips &= flips - 1 {
+	previous, words := -1, child.Signs[:(child.Known+63)/64]
+	for w, signs := range words {
+		flips := parent[w] ^ signs
+		if flips == 0 {
+			continue
+		}
+		for flips &= below(child.Known, w); flips != 0; flips &= flips - 1 {
 			unit := w*64 + bits.TrailingZeros64(flips)
 			out = binary.AppendUvarint(out, uint64(unit-previous))
 			previous = unit

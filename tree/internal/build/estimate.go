@@ -46,7 +46,7 @@ func (j *Job) newSampler(ctx context.Context) (*sampler, error) {
 func (s *sampler) sample(prefix string, guess float64) (regions float64, ok bool) {
 	w := s.walker
 	w.visited, s.weights = 0, append(s.weights[:0], 1)
-	w.ahead.from = len(prefix)
+	w.prefix = len(prefix)
 	w.route = func(r *rule) (then, otherwise bool) {
 		depth := len(w.path)
 		weight := s.weights[depth]

@@ -16,7 +16,6 @@ type foresight struct {
 	bounder *ahead.Bounder // nil where nothing can be gained
 	merges  bool
 	gate    int // the first layer of a clip
-	from    int // the least depth at which to ask
 
 	champion int  // the action of every leaf, or -1
 	constant bool // all leaves merge into the first
@@ -47,7 +46,7 @@ var onVertices, onSimplex = patience{2, 2}, patience{5, 6}
 // worthAsking reports whether bounds are likely to pay at a node of this layer.
 func (w *walker) worthAsking(layer, open int) bool {
 	a := &w.ahead
-	if a.bounder == nil || a.champion >= 0 || a.constant || len(w.path) < a.from {
+	if a.bounder == nil || a.champion >= 0 || a.constant || len(w.path) < w.prefix {
 		return false
 	}
 	later := len(w.layers) - 2 - layer // hidden layers

@@ -178,6 +178,7 @@ func (r *run) newWorker() *worker {
 		own := *r.full
 		w.full = &own
 	}
+	w.unwatched = r.job.Pruning == During
 	w.foresee(r.job.Method)
 	w.attend, w.share = w.attendToRun, w.record
 	r.mutex.Lock()
@@ -187,7 +188,7 @@ func (r *run) newWorker() *worker {
 }
 
 func (w *worker) build(prefix string) {
-	w.route, w.ahead.from = nil, len(prefix)
+	w.route, w.prefix = nil, len(prefix)
 	if prefix != "" {
 		w.route = func(r *rule) (then, otherwise bool) {
 			if len(w.path) < len(prefix) && !w.run.ledger.has(w.path) { // a part starts without the rules above it

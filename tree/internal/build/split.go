@@ -86,6 +86,16 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 	w.out = w.join(w.out, &f.fork.rule, &f.then, &f.otherwise, result)
 }
 
+// twinLeaves is split for a unit's rule between two leaves that need no outputs. Two
+// rules in five are such, and neither side needs a cell.
+func (w *walker) twinLeaves(f *frame, label treefile.Label, result *subtree) {
+	w.signs.Set(label.Index, true)
+	w.untrackedLeaf(&f.then)
+	w.signs.Set(label.Index, false)
+	w.untrackedLeaf(&f.otherwise)
+	w.out = w.top(w.out, &rule{label: label, signs: w.signs}, &f.then, &f.otherwise, result)
+}
+
 func (w *walker) poll() {
 	if w.attention.Load() {
 		w.attention.Store(false)

@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"eqtree/internal/linear"
@@ -36,13 +37,15 @@ type walker struct {
 	entries []int64 // per layer, how often it has been entered
 	derived []derivedForm
 
-	path    []byte // the side taken at each rule so far
-	forks   []*frame
-	out     []byte
-	pending Tally // since the latest rule
-	visited int64
-	full    *fullTree // under After
-	atPoint []int     // in Path, the sign of each unit at the point, or 0 in doubt
+	path      []byte // the side taken at each rule so far
+	prefix    int    // how much of it is prescribed
+	unwatched bool   // beyond that, only the solver needs to hear of a rule
+	forks     []*frame
+	out       []byte
+	pending   Tally // since the latest rule
+	visited   int64
+	full      *fullTree // under After
+	atPoint   []int     // in Path, the sign of each unit at the point, or 0 in doubt
 
 	// route, if set, chooses which sides of a rule to take.
 	route func(r *rule) (then, otherwise bool)
@@ -217,6 +220,11 @@ func (w *walker) proceed(s *stage, f *frame, result *subtree) {
 		w.enterLayer(s.layer+1, &f.sum, result)
 		return
 	}
+	label := treefile.Label{Kind: treefile.UnitRule, Index: w.first[s.layer] + int(f.open[0])}
+	if len(f.open) == 1 && !w.feeds(s.layer) && w.unwatched && len(w.path) >= w.prefix {
+		w.twinLeaves(f, label, result)
+		return
+	}
 	// One waiting term is cheaper to add twice than to add in a pass of its own.
 	below, asks := *s, w.worthAsking(s.layer, len(f.open))
 	if waiting := w.terms.Len() - s.from; waiting > 1 || waiting > 0 && asks {
@@ -226,7 +234,6 @@ func (w *walker) proceed(s *stage, f *frame, result *subtree) {
 	if asks && w.lookAhead(&below, f.open, result) {
 		return
 	}
-	label := treefile.Label{Kind: treefile.UnitRule, Index: w.first[s.layer] + int(f.open[0])}
 	if w.full != nil {
 		label = w.full.dropSettled(label.Index, w.signs)
 	}
@@ -303,8 +310,14 @@ func (w *walker) contest(scores *linear.Forms, champion, challenger int, result 
 	w.height--
 }
 
+// spareBytes is more than a leaf and the rules that follow it usually take.
+const spareBytes = 1 << 10
+
 func (w *walker) leaf(label treefile.Label, p probe, result *subtree) {
 	w.reach(result)
+	if cap(w.out)-len(w.out) < spareBytes { // append would grow it by a quarter at a time
+		w.out = slices.Grow(w.out, len(w.out)+spareBytes)
+	}
 	w.out = w.encoder.Leaf(w.out, label, w.signs, &result.Subtree)
 	result.state, result.probe, result.shape = whole, p, uint64(label.Index)
 	if w.arrive != nil {
