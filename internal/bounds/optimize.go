@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eqtree/internal/bounds/dualsimplex"
 	"eqtree/internal/kernel"
 )
@@ -34,7 +36,9 @@ type Verdict struct {
 	Refuted bool    // rigorous: no point of the node meets the assumed sides
 	Tie     bool    // the bound is too close to zero for floating point to settle
 	Margin  float64 // an estimate of the most room that the soft conditions can have
-	Excess  float64 // about how many times too loose a joint bound on pairs is, or 0 without one
+	// Gaps is what the offsets of the units' lines add to the bound. A line through a kink has none.
+	Gaps   float64
+	Excess float64 // about how many times too loose a joint bound on pairs is, or 0 without one
 }
 
 // Optimize bounds the assumed conditions jointly, and stores the most promising
@@ -82,7 +86,7 @@ func (o *Optimizer) verdict() Verdict {
 	if slices.ContainsFunc(o.ranges, func(r Range) bool { return !o.system.Units[r.Unit].HasSides() }) {
 		inaccuracy = 1e-13 * o.spread
 	}
-	return Verdict{Refuted: o.bound < 0, Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound}
+	return Verdict{Refuted: o.bound < 0, Tie: o.bound <= 16*o.noise+inaccuracy, Margin: o.bound, Gaps: floats.Sum(o.losses)}
 }
 
 // collectAssumed lists the assumed conditions, with the soft one that has the

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -227,7 +228,7 @@ func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bo
 		case thorough && !w.deservesThorough(n, verdict, c, descends):
 			return verdict, c
 		case descends:
-			verdict = w.optimizer.Descend(w.point)
+			verdict = w.descend(n, verdict)
 		default:
 			verdict = w.optimizer.Optimize(thorough, w.point)
 		}
@@ -247,6 +248,20 @@ func (w *worker) optimize(n *node, box bounds.Box) (verdict bounds.Verdict, c bo
 		}
 	}
 	return verdict, c
+}
+
+// descend improves on a plain bound. Descent only comes close to the best one, so the program
+// follows where the rest may matter: if no split could close the node, and now and then if little is missing.
+func (w *worker) descend(n *node, plain bounds.Verdict) bounds.Verdict {
+	const little, every = 0.02, 4
+	verdict := w.optimizer.Descend(w.point)
+	if verdict.Refuted || len(w.bounder.Ranges()) > mostThorough {
+		return verdict
+	}
+	if verdict.Tie || verdict.Margin > 2*verdict.Gaps || verdict.Margin < little*(plain.Margin-verdict.Margin) && n.depth%every == 0 {
+		return w.optimizer.Optimize(true, w.point)
+	}
+	return verdict
 }
 
 // deservesThorough reports whether to pay for the best line of every unit. A split
@@ -269,7 +284,8 @@ func (w *worker) deservesThorough(n *node, verdict bounds.Verdict, c bounds.Spli
 	if verdict.Tie {
 		return len(ranges) >= n.tiedAt
 	}
-	return len(ranges) <= cheapThorough || c.Input < 0 || narrow
+	// Where the gaps explain little of the room, better slopes may settle a root at once.
+	return len(ranges) <= cheapThorough || c.Input < 0 || narrow || n.depth == 0 && verdict.Margin > 4*verdict.Gaps && !math.IsInf(verdict.Margin, 1)
 }
 
 // attack looks for a point that meets the node's assumed sides, from w.point and
