@@ -40,8 +40,9 @@ type Tableau struct {
 	basic, free   []int     // the quantity in each row and in each column
 	limit         []float64 // each quantity's upper end
 	flipped       []bool
-	weights, unit []float64 // scratch for Pivot
-	proof         int       // the row that holds the multipliers
+	weights, unit []float64    // scratch for Pivot
+	passed        []breakpoint // scratch for flipCheapest
+	proof         int          // the row that holds the multipliers
 }
 
 // Reset makes t a program of the given size with every entry zero.
@@ -112,6 +113,9 @@ func (t *Tableau) Solve(floor float64, stop func() bool) Status {
 		if r < 0 {
 			return Optimal
 		}
+		if t.columns >= manyColumns {
+			t.flipCheapest(r)
+		}
 		j := t.entering(r)
 		if j < 0 {
 			t.proof = r
@@ -155,6 +159,42 @@ func (t *Tableau) mostViolated() int {
 		t.flipped[t.basic[worst]] = !t.flipped[t.basic[worst]]
 	}
 	return worst
+}
+
+// From manyColumns on, most pivots would only move a variable to its other end.
+const manyColumns = 200
+
+// A breakpoint is a column that raises a row, and its cost for each unit of that.
+type breakpoint struct {
+	column int
+	ratio  float64
+}
+
+// flipCheapest is the long-step ratio test. It moves the cheapest variables that raise row r
+// to their other ends, as long as that leaves the row negative. The pivot that follows makes
+// their costs negative again.
+func (t *Tableau) flipCheapest(r int) {
+	row, costs := t.Row(r), t.Objective()
+	t.passed = t.passed[:0]
+	for j := 1; j < len(row); j++ {
+		if row[j] > smallestPivot {
+			t.passed = append(t.passed, breakpoint{j, math.Abs(costs[j]) / row[j]})
+		}
+	}
+	for len(t.passed) > 1 {
+		cheapest := 0
+		for k, b := range t.passed {
+			if b.ratio < t.passed[cheapest].ratio {
+				cheapest = k
+			}
+		}
+		j, last := t.passed[cheapest].column, len(t.passed)-1
+		if t.limit[t.free[j]] != 1 || row[0]+row[j] > -feasibility {
+			return
+		}
+		t.flipColumn(j)
+		t.passed[cheapest], t.passed = t.passed[last], t.passed[:last]
+	}
 }
 
 // entering is Harris's ratio test: of the columns that raise row r at nearly the

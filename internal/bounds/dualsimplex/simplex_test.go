@@ -17,6 +17,9 @@ func TestAnswersCarryTheirProof(t *testing.T) {
 	var tableau Tableau
 	for trial := range 2000 {
 		m, n := rng.IntN(12), 1+rng.IntN(12)
+		if trial%20 < 2 { // where long steps are taken
+			n += manyColumns
+		}
 		tableau.Reset(m, n)
 		rows := make([][]float64, m+1)
 		for r := range rows {
