@@ -14,8 +14,9 @@ import (
 // These limits affect speed only.
 const (
 	mostPointFloats = 1 << 24
-	// Points that lie densely in a few dimensions behave like a convex set.
-	mostDensePoints = 1 << 18
+	// Points that lie densely in a few dimensions behave like a convex set. This is the limit
+	// for up to denseDim coordinates, and each further one makes it four times as large.
+	mostDensePoints, denseDim = 1 << 16, 3
 	// So do the slices of an integer with a long range, unless they are this few in all,
 	// or for each coordinate.
 	fewSlices, fewValues = 256, 16
@@ -37,10 +38,7 @@ func newLayout(ctx context.Context, s *space.Space) (l layout) {
 	if s.RestDefers || s.HasFolds() {
 		return l
 	}
-	limit := mostPointFloats / (s.Dim() + 1)
-	if s.Dim() <= cheapHullDim {
-		limit = mostDensePoints
-	}
+	limit := int(min(mostPointFloats/float64(s.Dim()+1), math.Ldexp(mostDensePoints, 2*max(0, s.Dim()-denseDim))))
 	switch grid := s.Grid(ctx, limit); {
 	case grid == nil:
 	case grid.Finite:

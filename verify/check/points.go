@@ -25,8 +25,8 @@ const (
 // gridOf returns the values of the discrete inputs, if it pays to take them one by one.
 func gridOf(ctx context.Context, d *cases.Domain) *cases.Grid {
 	limit := min(mostPoints, mostPointFloats/(d.Columns+1))
-	if d.Columns <= denseColumns {
-		limit = mostDensePoints
+	if d.Columns <= denseColumns+1 {
+		limit = mostDensePoints << (2 * max(0, d.Columns-denseColumns))
 	}
 	g := d.Grid(ctx, limit)
 	switch {

@@ -21,7 +21,8 @@ const (
 
 // findWide marks the assumptions that have many alternatives.
 func (d *Domain) findWide() {
-	d.large = len(d.gates) > manyGates && slices.ContainsFunc(d.gates, d.comparesInputs)
+	dearer := max(1, d.Columns-3) // climbs are, and fewer comparisons miss a cell
+	d.large = len(d.gates) > manyGates*dearer*dearer && slices.ContainsFunc(d.gates, d.comparesInputs)
 	for _, l := range d.gates[d.root.gate()].args {
 		if g := &d.gates[l.gate()]; !l.negated() && !g.leaf && g.need == 1 && len(g.args) >= manyAlternatives {
 			g.wide, d.large = true, true
