@@ -88,7 +88,7 @@ func (c *formCache) adopt(signs pattern.Signs, layer int) {
 	for k := 1; k <= layer; k++ {
 		wanted, changed := c.layers[k].signs, false
 		for w := range wanted {
-			word := signWord(signs, c.first[k-1]+64*w, c.first[k])
+			word := signs.Run(c.first[k-1]+64*w, min(64, c.first[k]-c.first[k-1]-64*w))
 			changed = changed || word != wanted[w]
 			wanted[w] = word
 		}
@@ -96,16 +96,6 @@ func (c *formCache) adopt(signs pattern.Signs, layer int) {
 			c.expire(k + 1)
 		}
 	}
-}
-
-// signWord returns up to 64 bits of signs, from start on and below end.
-func signWord(signs pattern.Signs, start, end int) uint64 {
-	w, shift := start/64, uint(start%64)
-	word := signs[w] >> shift
-	if w+1 < len(signs) {
-		word |= signs[w+1] << (64 - shift)
-	}
-	return word & (1<<uint(end-start) - 1)
 }
 
 // form returns the pre-activation of unit i of layer k under the wanted pattern.

@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"eqtree/invariants"
@@ -22,15 +24,16 @@ type Answer struct {
 }
 
 // An Evaluator answers one point after another. Rules, ties and the domain are
-// decided exactly. It keeps a cache of bounded size, and is not safe for
-// concurrent use: make one for each goroutine.
+// decided exactly. It is not safe for concurrent use: make one for each goroutine.
+// Those of one tree share a cache of bounded size.
 type Evaluator struct {
 	net    *network.Network
 	spec   *invariants.Spec
 	point  *point.Point
 	domain *point.Domain
-	paths  *pathCache // of an exact tree
-	small  *smallTree // a simplified one
+	paths  *pathCache    // of an exact tree
+	small  *smallTree    // a simplified one
+	inputs []point.Input // for AtEach
 }
 
 // NewEvaluator returns an evaluator that needs no tree. It gives the answers that
@@ -51,7 +54,7 @@ func (t *Tree) Evaluator(spec *invariants.Spec) *Evaluator {
 		return t.small.evaluator(t.net, spec)
 	}
 	e := NewEvaluator(t.Network(), spec)
-	e.paths = newPathCache(t)
+	e.paths = newPathCache(t, e.point)
 	return e
 }
 
@@ -70,18 +73,69 @@ func (e *Evaluator) AtDecimals(ctx context.Context, x []string) (Answer, error) 
 	return e.answer(ctx, x, nil)
 }
 
+// pointsAtOnce is how many points go down a tree together.
+const pointsAtOnce = 64
+
+// AtEach is AtDecimals for many points, and faster on a large tree. It appends an answer for
+// each point, up to the first error.
+func (e *Evaluator) AtEach(ctx context.Context, answers []Answer, points [][]string) ([]Answer, error) {
+	if e.inputs == nil {
+		e.inputs = make([]point.Input, pointsAtOnce)
+	}
+	width := e.width()
+	for group := range slices.Chunk(points, pointsAtOnce) {
+		var links [pointsAtOnce]link
+		inputs, outputs := e.inputs[:len(group)], make([]float64, len(group)*width)
+		for k, x := range group {
+			inputs[k].Read(x, e.net.Inputs())
+		}
+		var store *pathStore // to which the links belong
+		if e.paths != nil {
+			store = e.paths.pathStore
+			e.paths.advance(inputs, links[:])
+		}
+		for k := range inputs {
+			if err := cmp.Or(ctx.Err(), e.point.Move(&inputs[k])); err != nil {
+				return answers, err
+			}
+			if store != nil && store != e.paths.pathStore {
+				links[k] = 0
+			}
+			a, err := e.answerHere(ctx, links[k], outputs[k*width:][:width:width], nil)
+			if err != nil {
+				return answers, err
+			}
+			answers = append(answers, a)
+		}
+	}
+	return answers, nil
+}
+
+// width returns the number of an answer's outputs.
+func (e *Evaluator) width() int {
+	if e.net.Final == network.Argmax {
+		return 0
+	}
+	return e.net.Outputs()
+}
+
 // A passFunc is told of each rule on a point's path with the side taken, and then of
 // the leaf, which has no rule.
 type passFunc func(n Node, rule []float64, then bool)
 
 // answer calls passed, unless it is nil, wherever a tree answers.
-func (e *Evaluator) answer(ctx context.Context, x []string, passed passFunc) (a Answer, err error) {
+func (e *Evaluator) answer(ctx context.Context, x []string, passed passFunc) (Answer, error) {
 	if err := ctx.Err(); err != nil {
 		return Answer{}, err
 	}
 	if err := e.point.Set(x); err != nil {
 		return Answer{}, err
 	}
+	return e.answerHere(ctx, 0, make([]float64, e.width()), passed)
+}
+
+// answerHere answers the evaluator's point, whose path through an exact tree has the given node, or 0.
+func (e *Evaluator) answerHere(ctx context.Context, from link, outputs []float64, passed passFunc) (a Answer, err error) {
 	if a.Inside, err = e.domain.Inside(ctx); err != nil {
 		return Answer{}, err
 	}
@@ -93,14 +147,14 @@ func (e *Evaluator) answer(ctx context.Context, x []string, passed passFunc) (a 
 		}
 		raws = point.Exactly(e.small.results(leaf, e.point))
 	} else if a.Inside && e.paths != nil {
-		leaf, err := e.paths.descend(ctx, e.point, passed)
+		leaf, err := e.paths.leafOf(ctx, from, passed)
 		if err != nil {
 			return Answer{}, err
 		}
-		if a.Action = leaf.Action(); a.Action >= 0 {
+		if a.Action = int(e.paths.places[^leaf].action.Load()); a.Action >= 0 {
 			return a, nil
 		}
-		raws = e.paths.raws(ctx, leaf, e.point)
+		raws = e.paths.raws(ctx, leaf)
 	} else {
 		raws = e.point.Raws()
 	}
@@ -108,7 +162,7 @@ func (e *Evaluator) answer(ctx context.Context, x []string, passed passFunc) (a 
 		a.Action = raws.Argmax()
 		return a, nil
 	}
-	a.Action, a.Outputs = -1, make([]float64, e.net.Outputs())
+	a.Action, a.Outputs = -1, outputs
 	raws.Finish(e.net, a.Outputs)
 	return a, nil
 }

@@ -1,145 +1,234 @@
 package tree
 
 import (
+	"cmp"
 	"context"
-	"math/big"
+	"math"
+	"slices"
+	"sync"
+	"weak"
+
+	"gonum.org/v1/gonum/floats"
 
 	"eqtree/internal/exact"
+	"eqtree/internal/kernel"
+	"eqtree/internal/pattern"
 	"eqtree/internal/treefile"
 	"eqtree/tree/internal/ball"
 	"eqtree/tree/internal/point"
 )
 
-// maxPathBytes bounds an evaluator's cache of nodes, which starts anew when it is full.
-const maxPathBytes = 96 << 20
+// maxPathBytes bounds what an evaluator keeps for itself, which starts anew when it is full.
+const maxPathBytes = 64 << 20
 
-// A pathCache holds the nodes that points have passed, with their coefficients.
+// sharedPaths holds the store of a tree for as long as some evaluator does.
+type sharedPaths struct {
+	mutex sync.Mutex
+	store weak.Pointer[pathStore]
+}
+
+// A pathCache is one evaluator's way through a tree.
 type pathCache struct {
-	tree   *Tree
-	root   *pathNode
-	bytes  int
-	values []ball.Ball // scratch space for a leaf's outputs
+	*reader
+	*pathStore
+	point *point.Point
+
+	// What floats have left open at some point, by the link of a rule or a leaf:
+	exact map[link][]exact.Vector
+	sharp map[link]*sharpFormula
+	bytes int
+
+	walk kernel.Walk // scratch space
+	form []ball.Ball
+	rule []float64
+	leafValues
 }
 
-type pathNode struct {
-	children [2]*pathNode // then and else, once a point has gone there
-	rule     []float64
-	formula  []ball.Ball    // the forms of the outputs, one after another
-	exact    []exact.Vector // the rule or the formula, once a point has needed it
-	visits   int            // to a leaf
-	Node
+func newPathCache(t *Tree, p *point.Point) *pathCache {
+	c := &pathCache{reader: newReader(t), point: p, form: make([]ball.Ball, t.spec.Inputs+1), rule: make([]float64, t.spec.Inputs+1)}
+	c.values, c.exactValues = make([]ball.Ball, t.net.Outputs()), c.evaluateExactly
+	return c
 }
 
-func newPathCache(t *Tree) *pathCache {
-	return &pathCache{tree: t, values: make([]ball.Ball, t.Network().Outputs())}
+// renew leaves the store in hand, if there is one, for another with room for so many rules.
+func (c *pathCache) renew(least int) {
+	shared := &c.tree.paths
+	shared.mutex.Lock()
+	defer shared.mutex.Unlock()
+	s := shared.store.Value()
+	if s == nil || s == c.pathStore || len(s.rulePlaces) < least {
+		s = newPathStore(c.tree, least)
+		shared.store = weak.Make(s)
+	}
+	c.pathStore = s
+	c.forget()
 }
 
-// descend returns the leaf of a point of the domain.
-func (c *pathCache) descend(ctx context.Context, p *point.Point, passed passFunc) (_ *pathNode, err error) {
-	if c.root == nil || c.bytes > maxPathBytes {
-		c.bytes = 0
-		if c.root, err = c.read(ctx, newReader(c.tree), c.tree.file.Root); err != nil {
-			return nil, err
-		}
-	}
-	n := c.root
-	for n.rule != nil {
-		then, certain := p.Positive(n.rule)
-		if !certain {
-			then = p.Sign(c.exactForms(n)[0]) > 0
-		}
-		if passed != nil {
-			passed(n.Node, n.rule, then)
-		}
-		side, ref := 0, &n.decoded.Then
-		if !then {
-			side, ref = 1, &n.decoded.Else
-		}
-		if n.children[side] == nil {
-			if n.children[side], err = c.read(ctx, n.reader, *ref); err != nil {
-				return nil, err
-			}
-		}
-		n = n.children[side]
-	}
-	if passed != nil {
-		passed(n.Node, nil, false)
-	}
-	return n, nil
+func (c *pathCache) forget() {
+	c.exact, c.sharp, c.bytes = map[link][]exact.Vector{}, map[link]*sharpFormula{}, 0
 }
 
-func (c *pathCache) read(ctx context.Context, r *reader, ref treefile.Ref) (*pathNode, error) {
-	node, err := r.at(ref)
-	n := &pathNode{Node: node}
-	if err == nil && !n.IsLeaf() {
-		n.rule, err = r.forms.Rule(ctx, n.decoded.Label, n.signs)
-	}
+// read returns 0 if the store is full.
+func (c *pathCache) read(ctx context.Context, at int32) (link, error) {
+	n, err := c.at(c.refAt(at))
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	const nodeBytes = 256
-	c.bytes += nodeBytes + 8*len(n.rule) + 16*len(n.signs)
-	return n, nil
+	if n.IsLeaf() {
+		c.places[at].action.Store(int32(n.Action()))
+		return ^at, nil
+	}
+	rule, doubt := c.roughRule(n.decoded.Label, n.signs)
+	if rule == nil {
+		if rule, err = c.forms.Rule(ctx, n.decoded.Label, n.signs); err != nil {
+			return 0, err
+		}
+	}
+	return c.addRule(at, &n.decoded, rule, point.Margin(floats.Norm(rule, 1), c.size)+doubt), nil
 }
 
-func (c *pathCache) exactForms(n *pathNode) []exact.Vector {
-	if n.exact != nil {
-		return n.exact
+// roughRule returns a rule's form within a rounding and the given sum of errors, or nil.
+func (c *pathCache) roughRule(label treefile.Label, signs pattern.Signs) (rule []float64, doubt float64) {
+	const mostDoubt = 0x1p-40
+	pass := c.point.Pass()
+	if pass == nil {
+		return nil, 0
 	}
-	if n.rule != nil {
-		n.exact = append(n.exact, n.forms.ExactRule(n.decoded.Label, n.signs))
+	if label.Kind == treefile.ScoreRule {
+		pass.Lead(c.form, label.Index, label.Other, signs)
 	} else {
-		for i := range c.values {
-			n.exact = append(n.exact, n.forms.ExactOutput(n.signs, i))
-		}
+		pass.Unit(c.form, label.Index, signs)
 	}
-	for _, f := range n.exact {
-		const intBytes = 80
-		for i := range f.Num {
-			c.bytes += intBytes + f.Num[i].BitLen()/8
-		}
+	size := 0.0
+	for i, b := range c.form {
+		c.rule[i], size, doubt = b.Hi, size+math.Abs(b.Hi), doubt+2*b.Radius
 	}
-	return n.exact
+	if !(doubt < mostDoubt*size) {
+		return nil, 0
+	}
+	return c.rule, doubt
 }
 
-// raws returns the value of a leaf's formula at the point.
-func (c *pathCache) raws(ctx context.Context, leaf *pathNode, p *point.Point) point.Raws {
-	var values []*big.Rat
-	return point.Raws{Balls: c.estimate(ctx, leaf, p), Exact: func() []*big.Rat {
-		if values == nil {
-			for _, f := range c.exactForms(leaf) {
-				values = append(values, f.Eval(p.Rats()))
-			}
+// cachedLevels of a tree are likely to stay in the CPU's cache.
+const cachedLevels = 9
+
+// advance takes some points down from the root, as far as the store and floats reach. They go a
+// level at a time, so that their waits for memory overlap.
+func (c *pathCache) advance(inputs []point.Input, links []link) {
+	if c.pathStore == nil {
+		return
+	}
+	root, depth := c.root.Load(), 0
+	w := &c.walk
+	w.Records, w.Stride, w.Moving, w.Links = c.records, c.stride(), w.Moving[:0], links
+	w.Points = slices.Grow(w.Points[:0], len(inputs)*w.Stride)[:len(inputs)*w.Stride]
+	for k := range inputs {
+		if links[k] = root; root > 0 {
+			w.Moving = append(w.Moving, int32(k))
+			w.SetPoint(k, inputs[k].Floats, inputs[k].Norm)
 		}
-		return values
-	}}
+	}
+	for ; len(w.Moving) > 0; depth++ {
+		w.Step()
+	}
+	for k := 0; k < len(inputs) && depth > cachedLevels; k++ {
+		if links[k] < 0 {
+			kernel.Prefetch(c.places[^links[k]:][:1])
+		}
+	}
+	for k := 0; k < len(inputs) && depth > cachedLevels; k++ {
+		if l := links[k]; l < 0 {
+			c.prefetchLeaf(^l)
+		} else {
+			kernel.Prefetch(c.places[childOf(l, 0):][:2])
+			kernel.Prefetch(c.signs[int(childOf(l, 0))*c.words:][:2*c.words])
+		}
+	}
 }
 
-// passesPerCoefficient is the cost of deriving a formula, in passes through the
-// network. Most leaves of a large tree are met less often than that.
-const passesPerCoefficient = 4
+// leafOf returns that of the point, which lies in the domain, from a node on its path or from 0.
+// It may leave the store for another.
+func (c *pathCache) leafOf(ctx context.Context, from link, passed passFunc) (link, error) {
+	if c.pathStore == nil {
+		c.renew(0)
+	} else if c.bytes > maxPathBytes {
+		c.forget()
+	}
+	leaf, err := c.descend(ctx, from, nil)
+	for least := 0; leaf == 0 && err == nil; least = 2 * len(c.rulePlaces) { // one path may fill a store
+		c.renew(least)
+		leaf, err = c.descend(ctx, 0, nil)
+	}
+	if passed != nil && err == nil {
+		return c.descend(ctx, 0, passed)
+	}
+	return leaf, err
+}
 
-// estimate returns balls around the value of a leaf's formula.
-func (c *pathCache) estimate(ctx context.Context, leaf *pathNode, p *point.Point) []ball.Ball {
-	size := c.tree.spec.Inputs + 1
-	if leaf.formula == nil {
-		if leaf.visits++; leaf.visits <= passesPerCoefficient*size {
-			return p.Under(leaf.signs)
+// descend returns 0 if the store is full.
+func (c *pathCache) descend(ctx context.Context, l link, passed passFunc) (_ link, err error) {
+	if l == 0 && c.root.Load() == 0 {
+		if l, err = c.read(ctx, 0); l == 0 {
+			return 0, err
 		}
-		formula := make([]ball.Ball, 0, len(c.values)*size)
-		for i := range c.values {
-			form, err := leaf.forms.Output(ctx, leaf.signs, i)
-			if err != nil {
-				return p.Under(leaf.signs) // one more pass is as right, and short
+		c.root.CompareAndSwap(0, l)
+		l = 0
+	}
+	for l = cmp.Or(l, c.root.Load()); l > 0; {
+		side, next, certain := kernel.Follow(c.record(l), c.point.Floats(), c.point.Norm())
+		if !certain {
+			if side, err = c.exactSide(l); err != nil {
+				return 0, err
 			}
-			formula = append(formula, form...)
+			next = c.attach(l, side, 0)
 		}
-		leaf.formula = formula
-		const ballBytes = 24
-		c.bytes += ballBytes * len(leaf.formula)
+		if err := c.tell(ctx, passed, l, side); err != nil {
+			return 0, err
+		}
+		if next == 0 {
+			if next, err = c.read(ctx, childOf(l, side)); next == 0 {
+				return 0, err
+			}
+			next = c.attach(l, side, next)
+		}
+		l = next
 	}
-	for i := range c.values {
-		c.values[i] = p.Value(leaf.formula[i*size : (i+1)*size])
+	return l, c.tell(ctx, passed, l, 1)
+}
+
+func (c *pathCache) tell(ctx context.Context, passed passFunc, l link, side int) error {
+	if passed == nil {
+		return nil
 	}
-	return c.values
+	var rule []float64
+	n, err := c.at(c.refAt(c.placeOf(l)))
+	if err == nil && l > 0 {
+		rule, err = c.forms.Rule(ctx, n.decoded.Label, n.signs)
+	}
+	if err == nil {
+		passed(n, rule, side == 0)
+	}
+	return err
+}
+
+func (c *pathCache) exactSide(l link) (side int, err error) {
+	if c.exact[l] == nil {
+		n, err := c.at(c.refAt(c.placeOf(l)))
+		if err != nil {
+			return 0, err
+		}
+		c.keepExact(l, c.forms.ExactRule(n.decoded.Label, n.signs))
+	}
+	if c.point.Sign(c.exact[l][0]) > 0 {
+		return 0, nil
+	}
+	return 1, nil
+}
+
+func (c *pathCache) keepExact(l link, form exact.Vector) {
+	const intBytes = 80
+	for i := range form.Num {
+		c.bytes += intBytes + form.Num[i].BitLen()/8
+	}
+	c.exact[l] = append(c.exact[l], form)
 }

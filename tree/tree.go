@@ -19,6 +19,7 @@ import (
 // A Tree is an open tree file. Its nodes are read when they are visited, so it
 // may be far larger than memory. It is safe for concurrent use.
 type Tree struct {
+	paths  sharedPaths
 	name   string // for errors; empty for a tree in memory
 	closer io.Closer
 	spec   *invariants.Spec

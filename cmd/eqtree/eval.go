@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -130,7 +131,7 @@ func (r *evalRun) addTyped(texts []string) error {
 		rows = append(rows, row)
 	}
 	for _, row := range rows {
-		r.add(row)
+		r.add(row.Line, row.Texts(), row.Values)
 	}
 	return nil
 }
@@ -141,10 +142,18 @@ func (r *evalRun) addFile(path string) error {
 		return err
 	}
 	// Answering before each wait serves a program that sends one point at a time.
-	r.name, feed.BeforeWait = feed.Name, r.answerPending
+	r.name, feed.BeforeWait, feed.TextsOnly = feed.Name, r.answerPending, !r.in.json
+	if feed.IsFile() && r.in.workers > 1 { // a file waits for no answer
+		feed.BeforeWait = r.startPending
+	}
+	// A large tree's cache counts with all the room that it has reserved, and garbage would grow as large.
+	if t := r.src.Tree(); t != nil && t.Leaves() > 1<<16 {
+		defer debug.SetGCPercent(debug.SetGCPercent(25))
+	}
+	read := 0
 	return feed.Each(r.inputs(), r.in.warn, func(row *points.Row) {
-		if r.add(row); len(r.pending) == 1 && !r.in.stdoutIsTerminal {
-			r.in.stderr.progress(feed.Fraction(), display.Count(r.answered, "point", "points"))
+		if read++; r.add(row.Line, row.Texts(), row.Values) && !r.in.stdoutIsTerminal {
+			r.in.stderr.progress(feed.Fraction(), display.Count(read-1, "point", "points"))
 		}
 	})
 }

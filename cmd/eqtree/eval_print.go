@@ -16,7 +16,9 @@ import (
 // An evalPrinter streams eval's answers in one format.
 type evalPrinter interface {
 	begin() error
-	point(p *evalPoint, index int) error
+	// prepare does what it can for a share ahead of its turn, on any goroutine.
+	prepare(s *evalShare)
+	share(s *evalShare, before int) error
 	end(outside int, stopped error)
 }
 
@@ -25,6 +27,8 @@ type evalFormat struct {
 	src  *eqtree.Policy
 	book *notation.Book
 }
+
+func (evalFormat) prepare(*evalShare) {}
 
 func newEvalPrinter(in *invocation, src *eqtree.Policy, explain bool) evalPrinter {
 	format := evalFormat{in, src, bookOf(src, 0)}
@@ -54,19 +58,24 @@ func (f evalCSV) begin() error {
 	return err
 }
 
-func (f evalCSV) point(p *evalPoint, _ int) error {
-	line := f.in.stdout.AvailableBuffer()
-	if p.Action >= 0 {
-		line = append(strconv.AppendInt(line, int64(p.Action), 10), ',')
+func (evalCSV) prepare(s *evalShare) {
+	for _, a := range s.answers {
+		if a.Action >= 0 {
+			s.rows = append(strconv.AppendInt(s.rows, int64(a.Action), 10), ',')
+		}
+		for _, y := range a.Outputs {
+			s.rows = append(display.AppendFloat(s.rows, y), ',')
+		}
+		inside := byte('0')
+		if a.Inside {
+			inside = '1'
+		}
+		s.rows = append(s.rows, inside, '\n')
 	}
-	for _, y := range p.Outputs {
-		line = append(display.AppendFloat(line, y), ',')
-	}
-	inside := byte('0')
-	if p.Inside {
-		inside = '1'
-	}
-	_, err := f.in.stdout.Write(append(line, inside, '\n'))
+}
+
+func (f evalCSV) share(s *evalShare, _ int) error {
+	_, err := f.in.stdout.Write(s.rows)
 	return err
 }
 
@@ -79,7 +88,14 @@ func (f evalText) begin() error {
 	return nil
 }
 
-func (f evalText) point(p *evalPoint, _ int) error {
+func (f evalText) share(s *evalShare, _ int) error {
+	for k := range s.answers {
+		f.point(s.point(k))
+	}
+	return nil
+}
+
+func (f evalText) point(p *evalPoint) {
 	values := make([]string, len(p.texts))
 	for i, text := range p.texts {
 		values[i] = f.book.Inputs[i] + " = " + text
@@ -112,7 +128,6 @@ func (f evalText) point(p *evalPoint, _ int) error {
 	default:
 		f.in.field("leaf", "the point is outside the domain, so no bound on the error is proved")
 	}
-	return nil
 }
 
 func (f evalText) end(_ int, stopped error) {
@@ -161,6 +176,15 @@ func (f evalJSON) begin() error {
 	}
 	_, err := f.in.stdout.WriteString(`,"points":[`)
 	return err
+}
+
+func (f evalJSON) share(s *evalShare, before int) error {
+	for k := range s.answers {
+		if err := f.point(s.point(k), before+k); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f evalJSON) point(p *evalPoint, index int) error {

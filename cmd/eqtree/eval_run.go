@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,119 +10,176 @@ import (
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
 	"eqtree/internal/parallel"
-	"eqtree/internal/points"
 	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/tree"
 )
 
-const (
-	// maxTreeEvaluators bounds eval's memory, since each has its own cache of nodes.
-	maxTreeEvaluators = 4
-	// evalShare is how many points a worker takes at a time.
-	evalShare = 64
-)
+const pointsPerShare = 128
 
 // An evalRun answers points in batches on all workers, and prints them in order.
 type evalRun struct {
-	in         *invocation
-	patience   context.Context // ends the wait for a batch, which is then lost
-	src        *eqtree.Policy
-	explain    bool
-	printer    evalPrinter
-	evaluators []*tree.Evaluator // made as they are needed
+	in       *invocation
+	patience context.Context // ends the wait for a batch, which is then lost
+	src      *eqtree.Policy
+	explain  bool
+	printer  evalPrinter
+	workers  []evalWorker
 
-	name         string // of the points' file; empty for --at
-	pending      []evalPoint
+	name         string       // of the points' file; empty for --at
+	pending      []*evalShare // those past its length are an earlier batch's
+	ahead        []*evalShare // the batch before, which may still be in work
+	working      chan error   // if it is
 	begun        bool
 	answered     int
 	outside      int
 	firstOutside string // its file and line
 }
 
-// An evalPoint is a point and, once it is answered, its answer.
+// An evalShare is the points that a worker takes at a time and, once it has, their answers.
+type evalShare struct {
+	lines  []int
+	texts  []string  // of all points, as are
+	values []float64 // the nearest floats, where JSON needs them
+
+	answers []tree.Answer       // up to the first error
+	reasons []*tree.Explanation // under --explain
+	err     error
+	rows    []byte // the answers, where workers can write them
+}
+
+// An evalPoint is one point of a share.
 type evalPoint struct {
-	line  int
-	texts []string
+	texts  []string
+	values []float64
 	tree.Explanation
-	values []float64 // the nearest floats, under --json
-	err    error
+}
+
+func (s *evalShare) point(k int) *evalPoint {
+	n, m := len(s.texts)/len(s.lines), len(s.values)/len(s.lines)
+	p := &evalPoint{texts: s.texts[k*n:][:n], values: s.values[k*m:][:m]}
+	if p.Answer = s.answers[k]; len(s.reasons) > 0 {
+		p.Explanation = *s.reasons[k]
+	}
+	return p
+}
+
+type evalWorker struct {
+	evaluator *tree.Evaluator // made when it is needed
+	points    [][]string
 }
 
 func newEvalRun(in *invocation, src *eqtree.Policy, explain bool) *evalRun {
-	workers := in.workers
-	if src.Tree() != nil {
-		workers = min(workers, maxTreeEvaluators)
-	}
-	return &evalRun{in: in, patience: in.ctx, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), evaluators: make([]*tree.Evaluator, workers)}
+	return &evalRun{in: in, patience: in.ctx, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), workers: make([]evalWorker, in.workers)}
 }
 
 func (r *evalRun) inputs() []invariants.Variable { return r.src.Spec().Variables[:r.src.Spec().Inputs] }
 
-func (r *evalRun) add(row *points.Row) {
-	r.pending = slices.Grow(r.pending, 1)[:len(r.pending)+1]
-	p := &r.pending[len(r.pending)-1] // its slices are an earlier batch's
-	*p = evalPoint{line: row.Line, texts: p.texts[:0], values: p.values[:0]}
-	for i := range row.Values {
-		p.texts = append(p.texts, row.Text(i))
+// add reports whether the point is the first of its batch.
+func (r *evalRun) add(line int, texts []string, values []float64) (first bool) {
+	n := len(r.pending)
+	if n == 0 || len(r.pending[n-1].lines) == pointsPerShare {
+		r.pending = slices.Grow(r.pending, 1)[:n+1]
+		old := cmp.Or(r.pending[n], new(evalShare))
+		r.pending[n] = &evalShare{lines: old.lines[:0], texts: old.texts[:0], values: old.values[:0], answers: old.answers[:0], rows: old.rows[:0]}
 	}
-	if r.in.json {
-		p.values = append(p.values, row.Values...)
-	}
+	s := r.pending[len(r.pending)-1]
+	s.lines, s.texts, s.values = append(s.lines, line), append(s.texts, texts...), append(s.values, values...)
+	return n == 0
 }
 
 // answerPending prints the answers to the points that were added since its last call.
 func (r *evalRun) answerPending() error {
-	batch := r.pending
-	r.pending = batch[:0]
-	if err := stream.Do(r.patience, func() error { r.answer(batch); return nil }); err != nil {
+	if err := r.wait(); err != nil {
 		return err
 	}
-	for i := range batch {
-		p := &batch[i]
-		if p.err != nil {
-			return p.err
-		}
-		if err := r.begin(); err != nil {
+	batch := r.pending
+	r.pending = batch[:0]
+	return r.answerBatch(batch)
+}
+
+// startPending is answerPending for a caller that reads on meanwhile.
+func (r *evalRun) startPending() error {
+	if err := r.wait(); err != nil {
+		return err
+	}
+	batch, done := r.pending, make(chan error, 1)
+	r.pending, r.ahead, r.working = r.ahead[:0], batch, done
+	go func() { done <- r.answerBatch(batch) }()
+	return nil
+}
+
+// wait returns the error of the batch in work. After one, no later point may be answered.
+func (r *evalRun) wait() (err error) {
+	if r.working != nil {
+		err, r.working = <-r.working, nil
+	}
+	if err != nil {
+		r.pending = nil
+	}
+	return err
+}
+
+func (r *evalRun) answerBatch(batch []*evalShare) error {
+	if err := stream.Do(r.patience, func() error {
+		parallel.For(len(r.workers), len(batch), func(t parallel.Task) bool {
+			s := batch[t.Index]
+			s.err = r.answer(&r.workers[t.Worker], s)
+			r.printer.prepare(s)
+			return s.err == nil
+		})
+		return nil
+	}); err != nil {
+		return err
+	}
+	for _, s := range batch {
+		if err := cmp.Or(r.print(s), s.err); err != nil {
 			return err
-		}
-		if err := r.printer.point(p, r.answered); err != nil {
-			return err
-		}
-		if r.answered++; !p.Inside {
-			if r.outside++; r.outside == 1 && r.name != "" {
-				r.firstOutside = fmt.Sprintf("%s:%d", r.name, p.line)
-			}
 		}
 	}
 	return r.in.stdout.Flush()
 }
 
-func (r *evalRun) answer(batch []evalPoint) {
-	shares := slices.Collect(slices.Chunk(batch, evalShare))
-	parallel.For(len(r.evaluators), len(shares), func(t parallel.Task) bool {
-		e, share := &r.evaluators[t.Worker], shares[t.Index]
-		if *e == nil {
-			if *e, share[0].err = r.src.Evaluator(r.in.ctx); *e == nil {
-				return true
-			}
+func (r *evalRun) answer(w *evalWorker, s *evalShare) (err error) {
+	if w.evaluator == nil {
+		if w.evaluator, err = r.src.Evaluator(r.in.ctx); err != nil {
+			return err
 		}
-		for i := range share {
-			r.answerOne(*e, &share[i])
+	}
+	w.points = slices.AppendSeq(w.points[:0], slices.Chunk(s.texts, len(r.inputs())))
+	if !r.explain {
+		s.answers, err = w.evaluator.AtEach(r.in.ctx, s.answers, w.points)
+		return err
+	}
+	for _, x := range w.points {
+		why, err := w.evaluator.Explain(r.in.ctx, x)
+		if err != nil {
+			return err
 		}
-		return true
-	})
+		s.answers, s.reasons = append(s.answers, why.Answer), append(s.reasons, why)
+	}
+	return nil
 }
 
-func (r *evalRun) answerOne(e *tree.Evaluator, p *evalPoint) {
-	if !r.explain {
-		p.Answer, p.err = e.AtDecimals(r.in.ctx, p.texts)
-		return
+func (r *evalRun) print(s *evalShare) error {
+	if len(s.answers) == 0 {
+		return nil
 	}
-	var why *tree.Explanation
-	if why, p.err = e.Explain(r.in.ctx, p.texts); p.err == nil {
-		p.Explanation = *why
+	if err := r.begin(); err != nil {
+		return err
 	}
+	if err := r.printer.share(s, r.answered); err != nil {
+		return err
+	}
+	r.answered += len(s.answers)
+	for k := range s.answers {
+		if !s.answers[k].Inside {
+			if r.outside++; r.outside == 1 && r.name != "" {
+				r.firstOutside = fmt.Sprintf("%s:%d", r.name, s.lines[k])
+			}
+		}
+	}
+	return nil
 }
 
 func (r *evalRun) begin() error {
@@ -134,8 +192,9 @@ func (r *evalRun) begin() error {
 
 // finish answers what is left, also before a bad row, and ends the output.
 func (r *evalRun) finish(readErr error) error {
-	err := readErr
-	if !fault.IsNoAnswer(readErr) {
+	err := cmp.Or(r.wait(), readErr)
+	if !fault.IsNoAnswer(err) {
+		readErr = err
 		if err = r.answerPending(); err == nil {
 			err = readErr
 		}

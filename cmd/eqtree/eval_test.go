@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -103,13 +105,47 @@ func TestEvalKeepsTheOrderOnManyWorkers(t *testing.T) {
 	var input, want strings.Builder
 	want.WriteString("excess,same,inside\n")
 	rng := testkit.Rand(1)
-	for range 30000 {
+	for range 150000 {
 		a := fmt.Sprintf("0.%d%d", 1000+rng.IntN(9000), 1+rng.IntN(9))
 		fmt.Fprintf(&input, "%s,1\n", a)
 		fmt.Fprintf(&want, "%s,%[1]s,1\n", a)
 	}
 	if o := cliWithInput(t, input.String(), "eval", tree, "--workers", "3").want(0); o.stdout != want.String() {
 		t.Error("the answers differ")
+	}
+	// A file is read ahead of its answers.
+	file := writeFile(t, "points.csv", input.String()+"0.5,x\n"+input.String())
+	if o := cli(t, "eval", tree, file, "--workers", "3").want(2, "points.csv:150001:"); o.stdout != want.String() {
+		t.Error("the answers above a bad row differ")
+	}
+}
+
+// BenchmarkEval takes a million uniform points from CSV to CSV, opening the tree each time.
+func BenchmarkEval(b *testing.B) {
+	for name, box := range map[string][][2]float64{"car": {{-1.2, 0.6}, {-0.07, 0.07}}, "cartpole": {{-2.4, 2.4}, {-2, 2}, {-0.21, 0.21}, {-2, 2}}} {
+		b.Run(name, func(b *testing.B) {
+			must := func(args ...string) {
+				var messages strings.Builder
+				if run(args, nil, io.Discard, &messages) != 0 {
+					b.Fatal(&messages)
+				}
+			}
+			tree, file, rng := filepath.Join(b.TempDir(), "tree.eqt"), filepath.Join(b.TempDir(), "points.csv"), testkit.Rand(1)
+			must("build", testkit.Shared(b, "workloads", name+".onnx"), testkit.Shared(b, "workloads", name+".inv"), "-o", tree)
+			var text []byte
+			for range 1_000_000 {
+				for _, side := range box {
+					text = append(strconv.AppendFloat(text, side[0]+rng.Float64()*(side[1]-side[0]), 'g', -1, 64), ',')
+				}
+				text[len(text)-1] = '\n'
+			}
+			if err := os.WriteFile(file, text, 0o600); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				must("eval", tree, file)
+			}
+		})
 	}
 }
 

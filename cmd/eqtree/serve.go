@@ -103,7 +103,7 @@ func runServe(in *invocation) error {
 			if err != nil {
 				return err
 			}
-			run.pending = append(run.pending, point)
+			run.add(0, point.texts, point.values)
 		}
 		run.explain = request.Explain
 		if err := run.answerPending(); err != nil {
@@ -148,7 +148,16 @@ type servePrinter struct {
 
 func (servePrinter) begin() error { return nil }
 
-func (s servePrinter) point(p *evalPoint, _ int) error {
+func (s servePrinter) share(share *evalShare, _ int) error {
+	for k := range share.answers {
+		if err := s.point(share.point(k)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s servePrinter) point(p *evalPoint) error {
 	if s.run.explain {
 		return errors.Join(s.evalJSON.point(p, 0), s.in.stdout.WriteByte('\n'))
 	}

@@ -46,10 +46,27 @@ func AppendFloat(out []byte, v float64) []byte {
 		return append(out, "inf"...)
 	case math.IsInf(v, -1):
 		return append(out, "-inf"...)
-	case size < 1e-5 || size >= 1e15:
+	case !(size >= 1e-5 && size < 1e15):
 		return strconv.AppendFloat(out, v, 'e', -1, 64)
 	}
-	return strconv.AppendFloat(out, v, 'f', -1, 64)
+	// Format 'f' appends a digit at a time, and it is quicker to move the point of 'e'.
+	var buffer [32]byte
+	text := strconv.AppendFloat(buffer[:0], math.Abs(v), 'e', -1, 64)
+	end := len(text) - len("e+00")
+	power, digits := int(10*(text[end+2]-'0')+text[end+3]-'0'), text[:end]
+	if end > 1 {
+		text[1], digits = text[0], text[1:end]
+	}
+	if v < 0 {
+		out = append(out, '-')
+	}
+	switch {
+	case text[end+1] == '-':
+		return append(append(out, "0.0000"[:1+power]...), digits...)
+	case len(digits) <= power+1:
+		return append(append(out, digits...), "00000000000000"[:power+1-len(digits)]...)
+	}
+	return append(append(append(out, digits[:power+1]...), '.'), digits[power+1:]...)
 }
 
 // Values writes names with their values in full: "position = -0.5, velocity = 0".

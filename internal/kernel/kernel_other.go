@@ -20,3 +20,11 @@ func addScaledAVX2([]float64, float64, []float64) {}
 
 // AddToBalls is only for a CPU that is Accelerated.
 func AddToBalls([]Balls, []float64, *Ball) { panic("kernel: no vector instructions") }
+
+// OffsetSums is only for a CPU that is Accelerated.
+func OffsetSums(*OffsetProduct) float64 { panic("kernel: no vector instructions") }
+
+// Prefetch does nothing here.
+func Prefetch[T any]([]T) {}
+
+func stepAVX2(*Walk) int { return 0 }

@@ -29,6 +29,16 @@ func (s Signs) Set(unit int, active bool) {
 	s[unit>>6] = s[unit>>6]&^(1<<(unit&63)) | bit<<(unit&63)
 }
 
+// Run returns the signs of 1 to 64 units from start on.
+func (s Signs) Run(start, count int) uint64 {
+	w, shift := start/64, uint(start%64)
+	word := s[w] >> shift
+	if w+1 < len(s) {
+		word |= s[w+1] << (64 - shift)
+	}
+	return word & (1<<uint(count) - 1)
+}
+
 // SetRun copies the low n bits, at most 64, to the units from first on.
 func (s Signs) SetRun(first, n int, bits uint64) {
 	mask, shift := uint64(1)<<uint(n)-1, uint(first&63)

@@ -20,6 +20,8 @@ type Feed struct {
 	BeforeWait func() error
 	// Naming lets a header that does not name the inputs stand for them in order.
 	Naming bool
+	// TextsOnly spares the work for the rows' Values, which then mean nothing.
+	TextsOnly bool
 	// Headings are those of the inputs' columns, once a header has been read.
 	Headings []string
 
@@ -33,7 +35,7 @@ type Feed struct {
 
 // Open opens the file at path, or stdin for "-".
 func Open(ctx context.Context, path string, stdin io.Reader) (*Feed, error) {
-	f := &Feed{Name: "stdin", ctx: ctx, from: stdin, buffer: make([]byte, 1<<17)}
+	f := &Feed{Name: "stdin", ctx: ctx, from: stdin, buffer: make([]byte, 1<<19)}
 	if path != "-" {
 		file, err := stream.Call(ctx, func() (*os.File, error) { return os.Open(path) }) // a pipe waits for its writer
 		if fault.IsNoAnswer(err) {
@@ -54,6 +56,9 @@ func (f *Feed) Close() {
 	}
 }
 
+// IsFile reports whether all points are there already, as they are not in a pipe.
+func (f *Feed) IsFile() bool { return f.size >= 0 }
+
 // Fraction returns how much of the file has been read, or a negative number for a pipe.
 func (f *Feed) Fraction() float64 { return float64(f.read) / float64(f.size) }
 
@@ -63,7 +68,7 @@ func (f *Feed) Each(inputs []invariants.Variable, warn func(string), take func(*
 	if err != nil {
 		return f.explain(err)
 	}
-	f.Headings = reader.headings()
+	f.Headings, reader.textsOnly = reader.headings(), f.TextsOnly
 	for _, note := range reader.Notes() {
 		warn(note)
 	}

@@ -34,6 +34,13 @@ type Reader struct {
 	ahead  []record // read in search of the decimal mark
 	row    Row
 
+	buffered  *bufio.Reader // that csv reads
+	csvLines  int           // the lines that it has taken; the others count as skipped
+	plain     string        // whole lines at the start of the buffer
+	inputOf   []int         // of each column, or -1
+	stops     string        // what ends a plain cell that holds no input
+	textsOnly bool          // a row's Values are not wanted
+
 	mark     byte // the decimal mark, once a number has shown it
 	markLine int
 }
@@ -58,7 +65,9 @@ func newReader(name string, r io.Reader, inputs []invariants.Variable, naming bo
 	}
 	reader := &Reader{layout: *s.layout, name: name, inputs: inputs, notes: s.notes(), source: source, row: newRow(len(inputs))}
 	again := strings.NewReader(strings.Join(s.lines[reader.skipped:], ""))
-	reader.csv = newCSV(io.MultiReader(again, buffered), reader.separator)
+	reader.buffered = bufio.NewReaderSize(io.MultiReader(again, buffered), 1<<15)
+	reader.csv = newCSV(reader.buffered, reader.separator)
+	reader.preparePlain()
 	return reader, nil
 }
 
@@ -72,6 +81,8 @@ func (r *Reader) Next() (*Row, error) {
 		var rec record
 		if len(r.ahead) > 0 {
 			rec, r.ahead = r.ahead[0], r.ahead[1:]
+		} else if r.nextPlain() {
+			return &r.row, nil
 		} else {
 			rec = r.read()
 		}
@@ -108,6 +119,8 @@ func (r *Reader) read() record {
 	cells, err := r.csv.Read()
 	if err == nil {
 		line, _ := r.csv.FieldPos(0)
+		last, _ := r.csv.FieldPos(len(cells) - 1)
+		r.csvLines = last + strings.Count(cells[len(cells)-1], "\n")
 		return record{cells: cells, line: r.skipped + line}
 	}
 	var malformed *csv.ParseError

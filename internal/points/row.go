@@ -26,6 +26,9 @@ func newRow(inputs int) Row {
 // Text returns input i exactly: a decimal with a point, or from ParseAt also a fraction.
 func (r *Row) Text(i int) string { return r.texts[i] }
 
+// Texts returns each input's Text.
+func (r *Row) Texts() []string { return r.texts }
+
 // Exact returns the point as it was typed.
 func (r *Row) Exact() []*big.Rat {
 	point := make([]*big.Rat, len(r.texts))

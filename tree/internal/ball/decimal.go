@@ -1,14 +1,28 @@
 package ball
 
-import "math"
+import (
+	"math"
+
+	"eqtree/internal/exact"
+)
 
 // exactPower is the largest power of ten that is a float64.
 const exactPower = 22
+
+var powersOfTen = func() (powers [exactPower + 1]float64) {
+	for i := range powers {
+		powers[i] = math.Pow10(i)
+	}
+	return powers
+}()
 
 // Decimal returns a settled ball around a decimal such as -1.5e-3. It declines
 // text of any other form, and a decimal that is very long, large or small.
 func Decimal(text string) (b Ball, ok bool) {
 	const longest, chunkDigits = 200, 15 // a chunk of digits is a float64
+	if s, length := exact.ScanShort(text); length == len(text) && length > 0 && -exactPower <= s.Exponent && s.Exponent <= 0 {
+		return short(s), true
+	}
 	if len(text) > longest {
 		return Ball{}, false
 	}
@@ -40,6 +54,21 @@ func Decimal(text string) (b Ball, ok bool) {
 	b = b.timesPowerOfTen(exponent + power)
 	// The second test declines what has overflowed, or sunk into the radius.
 	return b, ok && digits > 0 && b.Radius <= 0x1p-80*math.Abs(b.Hi)
+}
+
+// short is over for a whole number, where no part can come near underflow.
+func short(s exact.Short) Ball {
+	const lowBits = 1<<11 - 1 // without which it is a float64
+	high, low := twoSum(2*float64(int64(s.Digits&^lowBits>>1)), float64(int64(s.Digits&lowBits)))
+	var negative uint64 // a coin toss, so no branch
+	if s.Negative {
+		negative = 1
+	}
+	d := math.Float64frombits(math.Float64bits(powersOfTen[-s.Exponent]) | negative<<63)
+	hi := high / d
+	lo := (math.FMA(-hi, d, high) + low) / d
+	sum, rest := twoSum(hi, lo)
+	return Ball{sum + 0, rest, 4 * roundoff * math.Abs(lo)}
 }
 
 func cutSign(text string) (rest string, sign int) {

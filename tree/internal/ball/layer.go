@@ -41,7 +41,7 @@ func (l *Layer) Feed(x []Ball) {
 		return
 	}
 	if l.columns == nil {
-		l.copyColumns()
+		l.columns, l.sums = columnsOf(l.dense), make([]kernel.Balls, kernel.Padded(l.dense.Out)/lanes)
 	}
 	clear(l.sums)
 	for i, bias := range l.dense.Bias {
@@ -53,15 +53,17 @@ func (l *Layer) Feed(x []Ball) {
 	}
 }
 
-func (l *Layer) copyColumns() {
-	l.sums = make([]kernel.Balls, (l.dense.Out+lanes-1)/lanes)
-	height := lanes * len(l.sums)
-	l.columns = make([]float64, l.dense.In*height)
-	for i := range l.dense.Out {
-		for j, w := range l.dense.Row(i) {
-			l.columns[j*height+i] = w
+// columnsOf returns a layer's weights by columns, and then its bias, each padded to whole groups.
+func columnsOf(dense *network.Layer) []float64 {
+	height := kernel.Padded(dense.Out)
+	columns := make([]float64, (dense.In+1)*height)
+	for i := range dense.Out {
+		for j, w := range dense.Row(i) {
+			columns[j*height+i] = w
 		}
 	}
+	copy(columns[dense.In*height:], dense.Bias)
+	return columns
 }
 
 // Row returns pre-activation i, settled.

@@ -3,9 +3,11 @@ package point
 import (
 	"context"
 	"math/big"
+	"slices"
 
 	"eqtree/internal/circuit"
 	"eqtree/internal/formula"
+	"eqtree/internal/interval"
 	"eqtree/invariants"
 )
 
@@ -31,6 +33,8 @@ type Domain struct {
 	atoms   []*atom // per node; nil for the others
 	settled []bool  // per variable: the point gives its value
 
+	box []interval.Interval // the floats nearest to its ends, if it is a box
+
 	truths *circuit.Evaluator // at the point
 	values []*big.Rat         // of the auxiliary variables at the point, once asked for
 	free   *search
@@ -47,6 +51,7 @@ func (p *Point) In(spec *invariants.Spec) *Domain {
 			d.atoms[i] = d.newAtom(n.Formula.Term)
 		}
 	}
+	d.box = boxOf(spec)
 	d.truths = d.circuit.NewEvaluator(func(node int) circuit.Truth {
 		if a := d.atoms[node]; a != nil && a.free == 0 {
 			return circuit.TruthOf(d.positive(a))
@@ -54,6 +59,38 @@ func (p *Point) In(spec *invariants.Spec) *Domain {
 		return circuit.Open
 	})
 	return d
+}
+
+func boxOf(spec *invariants.Spec) []interval.Interval {
+	plain, rest := formula.Flatten(spec.Domain())
+	if len(rest) > 0 {
+		return nil
+	}
+	box := slices.Repeat([]interval.Interval{interval.Whole()}, spec.Inputs)
+	for _, c := range plain {
+		if len(c.Term.Summands) != 1 || c.Term.Summands[0].Variable >= spec.Inputs {
+			return nil
+		}
+		s := c.Term.Summands[0]
+		end, _ := formula.Root(c.Term, s.Variable).Constant.Float64()
+		if side := &box[s.Variable]; c.Holds == (s.Coefficient.Sign() > 0) {
+			side.Lower = max(side.Lower, end)
+		} else {
+			side.Upper = min(side.Upper, end)
+		}
+	}
+	return box
+}
+
+// isWellInside reports whether the domain is a box, and the point clear of its ends. Rounding
+// is monotonic, so the nearest floats can tell.
+func (d *Domain) isWellInside() bool {
+	for i, side := range d.box {
+		if x := d.at.floats[i]; x <= side.Lower || x >= side.Upper {
+			return false
+		}
+	}
+	return d.box != nil
 }
 
 func (d *Domain) newAtom(t invariants.Term) *atom {
@@ -79,10 +116,13 @@ func (d *Domain) newAtom(t invariants.Term) *atom {
 // Inside reports whether some values of the free bools and vars satisfy every
 // assumption at the point.
 func (d *Domain) Inside(ctx context.Context) (bool, error) {
-	for i, v := range d.spec.Variables[:d.spec.Inputs] {
-		if v.Integer && !d.at.IsInteger(i) {
+	for i := range d.spec.Inputs {
+		if d.spec.Variables[i].Integer && !d.at.IsInteger(i) {
 			return false, nil
 		}
+	}
+	if d.isWellInside() {
+		return true, nil
 	}
 	d.truths.Reset()
 	clear(d.values)

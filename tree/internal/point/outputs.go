@@ -18,9 +18,6 @@ type Raws struct {
 	Exact func() []*big.Rat
 }
 
-// Value returns the ball of an affine form at the point.
-func (p *Point) Value(form []ball.Ball) ball.Ball { return ball.Affine(form, p.balls) }
-
 // Exactly returns raw outputs that are known as rationals.
 func Exactly(values []*big.Rat) Raws {
 	return Raws{slices.Repeat([]ball.Ball{ball.Unknown()}, len(values)), func() []*big.Rat { return values }}
@@ -32,7 +29,13 @@ func (p *Point) Raws() Raws {
 		return p.replacement()
 	}
 	if p.raw == nil {
-		p.raw = p.forward(nil)
+		pass := p.Pass()
+		if p.raw = p.layers[len(p.layers)-1]; pass != nil {
+			pass.Values(p.raw, p.balls, nil)
+		}
+		if pass == nil || !ball.AreSettled(p.raw) {
+			p.raw = p.forward(nil)
+		}
 	}
 	return Raws{p.raw, p.ExactRaws}
 }
@@ -70,7 +73,7 @@ func (p *Point) Under(signs pattern.Signs) []ball.Ball {
 // ClearSigns returns the sign of each unit's pre-activation, and 0 where that is
 // zero or too close to it for the balls to tell.
 func (p *Point) ClearSigns() (signs []int) {
-	p.Raws()
+	p.raw = p.forward(nil)
 	x := p.balls
 	for k, z := range p.layers[:len(p.layers)-1] {
 		p.dense[k].Feed(x)

@@ -10,6 +10,9 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
@@ -26,43 +29,47 @@ type Point struct {
 
 	texts  []string
 	floats []float64
+	norm   float64
 	balls  []ball.Ball
 
 	// These are filled when first asked for.
 	rats        []*big.Rat
+	hasRats     bool
 	homogeneous []big.Int // the inputs and 1, times their common denominator
 	raw         []ball.Ball
 	exactRaw    []*big.Rat
 
 	layers [][]ball.Ball // scratch space of the forward pass
 	dense  []*ball.Layer
+	// Pass returns the quicker way through the network, or nil.
+	Pass func() *ball.Pass
 }
 
 // New returns a point for net, which must be Set before it is used.
 func New(net *network.Network) *Point {
 	n := net.Inputs()
-	p := &Point{net: net, moderate: ball.Suits(net), texts: make([]string, n), floats: make([]float64, n), balls: make([]ball.Ball, n), rats: make([]*big.Rat, n)}
+	p := &Point{net: net, moderate: ball.Suits(net), floats: make([]float64, n), balls: make([]ball.Ball, n), rats: make([]*big.Rat, n)}
 	for k, l := range net.Layers {
 		p.layers, p.dense = append(p.layers, make([]ball.Ball, l.Out)), append(p.dense, ball.NewLayer(&net.Layers[k]))
 	}
+	p.Pass = sync.OnceValue(func() *ball.Pass { return ball.NewPass(net) })
 	return p
 }
 
 // Replace has raws give the raw outputs in place of the network, and only when asked.
 func (p *Point) Replace(raws func() Raws) { p.replacement = raws }
 
-// Set moves the point to the given decimals or fractions.
+// Set moves the point to the given decimals or fractions, and keeps the slice.
 func (p *Point) Set(decimals []string) error {
-	if len(decimals) != len(p.texts) {
-		return fmt.Errorf("the point has %s, and the network takes %d", display.Count(len(decimals), "value", "values"), len(p.texts))
+	if len(decimals) != len(p.floats) {
+		return fmt.Errorf("the point has %s, and the network takes %d", display.Count(len(decimals), "value", "values"), len(p.floats))
 	}
-	copy(p.texts, decimals)
-	clear(p.rats)
-	p.homogeneous, p.raw, p.exactRaw = nil, nil, nil
+	p.forget(decimals)
 	for i, text := range decimals {
 		b, ok := ball.Decimal(text)
 		if !ok {
 			var err error
+			p.hasRats = true
 			if p.rats[i], err = parseExact(text); err != nil {
 				return fmt.Errorf("input %d is %.40q: %w", i, text, err)
 			}
@@ -73,10 +80,22 @@ func (p *Point) Set(decimals []string) error {
 			p.floats[i], _ = p.Rat(i).Float64() // an overflow gives infinity, which settles nothing
 		}
 	}
+	if p.norm = max(1, floats.Norm(p.floats, math.Inf(1))); p.norm > largestNorm {
+		p.norm = math.Inf(1)
+	}
 	if p.net.Curved != nil && p.replacement == nil {
 		return p.runCurved()
 	}
 	return nil
+}
+
+// forget drops all that was worked out for the point before the given one.
+func (p *Point) forget(decimals []string) {
+	if p.texts = decimals; p.hasRats {
+		clear(p.rats)
+	}
+	p.hasRats = false
+	p.homogeneous, p.raw, p.exactRaw = nil, nil, nil
 }
 
 func parseExact(text string) (*big.Rat, error) {
@@ -98,9 +117,16 @@ func parseExact(text string) (*big.Rat, error) {
 // Floats returns the float64 nearest to each input.
 func (p *Point) Floats() []float64 { return p.floats }
 
+// Norm returns the largest of 1 and their magnitudes, or infinity if that is very large.
+func (p *Point) Norm() float64 { return p.norm }
+
+// Balls returns one around each input.
+func (p *Point) Balls() []ball.Ball { return p.balls }
+
 // Rat returns input i.
 func (p *Point) Rat(i int) *big.Rat {
 	if p.rats[i] == nil {
+		p.hasRats = true
 		p.rats[i], _ = new(big.Rat).SetString(p.texts[i]) // Set has accepted it
 	}
 	return p.rats[i]
