@@ -11,7 +11,7 @@ import (
 	"eqtree/invariants"
 )
 
-// This file searches a formula with very many alternatives about outputs. A node of the usual
+// This file searches a formula with very many alternatives. A node of the usual
 // search costs time in the size of the formula, which would make the whole quadratic. So a sieve
 // drops the alternatives that bounds refute, and the rest are searched a few at a time.
 
@@ -24,22 +24,25 @@ type disjunction struct {
 	alternatives []*invariants.Formula
 }
 
-// longDisjunction takes p's longest disjunction about outputs out of its formula, or
-// returns nil if that has few alternatives.
+// longDisjunction takes out of p's formula the longest disjunction that is worth a sieve, or
+// returns nil. That is one about outputs, or one that places most inputs. The values of a few
+// inputs are better left to the usual search, whose branches serve them all at once.
 func longDisjunction(p *problem.Problem) *disjunction {
 	plain, rest := formula.Flatten(p.Formula)
 	d, chosen := disjunction{alternatives: make([]*invariants.Formula, mostAlternatives)}, -1
 	onOutputs := p.Dependence(problem.Variable.IsRaw)
-	for k, f := range rest {
-		alternatives := formula.Disjuncts(f)
-		if len(alternatives) <= len(d.alternatives) {
-			continue
-		}
+	mentionsOutputs := func(f *invariants.Formula) bool {
 		for t := range formula.Terms(f) {
 			if onOutputs(t) {
-				d.alternatives, chosen = alternatives, k
-				break
+				return true
 			}
+		}
+		return false
+	}
+	for k, f := range rest {
+		alternatives := formula.Disjuncts(f)
+		if len(alternatives) > len(d.alternatives) && (mentionsOutputs(f) || placesMostInputs(p, alternatives[0]) && mentionsOutputs(p.Formula)) {
+			d.alternatives, chosen = alternatives, k
 		}
 	}
 	if chosen < 0 {
@@ -52,6 +55,18 @@ func longDisjunction(p *problem.Problem) *disjunction {
 	base := *p
 	d.Problem, base.Formula = &base, invariants.And(rest...)
 	return &d
+}
+
+// placesMostInputs reports whether f has a plain limit on more than half the inputs.
+func placesMostInputs(p *problem.Problem, f *invariants.Formula) bool {
+	plain, _ := formula.Flatten(f)
+	limited := map[int]bool{}
+	for _, c := range plain {
+		if s := c.Term.Summands; len(s) == 1 && s[0].Variable < p.Inputs {
+			limited[s[0].Variable] = true
+		}
+	}
+	return 2*len(limited) > p.Inputs
 }
 
 // findAmong searches p, of which d is another form.
@@ -67,7 +82,7 @@ func findAmong(ctx context.Context, p *problem.Problem, d *disjunction, options 
 		results, errs := make([]Result, len(groups)), make([]error, len(groups))
 		last := parallel.For(workers, len(groups), func(turn parallel.Task) bool {
 			i := turn.Index
-			results[i], errs[i] = findPlainly(ctx, d.restrictedTo(groups[i]), each)
+			results[i], errs[i] = Find(ctx, d.restrictedTo(groups[i]), each)
 			errs[i] = cmp.Or(errs[i], ctx.Err())
 			return results[i].Point == nil && errs[i] == nil
 		})

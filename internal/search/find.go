@@ -59,10 +59,6 @@ func Find(ctx context.Context, p *problem.Problem, options Options) (Result, err
 	if d := longDisjunction(p); d != nil {
 		return findAmong(ctx, p, d, options)
 	}
-	return findPlainly(ctx, p, options)
-}
-
-func findPlainly(ctx context.Context, p *problem.Problem, options Options) (Result, error) {
 	q := p.WithoutSimpleTanh().WithoutClipLimits()
 	if tests := q.SlopeTests(); tests != nil {
 		return findBySlopes(ctx, p, q, tests, options)

@@ -22,7 +22,8 @@ type sieve struct {
 	system  *bounds.System
 	bounder *bounds.Bounder
 	nets    []*bounds.Net // one for each level
-	groups  [][]*invariants.Formula
+	common  []demand      // of every candidate
+	groups  [][]*candidate
 }
 
 // A candidate is an alternative, with some of what follows from it.
@@ -31,6 +32,7 @@ type candidate struct {
 	limits  []demand // on free variables
 	demands []demand // on conditions
 	box     bounds.Box
+	room    float64 // the least that the last bounds left to a demand
 }
 
 // A demand is that something, or else its negation, is at least some number.
@@ -41,14 +43,15 @@ type demand struct {
 }
 
 // sift returns the alternatives that bounds do not refute, in small groups that have one box.
+// Those with most room come first.
 func (d *disjunction) sift(ctx context.Context) [][]*invariants.Formula {
 	const mostDirections, mostEnds = 1024, 1 << 22 // of one sieve
 	s := sieve{ctx: ctx}
 	for rest := d.alternatives; len(rest) > 0 && ctx.Err() == nil; {
 		r := demandReader{Problem: d.Problem, known: map[string]int{}}
-		common, candidates := r.read(d.Formula, false), make([]*candidate, 0, len(rest))
-		for ; len(rest) > 0 && len(r.directions) < mostDirections && len(candidates)*d.Inputs < mostEnds && ctx.Err() == nil; rest = rest[1:] {
-			candidates = append(candidates, r.read(rest[0], true))
+		common, candidates := r.read(d.Formula), []*candidate(nil)
+		for ; len(rest) > 0 && len(r.directions) < len(common.demands)+mostDirections && len(candidates)*d.Inputs < mostEnds && ctx.Err() == nil; rest = rest[1:] {
+			candidates = append(candidates, r.read(rest[0]))
 		}
 		g := compileConditions(d.Problem, r.directions)
 		whole, inputs := g.box(), slices.Repeat([]int{-1}, len(d.Variables))
@@ -60,10 +63,21 @@ func (d *disjunction) sift(ctx context.Context) [][]*invariants.Formula {
 		}
 		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return !c.place(common.box, inputs) })
 		s.system, s.bounder = g.system, bounds.NewBounder(g.system, func() bool { return ctx.Err() != nil })
-		s.system.Watched = true
+		s.system.Watched, s.common = true, common.demands
 		s.sift(candidates, g.system.Sides(), nil, 0, -1)
 	}
-	return s.groups
+	slices.SortStableFunc(s.groups, func(a, b []*candidate) int { return byRoom(a[0], b[0]) })
+	groups := make([][]*invariants.Formula, len(s.groups))
+	for k, group := range s.groups {
+		for _, c := range group {
+			groups[k] = append(groups[k], c.formula)
+		}
+	}
+	return groups
+}
+
+func byRoom(a, b *candidate) int {
+	return cmp.Compare(b.room, a.room)
 }
 
 // A demandReader numbers the directions of the comparisons that it meets.
@@ -73,9 +87,9 @@ type demandReader struct {
 	known      map[string]int
 }
 
-func (r *demandReader) read(f *invariants.Formula, withConditions bool) *candidate {
+func (r *demandReader) read(f *invariants.Formula) *candidate {
 	plain, _ := formula.Flatten(f)
-	c := &candidate{formula: f}
+	c := &candidate{formula: f, room: math.Inf(1)}
 	for _, comparison := range plain {
 		t := formula.Normalized(comparison.Term)
 		if len(t.Summands) == 0 {
@@ -90,7 +104,7 @@ func (r *demandReader) read(f *invariants.Formula, withConditions bool) *candida
 		next := demand{first.Variable, flipped == comparison.Holds, math.Nextafter(constant, math.Inf(-1))}
 		if len(t.Summands) == 1 && r.Variables[first.Variable].Kind == problem.Free {
 			c.limits = append(c.limits, next)
-		} else if withConditions {
+		} else {
 			next.of = r.number(t, flipped)
 			c.demands = append(c.demands, next)
 		}
@@ -150,13 +164,8 @@ func (s *sieve) sift(candidates []*candidate, sides []bounds.Side, from *bounds.
 		candidates = slices.DeleteFunc(candidates, s.refutes)
 	}
 	if input < 0 {
-		for group := range slices.Chunk(candidates, mostAlternatives) {
-			formulas := make([]*invariants.Formula, len(group))
-			for k, c := range group {
-				formulas[k] = c.formula
-			}
-			s.groups = append(s.groups, formulas)
-		}
+		slices.SortStableFunc(candidates, byRoom)
+		s.groups = slices.AppendSeq(s.groups, slices.Chunk(candidates, mostAlternatives))
 		return
 	}
 	compare := func(a, b *candidate) int {
@@ -177,7 +186,12 @@ func (s *sieve) sift(candidates []*candidate, sides []bounds.Side, from *bounds.
 }
 
 func (s *sieve) refutes(c *candidate) bool {
-	return slices.ContainsFunc(c.demands, func(d demand) bool { return s.bounder.CeilingOn(c.box, d.of, d.negated) < d.least })
+	fails := func(d demand) bool {
+		ceiling := s.bounder.CeilingOn(c.box, d.of, d.negated)
+		c.room = min(c.room, ceiling-d.least)
+		return ceiling < d.least
+	}
+	return slices.ContainsFunc(c.demands, fails) || slices.ContainsFunc(s.common, fails)
 }
 
 // mostSpread returns the input in which the boxes differ most, or -1 if they are equal.

@@ -122,3 +122,21 @@ func TestAProbeSolvesACrowdedRoot(t *testing.T) {
 		t.Errorf("the output is %v", y)
 	}
 }
+
+// The network's exact values at the points are the oracle.
+func TestTheSieveTakesADomainOfManyPoints(t *testing.T) {
+	for seed := range testkit.Trials(10) {
+		rng := testkit.Rand(seed)
+		net, points, outputs := testkit.Network(rng, 2, 6, 6, 1), []string{}, []*big.Rat{}
+		for range 2 * mostAlternatives {
+			a, b := big.NewRat(int64(rng.IntN(201)-100), 30), big.NewRat(int64(rng.IntN(201)-100), 30)
+			points, outputs = append(points, fmt.Sprintf("(a == %v and b == %v)", a, b)), append(outputs, net.RawExact([]*big.Rat{a, b})[0])
+		}
+		for comparison, holds := range map[string]bool{"<": false, "<=": true} {
+			p := problemFor(t, net, fmt.Sprintf("input a\ninput b\nassume %s\nassert y0 %s %v", strings.Join(points, " or "), comparison, slices.MaxFunc(outputs, (*big.Rat).Cmp)))
+			if point := mustFind(t, p, 2); longDisjunction(p) == nil || (point == nil) != holds {
+				t.Fatalf("seed %d, %s: got %v", seed, comparison, point)
+			}
+		}
+	}
+}
