@@ -113,10 +113,10 @@ func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *pro
 	if point, survives, err = shorten(context.WithoutCancel(s.ctx), p, found.Point); survives || err != nil {
 		return point, survives, err
 	}
-	onOutputs := p.Dependence(problem.Variable.IsRaw)
+	onOutputs, sifted := p.Dependence(problem.Variable.IsRaw), search.Sifted(s.ctx, p)
 	for attempt, share := range []float64{0x1p-10, 0x1p-16, 0x1p-21, 0x1p-16} {
 		tight := *p
-		tight.Formula = p.Tightened(func(t invariants.Term, equation bool) float64 {
+		tight.Formula = sifted.Tightened(func(t invariants.Term, equation bool) float64 {
 			// An equation on outputs rarely survives, so only the last attempt allows one.
 			if equation && (attempt == 3 || !onOutputs(t)) {
 				return 0
@@ -124,7 +124,10 @@ func (s *session) sturdiest(p *problem.Problem, found search.Result) (point *pro
 			return share * roundingScale(p, t, point)
 		})
 		// p's own formula stays, as the variables' bounds rest on it.
-		better, err := s.find(tight.With(p.Formula), max(found.Work, leastBudget))
+		better, err := s.find(tight.With(sifted.Formula), max(found.Work, leastBudget))
+		if better.Point != nil && sifted != p { // which may need fewer variables
+			better.Point, err = p.Confirm(s.ctx, better.Point.Values)
+		}
 		if better.Point != nil {
 			if better.Point, survives, err = shorten(s.ctx, p, better.Point); survives {
 				return better.Point, true, nil

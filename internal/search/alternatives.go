@@ -69,6 +69,16 @@ func placesMostInputs(p *problem.Problem, f *invariants.Formula) bool {
 	return 2*len(limited) > p.Inputs
 }
 
+// Sifted returns a problem with p's solutions, without those of very many alternatives that
+// bounds refute at once. It means nothing once ctx has ended.
+func Sifted(ctx context.Context, p *problem.Problem) *problem.Problem {
+	d := longDisjunction(p)
+	if d == nil {
+		return p
+	}
+	return d.With(invariants.Or(slices.Concat(d.sift(ctx)...)...))
+}
+
 // findAmong searches p, of which d is another form.
 func findAmong(ctx context.Context, p *problem.Problem, d *disjunction, options Options) (all Result, err error) {
 	groups := d.sift(ctx)
