@@ -45,6 +45,23 @@ func ParseDecimal(text string) (*big.Rat, error) {
 	return r, nil
 }
 
+// ParseFraction is ParseDecimal that also takes a quotient of two decimals, such as 1/3.
+func ParseFraction(text string) (*big.Rat, error) {
+	above, below, isFraction := strings.Cut(text, "/")
+	r, err := ParseDecimal(above)
+	if err != nil || !isFraction {
+		return r, err
+	}
+	divisor, err := ParseDecimal(below)
+	if err != nil {
+		return nil, err
+	}
+	if divisor.Sign() == 0 {
+		return nil, errors.New("a division by zero")
+	}
+	return r.Quo(r, divisor), nil
+}
+
 func unsigned(s string) string {
 	if s != "" && (s[0] == '+' || s[0] == '-') {
 		return s[1:]

@@ -38,6 +38,7 @@ func (f *Feed) Named(required, optional []string, warn func(string)) (rows []map
 	if reader.columns, _, err = byName(reader.inputs).match(reader.header); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
+	reader.preparePlain()
 	for _, note := range reader.Notes() {
 		warn(note)
 	}

@@ -61,7 +61,7 @@ func (r *Reader) scanPlain(text string) (at int) {
 
 // preparePlain notes which input each column holds. Rows can be plain only where that is one at most.
 func (r *Reader) preparePlain() {
-	r.stops = "\"\n" + string(r.separator)
+	r.stops, r.inputOf = "\"\n"+string(r.separator), nil
 	for column := range r.width {
 		r.inputOf = append(r.inputOf, -1)
 		for i := range r.columns {

@@ -89,14 +89,13 @@ func splitAt(text string) []string {
 
 func parseAtValue(cell string) (float64, string, error) {
 	text := strings.Trim(clean(cell), `"`)
-	if above, below, isFraction := strings.Cut(text, "/"); isFraction {
-		a, errAbove := exact.ParseDecimal(above)
-		b, errBelow := exact.ParseDecimal(below)
-		if errAbove != nil || errBelow != nil || b.Sign() == 0 {
+	if strings.Contains(text, "/") {
+		fraction, err := exact.ParseFraction(text)
+		if err != nil {
 			return 0, "", errNotNumber
 		}
-		value, _ := a.Quo(a, b).Float64()
-		return value, a.RatString(), requireFinite(value)
+		value, _ := fraction.Float64()
+		return value, fraction.RatString(), requireFinite(value)
 	}
 	if strings.Contains(text, ",") && looksGrouped(text) {
 		return 0, "", errGrouped(text)

@@ -4,12 +4,10 @@
 package point
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -70,7 +68,7 @@ func (p *Point) Set(decimals []string) error {
 		if !ok {
 			var err error
 			p.hasRats = true
-			if p.rats[i], err = parseExact(text); err != nil {
+			if p.rats[i], err = exact.ParseFraction(text); err != nil {
 				return fmt.Errorf("input %d is %.40q: %w", i, text, err)
 			}
 			b = ball.Unknown()
@@ -96,22 +94,6 @@ func (p *Point) forget(decimals []string) {
 	}
 	p.hasRats = false
 	p.homogeneous, p.raw, p.exactRaw = nil, nil, nil
-}
-
-func parseExact(text string) (*big.Rat, error) {
-	above, below, isFraction := strings.Cut(text, "/")
-	r, err := exact.ParseDecimal(above)
-	if err != nil || !isFraction {
-		return r, err
-	}
-	divisor, err := exact.ParseDecimal(below)
-	if err != nil {
-		return nil, err
-	}
-	if divisor.Sign() == 0 {
-		return nil, errors.New("a division by zero")
-	}
-	return r.Quo(r, divisor), nil
 }
 
 // Floats returns the float64 nearest to each input.
