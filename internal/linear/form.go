@@ -27,18 +27,19 @@ type Source interface {
 	Exact(key int) exact.Vector
 }
 
-// A ZeroSource can see from how its forms came about that some are 0, which spares deriving them.
-type ZeroSource interface {
-	// Vanishes reports whether f is surely 0 at the one point where the planes meet.
-	Vanishes(f *Form, planes []*Form) bool
-}
-
-// A Silencer is a Source that can tell some zeros without deriving a form.
-type Silencer interface {
-	// Silent is true only if the form is zero at a point in homogeneous coordinates. The
-	// memo stays with the point, and keeps what the source has learned there.
-	Silent(key int, point []big.Int, memo *any) bool
-}
+// A source may see from how a form came about that it is 0 at a vertex, which spares deriving
+// it. A ZeroSource needs only the planes that meet there, and a PointZeroSource the solved vertex.
+type (
+	ZeroSource interface {
+		// Vanishes reports whether f is surely 0 at the one point where the planes meet.
+		Vanishes(f *Form, planes []*Form) bool
+	}
+	PointZeroSource interface {
+		// VanishesAt reports whether a form is surely 0 at a point in homogeneous coordinates.
+		// The memo stays with the point, and keeps what the source has learned there.
+		VanishesAt(key int, point []big.Int, memo *any) bool
+	}
+)
 
 // A Form is an affine function, known as floats within a radius and exactly on
 // demand. Infinite or NaN floats are allowed, and never decide anything.
@@ -132,10 +133,10 @@ func (f *Form) Zeros() ZeroSource {
 // Key returns what f's source calls it.
 func (f *Form) Key() int { return f.key }
 
-// Silent reports whether the form's source knows it to be zero at a point.
-func (f *Form) Silent(point []big.Int, memo *any) bool {
-	source, ok := f.source.(Silencer)
-	return ok && source.Silent(f.key, point, memo)
+// VanishesAt reports whether the form's source knows it to be zero at a point.
+func (f *Form) VanishesAt(point []big.Int, memo *any) bool {
+	source, ok := f.source.(PointZeroSource)
+	return ok && source.VanishesAt(f.key, point, memo)
 }
 
 // Norm returns Σ|float|.

@@ -26,7 +26,7 @@ func (t *Polytope) sign(i int, f *linear.Form) int {
 		return int(math.Copysign(1, value))
 	}
 	point := t.pool.exactVertex(offset, t.facets[i], t.origin)
-	if f.Silent(point.coordinates, &point.memo) {
+	if f.VanishesAt(point.coordinates, &point.memo) {
 		return 0
 	}
 	form := f.Exact().Num

@@ -42,9 +42,9 @@ type zeros struct {
 	all         bool // every form is zero there
 }
 
-// Silent reports whether the form with this key is zero at a point because all that feeds
+// VanishesAt reports whether the form with this key is zero at a point because all that feeds
 // it is. That is so at the origin of a network without biases, where every rule passes.
-func (w *walker) Silent(key int, point []big.Int, kept *any) bool {
+func (w *walker) VanishesAt(key int, point []big.Int, kept *any) bool {
 	if len(w.layers) == 1 || len(point) != w.start.Width {
 		return false
 	}
