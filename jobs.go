@@ -76,18 +76,24 @@ func (p *Policy) Split(ctx context.Context, parts int, folder string, options tr
 	return tree.Split(ctx, p.model, p.spec, parts, folder, options)
 }
 
-// EstimateLeaves guesses the size of the tree in about a second, as [tree.EstimateLeaves] does.
-func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
+// EstimateBuild guesses the size of the tree and the time to build it, as [tree.EstimateBuild] does.
+func (p *Policy) EstimateBuild(ctx context.Context) (tree.Estimate, error) {
 	if err := p.RequireDomain(); err != nil {
-		return 0, err
+		return tree.Estimate{}, err
 	} else if p.simplification() != nil {
-		return 0, notAModel(p.path)
+		return tree.Estimate{}, notAModel(p.path)
 	}
 	p, err := p.Enclosed(ctx)
 	if err != nil {
-		return 0, err
+		return tree.Estimate{}, err
 	}
-	return tree.EstimateLeaves(ctx, p.model, p.spec)
+	return tree.EstimateBuild(ctx, p.model, p.spec)
+}
+
+// EstimateLeaves returns the Leaves of EstimateBuild.
+func (p *Policy) EstimateLeaves(ctx context.Context) (float64, error) {
+	estimate, err := p.EstimateBuild(ctx)
+	return estimate.Leaves, err
 }
 
 // Verify decides every assert, and needs no tree. If ctx ends first, those that are

@@ -267,6 +267,26 @@ func TestEstimateIsNearTheTruth(t *testing.T) {
 	}
 }
 
+func TestEstimateCountsWhatEachLevelVisits(t *testing.T) {
+	p := largerProblem(t, network.Argmax, "")
+	_, pruned := p.file(t, tree.BuildOptions{Compress: tree.Prune})
+	_, merged := p.file(t, tree.BuildOptions{})
+	estimate, err := tree.EstimateBuild(t.Context(), p.model, p.spec)
+	for _, ratio := range []float64{estimate.Leaves / float64(pruned.Leaves), estimate.Regions / float64(merged.Stages[0].Leaves)} {
+		if err != nil || ratio < 0.4 || ratio > 2.5 || estimate.Seconds <= 0 || estimate.Unfinished {
+			t.Errorf("estimated %+v of %d leaves and %v (%v)", estimate, pruned.Leaves, merged.Stages, err)
+		}
+	}
+}
+
+func TestAHopelessBuildStopsAndSaysWhatHelps(t *testing.T) {
+	p := newProblem(t, testkit.Network(testkit.Rand(1), 30, 64, 64, 1), "")
+	_, err := tree.Build(t.Context(), p.model, p.spec, filepath.Join(t.TempDir(), "t.eqt"), tree.BuildOptions{})
+	if err == nil || !strings.Contains(err.Error(), "far more") || !strings.Contains(err.Error(), "`simplify`") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func (p problem) buildParts(t *testing.T, parts int) (built []string) {
 	paths, err := tree.Split(context.Background(), p.model, p.spec, parts, t.TempDir(), tree.BuildOptions{})
 	if err != nil {

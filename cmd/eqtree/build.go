@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/internal/stream"
 	"eqtree/tree"
 )
@@ -102,30 +103,29 @@ func (in *invocation) checkTreeOutput(path string) error {
 	return in.checkOutput(path)
 }
 
-// watchBuild gives a build the workers, the warnings and the progress bar.
+// watchBuild gives a build the workers, the warnings and the progress bar. Where no bar
+// shows, one line tells of a long wait.
 func (in *invocation) watchBuild(options *tree.BuildOptions) {
-	start, before := time.Now(), int64(-1)
+	const longWait = 60 // seconds
+	start, before, told := time.Now(), int64(-1), in.stderr.columns > 0
 	options.Workers = in.workers
 	options.Warn = in.warn
 	options.Progress = func(regions int64, estimate float64) {
 		if before < 0 {
 			before = regions // a resumed build does not start at 0
 		}
-		fraction, text := -1.0, display.Count(regions, "region", "regions")
-		if done := float64(regions); done < estimate && regions > before {
-			fraction = done / estimate
-			text += ", " + timeLeft(time.Since(start).Seconds()*(estimate-done)/float64(regions-before))
+		done := float64(regions)
+		if done >= estimate || regions == before {
+			in.stderr.progress(-1, display.Count(regions, "region", "regions"))
+			return
 		}
-		in.stderr.progress(fraction, text)
+		seconds := time.Since(start).Seconds() * (estimate - done) / float64(regions-before)
+		text := fmt.Sprintf("%s of about %s regions, about %s left", display.Grouped(strconv.FormatInt(regions, 10)), display.Roughly(estimate), display.Duration(seconds))
+		if in.stderr.progress(done/estimate, text); !told && seconds > longWait {
+			told = true
+			in.warn(notation.Note + text)
+		}
 	}
-}
-
-func timeLeft(seconds float64) string {
-	const week = 7 * 24 * 3600
-	if seconds > week {
-		return "over a week left"
-	}
-	return "about " + (time.Duration(seconds+1) * time.Second).String() + " left"
 }
 
 func (in *invocation) reportBuild(output string, s *tree.Summary, elapsed time.Duration) error {

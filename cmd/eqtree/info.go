@@ -32,7 +32,7 @@ func init() {
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
-			estimate := flags.Bool("estimate", false, "guess the number of leaves under --compress prune, in about a second")
+			estimate := flags.Bool("estimate", false, "guess the size of the tree and the time to build it, in a few seconds")
 			points := definePoints(flags, "to tell how many regions hold most of them")
 			return func(in *invocation) error { return runInfo(in, *estimate, points) }
 		},
@@ -53,9 +53,8 @@ type infoResult struct {
 	Asserts    int      `json:"asserts"`
 	Understood []string `json:"understood"`
 	Unused     []string `json:"unused"`
-	// EstimatedLeaves is capped at the largest float64, since JSON has no infinity.
-	EstimatedLeaves *float64    `json:"estimated_leaves,omitempty"`
-	Points          *infoPoints `json:"points,omitempty"`
+	*infoEstimate
+	Points *infoPoints `json:"points,omitempty"`
 	*infoTree
 }
 
@@ -82,12 +81,12 @@ func runInfo(in *invocation, estimate bool, points *pointsFlag) error {
 		result.Kind, result.infoTree = "tree", &infoTree{t.Leaves(), 2*t.Leaves() - 1, t.Depth(), t.FormatVersion()}
 	}
 	if estimate {
-		leaves, err := src.EstimateLeaves(in.ctx)
+		guess, err := src.EstimateBuild(in.ctx)
 		if err != nil {
 			return err
 		}
-		leaves = min(math.Round(leaves), math.MaxFloat64)
-		result.EstimatedLeaves = &leaves
+		whole := func(v float64) float64 { return min(math.Round(v), math.MaxFloat64) }
+		result.infoEstimate = &infoEstimate{whole(guess.Leaves), whole(guess.Regions), min(guess.Seconds, math.MaxFloat64), guess.Unfinished}
 	}
 	if result.Points, err = describePoints(in, src, points); err != nil {
 		return err
@@ -164,21 +163,30 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	if r.Points != nil {
 		r.Points.print(in)
 	}
-	if r.EstimatedLeaves != nil {
-		in.field("estimate", describeEstimate(*r.EstimatedLeaves)...)
+	if r.infoEstimate != nil {
+		in.field("estimate", r.infoEstimate.lines()...)
 	}
 }
 
-func describeEstimate(leaves float64) []string {
-	size := fmt.Sprintf("about %.1e leaves", leaves)
-	if leaves < 1e12 {
-		size = "about " + display.Count(int64(exact.Significant(leaves, 2)), "leaf", "leaves")
-	} else if leaves == math.MaxFloat64 {
-		size = "over 1e308 leaves"
+// An infoEstimate is capped at the largest float64, since JSON has no infinity.
+type infoEstimate struct {
+	EstimatedLeaves  float64 `json:"estimated_leaves"`
+	EstimatedRegions float64 `json:"estimated_regions"`
+	EstimatedSeconds float64 `json:"estimated_seconds"`
+	Unfinished       bool    `json:"estimate_unfinished,omitempty"`
+}
+
+func (e *infoEstimate) lines() []string {
+	about := "about "
+	if e.Unfinished || e.EstimatedLeaves == math.MaxFloat64 {
+		about = "over "
 	}
-	lines := []string{size + " under --compress prune, from random descents"}
-	if leaves > tree.DefaultMaxLeaves {
-		lines = append(lines, "too many to build: tighten the invariants, fix some inputs with --fix,", "or use `verify` and `reach`, which need no tree")
+	lines := []string{
+		about + display.Roughly(e.EstimatedLeaves) + " leaves under --compress prune, from random descents",
+		"a default build visits " + about + display.Roughly(e.EstimatedRegions) + " regions, in " + about + display.Duration(e.EstimatedSeconds) + " on one core",
+	}
+	if e.Unfinished || e.EstimatedRegions > tree.DefaultMaxLeaves {
+		lines = append(lines, "too many to build: tighten the invariants, fix some inputs with --fix, fit a small tree", "with `simplify`, or use `verify` and `reach`, which need no tree")
 	}
 	return lines
 }

@@ -21,17 +21,23 @@ type foresight struct {
 	constant bool // all leaves merge into the first
 }
 
+// Foresees reports whether bounds may spare the build some of its work.
+func (j *Job) Foresees() bool { return j.foresees(j.Method) }
+
+func (j *Job) foresees(m Method) bool {
+	return m.Pruning == During && !m.Exhaustive && !j.domain.MentionsOutputs() && (j.net.Final == network.Argmax || m.Merge && ahead.FirstGate(j.net) > 0)
+}
+
 // foresee lets the walker stop early in the tree of this method.
 func (w *walker) foresee(m Method) {
-	gate := ahead.FirstGate(w.net)
-	if m.Pruning != During || m.Exhaustive || w.domain.MentionsOutputs() || w.net.Final != network.Argmax && (!m.Merge || gate == 0) {
+	if !w.foresees(m) {
 		return
 	}
 	var maps []*linear.Map
 	for _, l := range w.layers {
 		maps = append(maps, l.affine)
 	}
-	w.ahead.bounder, w.ahead.merges, w.ahead.gate, w.tracks = ahead.New(w.net, maps), m.Merge, gate, true
+	w.ahead.bounder, w.ahead.merges, w.ahead.gate, w.tracks = ahead.New(w.net, maps), m.Merge, ahead.FirstGate(w.net), true
 }
 
 // A patience says how large a subtree must promise to be to repay a question.
