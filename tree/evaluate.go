@@ -8,6 +8,7 @@ import (
 
 	"eqtree/invariants"
 	"eqtree/network"
+	"eqtree/solver"
 	"eqtree/tree/internal/point"
 )
 
@@ -31,9 +32,10 @@ type Evaluator struct {
 	spec   *invariants.Spec
 	point  *point.Point
 	domain *point.Domain
-	paths  *pathCache    // of an exact tree
-	small  *smallTree    // a simplified one
-	inputs []point.Input // for AtEach
+	paths  *pathCache     // of an exact tree
+	small  *smallTree     // a simplified one
+	inputs []point.Input  // for AtEach
+	whole  *solver.Domain // for Explain
 }
 
 // NewEvaluator returns an evaluator that needs no tree. It gives the answers that

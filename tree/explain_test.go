@@ -3,6 +3,7 @@ package tree_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"testing"
 
 	"eqtree/internal/testkit"
@@ -39,5 +40,41 @@ func TestAPathIsTheTreesWhereUnitsVanish(t *testing.T) {
 				t.Fatalf("seed %d at %v: got %v, %v, want %v, %v", seed, point, got, modelErr, want, treeErr)
 			}
 		}
+	}
+}
+
+// A point that meets the bounding rules of another must take its whole path.
+func TestBoundingRulesDecideThePath(t *testing.T) {
+	domains := []string{"input a in [-2, 2]\ninput b in [-2, 2]", "input a in [-2, 2]\ninput b int in [-2, 2]\nassume abs(a) >= 0.5"}
+	dropped := 0
+	for seed := range testkit.Trials(10) {
+		net := testkit.Network(testkit.Rand(seed), 2, 8, 6, 2)
+		evaluator := tree.NewEvaluator(net, specFor(t, net, domains[seed%2]))
+		var points [][2]float64
+		var reasons []*tree.Explanation
+		for i := range 81 {
+			x := [2]float64{float64(i/9-4) / 2, float64(i%9-4) / 2}
+			why, err := evaluator.Explain(t.Context(), []string{fmt.Sprint(x[0]), fmt.Sprint(x[1])})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if why.Inside {
+				points, reasons, dropped = append(points, x), append(reasons, why), dropped+len(why.Steps)-len(why.Bounding)
+			}
+		}
+		for _, why := range reasons {
+			for k, x := range points {
+				breaks := slices.ContainsFunc(why.Bounding, func(i int) bool {
+					s := why.Steps[i]
+					return s.Rule[0]*x[0]+s.Rule[1]*x[1]+s.Rule[2] > 0 != s.Then
+				})
+				if breaks == reflect.DeepEqual(why.Steps, reasons[k].Steps) {
+					t.Fatalf("seed %d: %v and the rules %v of %v disagree", seed, x, why.Bounding, why.Steps)
+				}
+			}
+		}
+	}
+	if dropped == 0 {
+		t.Error("no rule was left out")
 	}
 }

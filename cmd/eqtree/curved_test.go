@@ -35,7 +35,7 @@ func TestEveryCommandTakesOrRefusesACurvedNetwork(t *testing.T) {
 		{[]string{"regions", model, box}, 2, noTree},
 		{[]string{"bench", model, box}, 2, noTree},
 		{[]string{"info", model, box, "--estimate"}, 2, noTree},
-		{[]string{"eval", model, "--at", "0,0", "--explain"}, 2, noTree},
+		{[]string{"eval", model, "--at", "0,0", "--explain"}, 0, "has no regions"},
 		{[]string{"check", built, "--model", model}, 2, noTree},
 		{[]string{"check", model}, 2, "tree"},
 		{[]string{"export", model, "--format", "text"}, 2, "tree"},

@@ -24,19 +24,35 @@ With a header, POINTS.csv may hold the inputs in any order among other columns.
 A point outside the domain gets inside 0 and the network's own answer, or a simplified tree's.`,
 		examples: []string{
 			"eqtree eval car.eqt --at -0.5,0.01 --explain",
+			"eqtree eval dqn.zip --at -0.5,0.01 --explain --scores --nearest",
 			"eqtree eval car.onnx car.inv points.csv > answers.csv",
 		},
 		minArgs: 1,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			at := flags.StringArray("at", nil, "the point `X,...`, in order or as NAME=VALUE; repeatable")
-			explain := flags.Bool("explain", false, "print the rules and the formula that apply at each point")
-			return func(in *invocation) error { return runEval(in, *at, *explain) }
+			var extras evalExtras
+			flags.BoolVar(&extras.explain, "explain", false, "print the rules that bound each point's region, and its formula")
+			flags.BoolVar(&extras.scores, "scores", false, "add the scores behind the action, such as a DQN's Q-values")
+			flags.BoolVar(&extras.nearest, "nearest", false, "add the nearest input with another action, and its proved distance")
+			numbersFlag(flags, &extras.units, "unit", "count distances in `U,...`: one for all inputs, or one for each (default: its range)")
+			return func(in *invocation) error { return runEval(in, *at, extras) }
 		},
 	})
 }
 
-func runEval(in *invocation, at []string, explain bool) error {
+// evalExtras are what eval adds to each answer.
+type evalExtras struct {
+	explain, scores, nearest bool
+	units                    []float64
+}
+
+func (e evalExtras) any() bool { return e.explain || e.scores || e.nearest }
+
+func runEval(in *invocation, at []string, extras evalExtras) error {
+	if extras.units != nil && !extras.nearest {
+		return in.usageError("--unit counts the distance of --nearest; add that")
+	}
 	args, pointsPath, err := splitEvalArgs(in, len(at) > 0)
 	if err != nil {
 		return err
@@ -48,7 +64,7 @@ func runEval(in *invocation, at []string, explain bool) error {
 	if err := src.Validate(in.ctx); err != nil {
 		return err
 	}
-	run := newEvalRun(in, src, explain)
+	run := newEvalRun(in, src, extras)
 	if len(at) > 0 {
 		err = run.addTyped(at)
 	} else {

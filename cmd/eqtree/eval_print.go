@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,16 +27,17 @@ type evalFormat struct {
 	in   *invocation
 	src  *eqtree.Policy
 	book *notation.Book
+	evalExtras
 }
 
 func (evalFormat) prepare(*evalShare) {}
 
-func newEvalPrinter(in *invocation, src *eqtree.Policy, explain bool) evalPrinter {
-	format := evalFormat{in, src, bookOf(src, 0)}
+func newEvalPrinter(in *invocation, src *eqtree.Policy, extras evalExtras) evalPrinter {
+	format := evalFormat{in, src, bookOf(src, 0), extras}
 	switch {
 	case in.json:
-		return evalJSON{format, explain}
-	case explain:
+		return evalJSON{format}
+	case extras.explain:
 		return evalText{format}
 	}
 	return evalCSV{format}
@@ -54,17 +56,31 @@ func (f evalCSV) begin() error {
 			columns = append(columns, points.Field(name))
 		}
 	}
+	for i := 0; f.scores && i < len(f.book.Actions); i++ {
+		columns = append(columns, points.Field("score."+f.book.Actions[i]))
+	}
+	if f.nearest {
+		columns = append(columns, f.nearestColumns()...)
+	}
 	_, err := fmt.Fprintf(f.in.stdout, "%s,inside\n", strings.Join(columns, ","))
 	return err
 }
 
-func (evalCSV) prepare(s *evalShare) {
-	for _, a := range s.answers {
+func (f evalCSV) prepare(s *evalShare) {
+	for k, a := range s.answers {
 		if a.Action >= 0 {
 			s.rows = append(strconv.AppendInt(s.rows, int64(a.Action), 10), ',')
 		}
 		for _, y := range a.Outputs {
 			s.rows = append(display.AppendFloat(s.rows, y), ',')
+		}
+		if f.scores {
+			for _, score := range s.details[k].scores {
+				s.rows = append(display.AppendFloat(s.rows, score), ',')
+			}
+		}
+		if f.nearest {
+			s.rows = f.appendNearest(s.rows, s.details[k].nearest)
 		}
 		inside := byte('0')
 		if a.Inside {
@@ -102,17 +118,7 @@ func (f evalText) point(p *evalPoint) {
 	}
 	f.in.stdout.WriteByte('\n')
 	f.in.field("point", strings.Join(values, ", "))
-	switch {
-	case !p.Inside && !isSimplified(f.src):
-		f.in.field("rules", "none: the point is outside the domain, and the network answers")
-	case len(p.Steps) == 0:
-		f.in.field("rules", "none: the whole domain is one leaf")
-	}
-	label := "rules"
-	for _, step := range p.Steps {
-		f.in.field(label, f.book.Side(step.Rule, step.Then))
-		label = ""
-	}
+	f.in.field("rules", f.rules(p)...)
 	if p.Formula != nil {
 		f.in.field("formula", f.book.Formula(p.Formula)...)
 	}
@@ -120,6 +126,12 @@ func (f evalText) point(p *evalPoint) {
 		f.in.field("answer", f.book.Action(p.Action))
 	} else {
 		f.in.field("answer", display.Values(f.book.Outputs, p.Outputs))
+	}
+	if p.scores != nil {
+		f.in.field("scores", display.Values(f.book.Actions, p.scores))
+	}
+	if p.nearest != nil {
+		f.neighbour(p.nearest)
 	}
 	switch {
 	case !isSimplified(f.src):
@@ -130,24 +142,38 @@ func (f evalText) point(p *evalPoint) {
 	}
 }
 
+func (f evalText) rules(p *evalPoint) (lines []string) {
+	switch {
+	case !hasRegions(f.src):
+		return []string{"none: a network with curves has no regions; a tree from `eqtree simplify` has"}
+	case !p.Inside && !isSimplified(f.src):
+		return []string{"none: the point is outside the domain, and the network answers"}
+	case len(p.Bounding) == 0:
+		return []string{"none: the whole domain is one leaf"}
+	}
+	for _, i := range p.Bounding {
+		lines = append(lines, f.book.Side(p.Steps[i].Rule, p.Steps[i].Then))
+	}
+	return lines
+}
+
 func (f evalText) end(_ int, stopped error) {
-	if stopped == nil {
+	if stopped == nil && hasRegions(f.src) {
 		fmt.Fprintf(f.in.stdout, "\n%s\n", describe.Precision(f.src.Tree()))
 	}
 }
 
-type evalJSON struct {
-	evalFormat
-	explain bool
-}
+type evalJSON struct{ evalFormat }
 
 type evalPointJSON struct {
 	Inputs            []float64        `json:"inputs"`
 	Outputs           []*float64       `json:"outputs,omitempty"`
 	Action            *int             `json:"action,omitempty"`
 	Inside            bool             `json:"inside"`
-	Rules             []evalRuleJSON   `json:"rules,omitzero"`
+	Rules             []evalStepJSON   `json:"rules,omitzero"`
 	Formula           *evalFormulaJSON `json:"formula,omitempty"`
+	Scores            []*float64       `json:"scores,omitempty"`
+	Nearest           *evalNearestJSON `json:"nearest,omitempty"`
 	*describe.Summary                  // of a simplified tree's leaf
 }
 
@@ -156,6 +182,11 @@ type evalRuleJSON struct {
 	B    float64   `json:"b"`
 	Then bool      `json:"then"`
 	Text string    `json:"text"`
+}
+
+type evalStepJSON struct {
+	evalRuleJSON
+	Bounding bool `json:"bounding"`
 }
 
 type evalFormulaJSON struct {
@@ -189,18 +220,20 @@ func (f evalJSON) share(s *evalShare, before int) error {
 
 func (f evalJSON) point(p *evalPoint, index int) error {
 	object := evalPointJSON{Inputs: p.values, Outputs: finiteOrNull(p.Outputs), Inside: p.Inside}
+	object.Scores, object.Nearest = finiteOrNull(p.scores), newEvalNearestJSON(p.nearest)
 	if p.Action >= 0 {
 		object.Action = &p.Action
 	}
-	if f.explain && (p.Inside || isSimplified(f.src)) {
-		object.Rules = []evalRuleJSON{}
+	if f.explain && hasRegions(f.src) && (p.Inside || isSimplified(f.src)) {
+		object.Rules = []evalStepJSON{}
 	}
 	if f.explain && p.Inside && isSimplified(f.src) {
 		object.Summary = describe.SummarizeLeaf(p.Fidelity)
 	}
 	n := len(p.values)
-	for _, step := range p.Steps {
-		object.Rules = append(object.Rules, evalRuleJSON{step.Rule[:n], step.Rule[n], step.Then, f.book.Side(step.Rule, step.Then)})
+	for i, step := range p.Steps {
+		rule := evalRuleJSON{step.Rule[:n], step.Rule[n], step.Then, f.book.Side(step.Rule, step.Then)}
+		object.Rules = append(object.Rules, evalStepJSON{rule, slices.Contains(p.Bounding, i)})
 	}
 	if p.Formula != nil {
 		object.Formula = &evalFormulaJSON{Text: f.book.Formula(p.Formula)}

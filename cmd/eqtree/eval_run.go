@@ -13,6 +13,7 @@ import (
 	"eqtree/internal/stream"
 	"eqtree/invariants"
 	"eqtree/tree"
+	"eqtree/verify"
 )
 
 const pointsPerShare = 128
@@ -22,9 +23,9 @@ type evalRun struct {
 	in       *invocation
 	patience context.Context // ends the wait for a batch, which is then lost
 	src      *eqtree.Policy
-	explain  bool
-	printer  evalPrinter
-	workers  []evalWorker
+	evalExtras
+	printer evalPrinter
+	workers []evalWorker
 
 	name         string       // of the points' file; empty for --at
 	pending      []*evalShare // those past its length are an earlier batch's
@@ -42,8 +43,8 @@ type evalShare struct {
 	texts  []string  // of all points, as are
 	values []float64 // the nearest floats, where JSON needs them
 
-	answers []tree.Answer       // up to the first error
-	reasons []*tree.Explanation // under --explain
+	answers []tree.Answer // up to the first error
+	details []evalDetails // if there are extras
 	err     error
 	rows    []byte // the answers, where workers can write them
 }
@@ -52,14 +53,20 @@ type evalShare struct {
 type evalPoint struct {
 	texts  []string
 	values []float64
+	evalDetails
+}
+
+type evalDetails struct {
 	tree.Explanation
+	scores  []float64
+	nearest *verify.Neighbour
 }
 
 func (s *evalShare) point(k int) *evalPoint {
 	n, m := len(s.texts)/len(s.lines), len(s.values)/len(s.lines)
 	p := &evalPoint{texts: s.texts[k*n:][:n], values: s.values[k*m:][:m]}
-	if p.Answer = s.answers[k]; len(s.reasons) > 0 {
-		p.Explanation = *s.reasons[k]
+	if p.Answer = s.answers[k]; len(s.details) > 0 {
+		p.evalDetails = s.details[k]
 	}
 	return p
 }
@@ -69,8 +76,8 @@ type evalWorker struct {
 	points    [][]string
 }
 
-func newEvalRun(in *invocation, src *eqtree.Policy, explain bool) *evalRun {
-	return &evalRun{in: in, patience: in.ctx, src: src, explain: explain, printer: newEvalPrinter(in, src, explain), workers: make([]evalWorker, in.workers)}
+func newEvalRun(in *invocation, src *eqtree.Policy, extras evalExtras) *evalRun {
+	return &evalRun{in: in, patience: in.ctx, src: src, evalExtras: extras, printer: newEvalPrinter(in, src, extras), workers: make([]evalWorker, in.workers)}
 }
 
 func (r *evalRun) inputs() []invariants.Variable { return r.src.Spec().Variables[:r.src.Spec().Inputs] }
@@ -147,18 +154,43 @@ func (r *evalRun) answer(w *evalWorker, s *evalShare) (err error) {
 		}
 	}
 	w.points = slices.AppendSeq(w.points[:0], slices.Chunk(s.texts, len(r.inputs())))
-	if !r.explain {
+	if !r.any() {
 		s.answers, err = w.evaluator.AtEach(r.in.ctx, s.answers, w.points)
 		return err
 	}
 	for _, x := range w.points {
-		why, err := w.evaluator.Explain(r.in.ctx, x)
+		details, err := r.detail(w.evaluator, x)
+		if err == nil || details.nearest != nil { // a search that ran out of time has still proved something
+			s.answers, s.details = append(s.answers, details.Answer), append(s.details, details)
+		}
 		if err != nil {
 			return err
 		}
-		s.answers, s.reasons = append(s.answers, why.Answer), append(s.reasons, why)
 	}
 	return nil
+}
+
+func (r *evalRun) detail(evaluator *tree.Evaluator, x []string) (d evalDetails, err error) {
+	if r.explain && hasRegions(r.src) {
+		why, err := evaluator.Explain(r.in.ctx, x)
+		if err != nil {
+			return d, err
+		}
+		d.Explanation = *why
+	} else {
+		d.Answer, err = evaluator.AtDecimals(r.in.ctx, x)
+	}
+	if r.scores && err == nil {
+		d.scores, err = evaluator.Scores(x)
+	}
+	if r.nearest && err == nil {
+		d.nearest, err = r.nearestTo(x)
+	}
+	return d, err
+}
+
+func hasRegions(src *eqtree.Policy) bool {
+	return src.Tree() != nil || src.Model().Network.Curved == nil
 }
 
 func (r *evalRun) print(s *evalShare) error {

@@ -93,7 +93,7 @@ func TestEvalExplains(t *testing.T) {
 		cli(t, args...).want(0, "a > -b + 1", "excess = a + b - 1", "excess = 0.5, same = 1", "a <= -b + 1", "outside the domain", "rounded")
 		result := cli(t, append(args, "--json")...).want(0).object()
 		first, _ := json.Marshal(result["points"].([]any)[0])
-		const want = `{"formula":{"b":[-1,0],"text":["excess = a + b - 1","same = a"],"w":[[1,1],[1,0]]},"inputs":[1,0.5],"inside":true,"outputs":[0.5,1],"rules":[{"b":-1,"text":"a \u003e -b + 1","then":true,"w":[1,1]}]}`
+		const want = `{"formula":{"b":[-1,0],"text":["excess = a + b - 1","same = a"],"w":[[1,1],[1,0]]},"inputs":[1,0.5],"inside":true,"outputs":[0.5,1],"rules":[{"b":-1,"bounding":true,"text":"a \u003e -b + 1","then":true,"w":[1,1]}]}`
 		if string(first) != want || result["outside"] != 1.0 {
 			t.Errorf("got %s with %v outside", first, result["outside"])
 		}

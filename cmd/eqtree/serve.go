@@ -74,8 +74,8 @@ func runServe(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	run := newEvalRun(in, src, false)
-	run.printer = servePrinter{evalJSON{evalFormat{in, src, bookOf(src, 0)}, true}, run}
+	run := newEvalRun(in, src, evalExtras{})
+	run.printer = servePrinter{evalJSON{evalFormat{in, src, bookOf(src, 0), evalExtras{explain: true}}}, run}
 	// The parent is waiting, and a goroutine for each answer or reply would delay it.
 	run.patience = context.Background()
 	in.stdout.Reset(in.rawStdout)

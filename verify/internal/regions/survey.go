@@ -3,10 +3,10 @@ package regions
 import (
 	"context"
 	"math/big"
-	"slices"
 
 	"eqtree/internal/exact"
 	"eqtree/internal/formula"
+	"eqtree/internal/linear"
 	"eqtree/internal/pattern"
 	"eqtree/lp"
 	"eqtree/network"
@@ -98,28 +98,15 @@ func (s *surveyor) describe(r *Region, whole part, m *measures) {
 }
 
 // needed drops steps until none follows from the others on the domain.
-func (s *surveyor) needed(steps []step) []step {
-	if len(steps) <= 1 {
-		if len(steps) == 0 || s.subdomain.Admits(steps[0].row().Not()) {
-			return steps
-		}
-		return nil
+func (s *surveyor) needed(steps []step) (kept []step) {
+	rows := make([]linear.Row, len(steps))
+	for i, st := range steps {
+		rows[i] = st.row()
 	}
-	// Each half is tested with the other one pushed, so that k steps take about
-	// k log k pushes and not k².
-	early, late := steps[:len(steps)/2], steps[len(steps)/2:]
-	early = s.neededBeside(early, late)
-	return slices.Concat(early, s.neededBeside(late, early))
-}
-
-func (s *surveyor) neededBeside(steps, others []step) []step {
-	for _, other := range others {
-		if !s.subdomain.Push(other.row()) { // only after the context has ended
-			return steps
-		}
-		defer s.subdomain.Pop()
+	for _, i := range s.subdomain.Needed(rows) {
+		kept = append(kept, steps[i])
 	}
-	return s.needed(steps)
+	return kept
 }
 
 func argmax(scores []exact.Vector, x []*big.Rat) (best int) {
