@@ -196,8 +196,8 @@ func (b *Bounder) gatherKept(row, old []float64, offset, from, to int) (size flo
 	kept := b.kept[from:to]
 	row, magnitudes := row[from:][:len(kept)], b.magnitudes[from:][:len(kept)]
 	for j, column := range kept {
-		row[j] = old[column-offset]
-		size += math.Abs(row[j]) * magnitudes[j]
+		factor := old[column-offset]
+		row[j], size = factor, size+math.Abs(factor)*magnitudes[j]
 	}
 	return size
 }

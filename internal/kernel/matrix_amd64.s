@@ -11,7 +11,8 @@
 
 // func mulAddAVX2(c, a, b *float64, cStride, aStride, bStride, m, k, n int)
 //
-// Tiles of 4×8 entries of c stay in registers; leftover rows take tiles of 1×8.
+// Tiles of 4×8 entries of c stay in registers. A lower tile waits as long for its sums,
+// so the leftover rows share one.
 // DI and SI point at the tile's rows of c and a, and CX is its column.
 TEXT ·mulAddAVX2(SB), NOSPLIT, $0-72
 	MOVQ c+0(FP), DI
@@ -26,9 +27,9 @@ TEXT ·mulAddAVX2(SB), NOSPLIT, $0-72
 	LEAQ (R9)(R9*2), R12
 
 rows4:
-	CMPQ R11, $4
-	JLT  rows1
 	XORQ CX, CX
+	CMPQ R11, $4
+	JLT  leftover
 
 tile4:
 	LEAQ    (DI)(CX*8), R13
@@ -76,38 +77,53 @@ sum4:
 	SUBQ $4, R11
 	JMP  rows4
 
-rows1:
-	TESTQ R11, R11
-	JZ    done
-	XORQ  CX, CX
+leftover:
+	// With fewer than three rows left, the last stands in for the missing ones, and is
+	// stored more than once. R9 and R12 lead to the later rows of a, R8 and R11 to those of c.
+	CMPQ    R11, $1
+	JLT     done
+	MOVQ    $0, AX
+	CMOVQEQ AX, R8
+	CMOVQEQ AX, R9
+	CMPQ    R11, $3
+	LEAQ    (R8)(R8*1), R11
+	LEAQ    (R9)(R9*1), R12
+	CMOVQNE R8, R11
+	CMOVQNE R9, R12
 
-tile1:
-	VMOVUPD (DI)(CX*8), Y0
-	VMOVUPD 32(DI)(CX*8), Y1
+tile3:
+	LEAQ    (DI)(CX*8), R13
+	VMOVUPD (R13), Y0
+	VMOVUPD 32(R13), Y1
+	VMOVUPD (R13)(R8*1), Y2
+	VMOVUPD 32(R13)(R8*1), Y3
+	VMOVUPD (R13)(R11*1), Y4
+	VMOVUPD 32(R13)(R11*1), Y5
 	MOVQ    SI, AX
 	MOVQ    b+16(FP), BX
 	LEAQ    (BX)(CX*8), BX
 	MOVQ    k+56(FP), DX
 
-sum1:
+sum3:
 	VMOVUPD (BX), Y8
 	VMOVUPD 32(BX), Y9
 	STEP((AX), Y0, Y1)
+	STEP((AX)(R9*1), Y2, Y3)
+	STEP((AX)(R12*1), Y4, Y5)
 	ADDQ    $8, AX
 	ADDQ    R10, BX
 	DECQ    DX
-	JNZ     sum1
+	JNZ     sum3
 
-	VMOVUPD Y0, (DI)(CX*8)
-	VMOVUPD Y1, 32(DI)(CX*8)
+	VMOVUPD Y0, (R13)
+	VMOVUPD Y1, 32(R13)
+	VMOVUPD Y2, (R13)(R8*1)
+	VMOVUPD Y3, 32(R13)(R8*1)
+	VMOVUPD Y4, (R13)(R11*1)
+	VMOVUPD Y5, 32(R13)(R11*1)
 	ADDQ    $8, CX
 	CMPQ    CX, n+64(FP)
-	JLT     tile1
-
-	ADDQ R8, DI
-	ADDQ R9, SI
-	DECQ R11
-	JMP  rows1
+	JLT     tile3
 
 done:
 	VZEROUPPER

@@ -58,7 +58,7 @@ func (c *census) cost() float64 {
 
 // isWorth reports whether the regions seem to cost less than so much work.
 func (c *census) isWorth(ctx context.Context, work int64) bool {
-	const leastWork, workPerDescent, enough, most = 128, 64, 16, 256
+	const leastWork, workPerDescent, enough, most = 128, 128, 16, 256
 	if work < leastWork {
 		return false
 	}

@@ -19,7 +19,7 @@ const (
 	// is the best that the task has seen.
 	firstSteps, recordSteps = 24, 8
 	rootClimbs              = 4
-	workPerClimb            = 32 // shorter tasks climb only now and then
+	workPerClimb            = 96 // shorter tasks climb only now and then
 	warmUp                  = 3  // levels, in which a record means little
 	splitsPerTanh           = 8  // before the exact solver has a look
 	mostRepairs             = 8  // of one node, likewise
