@@ -15,9 +15,10 @@ func TestEvaluatorsThatShareAStoreAgreeWithTheNetwork(t *testing.T) {
 	for seed := range 6 {
 		rng := testkit.Rand(seed)
 		net := testkit.Network(rng, 3, 24, 24, 3)
-		if seed%3 == 1 {
+		switch seed % 3 {
+		case 1:
 			net = testkit.DegenerateNetwork(rng, 3, 14, 10, 3)
-		} else if seed%3 == 2 {
+		case 2:
 			net.Final = network.Argmax
 		}
 		options := invariants.Options{Inputs: 3, Outputs: 3, Final: string(net.Final)}

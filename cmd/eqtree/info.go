@@ -164,7 +164,7 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 		r.Points.print(in)
 	}
 	if r.infoEstimate != nil {
-		in.field("estimate", r.infoEstimate.lines()...)
+		in.field("estimate", r.lines()...)
 	}
 }
 

@@ -30,7 +30,8 @@ func TestPlainRowsAreReadAsAnyOther(t *testing.T) {
 			if err == nil && !plainly {
 				r.inputOf = nil
 			}
-			for row := new(Row); err == nil; {
+			for err == nil {
+				var row *Row
 				skipped := r.skipped
 				row, err = r.Next()
 				all, plain = all+fmt.Sprintln(row, err), plain+r.skipped-skipped
