@@ -20,7 +20,7 @@ import (
 // CheckOptions adjust a check. The zero value checks a tree on its own domain.
 type CheckOptions struct {
 	// Of the Options, Specs, Text and Box replace the tree's domain, and may widen it.
-	// Without those, Assume and Fix narrow it. Read applies to Model.
+	// Without those, or if they only give names, Assume and Fix narrow it. Read applies to Model.
 	Options
 	// Model, if set, is the path of the model whose network the tree must hold.
 	Model   string
@@ -95,8 +95,11 @@ func (l *loader) parseCheckedDomain(p *Policy) (*invariants.Spec, error) {
 	if len(sources) == 0 && l.Box == "" {
 		return l.parse(p.model, p.spec.Text, nil)
 	}
-	named, namedErr := l.parse(p.model, p.spec.Declarations(nil), sources)
-	if len(sources) == 0 || namedErr == nil && p.model.Lower == nil && p.model.Upper == nil {
+	named, namedErr := l.parse(p.model, p.spec.Naming(), sources)
+	unbounded := p.model.Lower == nil && p.model.Upper == nil
+	if namedErr == nil && unbounded && named.OnlyNames() {
+		return l.parse(p.model, p.spec.Text, sources)
+	} else if len(sources) == 0 || namedErr == nil && unbounded {
 		return named, namedErr
 	}
 	spec, err := l.parse(p.model, "", sources)

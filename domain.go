@@ -48,6 +48,11 @@ func (p *Policy) guardDomain(ctx context.Context, strict bool) error {
 	for _, a := range formula.OnOutputs(p.spec, p.spec.Assumptions) {
 		p.warn(fmt.Sprintf("%s: this assumption mentions outputs, so it leaves out every input at which the network breaks it: %s", a.Position, a.Text))
 	}
+	return p.guardCoverage(ctx, strict)
+}
+
+// guardCoverage is the part of guardDomain about a tree that covers less than was asked for.
+func (p *Policy) guardCoverage(ctx context.Context, strict bool) error {
 	linear := p
 	if p.tree != nil && !formula.AreLinear(p.spec.Assumptions) {
 		var err error

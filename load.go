@@ -93,6 +93,9 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 	for _, note := range done.assumed {
 		options.warn(notation.Assumed + note)
 	}
+	if changes := done.policy.renamings(); changes != "" {
+		options.warn(notation.Note + "the spec renames what " + done.policy.path + " had named: " + changes)
+	}
 	if s := done.policy.simplification(); s != nil {
 		options.warn(describe.Notice(done.policy.path, s))
 	}

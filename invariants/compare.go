@@ -34,6 +34,9 @@ func (s *scope) actionIndex(name string) int {
 	if k := slices.Index(s.spec.Actions, name); k >= 0 {
 		return k
 	}
+	if k := slices.Index(s.baseActions, name); k >= 0 {
+		return k
+	}
 	alike := func(action string) bool { return strings.EqualFold(action, name) }
 	k := slices.IndexFunc(s.spec.Actions, alike)
 	if slices.ContainsFunc(s.spec.Actions[k+1:], alike) {

@@ -78,7 +78,7 @@ func (s *scope) declare(u unit) {
 		for i := range u.statements {
 			if statement := &u.statements[i]; statement.Word == group.word {
 				for _, e := range s.elements(statement) {
-					s.describe(s.declareNext(e, group.first, count, group.n), e, u.origin)
+					s.describe(s.declareNext(e, group.first, count, group.n, u.origin), e, u.origin)
 					count, last = count+1, statement.At
 				}
 			}
@@ -90,7 +90,7 @@ func (s *scope) declare(u unit) {
 	for i := range u.statements {
 		switch statement := &u.statements[i]; statement.Word {
 		case "action":
-			s.declareActions(*statement)
+			s.declareActions(*statement, u.origin)
 		case "var", "bool", "let":
 			for _, e := range s.elements(statement) {
 				sym := s.declareFree(e)
@@ -103,13 +103,43 @@ func (s *scope) declare(u unit) {
 
 // declareNext names variable i of the n from first on. The list may come twice,
 // as it does in files that were joined.
-func (s *scope) declareNext(e element, first, i, n int) *symbol {
+func (s *scope) declareNext(e element, first, i, n int, origin Origin) *symbol {
 	sym := s.numbers[first+i%n].symbol
 	if i >= n && s.find(e.name.Text) != sym {
 		e.name.At.Failf("%s would be %s number %d, but the model has %s", syntax.Quote(e.name.Text), sym.word, i+1, display.Size(n, sym.word))
 	}
+	if origin != FromBase && !isPositional(e.name.Text) {
+		s.renameOfBase(sym, e)
+		sym.named = true
+	}
 	s.rename(sym, e.name)
 	return sym
+}
+
+// renameOfBase lets the first source that names an input or output replace the base's name.
+// That name stays known, so the base's assumptions keep their meaning, and no name can pass
+// to another variable.
+func (s *scope) renameOfBase(sym *symbol, e element) {
+	if sym.named || isPositional(sym.name) || s.find(e.name.Text) != nil {
+		return
+	}
+	if vector, name := sym.vector, e.statement.Names[0]; vector != nil {
+		if len(vector.elements) != e.of || vector.elements[e.k] != sym {
+			name.At.Failf("the tree calls this %s %s; give that vector one new name, as in: %[1]s NAME[%[3]d]", sym.word, sym.name, len(vector.elements))
+		}
+		if other := s.symbols[name.Text]; other != nil && other != vector {
+			refuseTaken(name, other)
+		}
+		vector.name, vector.at = name.Text, name.At
+		s.register(vector)
+	}
+	s.setName(sym, e.name)
+}
+
+func (s *scope) setName(sym *symbol, name *syntax.Expr) {
+	sym.name, sym.at = name.Text, name.At
+	s.register(sym)
+	s.spec.Variables[sym.index].Name = sym.name
 }
 
 // gather makes sym an element of the vector that its statement declares.
@@ -139,9 +169,7 @@ func (s *scope) rename(sym *symbol, name *syntax.Expr) {
 	case other != nil:
 		refuseTaken(name, other)
 	case isPositional(sym.name):
-		sym.name, sym.at = name.Text, name.At
-		s.register(sym)
-		s.spec.Variables[sym.index].Name = sym.name
+		s.setName(sym, name)
 	case s.find(name.Text) == sym:
 		name.Text = sym.name
 	default:
@@ -178,7 +206,7 @@ func (s *scope) describe(sym *symbol, e element, origin Origin) {
 	if label == "" || label == variable.Label {
 		return
 	}
-	if variable.Label != "" {
+	if variable.Label != "" && !number.labelOfBase {
 		e.statement.At.Failf("%s already has the label %s; repeated declarations must agree", variable.Name, syntax.Quote(variable.Label))
 	}
 	if sym.word == "input" {
@@ -187,7 +215,7 @@ func (s *scope) describe(sym *symbol, e element, origin Origin) {
 		}
 		s.labelled[label] = variable.Name
 	}
-	variable.Label = label
+	variable.Label, number.labelOfBase = label, origin == FromBase
 }
 
 func (s *scope) declareFree(e element) *symbol {
@@ -213,12 +241,12 @@ func (s *scope) declareFree(e element) *symbol {
 	return sym
 }
 
-func (s *scope) declareActions(statement syntax.Statement) {
+func (s *scope) declareActions(statement syntax.Statement, origin Origin) {
 	names := statement.Names
 	if n := s.spec.Outputs; len(names) != n {
 		names[min(n, len(names)-1)].At.Failf("%s for a model with %s; name one action for each output", display.Size(len(names), "action"), display.Size(n, "output"))
 	}
-	seen := map[string]bool{}
+	seen, mayRename := map[string]bool{}, s.actions != nil && s.actions.At.File.Generated
 	for k, name := range names {
 		switch {
 		case seen[name.Text]:
@@ -227,12 +255,17 @@ func (s *scope) declareActions(statement syntax.Statement) {
 			refusePositional(name)
 		case s.actions == nil:
 			s.spec.Actions = append(s.spec.Actions, name.Text)
+		case mayRename && s.actionIndex(name.Text) < 0:
+			s.spec.Actions[k] = name.Text
 		case s.actionIndex(name.Text) != k:
 			name.At.Failf("this action is called %s at %s; repeated declarations must agree in names and order", syntax.Quote(s.spec.Actions[k]), s.actions.At)
 		}
 		seen[name.Text] = true
 	}
-	if s.actions == nil {
+	if origin == FromBase {
+		s.baseActions = slices.Clone(s.spec.Actions)
+	}
+	if s.actions == nil || mayRename {
 		s.actions = &statement
 	}
 }

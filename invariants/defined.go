@@ -95,7 +95,7 @@ func (s *scope) applyDefinition(sym *symbol, statement syntax.Statement, origin 
 	equation := syntax.Join(syntax.Compare, syntax.Operator{Text: "==", At: statement.At}, statement.Names[0], statement.Expr)
 	switch a, kept := s.keptAssumption(equation, statement.Expr, statement.At, origin); {
 	case !kept:
-	case sym.definition != nil && statement.Expr.String() == sym.definition.String(): // Text has it in the declaration
+	case sym.vector == nil && sym.definition != nil && statement.Expr.String() == sym.definition.String(): // Text has it in the declaration
 		a.defines = true
 		s.spec.Assumptions = append(s.spec.Assumptions, a)
 	default:

@@ -51,6 +51,7 @@ func (o *Options) validate() error {
 type unit struct {
 	statements []syntax.Statement
 	origin     Origin
+	ofFlag     bool
 }
 
 // An input is all that a Spec is made from, as syntax.
@@ -79,7 +80,7 @@ func Parse(options Options, sources ...Source) (spec *Spec, err error) {
 
 func readInput(options Options, sources []Source) (*input, error) {
 	base := &syntax.File{Name: "the tree's domain", Text: options.Base, Generated: true}
-	in := &input{units: []unit{{syntax.Statements(base), FromBase}}}
+	in := &input{units: []unit{{statements: syntax.Statements(base), origin: FromBase}}}
 	for _, source := range sources {
 		f, err := source.file()
 		if err != nil {
@@ -87,7 +88,7 @@ func readInput(options Options, sources []Source) (*input, error) {
 		}
 		if syntax.IsVNNLIB(f) {
 			statements, tensors := syntax.VNNLIB(f, options.Inputs, options.Outputs)
-			in.vnnlib, in.units = true, append(in.units, unit{statements, FromVNNLIB})
+			in.vnnlib, in.units = true, append(in.units, unit{statements: statements, origin: FromVNNLIB})
 			for _, t := range tensors {
 				in.tensors = append(in.tensors, Tensor(t))
 			}
@@ -143,7 +144,7 @@ func flagFile(name, text string) *syntax.File {
 }
 
 func flagUnit(word string, values []string) unit {
-	var u unit
+	u := unit{ofFlag: true}
 	for i, value := range values {
 		f := flagFile("--"+word, value)
 		f.Skipped = i

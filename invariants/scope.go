@@ -20,6 +20,7 @@ type symbol struct {
 	index  int
 	state  bool // a var that was declared with that word
 	shared bool // a var or bool that is declared outside the base, if also in it
+	named  bool // an input or output whose name a source gave, and not only the base
 
 	elements []*symbol // of a vector; each is named like v[3]
 	vector   *symbol   // of an element
@@ -39,12 +40,13 @@ func (sym *symbol) scalars() []*symbol {
 
 // A number is what the declarations say of one entry of Spec.Variables.
 type number struct {
-	symbol    *symbol
-	span      span
-	bounded   bool // by a declaration or --box, so that the model's own bounds do not apply
-	integerAt *syntax.Place
-	declared  *declaredRange // the first that a declaration gives it
-	drifts    bool           // a run may take it out of that range
+	symbol      *symbol
+	span        span
+	bounded     bool // by a declaration or --box, so that the model's own bounds do not apply
+	integerAt   *syntax.Place
+	labelOfBase bool           // so that a source may give another
+	declared    *declaredRange // the first that a declaration gives it
+	drifts      bool           // a run may take it out of that range
 
 	// The same without the base.
 	sourceSpan      span
@@ -63,8 +65,10 @@ type scope struct {
 	declared []*symbol            // in order
 	numbers  []number             // for the variables that are not auxiliary
 	actions  *syntax.Statement    // the first that names them
-	chosen   []*Formula           // action == k, once needed
-	clock    *symbol              // time, if a loop mentions it
+	// baseActions are the base's names for them, which still count after a source has given others.
+	baseActions []string
+	chosen      []*Formula // action == k, once needed
+	clock       *symbol    // time, if a loop mentions it
 
 	conditions []string                   // the assumptions that are not ranges
 	ranges     map[*syntax.Expr][]operand // see rangeParts

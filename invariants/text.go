@@ -60,6 +60,51 @@ func (s *Spec) Declarations(rangeOf func(input int) string) string {
 	return text.String()
 }
 
+// Naming returns the statements that give the inputs, outputs and actions their names and
+// labels. They say nothing of the domain.
+func (s *Spec) Naming() string {
+	var text strings.Builder
+	for v := 0; s.scope != nil && v < s.Output(0); v++ {
+		sym := s.scope.numbers[v].symbol.whole()
+		if sym == nil {
+			continue
+		}
+		variables, labels := s.Variables[v:v+len(sym.scalars())], ""
+		if slices.ContainsFunc(variables, func(v Variable) bool { return v.Label != "" }) {
+			for _, variable := range variables {
+				labels += ", " + syntax.QuoteLabel(variable.Label)
+			}
+		}
+		fmt.Fprintf(&text, "%s %s%s\n", sym.word, sym.declaredName(), strings.TrimPrefix(labels, ","))
+	}
+	if s.scope != nil && s.scope.actions != nil {
+		fmt.Fprintln(&text, "action", strings.Join(s.Actions, ", "))
+	}
+	return text.String()
+}
+
+// OnlyNames reports whether the sources name inputs, outputs or actions, and neither they
+// nor Options.Box say anything of the domain. A range of (-inf, inf) does say something.
+func (s *Spec) OnlyNames() bool {
+	if s.scope == nil || s.VNNLIB || s.scope.input.box != nil {
+		return false
+	}
+	names, restricts := false, func(t syntax.Traits) bool { return t.Range != nil || t.Integer }
+	for _, u := range s.scope.input.units {
+		for i := 0; u.origin != FromBase && !u.ofFlag && i < len(u.statements); i++ {
+			switch statement := u.statements[i]; statement.Word {
+			case "input", "output", "action":
+				if names = true; statement.Expr != nil || slices.ContainsFunc(statement.Traits, restricts) {
+					return false
+				}
+			case "assume":
+				return false
+			}
+		}
+	}
+	return names
+}
+
 // whole returns what one statement declares: the vector for its first element, nil for
 // the others, and else sym.
 func (sym *symbol) whole() *symbol {

@@ -74,11 +74,11 @@ func (t *Tree) read(in io.ReaderAt, size int64) (err error) {
 	return t.named(err)
 }
 
-func parseDomain(header *treefile.Header) (*invariants.Spec, error) {
+func parseDomain(header *treefile.Header, sources ...invariants.Source) (*invariants.Spec, error) {
 	net := header.Network
 	spec, err := invariants.Parse(invariants.Options{
 		Inputs: net.Inputs(), Outputs: net.Outputs(), Final: string(net.Final), Scale: net.Scale, Offset: net.Offset, Base: header.Domain,
-	})
+	}, sources...)
 	if err == nil && (spec.Actions != nil) != (net.Final == network.Argmax) {
 		err = errors.New("it names actions, and the network has none")
 	}
@@ -111,6 +111,16 @@ func (t *Tree) Network() *network.Network { return t.net }
 
 // Spec returns the tree's names and domain.
 func (t *Tree) Spec() *invariants.Spec { return t.spec }
+
+// Renamed returns the tree with the names and labels of a spec, and still on its own domain.
+// It shares the tree's file, and needs no Close.
+func (t *Tree) Renamed(names *invariants.Spec) (*Tree, error) {
+	spec, err := parseDomain(&treefile.Header{Network: t.net, Domain: t.spec.Text}, invariants.Source{Name: "the new names", Data: []byte(names.Naming())})
+	if err != nil {
+		return nil, t.named(err)
+	}
+	return &Tree{name: t.name, spec: spec, net: t.net, leaves: t.leaves, depth: t.depth, file: t.file, small: t.small}, nil
+}
 
 // Assumed returns the defaults that stood in when the model was read.
 func (t *Tree) Assumed() []string {

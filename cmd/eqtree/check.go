@@ -24,6 +24,7 @@ func init() {
 		summary: "prove that a tree equals its network, or keeps its bound",
 		details: `The proof covers every point of the domain, and shares no search or geometry with build.
 The domain is the tree's own. SPECs or --box replace it, and --assume or --fix narrow it.
+A SPEC that only gives names leaves it as it is.
 A tree that is not its network exits 1, with the leaf and an input where they differ.
 Of a simplified tree it proves each leaf's bound again. An input beyond a bound exits 1,
 and a bound that is neither proved nor refuted exits 3.`,
@@ -174,6 +175,9 @@ func checkPrint(in *invocation, t *tree.Tree, result *check.Result, modelPath st
 		in.field("FAILED", in.args[0]+" differs from its network")
 	}
 	in.field("domain", result.Spec.Summary)
+	if renamed, err := t.Renamed(result.Spec); err == nil {
+		t = renamed
+	}
 	if own := t.Spec().Summary; own != result.Spec.Summary {
 		in.field("built for", own)
 	}

@@ -113,10 +113,10 @@ func (d *draftRun) readPoints(in *invocation, subject *draft.Subject) error {
 func printDraft(in *invocation, path string, d *draft.Draft) {
 	in.field("wrote", path+", with "+display.Size(len(d.Inputs), "input"))
 	if len(d.Observed) > 0 {
-		in.field("observed", "the ranges of "+abridge(d.Observed)+" only cover the points")
+		in.field("observed", "the ranges of "+display.Abridge(d.Observed)+" only cover the points")
 	}
 	if len(d.Unbounded) > 0 {
-		in.field("unbounded", abridge(d.Unbounded))
+		in.field("unbounded", display.Abridge(d.Unbounded))
 	}
 	if len(d.Suggestions) > 0 {
 		in.field("suggested", display.Count(len(d.Suggestions), "assumption", "assumptions")+", commented out")

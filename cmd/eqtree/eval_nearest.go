@@ -74,7 +74,7 @@ func (f evalText) neighbour(n *verify.Neighbour) {
 	if f.units != nil {
 		unit = "units"
 	}
-	f.in.field("distance", atMost(n.Distance, 1)+" "+unit+", proved", "the action stays if each input moves less: "+abridge(changes))
+	f.in.field("distance", atMost(n.Distance, 1)+" "+unit+", proved", "the action stays if each input moves less: "+display.Abridge(changes))
 }
 
 // atMost writes a distance in an input's own scale, rounded down to a few digits.

@@ -62,12 +62,14 @@ func visitedFlag(flags *pflag.FlagSet) { defineVisited(flags, new(bool), "fold a
 func init() {
 	register(&command{
 		name:    "export",
-		usage:   "TREE [--format F] [-o FILE]",
+		usage:   "TREE [SPEC...] [--format F] [-o FILE]",
 		summary: "write a tree as text, data, a picture or code",
-		details: "Without --format, the ending of -o names the format; without either, it is text.",
+		details: `Without --format, the ending of -o names the format; without either, it is text.
+A SPEC names or renames the inputs, outputs and actions. The domain stays the tree's own.`,
 		examples: []string{
 			"eqtree export car.eqt --format text --max-depth 3",
 			"eqtree export car.eqt -o car.json",
+			"eqtree export car.eqt names.inv -o car.html",
 			"eqtree export car.eqt --points episodes.csv --visited -o car.svg",
 		},
 		minArgs: 1,
@@ -91,8 +93,10 @@ func setupExport(flags *pflag.FlagSet) func(*invocation) error {
 		})
 	}
 	return func(in *invocation) error {
-		if len(in.args) > 1 {
-			return in.usageError("export takes one tree, and %s is a second argument; -o names the output", in.args[1])
+		for _, spec := range in.args[1:] {
+			if _, err := chooseFormat(in, "", spec); err == nil && !stream.IsRegular(spec) {
+				return in.usageError("there is no spec %s; -o names the output", spec)
+			}
 		}
 		format, err := chooseFormat(in, *name, *output)
 		if err != nil {
@@ -107,7 +111,10 @@ func runExport(in *invocation, format exportFormat, output string, recorded *poi
 	if err != nil {
 		return err
 	}
-	src, err := in.loadTree(in.args[0])
+	src, err := in.loadTree(in.args[0], in.args[1:]...)
+	if err == nil {
+		src, err = src.Renamed(in.ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -143,14 +143,14 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	}
 	in.field("network", strings.Join(widths, "-")+", with "+units)
 	in.field("final step", r.finalStep(simplificationOf(src)))
-	in.field("inputs", abridge(r.Inputs))
-	in.field("outputs", abridge(r.Outputs))
+	in.field("inputs", display.Abridge(r.Inputs))
+	in.field("outputs", display.Abridge(r.Outputs))
 	if r.Actions != nil {
-		in.field("actions", abridge(r.Actions))
+		in.field("actions", display.Abridge(r.Actions))
 	}
 	in.field("domain", notation.Domain(src.Spec())...)
 	if states := notation.StateNames(src.Spec()); len(states) > 0 {
-		in.field("loop", "moves "+abridge(states)+", with a period of "+exact.String(src.Spec().Loop.Period))
+		in.field("loop", "moves "+display.Abridge(states)+", with a period of "+exact.String(src.Spec().Loop.Period))
 	}
 	if r.Asserts > 0 {
 		in.field("asserts", fmt.Sprintf("%d, for `eqtree verify`", r.Asserts))
@@ -197,7 +197,7 @@ func (r *infoResult) finalStep(s *tree.Simplification) string {
 		for i, v := range values {
 			texts[i] = display.Float(v)
 		}
-		return abridge(texts)
+		return display.Abridge(texts)
 	}
 	text := string(r.Final)
 	if r.Scale != nil {
@@ -207,15 +207,6 @@ func (r *infoResult) finalStep(s *tree.Simplification) string {
 		text += fmt.Sprintf("; the tree then clips from %s to %s", list(s.Lower), list(s.Upper))
 	}
 	return text
-}
-
-// abridge joins a list, and leaves out the middle of a long one.
-func abridge(items []string) string {
-	const most = 32
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s, ..., %s (%d in all)", strings.Join(items[:3], ", "), items[len(items)-1], len(items))
 }
 
 func orNothing(lines []string) []string {

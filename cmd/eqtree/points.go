@@ -52,7 +52,7 @@ func (f *pointsFlag) visits(in *invocation, policy *eqtree.Policy) (*points.Tabl
 	}
 	if lines != nil {
 		in.warn(fmt.Sprintf("%s: %s outside the domain, and in no region. Lines: %s",
-			table.Name, display.Count(len(lines), "point lies", "points lie"), abridge(lines)))
+			table.Name, display.Count(len(lines), "point lies", "points lie"), display.Abridge(lines)))
 	}
 	return table, visits, nil
 }

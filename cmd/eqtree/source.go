@@ -49,14 +49,14 @@ func (in *invocation) loadModel(args []string) (*eqtree.Policy, error) {
 	return policy, err
 }
 
-// loadTree reads a TREE alone, without the flags.
-func (in *invocation) loadTree(path string) (*eqtree.Policy, error) {
+// loadTree reads `TREE [SPEC...]`, without the flags.
+func (in *invocation) loadTree(path string, specs ...string) (*eqtree.Policy, error) {
 	if start, err := stream.Start(path); err == nil && !treefile.IsTree(start) {
 		if _, err := tree.Open(path); err != nil { // it says what the file is, and what to do
 			return nil, err
 		}
 	}
-	return in.loadWith(path, eqtree.Options{Warn: in.warn, OnFile: in.noteInput})
+	return in.loadWith(path, eqtree.Options{Specs: specs, Warn: in.warn, OnFile: in.noteInput})
 }
 
 // openPoints keeps a file of points, or stdin for "-", open until the command is over.

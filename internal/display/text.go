@@ -67,6 +67,15 @@ func Grouped(digits string) string {
 	return digits
 }
 
+// Abridge joins a list, and leaves out the middle of a long one.
+func Abridge(items []string) string {
+	const most = 32
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s, ..., %s (%d in all)", strings.Join(items[:3], ", "), items[len(items)-1], len(items))
+}
+
 // Nearest returns the candidate that typed is most likely a slip for, or "".
 // It serves commands and flags. The parser's hints share Distance, and allow more slips.
 func Nearest(typed string, candidates []string) (nearest string) {

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const hingeNames = "input left\ninput right \"the right\"\noutput over, kept\naction stop, drive\n"
+
+// unnamedTree returns the hinge's model, and its tree of actions on a box.
+func unnamedTree(t *testing.T) (model, tree string) {
+	t.Helper()
+	model, _, _ = hingeFiles(t)
+	tree = filepath.Join(t.TempDir(), "plain.eqt")
+	cli(t, "build", model, "--box", "-2:2,-2:2", "--assume", "x0 + x1 <= 3", "--final", "argmax", "-o", tree).want(0)
+	return model, tree
+}
+
+func TestExportWithNamesEqualsThatOfATreeBuiltWithThem(t *testing.T) {
+	model, tree := unnamedTree(t)
+	names := writeFile(t, "names.inv", hingeNames)
+	other := writeFile(t, "other.inv", "input v[2]\noutput p, q\naction wait, move\n")
+	built := func(spec string) string {
+		path := filepath.Join(t.TempDir(), "plain.eqt")
+		cli(t, "build", model, spec, "--box", "-2:2,-2:2", "--assume", "x0 + x1 <= 3", "--final", "argmax", "-o", path).want(0)
+		return path
+	}
+	named, vector := built(names), built(other)
+	for _, format := range []string{"text", "c", "go", "python", "smt2", "dot", "svg", "html"} {
+		if got := cli(t, "export", tree, names, "-f", format).wantStdout(cli(t, "export", named, "-f", format).stdout); strings.Contains(got.stderr, "note:") {
+			t.Errorf("names alone gave a message: %s", got.stderr)
+		}
+	}
+	cli(t, "export", tree, names, "--json").want(0, `"inputs":["left","right"]`, `"actions":["stop","drive"]`)
+	cli(t, "export", vector, writeFile(t, "w.inv", "input w[2]\n")).want(0, "assume w[0] + w[1] <= 3", "v[0] to w[0]")
+	cli(t, "export", named, other).want(0, "assume v[0] + v[1] <= 3", "action = move", "renames", "left to v[0]", "stop to wait")
+	cli(t, "export", vector, names).want(2, "give that vector one new name")
+	cli(t, "export", named, writeFile(t, "swapped.inv", "input right\ninput left\n")).want(2, "already names")
+	cli(t, "export", named, writeFile(t, "swapped.inv", "action drive, stop\n")).want(2, "must agree")
+	cli(t, "export", tree, names, other).want(2, "must agree")
+	cli(t, "export", tree, "tree.svg").want(2, "-o names the output")
+}
+
+func TestExportKeepsTheDomainOfTheTree(t *testing.T) {
+	_, tree := unnamedTree(t)
+	const own = "input a in [-2, 2]"
+	cli(t, "export", tree, writeFile(t, "wide.inv", "input a in [-5, 5]\ninput b\n")).want(0, own, "covers only part of the given domain")
+	cli(t, "export", tree, writeFile(t, "narrow.inv", "input a in [0, 1]\ninput b\nassert y0 < 9\n")).
+		want(0, own, "not its ranges and assumptions or its asserts")
+}
+
+func TestRenamingKeepsTheMeaningOfTheDomain(t *testing.T) {
+	model, _ := unnamedTree(t)
+	tree := filepath.Join(t.TempDir(), "defined.eqt")
+	cli(t, "build", model, writeFile(t, "old.inv", "input a in [-2, 2]\ninput b = 2*a\naction no, yes\nassume action == no or a > 1\n"), "-o", tree).want(0)
+	cli(t, "export", tree, writeFile(t, "new.inv", "input c\ninput d\naction off, on\n")).want(0, "input d = 2 * c", "assume action == off or c > 1")
+	cli(t, "export", tree, writeFile(t, "new.inv", "input v[2]\n")).want(0, "v[1] == 2 * v[0]")
+}
+
+func TestASpecNamesATreeInEveryCommand(t *testing.T) {
+	model, tree := unnamedTree(t)
+	names := writeFile(t, "names.inv", hingeNames)
+	for _, line := range []string{
+		"eval --at 1,1 --explain", "regions", "reach", "info", "check", "verify --assert action==stop",
+		"plot -o " + filepath.Join(t.TempDir(), "map.svg"), "diff " + model,
+	} {
+		words := strings.Fields(line)
+		got := cli(t, append(append([]string{words[0], tree}, words[1:]...), names)...)
+		if got.want(map[string]int{"verify": 1}[words[0]], "left in [-2, 2]"); strings.Contains(got.stdout, "x0") {
+			t.Errorf("%s has lost the names:\n%s", line, got.stdout)
+		}
+	}
+	cli(t, "check", tree, writeFile(t, "all.inv", "input a in (-inf, inf)\ninput b\n")).want(0, "all inputs, unbounded", "built for   a in [-2, 2]")
+}
