@@ -20,7 +20,8 @@ import (
 // CheckOptions adjust a check. The zero value checks a tree on its own domain.
 type CheckOptions struct {
 	// Of the Options, Specs, Text and Box replace the tree's domain, and may widen it.
-	// Without those, or if they only give names, Assume and Fix narrow it. Read applies to Model.
+	// Assume and Fix narrow it, and so does a Box of only some inputs. Names alone leave it as it is.
+	// Read applies to Model.
 	Options
 	// Model, if set, is the path of the model whose network the tree must hold.
 	Model   string
@@ -97,7 +98,7 @@ func (l *loader) parseCheckedDomain(p *Policy) (*invariants.Spec, error) {
 	}
 	named, namedErr := l.parse(p.model, p.spec.Naming(), sources)
 	unbounded := p.model.Lower == nil && p.model.Upper == nil
-	if namedErr == nil && unbounded && named.OnlyNames() {
+	if namedErr == nil && !named.StatesDomain() && (unbounded || len(sources) == 0) {
 		return l.parse(p.model, p.spec.Text, sources)
 	} else if len(sources) == 0 || namedErr == nil && unbounded {
 		return named, namedErr

@@ -32,7 +32,7 @@ type Options struct {
 	Specs []string // the paths of invariant and VNN-LIB files
 	Text  string   // the content of one more such file
 
-	Box            string   // bounds on every input, in order: "LO:HI,..."
+	Box            string   // bounds on some inputs, "NAME=LO:HI,...", or on all in order, "LO:HI,..."
 	Fix            string   // values of some inputs: "NAME=VALUE,..."
 	Assume, Assert []string // conditions in the invariant language
 

@@ -27,7 +27,7 @@ func (p *Policy) Renamed(ctx context.Context) (*Policy, error) {
 		return nil, err
 	}
 	var unused []string
-	if t.Spec().Text != p.spec.Text {
+	if t.Spec().Readable() != p.spec.Readable() {
 		unused = append(unused, "ranges and assumptions")
 	}
 	if len(p.spec.Asserts) > 0 {

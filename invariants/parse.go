@@ -126,7 +126,7 @@ func (s *scope) read(in *input) *Spec {
 	s.applyFix()
 	s.adoptModelIntegers()
 	s.settleRanges()
-	s.spec.Text, s.spec.Summary = s.text(), s.summary()
+	s.spec.Text, s.spec.Summary = s.text(span.String), s.summary()
 	if !in.relaxed {
 		s.readLoop(units)
 	}

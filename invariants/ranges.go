@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -113,6 +114,23 @@ func (r span) String() string {
 		high = numeral(r.high.value) + map[bool]string{false: "]", true: ")"}[r.high.open]
 	}
 	return low + ", " + high
+}
+
+// readable returns r with its ends as display.Bounds shows them.
+func (r span) readable() span {
+	ends, floats := [2]*end{&r.low, &r.high}, [2]float64{math.Inf(-1), math.Inf(1)}
+	for i, e := range ends {
+		if e.value != nil {
+			floats[i] = exact.Finite(e.value)
+		}
+	}
+	lower, upper := display.Bounds(floats[0], floats[1])
+	for i, shown := range [2]float64{lower, upper} {
+		if shown != floats[i] && ends[i].value.Cmp(exact.Shortest(floats[i])) == 0 {
+			ends[i].value = exact.Shortest(shown)
+		}
+	}
+	return r
 }
 
 func (r span) formula(x Term) *Formula {
@@ -270,7 +288,7 @@ func (s *scope) restrict(v int, r span, at syntax.Place, origin Origin) {
 	s.spend(len(s.numbers[v].span.members), at)
 	f := r.formula(Var(v))
 	s.narrow(v, r, Statement{
-		Position: position(at), Text: s.spec.Variables[v].Name + " in " + r.String(),
+		Position: position(at), Text: s.spec.Variables[v].Name + " in " + r.readable().String(),
 		Formula: f, claim: f, Definitions: And(), Origin: origin,
 	})
 }

@@ -68,6 +68,7 @@ type scope struct {
 	// baseActions are the base's names for them, which still count after a source has given others.
 	baseActions []string
 	chosen      []*Formula // action == k, once needed
+	boxed       int        // the number of inputs that --box bounds
 	clock       *symbol    // time, if a loop mentions it
 
 	conditions []string                   // the assumptions that are not ranges

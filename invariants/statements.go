@@ -129,26 +129,54 @@ func (s *scope) assume(a Statement) {
 }
 
 func (s *scope) applyBox() {
-	box := s.input.box
-	if n := s.spec.Inputs; box != nil && len(box) != n {
-		box[min(n, len(box)-1)].At.Failf("%s for a model with %s; give one LO:HI for each input, and -inf:inf for no bounds", display.Size(len(box), "range"), display.Size(n, "input"))
+	box, isNamed := s.input.box, func(e *syntax.Expr) bool { return e.Kind == syntax.In }
+	if i := slices.IndexFunc(box, func(e *syntax.Expr) bool { return isNamed(e) != isNamed(box[0]) }); i >= 0 {
+		box[i].At.Failf("some ranges have a name and some have none; write each as NAME=LO:HI, or give one LO:HI for each input")
+	} else if box == nil || isNamed(box[0]) {
+		s.applyNamedBox()
+		return
+	}
+	if n := s.spec.Inputs; len(box) != n {
+		box[min(n, len(box)-1)].At.Failf("%s for a model with %s; give one LO:HI for each input, with -inf:inf for no bounds, or name the inputs, as in %s=LO:HI",
+			display.Size(len(box), "range"), display.Size(n, "input"), s.spec.Variables[0].Name)
 	}
 	for v, interval := range box {
 		s.restrictTo(s.numbers[v].symbol, declaredRange{expr: interval}, interval.At, FromSource)
 		s.numbers[v].bounded = true
 	}
+	s.boxed = len(box)
+}
+
+func (s *scope) applyNamedBox() {
+	given := map[*symbol]bool{}
+	for _, e := range s.input.box {
+		for _, element := range s.restrictNamed(e) {
+			if given[element] {
+				e.At.Failf("%s is given two ranges; give it one", element.name)
+			}
+			if given[element], s.numbers[element.index].bounded = true, true; element.word == "input" {
+				s.boxed++
+			}
+		}
+	}
 }
 
 func (s *scope) applyFix() {
 	for _, e := range s.input.fix {
-		target := s.symbolAt(e.Args[0])
-		if target.word != "input" && target.word != "var" {
-			e.At.Failf("%s is not an input or a var; use --assume", syntax.Quote(e.Args[0].String()))
-		}
-		for k, element := range target.scalars() {
-			s.restrictTo(element, declaredRange{expr: e.Args[1], k: k, of: len(target.elements)}, e.At, FromSource)
-		}
+		s.restrictNamed(e)
 	}
+}
+
+// restrictNamed applies one NAME=... of a flag, and returns the inputs or vars that it names.
+func (s *scope) restrictNamed(e *syntax.Expr) []*symbol {
+	target := s.symbolAt(e.Args[0])
+	if target.word != "input" && target.word != "var" {
+		e.At.Failf("%s is not an input or a var; use --assume", syntax.Quote(e.Args[0].String()))
+	}
+	for k, element := range target.scalars() {
+		s.restrictTo(element, declaredRange{expr: e.Args[1], k: k, of: len(target.elements)}, e.At, FromSource)
+	}
+	return target.scalars()
 }
 
 func (s *scope) applyModelBounds() {

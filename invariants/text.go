@@ -11,9 +11,22 @@ import (
 	"eqtree/invariants/internal/syntax"
 )
 
-// text returns Spec.Text.
-func (s *scope) text() string {
-	lines := slices.Concat(s.declarations(0, s.spec.Inputs), s.declarations(s.spec.Raw(0), s.spec.Outputs))
+// A spelling writes a range: exactly, or for a person.
+type spelling func(span) string
+
+func readably(r span) string { return r.readable().String() }
+
+// Readable returns Text for a person, with float32 bounds rounded inward: -1.2 for
+// -1.2000000476837158. Summary has them so too.
+func (s *Spec) Readable() string {
+	if s.scope == nil {
+		return s.Text
+	}
+	return s.scope.text(readably)
+}
+
+func (s *scope) text(spell spelling) string {
+	lines := slices.Concat(s.declarations(0, s.spec.Inputs, spell), s.declarations(s.spec.Raw(0), s.spec.Outputs, spell))
 	if s.actions != nil {
 		lines = append(lines, "action "+strings.Join(s.spec.Actions, ", "))
 	}
@@ -24,7 +37,7 @@ func (s *scope) text() string {
 		case sym.word == "bool":
 			bools = append(bools, sym.whole().declaredName())
 		case sym.word == "var":
-			others = append(others, s.declaration(sym.whole()))
+			others = append(others, s.declaration(sym.whole(), spell))
 		default:
 			others = append(others, "let "+sym.name+" = "+sym.definition.String())
 		}
@@ -83,26 +96,26 @@ func (s *Spec) Naming() string {
 	return text.String()
 }
 
-// OnlyNames reports whether the sources name inputs, outputs or actions, and neither they
-// nor Options.Box say anything of the domain. A range of (-inf, inf) does say something.
-func (s *Spec) OnlyNames() bool {
-	if s.scope == nil || s.VNNLIB || s.scope.input.box != nil {
-		return false
+// StatesDomain reports whether the sources and Options.Box can stand for a whole domain. They
+// cannot if all that they do is give names, or bound some of the inputs by name.
+func (s *Spec) StatesDomain() bool {
+	if s.scope == nil || s.VNNLIB || s.scope.boxed == s.Inputs {
+		return true
 	}
-	names, restricts := false, func(t syntax.Traits) bool { return t.Range != nil || t.Integer }
+	partial, restricts := s.scope.input.box != nil, func(t syntax.Traits) bool { return t.Range != nil || t.Integer }
 	for _, u := range s.scope.input.units {
 		for i := 0; u.origin != FromBase && !u.ofFlag && i < len(u.statements); i++ {
 			switch statement := u.statements[i]; statement.Word {
 			case "input", "output", "action":
-				if names = true; statement.Expr != nil || slices.ContainsFunc(statement.Traits, restricts) {
-					return false
+				if partial = true; statement.Expr != nil || slices.ContainsFunc(statement.Traits, restricts) {
+					return true
 				}
 			case "assume":
-				return false
+				return true
 			}
 		}
 	}
-	return names
+	return !partial
 }
 
 // whole returns what one statement declares: the vector for its first element, nil for
@@ -131,13 +144,13 @@ func distinct(texts []string) []string {
 }
 
 // declarations returns the lines for n inputs or outputs, or none if they would say nothing.
-func (s *scope) declarations(first, n int) []string {
+func (s *scope) declarations(first, n int, spell spelling) []string {
 	var lines []string
 	needed := false
 	for v := first; v < first+n; v++ {
 		variable, sym := s.spec.Variables[v], s.numbers[v].symbol
 		if sym.whole() != nil {
-			lines = append(lines, s.declaration(sym.whole()))
+			lines = append(lines, s.declaration(sym.whole(), spell))
 		}
 		needed = needed || !isPositional(variable.Name) || variable.Label != "" || !s.numbers[v].span.isEverything() || sym.definition != nil
 	}
@@ -147,10 +160,10 @@ func (s *scope) declarations(first, n int) []string {
 	return lines
 }
 
-func (s *scope) declaration(sym *symbol) string {
+func (s *scope) declaration(sym *symbol, spell spelling) string {
 	var traits []string
 	for _, element := range sym.scalars() {
-		text := s.rangeSuffix(element.index)
+		text := s.rangeSuffix(element.index, spell)
 		if label := s.spec.Variables[element.index].Label; label != "" {
 			text = " " + syntax.QuoteLabel(label) + text
 		}
@@ -169,14 +182,14 @@ func (s *scope) declaration(sym *symbol) string {
 	return line
 }
 
-func (s *scope) rangeSuffix(v int) string {
+func (s *scope) rangeSuffix(v int, spell spelling) string {
 	switch r := s.numbers[v].span; {
 	case r.isEverything():
 		return ""
 	case s.spec.Variables[v].Integer:
-		return " int in " + r.String()
+		return " int in " + spell(r)
 	default:
-		return " in " + r.String()
+		return " in " + spell(r)
 	}
 }
 
@@ -227,8 +240,8 @@ func (s *scope) summarizeRanges(sym *symbol) (ranges []string) {
 	}
 	elements := sym.scalars()
 	for first, end := 0, 0; first < len(elements); first = end {
-		name, suffix := elements[first].name, s.rangeSuffix(elements[first].index)
-		for end = first + 1; end < len(elements) && s.rangeSuffix(elements[end].index) == suffix; end++ {
+		name, suffix := elements[first].name, s.rangeSuffix(elements[first].index, readably)
+		for end = first + 1; end < len(elements) && s.rangeSuffix(elements[end].index, readably) == suffix; end++ {
 			name = fmt.Sprintf("%s[%d..%d]", sym.name, first, end)
 		}
 		if suffix != "" || sym.word == "input" && sym.definition == nil {

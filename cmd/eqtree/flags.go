@@ -81,8 +81,14 @@ func (in *invocation) defineRunFlags(flags *pflag.FlagSet) {
 
 func (in *invocation) defineSpecFlags(flags *pflag.FlagSet) {
 	o := &in.options
-	onceFlag(flags, &o.Box, "box", "bound every input, in order: `LO:HI,...`")
-	flags.Func("fix", "fix some inputs: `NAME=VALUE,...`", func(text string) error {
+	flags.Func("box", "bound some inputs: `NAME=LO:HI,...`; repeatable. Without names, one LO:HI for each input, in order", func(text string) error {
+		if text == "" || o.Box == "" || !strings.Contains(o.Box+text, "=") {
+			return setOnce(&o.Box, text)
+		}
+		o.Box += "," + text
+		return nil
+	})
+	flags.Func("fix", "fix some inputs: `NAME=VALUE,...`; repeatable", func(text string) error {
 		o.Fix = strings.TrimPrefix(o.Fix+","+text, ",")
 		return nil
 	})
@@ -115,16 +121,18 @@ func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
 // onceFlag defines a text flag whose second use is an error, where dropping the
 // first would silently change the question.
 func onceFlag(flags *pflag.FlagSet, target *string, name, usage string) {
-	flags.Func(name, usage, func(text string) error {
-		switch {
-		case text == "":
-			return errors.New("it is empty")
-		case *target != "" && *target != text:
-			return fmt.Errorf("it was already given as %q; give it once", *target)
-		}
-		*target = text
-		return nil
-	})
+	flags.Func(name, usage, func(text string) error { return setOnce(target, text) })
+}
+
+func setOnce(target *string, text string) error {
+	switch {
+	case text == "":
+		return errors.New("it is empty")
+	case *target != "" && *target != text:
+		return fmt.Errorf("it was already given as %q; give it once", *target)
+	}
+	*target = text
+	return nil
 }
 
 func numbersFlag(flags *pflag.FlagSet, target *[]float64, name, usage string) {

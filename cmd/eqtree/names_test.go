@@ -73,3 +73,37 @@ func TestASpecNamesATreeInEveryCommand(t *testing.T) {
 	}
 	cli(t, "check", tree, writeFile(t, "all.inv", "input a in (-inf, inf)\ninput b\n")).want(0, "all inputs, unbounded", "built for   a in [-2, 2]")
 }
+
+func TestBoxByName(t *testing.T) {
+	model, tree := unnamedTree(t)
+	names, vector := writeFile(t, "names.inv", hingeNames), writeFile(t, "v.inv", "input v[2]\n")
+	cli(t, "reach", model, names, "--box", "right=-1:1").want(0, "left unbounded, right in [-1, 1]")
+	cli(t, "reach", model, names, "--box", "right=-1:1", "--box", "x0 = 0:inf").want(0, "left in [0, inf), right in [-1, 1]")
+	cli(t, "reach", model, vector, "--box", "v=-1:1").want(0, "v[0..1] in [-1, 1]")
+	cli(t, "reach", model, vector, "--box", "v[1]=-1:1,v[0]=2:3").want(0, "v[0] in [2, 3], v[1] in [-1, 1]")
+	cli(t, "reach", tree, "--box", "x1=0:1").want(0, "x0 in [-2, 2], x1 in [0, 1]")
+	cli(t, "check", tree, "--box", "x1=0:1").want(0, "domain      x0 in [-2, 2], x1 in [0, 1], assuming")
+	cli(t, "check", tree, "--box", "x1=0:3,x0=0:1").want(0, "domain      x0 in [0, 1], x1 in [0, 3]\n")
+	for box, message := range map[string]string{
+		"rihgt=0:1": `did you mean "right"`, "right=0:1,x1=0:2": "right is given two ranges", "right=0:1,0:1": "some have none",
+		"0:1": "as in left=LO:HI", "over=0:1": "not an input", "right=1": `expected ":"`, "right=1:0": "empty", "2=0:1": "not an input",
+	} {
+		cli(t, "reach", model, names, "--box", box).want(2, message)
+	}
+	cli(t, "reach", model, "--box", "0:1,0:1", "--box", "x0=0:1").want(2, "some have none")
+	cli(t, "reach", model, "--box", "0:1", "--box", "0:2").want(2, "give it once")
+}
+
+func TestFloat32BoundsAreShortForPeopleAndExactForMachines(t *testing.T) {
+	model, _ := unnamedTree(t)
+	const lower, upper = "-1.2000000476837158", "0.699999988079071"
+	tree := filepath.Join(t.TempDir(), "single.eqt")
+	cli(t, "build", model, "--box", lower+":"+upper+",0:1", "-o", tree).want(0, "x0 in [-1.2, 0.6999999]")
+	for _, command := range []string{"info", "export"} {
+		cli(t, command, tree).want(0, "input x0 in [-1.2, 0.6999999]", "rounded inward")
+		cli(t, command, tree, "--json").want(0, "input x0 in ["+lower+", "+upper+"]")
+	}
+	cli(t, "export", tree, "-f", "c").want(0, "input x0 in ["+lower+", "+upper+"]")
+	cli(t, "eval", tree, "--at", lower+",0", "--json").want(0, `"inside":true`)
+	cli(t, "eval", tree, "--at", "0.7,0").want(0, "outside the domain", "0.6999999]")
+}

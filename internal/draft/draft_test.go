@@ -183,3 +183,13 @@ func TestAnInterruptGivesNoPartialDraft(t *testing.T) {
 		return d.Text, nil
 	})
 }
+
+func TestFloat32BoundsAreShortUnlessAPointNeedsThemWhole(t *testing.T) {
+	policy := load(t, testkit.Network(testkit.Rand(1), 1, 2, 1), "input x0 in [-1.2000000476837158, 0.699999988079071]")
+	for csv, want := range map[string]string{"0\n0.7\n": "[-1.2, 0.7]", "-1.2000000476837158\n0\n": "[-1.2000000476837158, 0.7]"} {
+		table, _ := readTable(t, csv, policy.Spec(), true)
+		if d := drafted(t, Subject{Model: policy.Model(), Spec: policy.Spec(), Points: table}); !strings.Contains(d.Text, "input x0 in "+want) || len(d.Observed) > 0 {
+			t.Errorf("want the model's range as %s in\n%s", want, d.Text)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 
+	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/invariants"
 )
@@ -19,12 +20,19 @@ type inputRange struct {
 
 // rangeOf keeps each of the model's bounds that the points, if any, respect.
 func rangeOf(input invariants.Variable, seen *column) inputRange {
-	r := inputRange{lower: input.Lower, upper: input.Upper, integer: input.Integer, remark: "the model's"}
+	r := inputRange{lower: asWritten(input.Lower), upper: asWritten(input.Upper), integer: input.Integer, remark: "the model's"}
 	if seen == nil {
 		if r.lower == nil || r.upper == nil {
 			r.remark = "unbounded"
 		}
 		return r
+	}
+	// An observation that was clipped in float32 can lie between a bound and its short form.
+	if r.lower != nil && seen.least.Cmp(r.lower) < 0 && seen.least.Cmp(input.Lower) >= 0 {
+		r.lower = input.Lower
+	}
+	if r.upper != nil && seen.most.Cmp(r.upper) > 0 && seen.most.Cmp(input.Upper) <= 0 {
+		r.upper = input.Upper
 	}
 	lower, upper := seen.rounded()
 	below, above := r.lower != nil && seen.least.Cmp(r.lower) < 0, r.upper != nil && seen.most.Cmp(r.upper) > 0
@@ -52,6 +60,14 @@ func rangeOf(input invariants.Variable, seen *column) inputRange {
 		r.remark += "; looks integer"
 	}
 	return r
+}
+
+// asWritten returns a bound, or nil, as the environment's author wrote it before it became a float32.
+func asWritten(bound *big.Rat) *big.Rat {
+	if bound == nil {
+		return nil
+	}
+	return exact.Shortest(display.Written(exact.Finite(bound)))
 }
 
 func (r inputRange) String() string {

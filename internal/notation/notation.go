@@ -277,12 +277,24 @@ func Domain(spec *invariants.Spec) []string {
 	})
 }
 
-// Statements returns the lines of Spec.Text for a person to read. An enclosure can fill
-// pages, so long conditions are cut short, and a last line then tells where they stand whole.
-func Statements(spec *invariants.Spec) (lines []string) {
+// Statements returns the lines of Spec.Readable. An enclosure can fill pages, so long
+// conditions are cut short. A last line then tells where they stand whole, as it does of
+// bounds that are rounded.
+func Statements(spec *invariants.Spec) []string {
+	text := spec.Readable()
+	if text == spec.Text {
+		return statements(text)
+	}
+	return append(statements(text), "# Float32 bounds are rounded inward; `eqtree info --json` has them in full.")
+}
+
+// ExactStatements is Statements with every bound in full, for the comments of code.
+func ExactStatements(spec *invariants.Spec) []string { return statements(spec.Text) }
+
+func statements(text string) (lines []string) {
 	const mostConditions = 100
 	conditions, cut := 0, false
-	for line := range strings.Lines(spec.Text) {
+	for line := range strings.Lines(text) {
 		line = display.Clean(strings.TrimSuffix(line, "\n"))
 		if strings.HasPrefix(line, "assume ") || strings.HasPrefix(line, "let ") {
 			if conditions++; conditions > mostConditions {

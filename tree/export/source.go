@@ -112,7 +112,7 @@ func newProgram(t *tree.Tree, tab *tables, target language, name string) *progra
 		Groups:  []group{target.group("input", notation.InputNames(spec))},
 		Summary: display.Count(t.Leaves(), "leaf", "leaves"),
 		Rules:   len(tab.children), Root: tab.root, Margin: tab.margin(), Relation: relation(t),
-		DomainComment: notation.Statements(spec),
+		DomainComment: notation.ExactStatements(spec),
 	}
 	if p.Argmax {
 		p.Groups = append(p.Groups, target.group("action", spec.Actions))

@@ -96,14 +96,22 @@ func Flag(f *File, word string) Statement {
 	return s
 }
 
-// Box reads LO:HI,LO:HI,... as intervals.
+// Box reads LO:HI as an interval, and NAME=LO:HI as a membership of one, in a list.
 func Box(f *File) []*Expr {
 	return flagList(f, func(p *parser) *Expr {
 		low := p.parse(Sum)
-		if !p.accept(":") {
-			p.expected(`":", as in -1:1,0:0.5`)
+		var name *Expr
+		if p.accept("=") || p.accept("==") {
+			name, low = low, p.parse(Sum)
 		}
-		return &Expr{Kind: Interval, At: low.At, Text: "[]", Args: []*Expr{low, p.parse(Sum)}}
+		if !p.accept(":") {
+			p.expected(`":", as in speed=-1:1 or -1:1,0:0.5`)
+		}
+		interval := &Expr{Kind: Interval, At: low.At, Text: "[]", Args: []*Expr{low, p.parse(Sum)}}
+		if name == nil {
+			return interval
+		}
+		return &Expr{Kind: In, At: name.At, Args: []*Expr{name, interval}}
 	})
 }
 
