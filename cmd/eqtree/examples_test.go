@@ -42,6 +42,7 @@ func TestExamplesPrintWhatTheirReadmesShow(t *testing.T) {
 	for page, name := range map[string]string{
 		"examples/grid/README.md": "grid", "examples/mountaincar/README.md": "mountaincar", "examples/xor/README.md": "xor",
 		"examples/pendulum/README.md": "pendulum", "docs/loops.md": "pendulum",
+		"docs/build.md": "mountaincar", "docs/check.md": "mountaincar", "docs/regions.md": "mountaincar", "docs/verify.md": "mountaincar",
 	} {
 		t.Run(page, func(t *testing.T) {
 			folder := t.TempDir()

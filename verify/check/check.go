@@ -1,7 +1,3 @@
-// Package check proves that a tree file equals its network on a whole domain, or if
-// the tree is simplified, that it stays within its bounds of it. It shares no search
-// or geometry with the builder or the bounds engine, and believes nothing that they
-// stored. docs/check.md states what is proved and what is trusted.
 package check
 
 import (

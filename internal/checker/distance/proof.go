@@ -8,7 +8,7 @@ import (
 	"eqtree/internal/simplified"
 )
 
-// A proof is a list of unsigned varints, which docs/check.md lays out. It holds only
+// A proof is a list of unsigned varints, which docs/tree-file.md lays out. It holds only
 // choices, so any bytes make a sound one.
 const proofVersion = 1
 

@@ -1,14 +1,3 @@
-// Package nnet reads the text format of Reluplex and ACAS Xu. After comments, a
-// file has these lines:
-//
-//	layers, inputs, outputs, largest width (or only the layers)
-//	the widths, inputs first
-//	a flag that means nothing (some writers leave it out)
-//	the least and, on the next line, the greatest value of each input
-//	the means and, on the next line, the ranges: one per input, then one for all outputs
-//	for each layer, its rows of weights, then its biases
-//
-// The function is net((clip(x) − mean)/range)·range + mean, with ReLU between layers.
 package nnet
 
 import (

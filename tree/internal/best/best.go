@@ -1,10 +1,3 @@
-// Package best makes a merged tree smaller without changing its function.
-//
-// It cuts the tree into parts of bounded size, which workers improve one by one.
-// Package sketch proposes rules along the boundaries between answers, and every
-// change is made by the exact operations of fit.go on a subdomain, so a bad proposal
-// costs only leaves. All choices rest on exact answers, portable floats and counted
-// work, so the result is the same on any CPU and any number of workers.
 package best
 
 import (
