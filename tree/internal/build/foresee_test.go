@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"eqtree/internal/testkit"
 	"eqtree/invariants"
@@ -95,6 +96,30 @@ func TestBoundsChangeNoTree(t *testing.T) {
 	for kind, regions := range spared {
 		if regions < 20 {
 			t.Errorf("%s: bounds spared only %d regions", kind, regions)
+		}
+	}
+}
+
+// Below a clip that is proved, a descent passes rules that nobody hears of.
+func TestEstimateGoesThroughClippedSubtrees(t *testing.T) {
+	for seed := range testkit.Trials(8) {
+		net := testkit.Network(testkit.Rand(seed), 2, 12, 1)
+		testkit.Clip(net, seed%2 == 0)
+		spec, err := invariants.Parse(invariants.Options{Inputs: 2, Outputs: 1}, invariants.Source{Name: "a.inv", Data: []byte(foreseenDomains[0])})
+		if err != nil {
+			t.Fatal(err)
+		}
+		j, err := NewJob(t.Context(), net, spec, Method{Merge: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		ledger := NewLedger()
+		if _, err := j.Run(t.Context(), ledger, []string{""}, Options{Workers: 1, MaxRegions: 1e6}); err != nil {
+			t.Fatal(err)
+		}
+		estimate, err := j.Estimate(t.Context(), time.Hour, 200)
+		if ratio := estimate.Regions / float64(ledger.Regions()); err != nil || ratio < 0.7 || ratio > 1.4 {
+			t.Errorf("seed %d: %d regions were estimated as %v: %v", seed, ledger.Regions(), estimate.Regions, err)
 		}
 	}
 }

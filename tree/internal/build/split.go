@@ -32,6 +32,12 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 	if w.exact() {
 		w.region.Split(&f.rule)
 	}
+	if w.ahead.constant { // the rule will not be in the tree, so it is no step of the path
+		w.region.Enter(&f.rule, true)
+		side(true, result)
+		w.region.Pop()
+		return
+	}
 	visit := func(then bool, child *subtree) {
 		w.path = append(w.path, elseSide)
 		if then {
@@ -55,10 +61,6 @@ func (w *walker) split(f *frame, label treefile.Label, result *subtree, side fun
 		w.path = w.path[:len(w.path)-1]
 	}
 	f.shared, f.donated, f.inElse = false, false, false
-	if w.ahead.constant {
-		visit(true, result)
-		return
-	}
 	f.fork.rule, f.depth = rule{label: label, signs: w.signs, form: &f.rule, tally: w.takeTally()}, len(w.path)
 	if w.Merge {
 		f.fork.rule.probe = w.probeOne(&f.rule)
