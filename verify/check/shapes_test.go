@@ -169,3 +169,22 @@ func isSpanned(t *testing.T, net *network.Network, domain string) bool {
 		return exact.NewVector(entries)
 	}).Spanning() != nil
 }
+
+// Refuting an alternative of one union makes another true, which holds its negation. The
+// rest of that one then says nothing about the domain.
+func TestUnionThatANegatedAlternativeMakesTrue(t *testing.T) {
+	net := testkit.Network(testkit.Rand(0), 2, 1, 1)
+	net.Layers[0].Weights, net.Layers[0].Bias = []float64{1, 0}, []float64{-2}
+	strips := func(perUnit int) string {
+		return joined(8, " or ", func(i int) string { return fmt.Sprintf("(a in [%d/%d, %d/%[2]d] and b < 3)", i, perUnit, i+1) })
+	}
+	domain := "input a in [0, 4]\ninput b in [0, 4]\nlet never = a > b + 1 and b > a + 1\n" +
+		"assume not never or " + strips(8) + "\nassume never or " + strips(2)
+	root := fullTree(net)
+	if f := verdict(t, net, domain, root); f != nil {
+		t.Errorf("a right tree failed at %v", f.Input)
+	}
+	if verdict(t, net, domain, root.otherwise) == nil {
+		t.Error("a tree passed that is wrong for a > 2")
+	}
+}

@@ -156,7 +156,7 @@ func (d *Domain) unions() (all [][][]cell.Row, ok bool) {
 	}
 	for _, l := range root.args {
 		g := &d.gates[l.gate()]
-		if !g.wide || l.negated() {
+		if !g.wide || g.need != 1 || l.negated() { // narrowing may have made it true
 			return nil, false
 		}
 		alternatives := make([][]cell.Row, len(g.args))
