@@ -3,7 +3,7 @@ module eqtree
 go 1.25.0
 
 require (
-	codeberg.org/go-fonts/liberation v0.5.0
+	codeberg.org/go-pdf/fpdf v0.11.1
 	github.com/go-air/gini v1.0.4
 	github.com/gofrs/flock v0.13.0
 	github.com/nlpodyssey/gopickle v0.3.0
@@ -18,6 +18,7 @@ require (
 )
 
 require (
+	codeberg.org/go-fonts/liberation v0.5.0 // indirect
 	codeberg.org/go-latex/latex v0.2.0 // indirect
 	git.sr.ht/~sbinet/gg v0.7.0 // indirect
 	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect

@@ -5,11 +5,20 @@ import (
 	"io"
 
 	"eqtree/internal/display"
+	"eqtree/internal/style"
 )
 
 // WritePlot draws a box plot of each strategy's times, over all runs and models,
 // as PNG or SVG. It leaves out the random networks of Paper.
-func WritePlot(w io.Writer, runs []Run, svg bool) error { return plotOf(runs).Draw(w, svg) }
+func WritePlot(w io.Writer, runs []Run, svg bool) error {
+	if svg {
+		return plotOf(runs).Draw(w, style.SVG)
+	}
+	return plotOf(runs).Draw(w, style.PNG)
+}
+
+// WritePlotPDF is WritePlot as PDF.
+func WritePlotPDF(w io.Writer, runs []Run) error { return plotOf(runs).Draw(w, style.PDF) }
 
 func plotOf(runs []Run) *boxPlot {
 	runs = ofExperiment(runs, strategiesExperiment)

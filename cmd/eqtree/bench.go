@@ -17,6 +17,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/fault"
 	"eqtree/internal/stream"
+	"eqtree/internal/style"
 	"eqtree/invariants"
 	"eqtree/tree"
 )
@@ -59,7 +60,7 @@ func setupBench(flags *pflag.FlagSet) func(*invocation) error {
 		o.Timeout, err = parseDuration(text)
 		return err
 	})
-	onceFlag(flags, &b.plot, "plot", "draw the box plot in `FILE`, ending in .png or .svg")
+	onceFlag(flags, &b.plot, "plot", "draw the box plot in `FILE`, ending in .png, .svg or .pdf")
 	onceFlag(flags, &b.csv, "csv", "write one row for each run to `FILE`; - prints them in place of the tables")
 	return b.run
 }
@@ -106,9 +107,9 @@ func (b *benchFlags) run(in *invocation) error {
 }
 
 func (b *benchFlags) checkOutputs(in *invocation) error {
-	switch ending := strings.ToLower(filepath.Ext(b.plot)); {
-	case b.plot != "" && ending != ".png" && ending != ".svg":
-		return fmt.Errorf("--plot writes PNG and SVG; end the name %s in .png or .svg", b.plot)
+	switch _, known := style.FormatOf(b.plot); {
+	case b.plot != "" && !known:
+		return fmt.Errorf("--plot writes PNG, SVG and PDF; end the name %s in .png, .svg or .pdf", b.plot)
 	case b.csv == "-" && in.json:
 		return in.usageError("--csv - and --json both need stdout; give --csv a file")
 	case b.csv != "" && filepath.Clean(b.csv) == filepath.Clean(b.plot):
@@ -131,8 +132,13 @@ func (b *benchFlags) writeFiles(in *invocation, runs []benchmarks.Run) (err erro
 	if err != nil || b.plot == "" {
 		return err
 	}
-	svg := strings.EqualFold(filepath.Ext(b.plot), ".svg")
-	return in.writeOutput(b.plot, func(w io.Writer) error { return benchmarks.WritePlot(w, runs, svg) })
+	return in.writeOutput(b.plot, func(w io.Writer) error {
+		format, _ := style.FormatOf(b.plot)
+		if format == style.PDF {
+			return benchmarks.WritePlotPDF(w, runs)
+		}
+		return benchmarks.WritePlot(w, runs, format == style.SVG)
+	})
 }
 
 func (b *benchFlags) report(in *invocation, runs []benchmarks.Run, stopped error) error {

@@ -16,6 +16,8 @@ func init() {
 	flags := []func(*pflag.FlagSet){maxDepthFlag, showPrunedFlag, digitsFlag, recordedFlag, visitedFlag}
 	registerFormat(exportFormat{name: "dot", endings: []string{".dot", ".gv"}, flags: flags, write: exportDiagram(draw.DOT)})
 	registerFormat(exportFormat{name: "svg", endings: []string{".svg"}, flags: flags, write: exportDiagram(draw.SVG)})
+	registerFormat(exportFormat{name: "pdf", endings: []string{".pdf"}, flags: flags, write: exportDiagram(draw.PDF)})
+	registerFormat(exportFormat{name: "png", endings: []string{".png"}, flags: flags, write: exportDiagram(draw.PNG)})
 	registerFormat(exportFormat{name: "html", endings: []string{".html", ".htm"}, flags: []func(*pflag.FlagSet){recordedFlag, visitedFlag}, write: exportPage})
 }
 

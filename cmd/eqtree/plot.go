@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
+	"eqtree/internal/style"
 	"eqtree/invariants"
 	"eqtree/tree"
 	"eqtree/tree/draw"
@@ -24,7 +24,7 @@ func init() {
 	register(&command{
 		name:    "plot",
 		usage:   "SOURCE [SPEC...] -o FILE",
-		summary: "draw the regions, the surface or a closed loop's runs, as PNG or SVG",
+		summary: "draw the regions, the surface or a closed loop's runs, as PNG, SVG or PDF",
 		details: `Inputs off the axes take the values of --fix, or else lie near the middle of the domain.
 Given a model, plot builds only the slice that it draws. A curved network has no regions,
 so its picture is interpolated from samples.
@@ -57,7 +57,7 @@ type plotFlags struct {
 
 func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
 	p := &plotFlags{}
-	flags.StringVarP(&p.output, "output", "o", "", "write to `FILE`, which ends in .png or .svg")
+	flags.StringVarP(&p.output, "output", "o", "", "write to `FILE`, which ends in .png, .svg or .pdf")
 	flags.StringSliceVar(&p.axes, "axes", nil, "the inputs across and up: `NAME[,NAME]` (default the first two that vary)")
 	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first); with --steps, the states")
 	flags.BoolVar(&p.options.Surface, "surface", false, "draw the output in three dimensions")
@@ -122,12 +122,12 @@ func (p *plotFlags) run(in *invocation) error {
 
 // readOwn checks the flags that need no source.
 func (p *plotFlags) readOwn(in *invocation) error {
-	ending := strings.ToLower(filepath.Ext(p.output))
+	format, known := style.FormatOf(p.output)
 	switch {
 	case p.output == "":
-		return in.usageError("plot needs -o FILE, ending in .png or .svg")
-	case ending != ".png" && ending != ".svg":
-		return fmt.Errorf("plot writes PNG and SVG; end the name %s in .png or .svg", p.output)
+		return in.usageError("plot needs -o FILE, ending in .png, .svg or .pdf")
+	case !known:
+		return fmt.Errorf("plot writes PNG, SVG and PDF; end the name %s in .png, .svg or .pdf", p.output)
 	case *p.steps < 0 && (in.flags.Changed("runs") || in.flags.Changed("seed")):
 		return in.usageError("--runs and --seed choose runs of a closed loop, so they need --steps")
 	case p.view != nil && !p.options.Surface:
@@ -137,7 +137,7 @@ func (p *plotFlags) readOwn(in *invocation) error {
 	case p.view != nil:
 		p.options.Azimuth, p.options.Elevation = p.view[0], p.view[1]
 	}
-	p.options.SVG = ending == ".svg"
+	p.options.SVG, p.options.PDF = format == style.SVG, format == style.PDF
 	return nil
 }
 

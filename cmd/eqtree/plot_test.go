@@ -37,7 +37,7 @@ func TestPlotDrawsASlice(t *testing.T) {
 func TestPlotExplainsMistakes(t *testing.T) {
 	source, output := plotSource(t), filepath.Join(t.TempDir(), "p.png")
 	for want, flags := range map[string][]string{
-		"end the name":        {"-o", output + ".pdf"},
+		"end the name":        {"-o", output + ".jpg"},
 		"did you mean gap":    {"--axes", "gpa"},
 		"two different":       {"--axes", "a,x0"},
 		"choose from y0, y1":  {"--of", "torque"},

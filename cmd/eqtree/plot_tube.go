@@ -34,7 +34,7 @@ func (p *plotFlags) runLoop(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	options := draw.TubeOptions{SVG: p.options.SVG, Title: p.options.Title}
+	options := draw.TubeOptions{SVG: p.options.SVG, PDF: p.options.PDF, Title: p.options.Title}
 	if err := cmp.Or(p.chooseStates(in, src.Spec(), &options), in.checkOutput(p.output)); err != nil {
 		return err
 	}

@@ -15,6 +15,9 @@ func rgb(code uint32) color.NRGBA {
 	return color.NRGBA{uint8(code >> 16), uint8(code >> 8), uint8(code), 255}
 }
 
+// Distinct is how many actions have colours of their own.
+const Distinct = 7
+
 // Action returns the colour of one of count actions. Up to seven take the
 // palette of Okabe and Ito, which all common kinds of colour blindness can tell
 // apart, and more are spread over the scale.

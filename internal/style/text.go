@@ -1,26 +1,56 @@
 package style
 
 import (
-	"fmt"
 	"strings"
 
-	"codeberg.org/go-fonts/liberation/liberationsansregular"
-	"golang.org/x/image/font/opentype"
+	weights "golang.org/x/image/font"
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
 
 	"eqtree/internal/display"
 )
 
-// FontFamilies all have the widths of Font.
-const FontFamilies = "Liberation Sans,Arial,Helvetica,sans-serif"
+// FontFamilies all have the widths of Face. CairoSVG reads only the first, so that is the one which
+// macOS and Windows have, and for which Linux substitutes the second.
+const FontFamilies = "Arial,Liberation Sans,Helvetica,sans-serif"
 
-// Font returns the face that pictures are set in, at no size yet.
-func Font() (font.Face, error) {
-	parsed, err := opentype.Parse(liberationsansregular.TTF)
-	if err != nil {
-		return font.Face{}, fmt.Errorf("the built-in font is damaged: %w", err)
+// Face returns the font that pictures are set in. Package plot has loaded it.
+func Face(size vg.Length, bold bool) font.Face {
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans"}
+	if bold {
+		sans.Weight = weights.WeightBold
 	}
-	return font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans"}, Face: parsed}, nil
+	return font.DefaultCache.Lookup(sans, size)
+}
+
+func hasGlyph(face font.Face, r rune) bool {
+	glyph, err := face.Face.GlyphIndex(nil, r)
+	return err == nil && glyph != 0
+}
+
+// Width returns that of a line of text. A viewer takes a missing glyph from another font, in
+// which it may be a square.
+func Width(face font.Face, text string) (width vg.Length) {
+	for _, r := range text {
+		if hasGlyph(face, r) {
+			width += face.Width(string(r))
+		} else {
+			width += face.Font.Size
+		}
+	}
+	return width
+}
+
+// Fit makes a user's text plain, and cuts out its middle until it fits a width. Names that
+// belong together often differ only at the end.
+func Fit(text string, size, width vg.Length) string {
+	const longest = 200 // more characters fit nowhere
+	text, face := Plain(text), Face(size, false)
+	runes := []rune(text)
+	for kept := min(len(runes), longest); kept > 0 && Width(face, text) > width; kept-- {
+		text = string(runes[:kept-1-kept/3]) + "…" + string(runes[len(runes)-kept/3:])
+	}
+	return text
 }
 
 // Plain makes a user's text one line of characters that XML admits.

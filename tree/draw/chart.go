@@ -53,20 +53,27 @@ const (
 	dotRadius = 6
 )
 
-// encode writes what draw does. A canvas cannot be stopped within one path, which may
-// hold every border, so the drawing is not waited for once ctx has ended.
-func encode(ctx context.Context, w io.Writer, draw func(*pen) (finish func(io.Writer) error, err error)) error {
+// formatOf reads the options that choose a format.
+func formatOf(svg, pdf bool) style.Format {
+	switch {
+	case pdf:
+		return style.PDF
+	case svg:
+		return style.SVG
+	}
+	return style.PNG
+}
+
+// encode writes what draw does with a pen, to which it gives a canvas. A canvas cannot be stopped
+// within one path, which may hold every border, so the drawing is not waited for once ctx has ended.
+func encode(ctx context.Context, w io.Writer, draw func(*pen) error) error {
 	var picture bytes.Buffer
 	err := stream.Do(ctx, func() error {
-		face, err := style.Font()
-		if err != nil {
+		p := &pen{}
+		if err := cmp.Or(draw(p), ctx.Err()); err != nil {
 			return err
 		}
-		finish, err := draw(&pen{face: face})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		return finish(&picture)
+		return p.Encode(&picture)
 	})
 	if err == nil {
 		_, err = picture.WriteTo(w)
@@ -76,15 +83,15 @@ func encode(ctx context.Context, w io.Writer, draw func(*pen) (finish func(io.Wr
 
 // A frame is what surrounds the area of a figure: the title above, the key and the notes below.
 type frame struct {
-	svg    bool
+	format style.Format
 	title  string
 	key    []keyEntry
 	notes  []string
 	height vg.Length // of the area
 }
 
-// begin gives the pen a canvas with a frame on it. It returns the area, and the function that encodes the canvas.
-func (p *pen) begin(f frame) (area vg.Rectangle, finish func(io.Writer) error) {
+// begin gives the pen a canvas with a frame on it, and returns the area.
+func (p *pen) begin(f frame) (area vg.Rectangle, err error) {
 	var notes []string
 	for _, note := range f.notes {
 		notes = append(notes, style.Wrap(style.Plain(note), noteLength)...)
@@ -96,31 +103,34 @@ func (p *pen) begin(f frame) (area vg.Rectangle, finish func(io.Writer) error) {
 	if f.title != "" {
 		top += 18
 	}
-	if p.Canvas, finish = style.NewCanvas(f.svg, top); f.svg {
-		p.fill(color.White, vg.Rectangle{Max: vg.Point{X: figureWidth, Y: top}}.Path())
+	if p.Canvas, err = style.NewCanvas(f.format, figureWidth, top); err != nil {
+		return area, err
 	}
 	if f.title != "" {
-		p.write(vg.Point{X: figureWidth / 2, Y: top - 13}, label{text: p.fitted(f.title, 13, area.Size().X), size: 13, align: 0.5})
+		p.write(vg.Point{X: figureWidth / 2, Y: top - 13}, label{text: style.Fit(f.title, 13, area.Size().X), size: 13, align: 0.5})
 	}
 	p.drawKey(key, bottom-lineHeight/2)
 	for i, note := range notes {
-		p.write(vg.Point{X: figureWidth / 2, Y: figureBorder + lineHeight*(vg.Length(len(notes)-i)-0.6)}, label{text: note, size: smallText, align: 0.5, gray: faintGray})
+		p.write(vg.Point{X: figureWidth / 2, Y: figureBorder + lineHeight*(vg.Length(len(notes)-i)-0.6)}, label{text: style.Fit(note, smallText, figureWidth), size: smallText, align: 0.5, ink: style.Gray(faintGray)})
 	}
-	return area, finish
+	return area, nil
 }
 
-func (c *chart) encode(ctx context.Context, w io.Writer, svg bool) error {
-	return encode(ctx, w, func(p *pen) (finish func(io.Writer) error, err error) {
+func (c *chart) encode(ctx context.Context, w io.Writer, format style.Format) error {
+	return encode(ctx, w, func(p *pen) (err error) {
 		f := &figure{chart: c, pen: p, ctx: ctx}
 		if f.shading, err = newShading(ctx, c); err != nil {
-			return nil, err
+			return err
 		}
-		if f.area, finish = p.begin(frame{svg, c.Title, f.key(), c.Notes, f.height()}); c.Surface {
+		if f.area, err = p.begin(frame{format, c.Title, f.key(), c.Notes, f.height()}); err != nil {
+			return err
+		}
+		if c.Surface {
 			f.drawSurface()
 		} else {
 			f.drawMap()
 		}
-		return finish, nil
+		return nil
 	})
 }
 

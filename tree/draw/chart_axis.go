@@ -91,7 +91,7 @@ func (p *pen) axis(s scale, from, to, inside vg.Point) {
 		return from.Add(along.Scale(vg.Length(share))).Add(out.Scale(distance))
 	}
 	extent := func(text string, direction vg.Point) vg.Length {
-		return max(direction.X, -direction.X)*p.sized(smallText).Width(text) + max(direction.Y, -direction.Y)*smallText
+		return max(direction.X, -direction.X)*textWidth(text, smallText) + max(direction.Y, -direction.Y)*smallText
 	}
 	spacing := vg.Length(24)
 	for _, t := range s.ticks(10) {
@@ -99,7 +99,7 @@ func (p *pen) axis(s scale, from, to, inside vg.Point) {
 	}
 	path, reach := polyline(from, to), vg.Length(0)
 	for _, t := range s.ticks(float64(length / spacing)) {
-		text := p.fitted(t.text, smallText, maxTickWidth)
+		text := style.Fit(t.text, smallText, maxTickWidth)
 		path = append(path, polyline(at(s.share(t.value), 0), at(s.share(t.value), 3))...)
 		p.write(at(s.share(t.value), 5+extent(text, out)/2), label{text: text, size: smallText, align: 0.5})
 		reach = max(reach, extent(text, out))
@@ -109,13 +109,13 @@ func (p *pen) axis(s scale, from, to, inside vg.Point) {
 	if math.Abs(float64(along.X)) > 1 {
 		angle = math.Atan(float64(along.Y / along.X))
 	}
-	p.write(at(0.5, 15+reach), label{text: p.fitted(s.name, normalText, max(length, 120)), size: normalText, align: 0.5, angle: angle})
+	p.write(at(0.5, 15+reach), label{text: style.Fit(s.name, normalText, max(length, 120)), size: normalText, align: 0.5, angle: angle})
 }
 
 // tickWidth returns the width of a scale's widest tick.
 func (p *pen) tickWidth(s scale) (width vg.Length) {
 	for _, t := range s.ticks(12) {
-		width = max(width, p.sized(smallText).Width(t.text))
+		width = max(width, textWidth(t.text, smallText))
 	}
 	return min(width, maxTickWidth)
 }

@@ -22,7 +22,7 @@ type keyEntry struct {
 }
 
 func (p *pen) entryWidth(e keyEntry) vg.Length {
-	return symbolSize + 4 + p.sized(smallText).Width(e.text) + entryGap
+	return symbolSize + 4 + textWidth(e.text, smallText) + entryGap
 }
 
 // within projects the window onto a rectangle.
@@ -42,7 +42,7 @@ func (f *figure) key() (entries []keyEntry) {
 			name = "action " + name
 		}
 		if occurs[action] {
-			entries = append(entries, keyEntry{f.fitted(name, smallText, 2*maxTickWidth), func(box vg.Rectangle) {
+			entries = append(entries, keyEntry{style.Fit(name, smallText, 2*maxTickWidth), func(box vg.Rectangle) {
 				f.fill(style.Action(action, len(f.shading.actions)), box.Path())
 				f.stroke(style.Gray(faintGray), 0.4, box.Path())
 			}})

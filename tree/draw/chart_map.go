@@ -119,7 +119,7 @@ func (f *figure) labelRegion(project projection, piece slice.Piece) {
 	const size, spacing = 8, 9
 	half := vg.Point{Y: spacing*vg.Length(len(piece.Notes))/2 + 1}
 	for _, note := range piece.Notes {
-		half.X = max(half.X, f.sized(size).Width(note)/2+2)
+		half.X = max(half.X, textWidth(note, size)/2+2)
 	}
 	center, origin := piece.Center(), project(slice.Vertex{})
 	whole := project(slice.Vertex{U: 1, V: 1}).Sub(origin)

@@ -1,10 +1,10 @@
 package draw
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 
 	"eqtree/internal/style"
@@ -13,13 +13,13 @@ import (
 // Lengths are in points.
 const (
 	figureWidth = style.FigureWidth
-	smallText   = 9
-	normalText  = 11
+	smallText   = style.SmallText
+	normalText  = style.NormalText
 )
 
 // The grays of a figure.
 const (
-	inkGray       = 34
+	inkGray       = style.Ink
 	faintGray     = 90
 	hatchGray     = 185
 	unvisitedGray = 238
@@ -27,8 +27,7 @@ const (
 
 // A pen draws on a canvas.
 type pen struct {
-	vg.Canvas
-	face font.Face
+	*style.Canvas
 }
 
 func (p *pen) fill(c color.Color, path vg.Path) {
@@ -74,10 +73,8 @@ func disc(center vg.Point, radius vg.Length) (path vg.Path) {
 	return path
 }
 
-func (p *pen) sized(size vg.Length) *font.Face {
-	face := p.face
-	face.Font.Size = size
-	return &face
+func textWidth(text string, size vg.Length) vg.Length {
+	return style.Width(style.Face(size, false), text)
 }
 
 // A label is one line of text.
@@ -86,28 +83,18 @@ type label struct {
 	size  vg.Length
 	align vg.Length // the share of the text that lies before the place
 	angle float64
-	gray  uint8
+	ink   color.Color // nil for that of the axes
+	bold  bool
 }
 
 // write draws a label with the middle of its capitals at a place.
 func (p *pen) write(at vg.Point, l label) {
-	face := p.sized(l.size)
 	p.Push()
 	p.Translate(at)
 	if l.angle != 0 {
 		p.Rotate(l.angle)
 	}
-	p.SetColor(style.Gray(max(l.gray, inkGray)))
-	p.FillString(*face, vg.Point{X: -l.align * face.Width(l.text), Y: -0.35 * l.size}, l.text)
+	p.SetColor(cmp.Or[color.Color](l.ink, style.Gray(inkGray)))
+	p.FillString(style.Face(l.size, l.bold), vg.Point{X: -l.align * style.Width(style.Face(l.size, l.bold), l.text), Y: -0.35 * l.size}, l.text)
 	p.Pop()
-}
-
-// fitted makes a user's text plain, and shortens it to a width.
-func (p *pen) fitted(text string, size, width vg.Length) string {
-	const longest = 200 // more characters fit nowhere
-	runes := []rune(style.Plain(text))
-	for text = string(runes); p.sized(size).Width(text) > width && len(runes) > 0; text = string(runes) + "…" {
-		runes = runes[:min(len(runes)-1, longest)]
-	}
-	return text
 }

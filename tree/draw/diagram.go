@@ -17,7 +17,7 @@ import (
 	"eqtree/tree"
 )
 
-// DiagramOptions adjust DOT and SVG. The zero value is the default.
+// DiagramOptions adjust DOT, SVG, PDF and PNG. The zero value is the default.
 type DiagramOptions struct {
 	// MaxDepth folds the subtrees below that many rules.
 	MaxDepth int
@@ -42,11 +42,29 @@ func DOT(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions)
 
 // SVG draws a diagram of the tree.
 func SVG(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions) error {
+	return drawDiagram(ctx, w, t, options, style.SVG)
+}
+
+// PDF draws a diagram of the tree on one page of its size.
+func PDF(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions) error {
+	return drawDiagram(ctx, w, t, options, style.PDF)
+}
+
+// PNG draws a diagram of the tree in pixels.
+func PNG(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions) error {
+	return drawDiagram(ctx, w, t, options, style.PNG)
+}
+
+func drawDiagram(ctx context.Context, w io.Writer, t *tree.Tree, options DiagramOptions, format style.Format) error {
 	d, err := newDiagram(ctx, t, options)
 	if err != nil {
 		return err
 	}
-	return d.writeSVG(ctx, w)
+	placed := d.place(ctx)
+	if format == style.SVG {
+		return placed.writeSVG(w)
+	}
+	return placed.writeCanvas(w, format)
 }
 
 // maxFullDepth is that of the largest full tree in a diagram, which is laid out in
@@ -93,10 +111,18 @@ const (
 type box struct {
 	kind            boxKind
 	lines           []string
-	notes           []string // in small print below them
-	share           float64  // of the recorded points that come here
+	notes           []string  // in small print below them
+	share           float64   // of the recorded points that come here
+	mix             []portion // of a folded subtree of actions
 	fill            color.NRGBA
 	then, otherwise *box
+}
+
+// A portion is one action's share of a folded subtree.
+type portion struct {
+	share float64
+	ink   color.NRGBA
+	text  string
 }
 
 // A diagram is a tree of boxes under a caption.
@@ -202,9 +228,9 @@ func (w boxMaker) node(ctx context.Context, at *tree.Cursor) (*box, error) {
 }
 
 // ink returns the colour of a box's outline and text, and of the arrow to it.
-func (b *box) ink() string {
+func (b *box) ink() color.NRGBA {
 	if b.kind == deadBox {
-		return "#a34700"
+		return color.NRGBA{0xa3, 0x47, 0x00, 255}
 	}
-	return "#222222"
+	return style.Gray(inkGray)
 }

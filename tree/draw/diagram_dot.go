@@ -26,7 +26,7 @@ func (d *diagram) writeDOT(ctx context.Context, w io.Writer) error {
 		id := count
 		count++
 		outline := [...]string{ruleBox: "filled", leafBox: "filled,rounded", foldedBox: "filled,dotted", deadBox: "filled,dashed"}[b.kind]
-		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, dotLabel(slices.Concat(b.lines, b.notes)), outline, style.Hex(b.fill), b.ink())
+		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, dotLabel(slices.Concat(b.lines, b.notes)), outline, style.Hex(b.fill), style.Hex(b.ink()))
 		for answer, child := range b.branches {
 			stroke := "solid"
 			if child.kind == deadBox {
@@ -34,7 +34,7 @@ func (d *diagram) writeDOT(ctx context.Context, w io.Writer) error {
 			} else if child.share > 0 {
 				stroke += fmt.Sprintf(", penwidth=%.1f", child.stroke())
 			}
-			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", style=%s, color=%q];\n", id, count, answer, stroke, child.ink())
+			fmt.Fprintf(out, "  n%d -> n%d [label=\" %s\", style=%s, color=%q];\n", id, count, answer, stroke, style.Hex(child.ink()))
 			write(child)
 		}
 	}

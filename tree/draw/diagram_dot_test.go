@@ -14,7 +14,7 @@ func TestAnyTextStaysText(t *testing.T) {
 	d := &diagram{root: newBox(leafBox, slices.Repeat(texts, 10)...)}
 	check := func(svg []byte) {
 		var picture struct {
-			Own      []string `xml:"g>text"`
+			Own      []string `xml:"text"`
 			Graphviz []string `xml:"g>g>text"`
 		}
 		if err := xml.Unmarshal(svg, &picture); err != nil {
@@ -25,7 +25,7 @@ func TestAnyTextStaysText(t *testing.T) {
 		}
 	}
 	var svg, dot bytes.Buffer
-	if err := d.writeSVG(t.Context(), &svg); err != nil {
+	if err := d.place(t.Context()).writeSVG(&svg); err != nil {
 		t.Fatal(err)
 	}
 	check(svg.Bytes())

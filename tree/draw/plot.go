@@ -21,10 +21,10 @@ import (
 // PlotOptions adjust a plot. The zero value is a PNG map over the first two
 // inputs that vary, with the others near the middle of the domain.
 type PlotOptions struct {
-	SVG    bool
-	Title  string
-	Axes   []int // one or two inputs
-	Output int   // the one to show, unless the leaves are actions
+	SVG, PDF bool // the format, if it is not PNG
+	Title    string
+	Axes     []int // one or two inputs
+	Output   int   // the one to show, unless the leaves are actions
 	// Points are drawn on top, projected onto the axes. A map also tells each region's
 	// share of them, unless it is a model's slice, whose regions are its own.
 	Points [][]float64
@@ -181,7 +181,7 @@ func (o *PlotOptions) draw(ctx context.Context, w io.Writer, c *chart) (*Plotted
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
 	}
-	return plotted, c.encode(ctx, w, o.SVG)
+	return plotted, c.encode(ctx, w, formatOf(o.SVG, o.PDF))
 }
 
 // where words the values of the inputs off the axes, if there are any.

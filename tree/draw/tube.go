@@ -24,8 +24,8 @@ const MostPanels = 16
 
 // TubeOptions adjust the plot of a closed loop.
 type TubeOptions struct {
-	SVG   bool
-	Title string
+	SVG, PDF bool // the format, if it is not PNG
+	Title    string
 	// States index the tube's. Each gets a panel over time, unless Plane puts two of them across and up.
 	States []int
 	Plane  bool
@@ -72,13 +72,15 @@ func PlotTube(ctx context.Context, w io.Writer, spec *invariants.Spec, tube *ver
 	if err := f.choosePanels(); err != nil {
 		return err
 	}
-	return encode(ctx, w, func(p *pen) (func(io.Writer) error, error) {
+	return encode(ctx, w, func(p *pen) error {
 		f.pen = p
 		columns := 1 + min(1, (len(f.panels)-1)/4)
 		rows := (len(f.panels) + columns - 1) / columns
-		area, finish := p.begin(frame{f.SVG, f.Title, f.key(), f.notes(), vg.Length(max(280, 30+rows*80))})
-		f.drawPanels(area, rows, columns)
-		return finish, nil
+		area, err := p.begin(frame{formatOf(f.SVG, f.PDF), f.Title, f.key(), f.notes(), vg.Length(max(280, 30+rows*80))})
+		if err == nil {
+			f.drawPanels(area, rows, columns)
+		}
+		return err
 	})
 }
 
@@ -133,7 +135,7 @@ func (f *tubeFigure) key() []keyEntry {
 			text = string(r.Verdict) + map[bool]string{true: " vacuously"}[r.Vacuous] + ": " + text
 		}
 		k := slices.IndexFunc(f.limits, func(l limit) bool { return l.assert == i && l.seen })
-		entries = append(entries, keyEntry{f.fitted(text, smallText, figureWidth-5*entryGap), func(box vg.Rectangle) {
+		entries = append(entries, keyEntry{style.Fit(text, smallText, figureWidth-5*entryGap), func(box vg.Rectangle) {
 			if k >= 0 {
 				f.drawZone(within(box), zone{limit: &f.limits[k], sides: []slice.Line{{B: -1, C: 0.999}}}, 3)
 			}
