@@ -46,7 +46,7 @@ func TestBenchRefusesBadInput(t *testing.T) {
 	cli(t, "bench", car, "--strategy", "fast").want(2, `no strategy "fast"`)
 	cli(t, "bench", car, "--compress", "zip").want(2, `no compression "zip"`)
 	cli(t, "bench", car, "--runs", "0").want(2, "whole number")
-	cli(t, "bench", car, "--plot", "a.jpg").want(2, ".png or .svg")
+	cli(t, "bench", car, "--plot", "a.jpg").want(2, ".png, .svg or .pdf")
 	cli(t, "bench", car, "--csv", "-", "--json").want(2, "both need stdout")
 	cli(t, "bench", car, "--assume", "x0 > 1", "--assume", "x0 < 0").want(2, "x0 > 1")
 	spec := writeFile(t, "a.inv", "assume x0 > 0\n")
