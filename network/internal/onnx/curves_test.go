@@ -157,6 +157,16 @@ func TestOnlyWhatIsComputedFromMustBeDefined(t *testing.T) {
 	}
 }
 
+func TestALargeMatrixOfZerosKeepsWhatMustBeDefined(t *testing.T) {
+	const size = 1024
+	weights := make([]float32, size*size)
+	weights[3*size+5] = 2
+	net := mustRead(t, file(13, input("x", 1, size), floats("w", []int{size, size}, weights...), ops("r = Sqrt x; y = MatMul r w"))).Network
+	if roots := slices.DeleteFunc(slices.Clone(expr.Of(net).Nodes), func(n expr.Node) bool { return n.Kind != unit.Sqrt }); len(roots) != size {
+		t.Errorf("%d roots, want %d", len(roots), size)
+	}
+}
+
 func TestACurveThatGivesAShapeLeavesTheLayersAlone(t *testing.T) {
 	const dense = "m = Gemm x w b; h = Relu m; o = Gemm h w b"
 	want := mustRead(t, file(17, row, ops(dense+"; y = Identity o"))).Network

@@ -97,6 +97,9 @@ func (c *call) sparseRows(a, b *value, byRows bool) []expr.Row {
 	if a.isConstant() || len(b.numbers) < large || b.texts != nil || a.shape[1] != in {
 		return nil
 	}
+	if slices.ContainsFunc(c.operands(a), (*expr.Value).Partial) { // 0 times an undefined value is undefined
+		return nil
+	}
 	c.requireNarrow(max(out, c.size([]int{a.shape[0], out})))
 	c.spend(len(b.numbers) / productsPerWork)
 	rows, room := make([]expr.Row, out), len(b.numbers)/sparseShare
