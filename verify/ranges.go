@@ -42,7 +42,7 @@ func (s *session) ranges(reachable *Reachable, objectives []objective, start *pr
 		case upper.end != nil && lower.end != nil:
 			lower.end.Value = 0 - lower.end.Value
 			reachable.Ranges = append(reachable.Ranges, Range{o.name, *lower.end, *upper.end})
-		case upper.known.At != nil && upper.isCurved():
+		case fault.IsNoAnswer(err):
 			size := upper.domain.Size(upper.objective)
 			upper.known.Proved = min(upper.known.Proved, size)
 			lower.known.Proved, lower.known.Seen = 0-min(lower.known.Proved, size), 0-lower.known.Seen
@@ -107,6 +107,9 @@ func (s *session) push(e *endSearch, budget int64) error {
 	}
 	if err == nil {
 		e.end = &End{Value: value, Attained: extreme.Attained, Approximate: extreme.Precision > 0, Precision: extreme.Precision, At: at}
+		if e.known.Proved = min(e.known.Proved, value); extreme.Attained && extreme.Seen == nil {
+			e.known.At, e.known.Seen = at, exact.Finite(extreme.Value)
+		}
 	}
 	return err
 }

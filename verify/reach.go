@@ -16,11 +16,19 @@ import (
 // A Reachable tells what a network can do on a domain.
 type Reachable struct {
 	Ranges []Range
-	// Unfinished holds, after an error, the curved terms that were begun.
+	// Unfinished holds, after an error, the other terms, unless it came before the first was begun.
 	Unfinished []Unfinished
 	// Actions holds an example of each action that some input leads to, ascending
 	// by index. It is nil unless the final step is argmax.
 	Actions []*Witness
+	// OpenActions takes the place of Actions if an error came before they were finished.
+	OpenActions *OpenActions
+}
+
+// OpenActions tells how far the search for the reachable actions got.
+type OpenActions struct {
+	Decided int        // the actions below this index are decided
+	Found   []*Witness // an example of each of those that some input leads to
 }
 
 // A Range is the smallest interval that holds every value of a term.
@@ -60,7 +68,7 @@ type OpenEnd struct {
 // actions. Of softmax outputs it takes the raw values, whose ranges are exact.
 //
 // If ctx ends, Reach returns its error along with the ranges that were finished,
-// what it knows of the others, and the actions if they were finished.
+// and what it knows of the others and of the actions.
 func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options, terms ...string) (*Reachable, error) {
 	const finest = 1e-11
 	if p := options.Precision; p != 0 && !(finest <= p && p <= 1) {
@@ -88,9 +96,14 @@ func Reach(ctx context.Context, net *network.Network, spec *invariants.Spec, opt
 		return nil, err
 	}
 	if net.Final == network.Argmax && len(terms) == 0 {
-		if reachable.Actions, err = s.actions(); err != nil {
+		actions, err := s.actions()
+		if err != nil {
+			if fault.IsNoAnswer(err) {
+				reachable.OpenActions = actions
+			}
 			return reachable, err
 		}
+		reachable.Actions = actions.Found
 	}
 	return reachable, s.ranges(reachable, objectives, start)
 }
@@ -125,17 +138,21 @@ func hasScores(net *network.Network) bool {
 	return net.Final != network.Argmax || net.Curved == nil || !expr.Of(net).IsTree()
 }
 
-func (s *session) actions() (examples []*Witness, err error) {
+func (s *session) actions() (*OpenActions, error) {
+	actions := &OpenActions{}
 	for action := range s.spec.Outputs {
 		p := s.within(s.spec.Chooses(action))
 		point, err := s.mustFind(p)
 		if point != nil {
 			point, _, err = s.sturdiest(p, search.Result{Point: point})
-			examples = append(examples, s.witness(p, point))
+			actions.Found = append(actions.Found, s.witness(p, point))
+		}
+		if point != nil || err == nil {
+			actions.Decided++
 		}
 		if err != nil {
-			return nil, err
+			return actions, err
 		}
 	}
-	return examples, nil
+	return actions, nil
 }

@@ -57,7 +57,7 @@ func runReach(in *invocation, terms []string, precision float64) error {
 	options := eqtree.ReachOptions{Options: verifyOptions(in), Of: terms}
 	options.Precision = precision
 	reachable, stopped := src.Reach(in.ctx, options)
-	if reachable == nil || reachable.Ranges == nil && reachable.Unfinished == nil && reachable.Actions == nil {
+	if reachable == nil || reachable.Ranges == nil && reachable.Unfinished == nil && reachable.Actions == nil && reachable.OpenActions == nil {
 		return stopped
 	}
 	result := reachReport{Complete: stopped == nil, Domain: src.Spec().Text, Outputs: []reachRange{}, Seconds: time.Since(started).Seconds()}
@@ -70,9 +70,9 @@ func runReach(in *invocation, terms []string, precision float64) error {
 	for _, r := range reachable.Unfinished {
 		result.Unfinished = append(result.Unfinished, reachUnfinished{r.Name, newReachStanding(r.Min), newReachStanding(r.Max)})
 	}
-	for _, w := range reachable.Actions {
-		example, texts := checkNumbers(w.Inputs)
-		result.Actions = append(result.Actions, reachAction{w.Action, src.Spec().Actions[w.Action], example, texts})
+	result.Actions = newReachActions(src.Spec(), reachable.Actions)
+	if open := reachable.OpenActions; open != nil {
+		result.OpenActions = &reachOpenActions{orEmpty(newReachActions(src.Spec(), open.Found)), src.Spec().Actions[open.Decided:]}
 	}
 	if err := in.report(result, func() { reachPrint(in, src.Spec(), reachable, result.Seconds) }); err != nil {
 		return err
@@ -81,12 +81,19 @@ func runReach(in *invocation, terms []string, precision float64) error {
 }
 
 type reachReport struct {
-	Complete   bool              `json:"complete"`
-	Domain     string            `json:"domain"`
-	Outputs    []reachRange      `json:"outputs"`
-	Actions    []reachAction     `json:"actions,omitempty"`
-	Unfinished []reachUnfinished `json:"unfinished,omitempty"`
-	Seconds    float64           `json:"seconds"`
+	Complete    bool              `json:"complete"`
+	Domain      string            `json:"domain"`
+	Outputs     []reachRange      `json:"outputs"`
+	Actions     []reachAction     `json:"actions,omitempty"`
+	Unfinished  []reachUnfinished `json:"unfinished,omitempty"`
+	OpenActions *reachOpenActions `json:"unfinished_actions,omitempty"`
+	Seconds     float64           `json:"seconds"`
+}
+
+// reachOpenActions is apart from the actions, where one that is left out is proved never to be taken.
+type reachOpenActions struct {
+	Found   []reachAction `json:"found"`
+	Unknown []string      `json:"unknown"`
 }
 
 type reachUnfinished struct {
@@ -130,6 +137,14 @@ type reachAction struct {
 	Exact   []string  `json:"exact"`
 }
 
+func newReachActions(spec *invariants.Spec, examples []*verify.Witness) (actions []reachAction) {
+	for _, w := range examples {
+		example, texts := checkNumbers(w.Inputs)
+		actions = append(actions, reachAction{w.Action, spec.Actions[w.Action], example, texts})
+	}
+	return actions
+}
+
 func reachEnd(end float64, at *verify.Witness) (value *float64, inputs []float64, texts []string) {
 	if !math.IsInf(end, 0) {
 		value = &end
@@ -142,13 +157,10 @@ func reachEnd(end float64, at *verify.Witness) (value *float64, inputs []float64
 
 func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachable, seconds float64) {
 	where := func(w *verify.Witness) string { return witnessPlace(spec, w) }
-	for action, examples := 0, reachable.Actions; reachable.Actions != nil && action < spec.Outputs; action++ {
-		if len(examples) == 0 || examples[0].Action != action {
-			in.field("never", spec.Actions[action])
-			continue
-		}
-		in.field("action", spec.Actions[action]+", as at "+where(examples[0]))
-		examples = examples[1:]
+	if reachable.Actions != nil {
+		printActions(in, spec, reachable.Actions, spec.Outputs)
+	} else if open := reachable.OpenActions; open != nil {
+		printActions(in, spec, open.Found, open.Decided)
 	}
 	for _, r := range reachable.Ranges {
 		in.field("range", r.Name+" in "+reachInterval(r))
@@ -174,6 +186,21 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 	}
 	in.field("domain", spec.Summary)
 	in.field("time", fmt.Sprintf("%.3f s", seconds))
+}
+
+// printActions knows nothing of the actions from the index decided on.
+func printActions(in *invocation, spec *invariants.Spec, examples []*verify.Witness, decided int) {
+	for action, name := range spec.Actions {
+		switch {
+		case action >= decided:
+			in.field("unknown", "whether any input leads to "+name)
+		case len(examples) == 0 || examples[0].Action != action:
+			in.field("never", name)
+		default:
+			in.field("action", name+", as at "+witnessPlace(spec, examples[0]))
+			examples = examples[1:]
+		}
+	}
 }
 
 func reachInterval(r verify.Range) string {

@@ -83,6 +83,9 @@ func printTube(in *invocation, tube *verify.Tube, result tubeReport) {
 	if tube.Ended {
 		in.field("ended", "every run has stopped by step "+strconv.Itoa(len(tube.Steps)-1))
 	}
+	if !result.Complete {
+		in.field("unfinished", "the ranges above are proved; nothing is known of later steps")
+	}
 	if result.Output != "" {
 		in.field("wrote", display.Clean(result.Output))
 	}

@@ -26,8 +26,8 @@ type Extreme struct {
 	Point *problem.Point
 	// Precision is how far the Value of a loose Extreme may exceed the supremum, and else 0.
 	Precision float64
-	// Seen is the value at the Point of a loose Extreme, which has both even if it comes with
-	// an error. Value is then whatever bound was proved, and Narrow as in a Standing.
+	// Seen is the value at the Point of a loose Extreme. One that comes with an error may have
+	// both too. Value is then whatever bound was proved, and Narrow as in a Standing.
 	Seen   *big.Rat
 	Narrow []int
 }
@@ -57,11 +57,16 @@ func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term
 	// One tanh output is monotonic in its argument.
 	s := objective.Summands[0]
 	extreme, err := linearSupremum(ctx, p, p.Variables[s.Variable].Of.Times(big.NewRat(int64(s.Coefficient.Sign()), 1)), start, options)
+	const bits = 1200 // down to the smallest float
+	scaled := func(v *big.Rat) *big.Rat { return v.Add(v.Mul(v, new(big.Rat).Abs(s.Coefficient)), objective.Constant) }
 	value := big.NewRat(1, 1)
 	if extreme.Value != nil {
-		_, value = exact.Tanh(extreme.Value, 1200) // down to the smallest float
+		_, value = exact.Tanh(extreme.Value, bits)
 	}
-	extreme.Value = value.Add(value.Mul(value, new(big.Rat).Abs(s.Coefficient)), objective.Constant)
+	if extreme.Value = scaled(value); extreme.Seen != nil {
+		seen, _ := exact.Tanh(extreme.Seen, bits)
+		extreme.Seen = scaled(seen)
+	}
 	return extreme, err
 }
 
@@ -71,19 +76,24 @@ func Supremum(ctx context.Context, p *problem.Problem, objective invariants.Term
 func linearSupremum(ctx context.Context, p *problem.Problem, objective invariants.Term, point *problem.Point, options Options) (Extreme, error) {
 	const patience = 3 // small gains, before trying to leap
 	var first *big.Rat
+	var met Extreme // the last point whose value is known
 	for round, leaping := 0, true; ; round++ {
 		best, err := maximizePiece(ctx, p, objective, point)
-		if err != nil || best.Value == nil {
-			return best, err
+		if err != nil {
+			return met, err
+		} else if best.Value == nil {
+			return best, nil
+		} else if best.Attained {
+			met = Extreme{Point: best.Point, Seen: best.Value}
 		}
 		if round == 0 {
 			first = best.Value
 		}
 		level := invariants.Constant(best.Value)
-		var result Result
+		result, tried := Result{}, level
 		if leaping && round >= patience {
-			leap := level.Plus(level.Minus(invariants.Constant(first)).Times(big.NewRat(4, 1)))
-			result, err = Find(ctx, p.With(invariants.Greater(objective, leap)), options)
+			tried = level.Plus(level.Minus(invariants.Constant(first)).Times(big.NewRat(4, 1)))
+			result, err = Find(ctx, p.With(invariants.Greater(objective, tried)), options)
 			leaping, options.earlier = result.Point != nil, options.earlier+result.Work
 		}
 		if result.Point == nil && err == nil {
@@ -92,10 +102,12 @@ func linearSupremum(ctx context.Context, p *problem.Problem, objective invariant
 				better = invariants.Greater(objective, level)
 			}
 			result, err = Find(ctx, p.With(better), options)
-			options.earlier += result.Work
+			tried, options.earlier = level, options.earlier+result.Work
 		}
-		if point, err = result.Point, cmp.Or(err, result.Undecided); point == nil || err != nil {
-			return best, err
+		if point, err = result.Point, cmp.Or(err, result.Undecided); err != nil {
+			return unfinished(objective, Extreme{Value: tried.Constant, Point: met.Point, Seen: met.Seen}, result.Standing), err
+		} else if point == nil {
+			return best, nil
 		}
 	}
 }
