@@ -207,6 +207,7 @@ func loadWithin(in *invocation, limit time.Duration, args []string) (*eqtree.Pol
 	defer cancel()
 	in.ctx = limited
 	src, err := in.loadModel(args)
+	in.named = nil // the result is about many models
 	if in.ctx = whole; errors.Is(err, context.DeadlineExceeded) {
 		in.timeout = limit // for the message
 	}

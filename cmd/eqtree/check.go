@@ -65,6 +65,7 @@ func runCheck(in *invocation, modelPath string) error {
 	if err != nil {
 		return err
 	}
+	in.named = result.Spec
 	report := newCheckReport(result, modelPath != "", time.Since(started))
 	if err := in.report(report, func() { checkPrint(in, src.Tree(), result, modelPath, report.Seconds) }); err != nil {
 		return err

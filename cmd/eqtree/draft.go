@@ -59,6 +59,7 @@ func (d *draftRun) run(in *invocation) error {
 	if err := d.readPoints(in, &subject); err != nil {
 		return err
 	}
+	in.named = nil // the draft gives others
 	result, err := draft.New(in.ctx, subject)
 	if err != nil {
 		return err

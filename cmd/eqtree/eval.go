@@ -35,8 +35,8 @@ A point outside the domain gets inside 0 and the network's own answer, or a simp
 			flags.BoolVar(&extras.explain, "explain", false, "print the rules that bound each point's region, and its formula")
 			flags.BoolVar(&extras.scores, "scores", false, "add the scores behind the action, such as a DQN's Q-values")
 			flags.BoolVar(&extras.nearest, "nearest", false, "add the nearest input with another action, and its proved distance")
-			numbersFlag(flags, &extras.units, "unit", "count distances in `U,...`: one for all inputs, or one for each (default: its range)")
-			return func(in *invocation) error { return runEval(in, *at, extras) }
+			units := flags.StringSlice("unit", nil, "with --nearest, measure the inputs in the units `U,...`: one for all, or one for each, in order or as NAME=U (default the width of each input's range)")
+			return func(in *invocation) error { return runEval(in, *at, *units, extras) }
 		},
 	})
 }
@@ -49,8 +49,8 @@ type evalExtras struct {
 
 func (e evalExtras) any() bool { return e.explain || e.scores || e.nearest }
 
-func runEval(in *invocation, at []string, extras evalExtras) error {
-	if extras.units != nil && !extras.nearest {
+func runEval(in *invocation, at, units []string, extras evalExtras) error {
+	if units != nil && !extras.nearest {
 		return in.usageError("--unit counts the distance of --nearest; add that")
 	}
 	args, pointsPath, err := splitEvalArgs(in, len(at) > 0)
@@ -62,6 +62,9 @@ func runEval(in *invocation, at []string, extras evalExtras) error {
 		return err
 	}
 	if err := src.Validate(in.ctx); err != nil {
+		return err
+	}
+	if extras.units, err = parseUnits(units, src.Spec()); err != nil {
 		return err
 	}
 	run := newEvalRun(in, src, extras)
@@ -140,7 +143,7 @@ func startsWithPoints(start []byte) bool {
 func (r *evalRun) addTyped(texts []string) error {
 	var rows []*points.Row
 	for _, text := range texts {
-		row, err := points.ParseAt(text, r.inputs())
+		row, err := points.ParseAt("--at", text, r.inputs())
 		if err != nil {
 			return err
 		}

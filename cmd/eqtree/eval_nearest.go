@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -9,8 +10,27 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/points"
+	"eqtree/invariants"
 	"eqtree/verify"
 )
+
+// parseUnits reads the fields of --unit.
+func parseUnits(fields []string, spec *invariants.Spec) (units []float64, err error) {
+	text := strings.Join(fields, ",")
+	if strings.Contains(text, "=") {
+		row, err := points.ParseAt("--unit", text, spec.Variables[:spec.Inputs])
+		if err != nil {
+			return nil, err
+		}
+		return row.Values, nil
+	} else if fields == nil {
+		return nil, nil
+	}
+	if err := appendNumbers(&units, text); err != nil {
+		return nil, fmt.Errorf("--unit: %w", err)
+	}
+	return units, nil
+}
 
 // nearestTo leaves enough of --timeout to print what was proved.
 func (r *evalRun) nearestTo(x []string) (*verify.Neighbour, error) {

@@ -27,6 +27,8 @@ func TestEvalGivesScoresAndTheNearestOtherAction(t *testing.T) {
 		if got := fmt.Sprint(point["scores"], nearest["distance"], nearest["units"], nearest["at"].(map[string]any)["action"]); got != "[0.5 1] 0.125 [4 4] 0" {
 			t.Errorf("got %s", got)
 		}
+		eval("--nearest", "--unit", "b=2,a=1").wantStdout(eval("--nearest", "--unit", "1,2").stdout)
+		eval("--nearest", "--unit", "c=2,a=1").want(2, "--unit: ")
 		eval("--nearest", "--unit", "0").want(2, "positive")
 		eval("--nearest", "--unit", "1,2,3").want(2, "each of the 2 inputs")
 		eval("--unit", "1").want(2, "--nearest")

@@ -136,16 +136,18 @@ func setOnce(target *string, text string) error {
 }
 
 func numbersFlag(flags *pflag.FlagSet, target *[]float64, name, usage string) {
-	flags.Func(name, usage, func(text string) error {
-		for field := range strings.SplitSeq(text, ",") {
-			v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
-			if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
-				return fmt.Errorf("%q is not a finite number", field)
-			}
-			*target = append(*target, v)
+	flags.Func(name, usage, func(text string) error { return appendNumbers(target, text) })
+}
+
+func appendNumbers(target *[]float64, text string) error {
+	for field := range strings.SplitSeq(text, ",") {
+		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+			return fmt.Errorf("%q is not a finite number", field)
 		}
-		return nil
-	})
+		*target = append(*target, v)
+	}
+	return nil
 }
 
 func parseCount(text string, most int) (int, error) {

@@ -18,6 +18,7 @@ import (
 	"eqtree/internal/fault"
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
+	"eqtree/invariants"
 )
 
 // An invocation is one run of one command.
@@ -47,6 +48,7 @@ type invocation struct {
 
 	files      []inputFile
 	assumed    []string
+	named      *invariants.Spec  // whose names the result uses
 	enclosed   []string          // the assumptions that an enclosure stands in for
 	simplified *describe.Summary // of the first simplified tree that was read
 	reported   bool              // a JSON object has begun on stdout

@@ -107,3 +107,14 @@ func TestFloat32BoundsAreShortForPeopleAndExactForMachines(t *testing.T) {
 	cli(t, "eval", tree, "--at", lower+",0", "--json").want(0, `"inside":true`)
 	cli(t, "eval", tree, "--at", "0.7,0").want(0, "outside the domain", "0.6999999]")
 }
+
+func TestJSONHasTheNames(t *testing.T) {
+	model, tree := unnamedTree(t)
+	names := writeFile(t, "names.inv", hingeNames)
+	loop := writeFile(t, "loop.inv", "init left == 0 and right == 0\nnext left = left/2\nnext right = right/2\n")
+	for _, line := range []string{"verify --assert action==stop", "reach", "reach --steps 2 " + loop, "diff " + model, "check", "regions", "simulate --steps 1 " + loop} {
+		words := strings.Fields(line)
+		cli(t, append(append([]string{words[0], tree}, words[1:]...), names, "--json")...).
+			want(map[string]int{"verify": 1}[words[0]], `"names":{"inputs":["left","right"],"outputs":["over","kept"],"actions":["stop","drive"]}`)
+	}
+}

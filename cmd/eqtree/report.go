@@ -13,7 +13,9 @@ import (
 
 	"eqtree/internal/describe"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/internal/stream"
+	"eqtree/invariants"
 )
 
 // schema rises only when a JSON field changes its meaning or goes away.
@@ -94,9 +96,25 @@ func (in *invocation) envelope() ([]byte, error) {
 		Command    string            `json:"command"`
 		Files      []inputFile       `json:"files"`
 		Assumed    []string          `json:"assumed"`
+		Names      *jsonNames        `json:"names,omitempty"`
 		Simplified *describe.Summary `json:"simplified,omitempty"`
 		Enclosed   []string          `json:"enclosed,omitempty"`
-	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed), in.simplified, in.enclosed})
+	}{schema, version, in.command.name, orEmpty(files), orEmpty(in.assumed), namesOf(in.named), in.simplified, in.enclosed})
+}
+
+// jsonNames tell what the indices and the lists of numbers in a result stand for.
+type jsonNames struct {
+	Inputs  []string `json:"inputs"`
+	Outputs []string `json:"outputs"`
+	Actions []string `json:"actions,omitempty"`
+}
+
+// namesOf returns nil for nil.
+func namesOf(spec *invariants.Spec) *jsonNames {
+	if spec == nil {
+		return nil
+	}
+	return &jsonNames{notation.InputNames(spec), notation.OutputNames(spec), spec.Actions}
 }
 
 func withDigests(files []inputFile) ([]inputFile, error) {

@@ -35,6 +35,7 @@ func (in *invocation) loadWith(path string, options eqtree.Options) (*eqtree.Pol
 	policy, err := eqtree.Load(in.ctx, path, options)
 	if err == nil {
 		in.onClose(func() { policy.Close() })
+		in.named = policy.Spec()
 		in.simplified = cmp.Or(in.simplified, describe.Summarize(policy.Tree()))
 	}
 	return policy, err

@@ -183,7 +183,7 @@ func TestParseAt(t *testing.T) {
 		"position=1,2":      "--at: the input top_speed is missing",
 		"position=1,pace=2": "--at: the input top_speed is missing",
 	} {
-		row, err := ParseAt(text, car)
+		row, err := ParseAt("--at", text, car)
 		if err == nil && format(row) != want || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, %v; want %s", text, row, err, want)
 		}
@@ -217,7 +217,7 @@ func FuzzReader(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if row, err := ParseAt(text, car); err == nil {
+		if row, err := ParseAt("--at", text, car); err == nil {
 			requireNearest(t, row)
 		}
 		reader, err := NewReader("p.csv", strings.NewReader(text), car[:1+len(text)%2])

@@ -41,13 +41,13 @@ func (r *Row) Exact() []*big.Rat {
 // Clone returns a copy that outlives the next call of Reader.Next.
 func (r *Row) Clone() *Row { return &Row{r.Line, slices.Clone(r.Values), slices.Clone(r.texts)} }
 
-// ParseAt reads the value of --at: one number for each input, either in order or
+// ParseAt reads the value of a flag such as --at: one number for each input, either in order or
 // as NAME=VALUE. A number may be a fraction, as in an exact counterexample.
-func ParseAt(text string, inputs []invariants.Variable) (*Row, error) {
+func ParseAt(flag, text string, inputs []invariants.Variable) (*Row, error) {
 	cells := splitAt(text)
 	if len(cells) != len(inputs) {
-		return nil, fmt.Errorf("--at has %s, but the model has %s (%s); separate them with commas, and write decimals with a point",
-			display.Size(len(cells), "value"), display.Size(len(inputs), "input"), listNames(inputs))
+		return nil, fmt.Errorf("%s has %s, but the model has %s (%s); separate them with commas, and write decimals with a point",
+			flag, display.Size(len(cells), "value"), display.Size(len(inputs), "input"), listNames(inputs))
 	}
 	columns := inOrder(len(inputs))
 	if strings.Contains(text, "=") {
@@ -57,7 +57,7 @@ func ParseAt(text string, inputs []invariants.Variable) (*Row, error) {
 		}
 		var err error
 		if columns, _, err = newMatcher(inputs).match(names); err != nil {
-			return nil, fmt.Errorf("--at: %w; write NAME=VALUE for each input, or the values alone", err)
+			return nil, fmt.Errorf("%s: %w; write NAME=VALUE for each input, or the values alone", flag, err)
 		}
 	}
 	row := newRow(len(inputs))
@@ -65,7 +65,7 @@ func ParseAt(text string, inputs []invariants.Variable) (*Row, error) {
 	for i, column := range columns {
 		var err error
 		if row.Values[i], row.texts[i], err = parseAtValue(cells[column]); err != nil {
-			return nil, fmt.Errorf("--at: %s is %s, %w", inputs[i].Name, display.Quote(cells[column]), err)
+			return nil, fmt.Errorf("%s: %s is %s, %w", flag, inputs[i].Name, display.Quote(cells[column]), err)
 		}
 	}
 	return &row, nil
