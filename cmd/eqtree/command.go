@@ -52,7 +52,10 @@ func findCommand(name string) (*command, error) {
 	for _, c := range listedCommands() {
 		names = append(names, c.name)
 	}
-	if nearest := display.Nearest(name, names); nearest != "" {
+	if nearest := display.Nearest(name, append(names, "invariants")); nearest != "" {
+		if nearest == "invariants" {
+			nearest = "help invariants"
+		}
 		return nil, fmt.Errorf("there is no command %q; did you mean `eqtree %s`?", name, nearest)
 	}
 	return nil, fmt.Errorf("there is no command %q; the commands are %s", name, strings.Join(names, ", "))
@@ -71,7 +74,8 @@ func printOverview(w io.Writer) {
 	}
 	fmt.Fprint(w, `
 A SOURCE is a MODEL (PyTorch, ONNX, Stable-Baselines3, ...) or a TREE (.eqt).
-A SPEC is an invariant file (.inv) or a VNN-LIB file.
+A SPEC is an invariant file (.inv) or a VNN-LIB file. It gives names, asserts, and the domain:
+the inputs that can occur. "eqtree help invariants" shows the language.
 Exit codes: 0 done, 1 violated or failed, 2 bad input, 3 no answer.
 Run "eqtree help COMMAND" for a command's flags, and "eqtree --version" for the version.
 `)

@@ -69,6 +69,9 @@ func (in *invocation) dispatch(args []string) error {
 		if len(rest) == 0 || rest[0] == "help" || strings.HasPrefix(rest[0], "-") {
 			printOverview(in.stdout)
 			return nil
+		} else if rest[0] == "invariants" {
+			in.stdout.WriteString(invariantsHelp)
+			return nil
 		}
 		return in.execute(rest[0], []string{"--help"})
 	default:
@@ -113,7 +116,7 @@ func (in *invocation) conclude(err error) int {
 			_ = in.writeJSON(map[string]string{"error": message}) // the message goes to stderr too
 		}
 	default:
-		code, message = exitBadInput, err.Error()
+		code, message = exitBadInput, withLanguageHint(err)
 	}
 	if writeErr := in.stdout.Flush(); writeErr != nil {
 		message = fmt.Sprintf("cannot write the result: %v", fault.WithoutPath(writeErr))

@@ -47,6 +47,13 @@ func (f *failure) Error() string {
 	return text
 }
 
+// InInvariantLanguage reports whether the fault is in statements that a user wrote, so that
+// help on the language may serve.
+func (f *failure) InInvariantLanguage() bool {
+	file := f.at.File
+	return !file.Generated && file.Name != "--box" && file.Name != "--fix" && !IsVNNLIB(file)
+}
+
 // Failf abandons the work in hand with an error at p.
 func (p Place) Failf(format string, args ...any) {
 	panic(&failure{at: p, message: fmt.Sprintf(format, args...)})
