@@ -1,8 +1,8 @@
 package main
 
-// The two commands here are the Python package's private line to the engine, and
-// may change in any release. Both end when stdin does, so neither outlives its
-// parent, and both frame each write to stderr as one line with a JSON string.
+// The commands here are the Python package's private line to the engine, and may
+// change in any release. attached and serve end when stdin does, so neither outlives
+// its parent, and both frame each write to stderr as one line with a JSON string.
 
 import (
 	"bufio"
@@ -15,9 +15,11 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/invariants"
 )
@@ -30,6 +32,24 @@ func init() {
 	register(&command{
 		name: "serve", usage: "SOURCE [SPEC...]", summary: "answer a parent process's points", minArgs: 1, hidden: true, groups: modelFlags | specFlags,
 		setup: func(*pflag.FlagSet) func(*invocation) error { return runServe },
+	})
+	register(&command{
+		name: "labels", usage: "SOURCE [SPEC...]", summary: "give a parent process the names for its results", minArgs: 1, hidden: true,
+		groups: modelFlags | specFlags | timeoutFlag | jsonFlag,
+		setup:  func(*pflag.FlagSet) func(*invocation) error { return runLabels },
+	})
+}
+
+// runLabels only loads, where info also examines the domain and reads a whole tree.
+func runLabels(in *invocation) error {
+	src, err := in.loadAsWritten(in.args)
+	if err != nil {
+		return err
+	}
+	spec := src.Spec()
+	return in.writeJSON(map[string][]string{
+		"inputs": notation.InputNames(spec), "outputs": notation.OutputNames(spec), "actions": spec.Actions, "states": notation.StateNames(spec),
+		"counters": {ownColumn(src, "run"), ownColumn(src, "step"), ownColumn(src, "time")},
 	})
 }
 
@@ -58,14 +78,15 @@ func runAttached(in *invocation) error {
 // A request for points goes on with a byte for each input, which is 1 if its values
 // were float32s, and then the points as little-endian float64s. The reply to Explain
 // is each point as `eval --explain --json` gives it, between line ends. Otherwise it
-// is float64s: each point's outputs or action, then 1 if it is inside the domain and
-// 0 if not.
+// is float64s: each point's outputs or action, any Scores, then 1 if it is inside the
+// domain and 0 if not. The reply to Decimals is instead a line of CSV for each point,
+// with the exact values that it means.
 //
 // A request for Columns goes on with their names, and the reply is the place of each
 // input among them. Both are a line of JSON.
 type serveRequest struct {
-	Points           uint16
-	Explain, Columns bool
+	Points                             uint16
+	Explain, Columns, Scores, Decimals bool
 }
 
 func runServe(in *invocation) error {
@@ -103,9 +124,13 @@ func runServe(in *invocation) error {
 			if err != nil {
 				return err
 			}
-			run.add(0, point.texts, point.values)
+			if request.Decimals {
+				fmt.Fprintln(in.stdout, strings.Join(point.texts, ","))
+			} else {
+				run.add(0, point.texts, point.values)
+			}
 		}
-		run.explain = request.Explain
+		run.explain, run.scores = request.Explain, request.Scores
 		if err := run.answerPending(); err != nil {
 			return err
 		}
@@ -168,6 +193,9 @@ func (s servePrinter) point(p *evalPoint) error {
 	}
 	for _, y := range p.Outputs {
 		add(y)
+	}
+	for _, score := range p.scores {
+		add(score)
 	}
 	if p.Inside {
 		add(1)

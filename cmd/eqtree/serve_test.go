@@ -32,8 +32,15 @@ func TestServeReadsFloat32sAsDecimalsOrBounds(t *testing.T) {
 	if answers[0].Inside != 1 || answers[1] != answers[0] || answers[2].Inside != 0 {
 		t.Errorf("answers %v; want the same inside twice, then one outside", answers)
 	}
-	cliWithInput(t, requests[:9], "serve", path).want(2, "cannot read a point")
+	cliWithInput(t, requests[:11], "serve", path).want(2, "cannot read a point")
 	cliWithInput(t, request(true, false, math.NaN(), 0), "serve", path).want(2, "NaN")
+}
+
+func TestServeGivesTheDecimalsThatPointsMean(t *testing.T) {
+	data, _ := binary.Append(nil, binary.LittleEndian, serveRequest{Points: 1, Decimals: true})
+	data, _ = binary.Append(data, binary.LittleEndian, []bool{false, true})
+	data, _ = binary.Append(data, binary.LittleEndian, []float64{0.25, float64(float32(0.7))})
+	cliWithInput(t, string(data), "serve", servedModel, "--box", "0:1,0:0.69999999").want(0, "2.5e-01,0.69999999\n")
 }
 
 func TestAttachedFramesMessagesAndEndsWithStdin(t *testing.T) {
