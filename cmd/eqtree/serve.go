@@ -30,14 +30,24 @@ func init() {
 		setup: func(*pflag.FlagSet) func(*invocation) error { return runAttached },
 	})
 	register(&command{
-		name: "serve", usage: "SOURCE [SPEC...]", summary: "answer a parent process's points", minArgs: 1, hidden: true, groups: modelFlags | specFlags,
-		setup: func(*pflag.FlagSet) func(*invocation) error { return runServe },
+		name: "serve", usage: "SOURCE [SPEC...]", summary: "answer a parent process's points", minArgs: 1, hidden: true,
+		groups: modelFlags | specFlags | againstFlag | otherFlags, setup: withAsDiff(runServe),
 	})
 	register(&command{
 		name: "labels", usage: "SOURCE [SPEC...]", summary: "give a parent process the names for its results", minArgs: 1, hidden: true,
-		groups: modelFlags | specFlags | timeoutFlag | jsonFlag,
-		setup:  func(*pflag.FlagSet) func(*invocation) error { return runLabels },
+		groups: modelFlags | specFlags | againstFlag | otherFlags | jsonFlag, setup: withAsDiff(runLabels),
 	})
+}
+
+// withAsDiff adds the flag that loads two sources as diff does.
+func withAsDiff(run func(*invocation) error) func(*pflag.FlagSet) func(*invocation) error {
+	return func(flags *pflag.FlagSet) func(*invocation) error {
+		asDiff := flags.Bool("as-diff", false, "give a model the names and domain of the tree of --against")
+		return func(in *invocation) error {
+			in.options.AgainstDomain = *asDiff
+			return run(in)
+		}
+	}
 }
 
 // runLabels only loads, where info also examines the domain and reads a whole tree.
@@ -119,17 +129,19 @@ func runServe(in *invocation) error {
 		if err := binary.Read(requests, binary.LittleEndian, isFloat32); err != nil {
 			return fmt.Errorf("cannot read a request: %w", err)
 		}
+		var decimals strings.Builder // the parent reads nothing until it has written all
 		for range request.Points {
 			point, err := readServedPoint(requests, isFloat32, singles)
 			if err != nil {
 				return err
 			}
 			if request.Decimals {
-				fmt.Fprintln(in.stdout, strings.Join(point.texts, ","))
+				decimals.WriteString(strings.Join(point.texts, ",") + "\n")
 			} else {
 				run.add(0, point.texts, point.values)
 			}
 		}
+		in.stdout.WriteString(decimals.String())
 		run.explain, run.scores = request.Explain, request.Scores
 		if err := run.answerPending(); err != nil {
 			return err

@@ -34,7 +34,7 @@ Invariants: TypeAlias = StrPath | Box | Sequence[StrPath | Box] | None
 class Options(TypedDict, total=False):
     """The keywords of every function that runs the engine on a domain."""
 
-    box: ArrayLike | None
+    box: ArrayLike | Box | Mapping[str, tuple[float, float]] | None
     fix: Mapping[str, float] | None
     assume: str | Sequence[str] | None
     workers: int | None
@@ -85,7 +85,7 @@ def run_arguments(options: Options) -> list[str]:
 def domain_arguments(invariants: Invariants, options: Options, folder: Path) -> list[str]:
     """Return `[SPEC...]` and the flags that narrow the domain."""
     files: list[str] = []
-    boxes = [] if options.get("box") is None else [_pairs(options["box"])]
+    boxes = _boxes(options.get("box"))
     for item in listed(invariants):
         if isinstance(item, str) and _is_text(item):
             path = folder / f"invariants{len(files) + 1 if files else ''}"
@@ -106,7 +106,9 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
     normalize, example = options.get("normalize"), options.get("example")
     if _models.is_module(model):
         shapes = [np.shape(item.low) for item in listed(invariants) if isinstance(item, Box)]
-        if (box := options.get("box")) is not None:
+        if isinstance(box := options.get("box"), Box):
+            shapes.append(np.shape(box.low))
+        elif box is not None and not isinstance(box, Mapping):
             shapes.append(np.shape(box)[:1])
         path = _models.save_module(model, folder, example, shapes[0] if shapes else None)
     elif example is not None:
@@ -119,12 +121,12 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
         path = argument(model)
     else:
         raise TypeError(
-            f"a model must be a path, a torch.nn.Module or a Stable-Baselines3 model, not {type(model).__name__}"
+            f"a model must be a path, a Tree, a torch.nn.Module or a Stable-Baselines3 model, not {type(model).__name__}"
         )
     return path, flags(
         final=options.get("final"),
-        scale=_numbers(options.get("scale")),
-        offset=_numbers(options.get("offset")),
+        scale=numbers(options.get("scale")),
+        offset=numbers(options.get("offset")),
         activation=options.get("activation"),
         hidden_norm=options.get("hidden_norm"),
         prefix=options.get("prefix"),
@@ -138,10 +140,10 @@ def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, f
     )
 
 
-def against_arguments(
+def other_arguments(
     model: Any, normalize: object, invariants: Invariants, options: ModelOptions, folder: Path
-) -> list[str]:
-    """Return the flags for the network that other(...) means. A live agent brings its own VecNormalize, or none."""
+) -> tuple[str, list[str]]:
+    """Return a second network's file, and the flag for its statistics. A live agent brings its own, or none."""
     folder /= "against"
     folder.mkdir()
     example = options.get("example") if _models.is_module(model) else None
@@ -149,7 +151,7 @@ def against_arguments(
     if normalize is None and _models.is_agent(model):
         normalize = model.get_vec_normalize_env() or (None if options.get("normalize") else "none")
     statistics = None if normalize is None else _models.save_statistics(normalize, folder)
-    return flags(against=path, against_normalize=statistics)
+    return path, flags(against_normalize=statistics)
 
 
 def _anchor_includes(text: str) -> str:
@@ -173,12 +175,21 @@ def _number(value: Any) -> str:
     return str(int(value) if isinstance(value, bool | np.bool_) else value)
 
 
-def _numbers(values: ArrayLike | None) -> str | None:
+def numbers(values: ArrayLike | None) -> str | None:
     return None if values is None else ",".join(map(repr, np.asarray(values, dtype=float).ravel().tolist()))
 
 
 def _name_or_numbers(values: str | ArrayLike | None) -> str | None:
-    return values if isinstance(values, str) else _numbers(values)
+    return values if isinstance(values, str) else numbers(values)
+
+
+def _boxes(box: Any) -> list[str]:
+    if not isinstance(box, Mapping):
+        return [] if box is None else [_pairs(box)]
+    for name, pair in box.items():
+        if np.shape(pair) != (2,):
+            raise InputError(f"box must hold a (low, high) pair for {name}, not {pair!r}")
+    return [",".join(f"{name}={_pairs([pair])}" for name, pair in box.items())] if box else []
 
 
 def _pairs(box: Any) -> str:
@@ -186,7 +197,7 @@ def _pairs(box: Any) -> str:
         return _ranges(box)
     pairs = np.asarray(box, dtype=float)
     if pairs.ndim != 2 or pairs.shape[1] != 2:
-        raise InputError("box must hold one (low, high) pair for each input")
+        raise InputError("box must hold one (low, high) pair for each input, or be a dict of them by name")
     return ",".join(f"{low!r}:{high!r}" for low, high in pairs.tolist())
 
 

@@ -1,19 +1,26 @@
 """Runs the eqtree binary. cmd/eqtree/serve.go is the other end."""
 
+import csv
 import functools
 import importlib.metadata
+import io
 import json
 import os
 import queue
+import re
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from ._errors import EngineLostError, Error, InputError, NoAnswerError, warn
 from ._progress import ProgressLine
+from ._wording import reword
 
 Json = dict[str, Any]
 
@@ -22,6 +29,10 @@ EXIT_FAILED, EXIT_BAD_INPUT, EXIT_NO_ANSWER = 1, 2, 3
 POLL_SECONDS = 0.1
 # An interrupted child has this long to remove its files and keep its work.
 GRACE_SECONDS = 20
+# Work that tells no progress of its own shows its time after this long.
+QUIET_SECONDS = 2
+# Files of the user's tables. Each has one line above its rows.
+POINTS_FILE, STARTS_FILE = "points.csv", "starts.csv"
 
 
 def binary() -> str:
@@ -46,6 +57,8 @@ def flags(**options: object) -> list[str]:
     written = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
+        if isinstance(value, np.bool_):
+            value = bool(value)
         if value is True:
             written.append(flag)
         elif value is not None and value is not False:
@@ -59,11 +72,41 @@ def argument(path: str | os.PathLike[str]) -> str:
     return os.path.join(os.curdir, text) if text.startswith("-") else text
 
 
+def optional_argument(path: str | os.PathLike[str] | None) -> str | None:
+    return None if path is None else argument(path)
+
+
+def csv_argument(names: str | Iterable[object] | None) -> str | None:
+    """Write the value of a flag that takes several names, which may hold commas."""
+    if names is None or isinstance(names, str):
+        return names
+    csv.writer(text := io.StringIO(), lineterminator="").writerow(names)
+    return text.getvalue()
+
+
+def without_folders(text: str, folders: Iterable[Path]) -> str:
+    """Leave out temporary folders, and speak of the rows of a table in place of the lines of its file."""
+
+    def rows(lines: str) -> str:
+        return re.sub(r"\b\d+\b(?! in all)", lambda line: str(int(line[0]) - 2), lines)
+
+    for folder in folders:
+        for file in (POINTS_FILE, STARTS_FILE):
+            if (path := str(folder / file)) in text:
+                name = file.removesuffix(".csv")
+                text = re.sub(re.escape(path) + r":([2-9]|\d\d+)\b", lambda at: f"{path}, row {rows(at[1])}", text)
+                text = re.sub(r"Lines: (.*)", lambda at: f"Rows: {rows(at[1])}", text)
+                text = text.replace(f"{path}:1", name).replace(path, name)
+        text = text.replace(f"{folder}{os.sep}", "")
+    return text
+
+
 class Messages:
     """What a child wrote to stderr, without the names of the temporary folders in hide."""
 
-    def __init__(self, hide: Iterable[Path]) -> None:
-        self._hide = [f"{folder}{os.sep}" for folder in hide]
+    def __init__(self, hide: Iterable[Path], told: set[str] | None = None) -> None:
+        """told holds the warnings that need no repeating, and gains the new ones."""
+        self.hide, self._told = list(hide), set() if told is None else told
         self._stray: list[str] = []
         self.progress = ""
         self.error = ""
@@ -77,26 +120,23 @@ class Messages:
         if not isinstance(text, str):
             self._stray.append(line.decode(errors="replace"))
             return
-        tidied = self._tidy(text)
+        tidied = without_folders(text, self.hide)
         if tidied != text and text.startswith("warning: ") and "--resume" in text:
             return  # the work that it offers goes with its temporary folder
         text = tidied
         if text.startswith("\r"):
             self.progress = text.strip()
         elif text.startswith("warning: "):
-            self.warnings.append(text.removeprefix("warning: ").rstrip())
+            if text not in self._told:
+                self.warnings.append(reword(text.removeprefix("warning: ").rstrip()))
+            self._told.add(text)
         elif text.startswith(("assumed: ", "note: ")):
             pass  # the result lists these too
         else:
             self.error += text.removeprefix("eqtree: ")
 
-    def _tidy(self, text: str) -> str:
-        for folder in self._hide:
-            text = text.replace(folder, "")
-        return text
-
     def exception(self, code: int) -> Error:
-        message = self.error.rstrip()
+        message = reword(self.error.rstrip())
         if message and code == EXIT_BAD_INPUT:
             return InputError(message)
         if message and code == EXIT_NO_ANSWER:
@@ -126,11 +166,13 @@ def supervise(
     command: Sequence[str], messages: Messages, environment: Mapping[str, str] | None = None
 ) -> tuple[int, bytes]:
     """Run a child with its progress and warnings. Return its exit code and stdout."""
-    line = ProgressLine()
+    line, started = ProgressLine(), time.monotonic()
 
-    def receive(text: bytes) -> None:
-        messages.read(text)
-        line.show(messages.progress)
+    def receive(text: bytes | None) -> None:
+        if text is not None:
+            messages.read(text)
+        seconds = int(time.monotonic() - started)
+        line.show(messages.progress or (f"working, {seconds}s" if seconds >= QUIET_SECONDS else ""))
 
     with tempfile.TemporaryFile() as stdout:
         process = start(command, stdout, environment)
@@ -146,7 +188,8 @@ def supervise(
     return process.returncode, printed
 
 
-def _follow(process: subprocess.Popen[bytes], receive: Callable[[bytes], None]) -> None:
+def _follow(process: subprocess.Popen[bytes], receive: Callable[[bytes | None], None]) -> None:
+    """Pass on each line of stderr, and None after each wait for one."""
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def pump(stream: IO[bytes]) -> None:
@@ -160,6 +203,7 @@ def _follow(process: subprocess.Popen[bytes], receive: Callable[[bytes], None]) 
         try:
             line = lines.get(timeout=POLL_SECONDS)
         except queue.Empty:
+            receive(None)
             continue
         if not line:
             process.wait()
@@ -181,11 +225,20 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
-def run(*arguments: str, hide: Iterable[Path] = ()) -> Json:
+def run(*arguments: str, hide: Iterable[Path] = (), told: set[str] | None = None) -> Json:
     """Run a command, and return its JSON result. A verdict is a result, whatever the exit code."""
-    messages = Messages(hide)
+    messages = Messages(hide, told)
     code, printed = supervise([binary(), "attached", "--", *arguments, "--json"], messages)
-    if messages.error or not printed or code not in (0, EXIT_FAILED, EXIT_NO_ANSWER):
-        raise messages.exception(code)
+    if not messages.error and printed and code in (0, EXIT_FAILED, EXIT_NO_ANSWER):
+        return _read_result(printed, messages)
+    error = messages.exception(code)
+    if type(error) is NoAnswerError and printed.endswith(b"}\n"):
+        result = _read_result(printed, messages)
+        if "complete" in result or result.get("points") or result.get("runs"):
+            error._result = result
+    raise error
+
+
+def _read_result(printed: bytes, messages: Messages) -> Json:
     result: Json = json.loads(printed)
-    return result
+    return result | {"assumed": [reword(without_folders(note, messages.hide)) for note in result["assumed"]]}

@@ -1,20 +1,24 @@
 """Runs a tree or a network in a Gymnasium environment."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Protocol, Unpack
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeAlias, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _engine, _points
-from ._arguments import Invariants, ModelOptions
-from ._commands import source_arguments
+from . import _arguments, _display, _engine
+from ._arguments import Invariants, ModelOptions, StrPath
+from ._display import Field, Shown
 from ._errors import InputError, tell_assumed
 from ._progress import ProgressLine
-from ._server import Server
+from ._results import Named
+from ._source import Source
+
+# How many are played where an environment stands for recorded points.
+EPISODES = 20
 
 
 class Environment(Protocol):
@@ -27,8 +31,8 @@ class Environment(Protocol):
     def step(self, action: Any, /) -> tuple[Any, Any, bool, bool, Any]: ...
 
 
-@dataclass(frozen=True, eq=False)
-class Episodes:
+@dataclass(frozen=True, eq=False, repr=False)
+class Episodes(Named, Shown):
     """What a policy did in an environment. It is a sample, and proves nothing."""
 
     returns: NDArray[np.float64]
@@ -37,6 +41,29 @@ class Episodes:
     """A row for each observation on which the policy acted."""
     actions: NDArray[Any]
     """What it did at each of those."""
+    lengths: NDArray[np.int64]
+    """The steps of each episode."""
+    _first_action: int = field(default=0, kw_only=True)  # a Discrete space may start elsewhere
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a row for each step: its episode and number, the inputs, and the action or the outputs."""
+        names = self._names
+        columns: dict[str, Any] = {
+            names.own("episode", "play"): np.repeat(np.arange(len(self.lengths)), self.lengths),
+            names.own("step", "play"): np.concatenate([np.arange(length) for length in self.lengths]),
+            **dict(zip(names.inputs, self.points.T, strict=True)),
+        }
+        if names.actions:
+            return pd.DataFrame(columns | {"action": names.action_column(self.actions - self._first_action)})
+        return pd.DataFrame(columns | dict(zip(names.outputs, self.actions.reshape(len(self.points), -1).T)))
+
+    def _fields(self) -> Iterator[Field]:
+        yield "sampled", f"{_display.count(len(self.returns), 'episode')}, {_display.count(len(self.points), 'step')}"
+        mean, least, most = (_display.number(float(f(self.returns))) for f in (np.mean, np.min, np.max))
+        yield "return", f"{mean} on average, from {least} to {most}"
+
+
+Recorded: TypeAlias = StrPath | ArrayLike | pd.DataFrame | Mapping[str, Any] | Episodes | Environment | None
 
 
 def play(
@@ -52,40 +79,46 @@ def play(
 
     Episode i starts from env.reset(seed=seed + i), and lasts until the environment ends it.
     """
-    with _arguments.workspace() as folder:
-        player = Player(*source_arguments(source, invariants, options, folder))
-        tell_assumed(player.assumed)
-        return player.play(env, episodes, seed)
+    with Source(source, invariants, options) as policy:
+        tell_assumed(policy.labels["assumed"])
+        return Player(policy).play(env, episodes, seed)
+
+
+def is_environment(points: object) -> bool:
+    return all(hasattr(points, name) for name in ("observation_space", "reset", "step"))
+
+
+def record(policy: Source, points: Any, episodes: int, seed: int) -> str | None:
+    """Return a CSV file of the points. The policy itself plays an environment."""
+    if points is None or isinstance(points, str | os.PathLike):
+        return _engine.optional_argument(points)
+    if is_environment(points):
+        points = Player(policy).play(points, episodes, seed)
+    return policy.write(policy.read(points.points if isinstance(points, Episodes) else points))
 
 
 class Player:
-    """The policy of `SOURCE [SPEC...]` with its flags, as the engine runs it."""
+    """A policy in an environment, as the engine runs it."""
 
-    def __init__(self, source: Sequence[str], hide: Sequence[Path]) -> None:
-        info = _engine.run("info", *source, hide=hide)
-        self.assumed: list[str] = info["assumed"]
-        self.chooses = "actions" in info
-        self.inputs, self._outputs = len(info["inputs"]), len(info["outputs"])
-        self._source, self._hide = source, hide
-
-    @contextlib.contextmanager
-    def serving(self) -> Iterator[Server]:
-        with contextlib.closing(Server(self._source, self._hide, 1 if self.chooses else self._outputs)) as server:
-            yield server
+    def __init__(self, policy: Source) -> None:
+        self.policy, self.chooses = policy, bool(policy.names.actions)
+        self.inputs, self._outputs = len(policy.names.inputs), len(policy.names.outputs)
 
     def play(self, env: Environment, episodes: int, seed: int) -> Episodes:
         if episodes < 1:
             raise InputError(f"episodes is {episodes}, and must be at least 1")
+        if hasattr(env, "num_envs"):
+            raise InputError("this is a vector of environments; give one, as gymnasium.make returns it")
         self._require_fit(env.action_space)
-        with self.serving() as server:
 
-            def act(point: NDArray[Any]) -> Any:
-                if len(point) != self.inputs:
-                    raise InputError(f"an observation has {len(point)} values, and the policy takes {self.inputs}")
-                answer = server.answer(_points.read(point, self.inputs, server.columns))[0, :-1]
-                return self._action(answer, env.action_space)
+        def act(point: NDArray[Any]) -> Any:
+            if len(point) != self.inputs:
+                raise InputError(f"an observation has {len(point)} values, and the policy takes {self.inputs}")
+            answer = self.policy.server.answer(self.policy.read(point), 1 if self.chooses else self._outputs)
+            return self._action(answer[0, :-1], env.action_space)
 
-            return run_episodes(act, env, episodes, seed)
+        first = int(getattr(env.action_space, "start", 0))
+        return replace(run_episodes(act, env, episodes, seed), _names=self.policy.names, _first_action=first)
 
     def _require_fit(self, actions: Any) -> None:
         if isinstance(actions, _arguments.Box):
@@ -106,6 +139,7 @@ class Player:
 def run_episodes(act: Callable[[NDArray[Any]], Any], env: Environment, episodes: int, seed: int) -> Episodes:
     """Play with act, which takes an observation as one row."""
     returns, rows, actions, line = np.zeros(episodes), [], [], ProgressLine()
+    lengths = np.zeros(episodes, dtype=np.int64)
     try:
         for episode in range(episodes):
             line.show(f"episode {episode + 1} of {episodes}" if episodes > 1 else "")
@@ -115,10 +149,11 @@ def run_episodes(act: Callable[[NDArray[Any]], Any], env: Environment, episodes:
                 actions.append(act(rows[-1]))
                 observation, reward, terminated, truncated, _ = env.step(actions[-1])
                 returns[episode] += float(reward)
+                lengths[episode] += 1
                 over = terminated or truncated
     finally:
         line.show("")
-    return Episodes(returns, np.array(rows), np.array(actions))
+    return Episodes(returns, np.array(rows), np.array(actions), lengths)
 
 
 def _flatten(observation: Any, space: Any) -> NDArray[Any]:

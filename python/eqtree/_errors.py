@@ -4,10 +4,11 @@ import inspect
 import logging
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 
 class Error(Exception):
-    """The base of eqtree's exceptions. The message is the engine's."""
+    """The base of eqtree's exceptions."""
 
 
 class InputError(Error, ValueError):
@@ -16,6 +17,10 @@ class InputError(Error, ValueError):
 
 class NoAnswerError(Error):
     """A time-out, a limit or an I/O failure ended the work: the command line's exit code 3."""
+
+    partial: Any = None
+    """What was found before that, if anything, in the form of the function's result."""
+    _result: dict[str, Any] | None = None  # the same as the engine gave it
 
 
 class EngineLostError(NoAnswerError):
@@ -38,3 +43,8 @@ def tell_assumed(notes: Iterable[str]) -> None:
     """Log each default that stood in. These are no Python warnings, which a filter may turn into errors."""
     for note in dict.fromkeys(notes):
         logging.getLogger("eqtree").warning("assumed: %s", note)
+
+
+def tell_simplified(fidelity: object) -> None:
+    if fidelity is not None:
+        logging.getLogger("eqtree").warning("note: this is about a tree that is %s", fidelity)

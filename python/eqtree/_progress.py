@@ -10,7 +10,7 @@ class ProgressLine:
     """Redraws itself in place, and shows nothing where nobody watches."""
 
     def __init__(self) -> None:
-        self._shown = 0
+        self._shown = ""
         self._stream: TextIO | None = None
         self._width = 120
         if "ipykernel" in sys.modules:
@@ -20,9 +20,8 @@ class ProgressLine:
 
     def show(self, text: str) -> None:
         """Replace the line. Empty text erases it."""
-        if self._stream is None or not (text or self._shown):
+        if self._stream is None or (text := text[: self._width]) == self._shown:
             return
-        text = text[: self._width]
-        self._stream.write(f"\r{text:<{self._shown}}" + ("" if text else "\r"))
+        self._stream.write(f"\r{text:<{len(self._shown)}}" + ("" if text else "\r"))
         self._stream.flush()
-        self._shown = len(text)
+        self._shown = text

@@ -25,6 +25,7 @@ from ._progress import ProgressLine
 
 # Parts differ in work, so each CPU gets several. An autoscaling cluster starts with few CPUs.
 PARTS_PER_CPU, FEWEST_PARTS, MOST_PARTS = 4, 16, 4096
+RESULT_FILE = "result.json"  # Ray may write to the child's stdout
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,17 +39,17 @@ class Job:
     timeout: float | None
 
 
-def build(job: Job, address: str | None) -> None:
+def build(job: Job, address: str | None) -> _engine.Json:
+    """Return what join reports, with the time of the whole."""
     if importlib.util.find_spec("ray") is None:
         raise ImportError('executor="ray" needs Ray: pip install ray')
     _check_output(job)
     if address is None and "ray" in sys.modules and sys.modules["ray"].is_initialized():
         line = ProgressLine()
         try:
-            _drive(job, line.show)
+            return _drive(job, line.show)
         finally:
             line.show("")
-        return
     request = Path(job.folder, "job.json")
     request.write_text(json.dumps(dataclasses.asdict(job), default=str))
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
@@ -62,6 +63,8 @@ def build(job: Job, address: str | None) -> None:
     code, _ = _engine.supervise([sys.executable, "-P", "-c", program, str(request), address], messages, environment)
     if code != 0:
         raise messages.exception(code)
+    result: _engine.Json = json.loads(Path(job.folder, RESULT_FILE).read_text())
+    return result
 
 
 def _check_output(job: Job) -> None:
@@ -108,7 +111,7 @@ def _main() -> None:
         _connect(address)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, interrupt)
-        _drive(job, lambda text: send(f"\r{text}"))
+        Path(job.folder, RESULT_FILE).write_text(json.dumps(_drive(job, lambda text: send(f"\r{text}"))))
     except (Error, KeyboardInterrupt) as error:
         send(f"eqtree: {error}" if isinstance(error, Error) else "eqtree: interrupted")
         sys.exit(_engine.EXIT_BAD_INPUT if isinstance(error, InputError) else _engine.EXIT_NO_ANSWER)
@@ -140,7 +143,7 @@ def _check_workers(job: Job) -> None:
         )
 
 
-def _drive(job: Job, show: Callable[[str], None]) -> None:
+def _drive(job: Job, show: Callable[[str], None]) -> _engine.Json:
     import ray
 
     _check_workers(job)
@@ -165,7 +168,8 @@ def _drive(job: Job, show: Callable[[str], None]) -> None:
 
     built = _build_parts(job, parts, wait)
     show("joining the parts")
-    _engine.run("join", *built, *_engine.flags(output=job.output, timeout=time_left()), hide=[folder])
+    result = _engine.run("join", *built, *_engine.flags(output=job.output, timeout=time_left()), hide=[folder])
+    return result | {"seconds": time.monotonic() - started}
 
 
 def _build_parts(job: Job, parts: list[Path], wait: Callable[[int], None]) -> list[str]:

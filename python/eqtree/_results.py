@@ -1,16 +1,65 @@
-"""The engine's JSON results as small objects."""
+"""What the results share: names, numbers, a simplified tree's fidelity, and the points that witness a claim."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Self
 
+import pandas as pd
+
+from . import _display
+from ._display import Field, Part
 from ._engine import Json
 
-Verdict = Literal["holds", "violated", "unknown"]
 Vector = tuple[float, ...]
 Intervals = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Names:
+    """The user's words for a policy."""
+
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+    states: tuple[str, ...] = ()
+    counters: tuple[str, ...] = ("run", "step", "time")  # columns of ours, which give way to the user's names
+
+    @classmethod
+    def read(cls, result: Json) -> Self:
+        return cls(**{key: tuple(result[key]) for key in cls.__dataclass_fields__ if result.get(key)})
+
+    def action(self, index: int | None) -> str | None:
+        return None if index is None else self.actions[index] if self.actions else str(index)
+
+    def action_column(self, indices: Iterable[int | None]) -> Any:
+        """Return names whose codes are the indices."""
+        return pd.Categorical.from_codes([-1 if i is None else i for i in indices], pd.Index(self.actions))
+
+    def point(self, inputs: Sequence[float]) -> dict[str, float]:
+        return dict(zip(self.inputs, inputs, strict=False))
+
+    def place(self, inputs: Sequence[object]) -> str:
+        """Write every digit, as a rounded witness may witness nothing."""
+        return _display.values(self.inputs, inputs)
+
+    def answer(self, outputs: Sequence[float] | None, action: int | None) -> Iterator[Field]:
+        if action is not None:
+            yield "action", str(self.action(action))
+        if outputs:
+            yield "outputs" if action is None else "scores", _display.values(self.actions or self.outputs, outputs)
+
+    def own(self, column: str, table: str) -> str:
+        """Name a column of ours, so that no input or output has the same name."""
+        return f"{table}.{column}" if column in self.inputs or column in self.outputs else column
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Named:
+    """A result that knows the user's names. They play no part in comparisons."""
+
+    _names: Names = field(default=Names(), repr=False, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -29,283 +78,150 @@ class Fidelity:
         sampled = "" if self.agreement is None else f"; sampled agreement {self.agreement:.1%}"
         return f"simplified, not the network: error <= {self.bound} proved, {self.seen:.3g} seen{sampled}"
 
+    def _repr_html_(self) -> str:
+        return _display.table([("tree", str(self))])
 
-@dataclass(frozen=True)
-class Run:
+
+def caveat(simplified: Fidelity | None) -> list[Field]:
+    return [] if simplified is None else [("note", f"this is about a tree that is {simplified}")]
+
+
+class Decision(Named, Part):
+    """An input, and what the policy does there."""
+
+    inputs: Vector
+    exact: tuple[Fraction, ...]
+    outputs: Vector
+    action: int | None
+
+    @property
+    def point(self) -> dict[str, float]:
+        """The inputs by name, as predict and explain take them."""
+        return self._names.point(self.inputs)
+
+    @property
+    def action_name(self) -> str | None:
+        return self._names.action(self.action)
+
+    def _fields(self) -> Iterator[Field]:
+        yield "at", self._names.place(exact_texts(self.exact))
+        yield from self._names.answer(self.outputs, self.action)
+
+
+@dataclass(frozen=True, repr=False)
+class Run(Decision):
     """The network at a point that at(...) moved, or if other is set, the network of against."""
 
     other: bool
     inputs: Vector
-    exact: tuple[Fraction, ...] = field(repr=False)
+    exact: tuple[Fraction, ...]
     outputs: Vector
     action: int | None
 
 
-@dataclass(frozen=True)
-class Counterexample:
-    """An input that breaks an assert. inputs holds the floats nearest to exact."""
+@dataclass(frozen=True, repr=False)
+class Counterexample(Decision):
+    """An input that breaks an assert, or shows a difference. inputs holds the floats nearest to exact.
+
+    Of an assert over time, it is the last step of the run in trace, which simulate(starts=trace) replays.
+    """
 
     inputs: Vector
-    exact: tuple[Fraction, ...] = field(repr=False)
+    exact: tuple[Fraction, ...]
     outputs: Vector
     action: int | None
     bools: dict[str, bool]
     vars: dict[str, float]
     runs: tuple[Run, ...] = ()
+    trace: pd.DataFrame | None = field(default=None, compare=False)
+    between_steps: bool = False
+    """Whether the run fails after its last step, before the next."""
+    endless: bool = False
+    """Whether the run is proved to go on for ever without meeting an eventually."""
+    survives_float32: bool | None = None
+    """Whether it still breaks the assert when rounded to float32, if that was tried."""
+
+    def _fields(self) -> Iterator[Field]:
+        if self.trace is not None:
+            start = self.trace[list(self._names.states)].iloc[0]
+            yield "start", _display.values(self._names.states, start.tolist())
+            yield "run", f"{_display.count(len(self.trace) - 1, 'step')}, all in .trace; this is the last"
+        yield from super()._fields()
+        if given := self.vars | self.bools:
+            yield "with", _display.values(given, given.values())
+        for run in self.runs:
+            who = "the other's" if run.other else "moved,"
+            yield from ((f"{who} {label}".replace("'s at", " at"), text) for label, text in run._fields())
+        if self.between_steps:
+            yield "note", "it fails after that step, before the next"
+        if self.endless:
+            yield "note", "with the same choices, this run is proved to go on for ever without meeting it"
+        if self.survives_float32 is False:
+            yield "note", "it is exact, but none was found that survives rounding to float32"
 
 
-@dataclass(frozen=True)
-class Standing:
-    """How far the search for an unknown verdict got. The assert can fail only within the proved bound on the term."""
-
-    narrow: list[str]
-    term: str | None = None
-    limit: float | None = None
-    proved_at_most: float | None = None
-    proved_at_least: float | None = None
-    seen: float | None = None
-    inputs: list[float] | None = None
-    outputs: list[float] | None = None
+def exact_texts(values: Iterable[Fraction]) -> list[str]:
+    """Write each number as a float's decimal if it is one, and else as a fraction."""
+    return [repr(float(v)) if abs(v) < 1e308 and Fraction(repr(float(v))) == v else str(v) for v in values]
 
 
-@dataclass(frozen=True)
-class Assert:
-    """The verdict on one assert, and the reason if that is unknown. It is true only if it holds."""
-
-    text: str
-    name: str | None
-    verdict: Verdict
-    vacuous: bool
-    counterexample: Counterexample | None
-    reason: str | None
-    standing: Standing | None = None
-
-    def __bool__(self) -> bool:
-        return self.verdict == "holds"
-
-
-@dataclass(frozen=True)
-class Verification:
-    """The result of verify. It is true only if every assert holds."""
-
-    verdict: Verdict
-    asserts: tuple[Assert, ...]
-    domain: str
-    assumed: tuple[str, ...]
-    simplified: Fidelity | None = None
-    """Set if the verdict is about a simplified tree, and so not about its network."""
-
-    def __bool__(self) -> bool:
-        return self.verdict == "holds"
-
-    @property
-    def counterexample(self) -> Counterexample | None:
-        """That of the first violated assert."""
-        return next((a.counterexample for a in self.asserts if a.counterexample is not None), None)
-
-    def __str__(self) -> str:
-        lines = []
-        for a in self.asserts:
-            lines.append(f"{a.verdict}{' vacuously' if a.vacuous else ''}: {a.text}")
-            if a.counterexample is not None:
-                lines.append(f"  at {a.counterexample.inputs}, with outputs {a.counterexample.outputs}")
-                for run in a.counterexample.runs:
-                    lines.append(f"  {'the other' if run.other else 'and'} at {run.inputs}, with outputs {run.outputs}")
-            if a.reason is not None:
-                lines.append(f"  {a.reason}")
-            if a.standing is not None:
-                lines.append(f"  {a.standing}")
-        if self.simplified is not None:
-            lines.append(f"of a tree that is {self.simplified}")
-        return "\n".join([*lines, describe_domain(self.domain, self.assumed)])
-
-
-@dataclass(frozen=True)
-class Range:
-    """The infimum and supremum of an output or term, rounded outward, and inputs that reach them."""
-
-    min: float
-    max: float
-    min_attained: bool
-    max_attained: bool
-    argmin: Vector | None
-    argmax: Vector | None
-
-
-@dataclass(frozen=True)
-class Reach:
-    """The result of reach: ranges by name, and an example input for each reachable action's index."""
-
-    outputs: dict[str, Range]
-    actions: dict[int, Vector]
-    domain: str
-    assumed: tuple[str, ...]
-    simplified: Fidelity | None = None
-    """Set if the result is about a simplified tree, and so not about its network."""
-
-
-@dataclass(frozen=True)
-class Check:
-    """The result of Tree.check. It is true only if the check passed.
-
-    After a failure, mismatch says how the model differs from the tree's network,
-    or counterexample is an input at which the tree does: if it is simplified, by more than its bound.
-    """
-
-    passed: bool
-    counterexample: tuple[Fraction, ...] | None
-    mismatch: str | None
-    domain: str
-    assumed: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-
-@dataclass(frozen=True)
-class Rule:
-    """w·x + b > 0 if then, and else w·x + b <= 0. The coefficients are rounded."""
-
-    w: Vector
-    b: float
-    then: bool
-    text: str
-
-
-@dataclass(frozen=True)
-class Region:
-    """A leaf: its rules, and its action or its formula w·x + b before the final step.
-
-    Only Tree.regions gives a point inside, the bounds of each input and the range of each output.
-    """
-
-    rules: tuple[Rule, ...]
-    action: int | None
-    w: tuple[Vector, ...] | None
-    b: Vector | None
-    formula: tuple[str, ...]
-    point: Vector | None
-    bounds: Intervals | None
-    ranges: Intervals | None
-    visits: int | None = None
-    """How many recorded points lie in it, if Tree.regions knows of any."""
-    fidelity: Fidelity | None = None
-    """That of a simplified tree's leaf."""
-
-    def __str__(self) -> str:
-        conditions = [f"{'and' if i else 'if'} {rule.text}" for i, rule in enumerate(self.rules)]
-        answers = self.formula if self.action is None else [f"action {self.action}"]
-        return "\n".join([*conditions, *(f"then {answer}" if conditions else answer for answer in answers)])
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """The answer at a point, and its region. Outside the domain there is none, and the network answers.
-
-    A simplified tree answers there too, from a region that then has no fidelity.
-    """
-
-    outputs: Vector | None
-    action: int | None
-    region: Region | None
-
-    def __str__(self) -> str:
-        answer = f"outputs {self.outputs}" if self.action is None else f"action {self.action}"
-        if self.region is None:
-            return f"outside the domain, where the network gives {answer}"
-        return f"{self.region}\nso {answer}" if self.action is None else str(self.region)
-
-
-def describe_domain(domain: str, assumed: Iterable[str]) -> str:
-    # An enclosure can fill pages.
-    lines = (s if len(s) <= 500 else f"{s[:80]} ... ({len(s):,} characters)" for s in domain.splitlines())
-    return "\n".join(["domain:", *(f"  {line}" for line in lines), *(f"assumed: {a}" for a in assumed)])
-
-
-def _number(value: float | str | None, null: float) -> float:
+def number(value: float | str | None, null: float) -> float:
     return null if value is None else float(Fraction(value) if isinstance(value, str) else value)
 
 
-def _vector(values: list[float | None]) -> Vector:
-    return tuple(_number(v, math.nan) for v in values)  # null stands for an overflow
+def vector(values: list[float | None] | None) -> Vector:
+    return tuple(number(v, math.nan) for v in values or ())  # null stands for an overflow
 
 
-def _optional_vector(values: list[float | None] | None) -> Vector | None:
-    return None if values is None else _vector(values)
+def optional_vector(values: list[float | None] | None) -> Vector | None:
+    return None if values is None else vector(values)
 
 
-def _interval(low: float | None, high: float | None) -> tuple[float, float]:
-    return _number(low, -math.inf), _number(high, math.inf)
-
-
-def _intervals(pairs: list[list[float | None]] | None) -> Intervals | None:
-    return None if pairs is None else tuple(_interval(*pair) for pair in pairs)
+def interval(low: float | None, high: float | None) -> tuple[float, float]:
+    return number(low, -math.inf), number(high, math.inf)
 
 
 def read_fidelity(claims: Json | None) -> Fidelity | None:
     if claims is None or "bound" not in claims:
         return None
-    return Fidelity(_number(claims["bound"], math.inf), float(claims["seen"]), claims.get("agreement"))
+    return Fidelity(number(claims["bound"], math.inf), float(claims["seen"]), claims.get("agreement"))
 
 
 def _decision(c: Json) -> tuple[Vector, tuple[Fraction, ...], Vector, int | None]:
-    return _vector(c["inputs"]), tuple(map(Fraction, c["exact"])), _vector(c["outputs"]), c.get("action")
+    return vector(c["inputs"]), tuple(map(Fraction, c["exact"])), vector(c["outputs"]), c.get("action")
 
 
-def _counterexample(c: Json) -> Counterexample:
-    runs = tuple(Run(run["other"], *_decision(run)) for run in c.get("runs", ()))
-    return Counterexample(*_decision(c), c["bools"], c["vars"], runs)
-
-
-def read_verification(result: Json) -> Verification:
-    asserts = tuple(
-        Assert(
-            a["text"],
-            a.get("name"),
-            a["verdict"],
-            a["vacuous"],
-            _counterexample(a["counterexample"]) if "counterexample" in a else None,
-            a.get("reason"),
-            Standing(**a["standing"]) if "standing" in a else None,
-        )
-        for a in result["asserts"]
-    )
-    simplified = read_fidelity(result.get("simplified"))
-    return Verification(result["verdict"], asserts, result["domain"], tuple(result["assumed"]), simplified)
-
-
-def read_reach(result: Json) -> Reach:
-    outputs = {
-        r["name"]: Range(
-            *_interval(r["min"], r["max"]),
-            r["min_attained"],
-            r["max_attained"],
-            _optional_vector(r.get("argmin")),
-            _optional_vector(r.get("argmax")),
-        )
-        for r in result["outputs"]
-    }
-    actions = {a["index"]: _vector(a["example"]) for a in result.get("actions", ())}
-    return Reach(outputs, actions, result["domain"], tuple(result["assumed"]), read_fidelity(result.get("simplified")))
-
-
-def read_check(result: Json) -> Check:
-    point = tuple(map(Fraction, result["counterexample"]["exact"])) if "counterexample" in result else None
-    return Check(
-        result["verdict"] == "passed", point, result.get("mismatch"), result["domain"], tuple(result["assumed"])
+def read_witness(c: Json, names: Names) -> Counterexample:
+    return Counterexample(
+        *_decision(c),
+        c["bools"] or {},
+        c["vars"],
+        tuple(Run(run["other"], *_decision(run), _names=names) for run in c.get("runs", ())),
+        read_runs([c["trace"]], names) if "trace" in c else None,
+        c.get("between_steps", False),
+        c.get("endless", False),
+        c.get("survives_float32"),
+        _names=names,
     )
 
 
-def read_region(region: Json) -> Region:
-    rules = tuple(Rule(_vector(r["w"]), float(r["b"]), r["then"], r["text"]) for r in region["rules"])
-    extent = _optional_vector(region.get("point")), _intervals(region.get("bounds")), _intervals(region.get("ranges"))
-    recorded = region.get("visits"), read_fidelity(region)
-    if (formula := region.get("formula")) is None:
-        return Region(rules, region["action"], None, None, (), *extent, *recorded)
-    w, b = tuple(map(_vector, formula["w"])), _vector(formula["b"])
-    return Region(rules, None, w, b, tuple(formula["text"]), *extent, *recorded)
+def read_runs(runs: Sequence[Sequence[Json]], names: Names) -> pd.DataFrame:
+    """Return a row for each step of a closed loop, with the columns of `eqtree simulate`."""
+    rows, (run, step, time) = [], names.counters
+    for index, steps in enumerate(runs):
+        for s in steps:
+            row = {run: index, step: s["step"], time: float(s["time"])}
+            row |= {name: float(s["states"][name]) for name in names.states}
+            row |= {name: x for name, x in names.point(vector(s["inputs"])).items() if name not in row}
+            row |= {name: float(value) for name, value in s["vars"].items()} | s["bools"]
+            row |= {"action": s["action"]} if "action" in s else dict(zip(names.outputs, vector(s["outputs"])))
+            rows.append(row)
+    frame = pd.DataFrame(rows)
+    return frame.assign(action=names.action_column(frame["action"])) if names.actions and rows else frame
 
 
-def read_explanation(point: Json) -> Explanation:
-    region = read_region(point) if "rules" in point else None
-    return Explanation(_optional_vector(point.get("outputs")), point.get("action"), region)
+def marked(frame: pd.DataFrame, result: Json, **more: object) -> pd.DataFrame:
+    """Keep in a table's attrs what its result rests on. They are plain data, so that pandas can save them."""
+    scope: Json = {key: result[key] for key in ("domain", "assumed", "simplified", "complete") if key in result}
+    frame.attrs = dict((scope | more).items())
+    return frame

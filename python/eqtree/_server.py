@@ -6,18 +6,20 @@ import os
 import struct
 import subprocess
 import threading
+import time
 import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _engine
 from ._points import Points
+from ._progress import ProgressLine
 
-REQUEST = struct.Struct("<H??")
+REQUEST = struct.Struct("<H????")
 # Bounds the engine's memory, and the wait before an interrupt is seen.
 BATCH = 4096
 
@@ -25,9 +27,9 @@ BATCH = 4096
 class Server:
     """Starts at the first request, and again after an error, an interrupt or a fork."""
 
-    def __init__(self, source: Sequence[str], hide: Sequence[Path], width: int) -> None:
+    def __init__(self, source: Sequence[str], hide: Sequence[Path]) -> None:
         """Take `SOURCE [SPEC...]` with its flags, and the temporary folders that it names."""
-        self._source, self._hide, self._width = source, hide, width
+        self._source, self._hide = source, hide
         self._forget()
         _servers.add(self)
 
@@ -35,28 +37,36 @@ class Server:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def answer(self, points: Points) -> NDArray[np.float64]:
-        """Return a row for each point: its outputs or action, then whether it is inside."""
-        answers = np.empty((len(points.rows), self._width + 1), dtype="<f8")
-        for first in range(0, len(answers), BATCH):
+    def answer(self, points: Points, width: int, scores: bool = False) -> NDArray[np.float64]:
+        """Return a row for each point: width numbers (its outputs, or its action and any scores), then if it is inside."""
+        answers = np.empty((len(points.rows), width + 1), dtype="<f8")
+        for first in _batches(len(answers)):
             rows = answers[first : first + BATCH]
-            with self._request(_encode(points, first, explain=False)) as reply:
+            with self._request(_encode(points, first, scores=scores)) as reply:
                 data = reply.read(rows.nbytes)
                 if len(data) < rows.nbytes:
                     raise EOFError
             rows.reshape(-1)[:] = np.frombuffer(data, dtype="<f8")
         return answers
 
-    def explain(self, point: Points) -> _engine.Json:
-        with self._request(_encode(point, 0, explain=True)) as reply:
+    def explain(self, point: Points, scores: bool) -> _engine.Json:
+        with self._request(_encode(point, 0, explain=True, scores=scores)) as reply:
             reply.readline()
-            explanation: _engine.Json = _read_line(reply)
+            explanation: _engine.Json = json.loads(_line(reply))
         return explanation
+
+    def decimals(self, points: Points) -> list[str]:
+        """Return the exact values that each point means, with commas between them."""
+        rows: list[str] = []
+        for first in _batches(len(points.rows)):
+            with self._request(_encode(points, first, decimals=True)) as reply:
+                rows += [_line(reply).decode().rstrip() for _ in points.rows[first : first + BATCH]]
+        return rows
 
     def columns(self, names: tuple[str, ...]) -> list[int]:
         """Return the place of each input among the names, as the command finds it in a CSV header."""
-        with self._request(REQUEST.pack(0, False, True) + json.dumps(names).encode() + b"\n") as reply:
-            places: list[int] = _read_line(reply)
+        with self._request(REQUEST.pack(0, False, True, False, False) + json.dumps(names).encode() + b"\n") as reply:
+            places: list[int] = json.loads(_line(reply))
         return places
 
     def close(self) -> None:
@@ -94,16 +104,32 @@ class Server:
                 process.kill()
 
 
-def _encode(points: Points, first: int, explain: bool) -> bytes:
+def _batches(count: int) -> Iterator[int]:
+    """Yield the first point of each batch, and show the progress of many."""
+    if count <= BATCH:
+        yield from range(0, count, BATCH)
+        return
+    line, started = ProgressLine(), time.monotonic()
+    try:
+        for first in range(0, count, BATCH):
+            if time.monotonic() - started > _engine.QUIET_SECONDS:
+                line.show(f"{first / count:.0%} of {count:,} points")
+            yield first
+    finally:
+        line.show("")
+
+
+def _encode(points: Points, first: int, explain: bool = False, scores: bool = False, decimals: bool = False) -> bytes:
     rows = points.rows[first : first + BATCH]
-    return REQUEST.pack(len(rows), explain, False) + bytes(points.float32) + rows.astype("<f8").tobytes()
+    head = REQUEST.pack(len(rows), explain, False, scores, decimals)
+    return head + bytes(points.float32) + rows.astype("<f8").tobytes()
 
 
-def _read_line(reply: IO[bytes]) -> Any:
+def _line(reply: IO[bytes]) -> bytes:
     line = reply.readline()
     if not line.endswith(b"\n"):
         raise EOFError
-    return json.loads(line)
+    return line
 
 
 _servers: weakref.WeakSet[Server] = weakref.WeakSet()

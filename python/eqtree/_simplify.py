@@ -2,22 +2,21 @@
 
 import contextlib
 import logging
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from . import _arguments, _engine, _points
+from . import _engine
 from ._arguments import Invariants, ModelOptions, StrPath
-from ._commands import source_arguments
-from ._episodes import Environment, Player
+from ._episodes import Environment, Player, Recorded, record
 from ._errors import InputError, tell_assumed
+from ._source import Source, require_writable
 from ._tree import Tree
-from ._tuning import Draft, tune
+from ._tuning import Sketch, tune
 
 
 def simplify(
@@ -26,8 +25,8 @@ def simplify(
     *,
     leaves: int | None = None,
     error: float | None = None,
-    prove: StrPath | None = None,
-    points: StrPath | ArrayLike | None = None,
+    prove: StrPath | Tree | None = None,
+    points: Recorded = None,
     weigh_gaps: bool = False,
     seed: int = 0,
     env: Environment | None = None,
@@ -40,8 +39,8 @@ def simplify(
     """Fit a small tree to a model or an exact Tree, and prove how far apart they are.
 
     Give leaves for the most faithful tree of that size, or error for the smallest tree
-    within it, or prove for the bound of the tree in that JSON file. points is a CSV file,
-    or what Tree.predict takes. output also writes the tree to that file. The result is not
+    within it, or prove for the bound of that Tree or JSON file. points are recorded
+    inputs, to which the leaves are fitted. output also writes the tree to that file. The result is not
     the network: its `simplified` says how close it is.
 
     With a Gymnasium env in place of points, the network plays so many episodes to record
@@ -55,46 +54,28 @@ def simplify(
     if env is not None and (leaves is None or points is not None or rounds < 1):
         raise InputError("env needs leaves= and at least one round, and takes the place of points=")
     if output is not None:
-        _require_writable(output, source, prove, points)
-    with _arguments.workspace() as folder:
-        arguments, hide = source_arguments(source, invariants, options, folder)
-        command = [*arguments, *_arguments.run_arguments(options)]
+        require_writable(output, source, prove, points)
+    with Source(source, invariants, options) as policy:
 
         def run(**flags: object) -> Tree:
-            own = _engine.flags(seed=seed, **flags)
-            return Tree._create(
-                lambda path: _engine.run("simplify", *command, *own, f"--output={path}", hide=[*hide, path.parent])
-            )
+            def write(path: Path) -> None:
+                policy.hide.append(path.parent)
+                policy.run("simplify", seed=seed, output=path, **flags)
+
+            return Tree._create(write)
 
         if env is not None and leaves is not None:
-            course = _Course(Player(arguments, hide), env, episodes, seed, folder, run)
+            course = _Course(Player(policy), env, episodes, seed, policy.folder, run)
             tree = course.teach(leaves, weigh_gaps, rounds, tuning_steps)
         else:
-            recorded = _recorded(points, arguments, hide, folder / "points.csv")
-            given = None if prove is None else _engine.argument(prove)
+            if isinstance(prove, Tree):
+                prove.export(prove := policy.folder / "given.json")
+            given, recorded = _engine.optional_argument(prove), record(policy, points, episodes, seed)
             tree = run(leaves=leaves, error=error, prove=given, points=recorded, weigh_gaps=weigh_gaps)
     if output is not None:
         tree.save(output)
     tell_assumed(tree.assumed)
     return tree
-
-
-def _require_writable(output: StrPath, *sources: object) -> None:
-    """Refuse before the work what would fail after it, or would lose a file that is read."""
-    target = Path(output).expanduser().resolve()
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"cannot write {output}: name a file in a folder that exists")
-    if any(isinstance(read, str | os.PathLike) and Path(read).expanduser().resolve() == target for read in sources):
-        raise InputError(f"{output} is the source or another input; name another file for the tree")
-
-
-def _recorded(points: object, source: Sequence[str], hide: Sequence[Path], file: Path) -> StrPath | None:
-    """Return the value of --points."""
-    if points is None or isinstance(points, str | os.PathLike):
-        return None if points is None else _engine.argument(points)
-    network = Player(source, hide)
-    with network.serving() as server:
-        return _points.write(_points.read(points, network.inputs, server.columns), file)
 
 
 @dataclass
@@ -115,14 +96,14 @@ class _Course:
             return tree
         with contextlib.ExitStack() as cleanup:
             cleanup.enter_context(tree)
-            start = Draft.from_json(tree.export(format="json"))
-            draft = tune(start, self.network, self.env, self.episodes, tuning_steps, self.seed)
-            if draft is start:
+            start = Sketch.from_json(tree.export(format="json"))
+            sketch = tune(start, self.network, self.env, self.episodes, tuning_steps, self.seed)
+            if sketch is start:
                 cleanup.pop_all()
                 return tree
-        self.visited.append(draft.play(self.env, self.episodes, self.seed).points)
+        self.visited.append(sketch.play(self.env, self.episodes, self.seed).points)
         file = self.folder / "tuned.json"
-        file.write_text(draft.to_json())
+        file.write_text(sketch.to_json())
         return self.run(prove=file, points=self._write_points())
 
     def _imitate(self, leaves: int, weigh_gaps: bool, rounds: int) -> tuple[Tree, bool]:
@@ -134,7 +115,8 @@ class _Course:
             while len(trees) < rounds and not any(mean >= goal for mean in means):
                 weigh = weigh_gaps or (self.network.chooses and len(trees) % 2 == 1)
                 trees.append(self.run(leaves=leaves, points=self._write_points(), weigh_gaps=weigh))
-                means.append(self._play(Player([str(trees[-1]._file())], [])))
+                with Source(trees[-1], None, {}) as pupil:
+                    means.append(self._play(Player(pupil)))
                 logging.getLogger("eqtree").info(
                     "round %d: mean return %.6g, the network's %.6g", len(trees), means[-1], goal
                 )
@@ -148,7 +130,5 @@ class _Course:
         self.visited.append(played.points)
         return float(played.returns.mean())
 
-    def _write_points(self) -> Path:
-        rows = np.concatenate(self.visited)
-        points = _points.Points(rows, [rows.dtype == np.float32] * self.network.inputs, ())
-        return _points.write(points, self.folder / "points.csv")
+    def _write_points(self) -> str:
+        return self.network.policy.write(self.network.policy.read(np.concatenate(self.visited)))

@@ -4,29 +4,34 @@ import base64
 import html
 import os
 import re
-import secrets
 import shutil
 import tempfile
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, Unpack, overload
+from typing import Any, Self, Unpack, cast, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from . import _arguments, _engine, _points, _results
+from . import _arguments, _display, _engine, _explain, _points, _results
 from ._arguments import Invariants, ModelOptions, Options, StrPath
+from ._check import Check, read_check
+from ._episodes import EPISODES, Recorded, record
 from ._errors import InputError, NoAnswerError, tell_assumed, warn
-from ._results import Check, Explanation, Fidelity, Region
+from ._explain import Explanation, Unit
+from ._regions import Regions, read_regions
+from ._results import Fidelity, Names
 from ._server import Server
+from ._source import Source, TreeFile, keep_partial, release, save_whole
+from ._statistics import Statistics
 
 FILE_NAME = "tree.eqt"
 # A notebook shows at most 2**NOTEBOOK_DEPTH leaves and folded subtrees.
 NOTEBOOK_DEPTH = 4
 
 
-class Tree:
+class Tree(TreeFile):
     """A decision tree that equals a network on a domain, or if it is simplified, approximates it.
 
     It may be shared between threads, and pickled.
@@ -45,9 +50,9 @@ class Tree:
     """The defaults that stood in when the model was read."""
     simplified: Fidelity | None
     """How close a simplified tree is to its network, or None if the tree is exact."""
+    statistics: Statistics | None = None
+    """The work of the build. A tree's file does not keep it, so it is None after load and simplify."""
 
-    _path: Path
-    _server: Server
     _finalizer: Callable[[], object]
 
     def __init__(self) -> None:
@@ -73,8 +78,9 @@ class Tree:
         self.leaves, self.nodes, self.depth = info["leaves"], info["nodes"], info["depth"]
         self.domain, self.assumed = info["domain"], tuple(info["assumed"])
         self.simplified = _results.read_fidelity(info.get("simplified"))
-        self._server = Server([str(self._path)], [folder], 1 if self.actions else len(self.outputs))
-        self._finalizer = weakref.finalize(self, _release, self._server, folder, os.getpid())
+        self._server = Server([str(self._path)], [folder])
+        self._names = Names.read(info)
+        self._finalizer = weakref.finalize(self, release, [self._server], folder, os.getpid())
         return self
 
     @classmethod
@@ -103,48 +109,49 @@ class Tree:
 
     def save(self, path: StrPath) -> None:
         """Write the tree file, whole or not at all."""
-        target = Path(path).expanduser().resolve()
-        draft = target.parent / f".eqtree-{secrets.token_hex(8)}"
-        if target.exists() and not target.is_file():
-            raise InputError(f"{path} is a folder or a device; name a file")
-        try:
-            with self._file().open("rb") as source, draft.open("xb") as copy:
-                shutil.copyfileobj(source, copy)
-                copy.flush()
-                os.fsync(copy.fileno())
-            draft.replace(target)
-        except OSError as error:
-            raise NoAnswerError(f"cannot write {path}: {error.strerror}") from None
-        finally:
-            if draft.exists():
-                draft.unlink()
+        save_whole(self._file(), path)
 
-    def predict(self, x: ArrayLike) -> Any:
+    def predict(self, x: Any) -> Any:
         """Answer one point or an array of them, with actions' indices or float64 outputs.
 
-        A DataFrame is read by the names of its columns. A value means the shortest decimal of
+        A DataFrame or a dict is read by name. A value means the shortest decimal of
         its own type. The network answers a point outside the domain, with an EngineWarning.
         A simplified tree answers it itself.
         """
         answers, shape = self._answer(x)
-        if not answers[:, -1].all():
-            who = "network" if self.simplified is None else "simplified tree"
-            warn(f"a point lies outside the tree's domain; the {who} answers there, and nothing is proved of it")
+        self._warn_if_outside(answers)
         if self.actions:
             return answers[:, 0].astype(np.int64).reshape(shape)[()]
         return answers[:, :-1].reshape(*shape, len(self.outputs)).copy()
 
-    def contains(self, x: ArrayLike) -> Any:
+    def contains(self, x: Any) -> Any:
         """Say of one point, or of each in an array, whether it lies in the domain."""
         answers, shape = self._answer(x)
         return answers[:, -1].astype(bool).reshape(shape)[()]
 
-    def explain(self, x: ArrayLike) -> Explanation:
-        """Return the answer at one point, with the rules and the formula that apply there."""
-        point = self._read(x)
-        if len(point.rows) != 1:
-            raise InputError(f"explain takes one point, not {len(point.rows)}")
-        return _results.read_explanation(self._server.explain(point))
+    def scores(self, x: Any) -> NDArray[np.float64]:
+        """Return the network's score for each action, such as a DQN's Q-values, on a last axis. x is as for predict."""
+        width = len(self.outputs)
+        points = self._read(x)
+        answers = self._server.answer(points, 1 + width, scores=True)
+        self._warn_if_outside(answers)
+        return answers[:, 1:-1].reshape(*points.shape, width).copy()
+
+    def explain(
+        self,
+        x: Any,
+        invariants: Invariants = None,
+        *,
+        scores: bool = False,
+        nearest: bool = False,
+        unit: Unit = None,
+        partial: bool = False,
+        **options: Unpack[Options],
+    ) -> Explanation:
+        """Return the answer at one point, with the rules and the formula that apply there. See eqtree.explain."""
+        return _explain.explain(
+            self, x, invariants, scores=scores, nearest=nearest, unit=unit, partial=partial, **options
+        )
 
     def regions(
         self,
@@ -152,21 +159,20 @@ class Tree:
         *,
         where: str | None = None,
         limit: int | None = None,
-        points: StrPath | ArrayLike | None = None,
+        points: Recorded = None,
         visited: bool = False,
+        digits: int | None = None,
+        episodes: int = EPISODES,
+        seed: int = 0,
+        partial: bool = False,
         **options: Unpack[Options],
-    ) -> list[Region]:
-        """Return the leaves: all, or those in which the condition where can hold, up to limit.
-
-        With points, a CSV file or what predict takes, the leaves with the most of them come first.
-        visited leaves out those with none.
-        """
+    ) -> Regions:
+        """Return the leaves as a list of Region. The keywords are those of eqtree.regions, which gives a table."""
         _arguments.require_known(options, Options.__annotations__)
-        with _arguments.workspace() as folder:
-            arguments = _arguments.domain_arguments(invariants, options, folder) + _arguments.run_arguments(options)
-            arguments += _engine.flags(where=where, limit=limit, points=self._recorded(points, folder), visited=visited)
-            result = self._run("regions", *arguments, folder=folder)
-        return [_results.read_region(region) for region in result["regions"]]
+        with Source(self, invariants, cast(ModelOptions, options)) as policy:
+            own = _engine.flags(where=where, limit=limit, visited=visited, digits=digits)
+            own += _engine.flags(points=record(policy, points, episodes, seed))
+            return keep_partial(lambda: policy.run("regions", *own), read_regions, partial)
 
     def check(self, invariants: Invariants = None, *, model: object = None, **options: Unpack[ModelOptions]) -> Check:
         """Prove the tree equal to its network, on its own domain or that of the invariants.
@@ -182,26 +188,35 @@ class Tree:
                 arguments += [f"--model={path}", *reading]
             result = self._run("check", *arguments, folder=folder)
         tell_assumed(result["assumed"])
-        return _results.read_check(result)
+        return read_check(result, self._names)
 
     @overload
-    def export(self, path: None = None, *, format: str | None = None, **flags: object) -> str: ...
+    def export(self, path: None = None, *, format: str | None = None, **flags: Any) -> str: ...
     @overload
-    def export(self, path: StrPath, *, format: str | None = None, **flags: object) -> None: ...
-    def export(self, path: StrPath | None = None, *, format: str | None = None, **flags: object) -> str | None:
+    def export(self, path: StrPath, *, format: str | None = None, **flags: Any) -> None: ...
+    def export(
+        self,
+        path: StrPath | None = None,
+        *,
+        format: str | None = None,
+        invariants: Invariants = None,
+        points: Recorded = None,
+        episodes: int = EPISODES,
+        seed: int = 0,
+        **flags: Any,
+    ) -> str | None:
         """Write the tree in the format that path's ending names, or return it as a string.
 
-        Other keywords are the flags of `eqtree export`, such as max_depth=3. points is as for regions.
+        invariants gives it other names, with no new build. points marks each leaf with its share of them.
+        Other keywords are the flags of `eqtree export`, such as max_depth=3.
         """
-        with _arguments.workspace() as folder:
-            if path is not None:
-                flags["points"] = self._recorded(flags.get("points"), folder)
-                arguments = _engine.flags(output=_engine.argument(path), format=format, **flags)
-                self._run("export", *arguments, folder=folder)
-                return None
-            output = folder / "export"
-            self.export(output, format=format or "text", **flags)
-            return output.read_text(encoding="utf-8")
+        if path is None and format in ("png", "pdf"):
+            raise InputError(f"{format} is not text; give a path")
+        with Source(self, invariants, {}) as policy:
+            output = policy.folder / "export" if path is None else _engine.argument(path)
+            format = format or ("text" if path is None else None)
+            policy.run("export", output=output, format=format, points=record(policy, points, episodes, seed), **flags)
+            return Path(output).read_text(encoding="utf-8") if path is None else None
 
     def close(self) -> None:
         """Stop the tree's process and remove its temporary file, as garbage collection would."""
@@ -213,12 +228,14 @@ class Tree:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "Tree"], tuple[bytes]]:
-        return _from_bytes, (self._file().read_bytes(),)
+    def __reduce__(self) -> tuple[Callable[..., "Tree"], tuple[bytes, Statistics | None]]:
+        return _from_bytes, (self._file().read_bytes(), self.statistics)
 
     def __repr__(self) -> str:
-        answers = ", ".join(self.actions or self.outputs)
-        return f"<eqtree.Tree from {', '.join(self.inputs)} to {answers}: {self._size()}>"
+        inputs, answers = (
+            _display.shorten(", ".join(names), 120) for names in (self.inputs, self.actions or self.outputs)
+        )
+        return f"<eqtree.Tree from {inputs} to {answers}: {self._size()}>"
 
     def _repr_html_(self) -> str:
         depth = None if self.simplified and self.leaves <= 2**NOTEBOOK_DEPTH else NOTEBOOK_DEPTH
@@ -227,44 +244,34 @@ class Tree:
         return (
             f"<p><b>eqtree.Tree</b>: {html.escape(self._size())}</p>"
             f'<img alt="The top of the tree" style="max-width:100%" src="data:image/svg+xml;base64,{svg}">'
-            f"<pre>{html.escape(_results.describe_domain(self.domain, self.assumed))}</pre>"
+            + _display.folded("domain", self.domain)
+            + _display.folded("build", str(self.statistics or ""))
+            + "".join(f"<p>assumed: {html.escape(note)}</p>" for note in self.assumed)
         )
 
     def _size(self) -> str:
-        size = f"{self.leaves:,} {'leaf' if self.leaves == 1 else 'leaves'}, depth {self.depth}"
+        size = f"{_display.count(self.leaves, 'leaf', 'leaves')}, depth {self.depth}"
         return size if self.simplified is None else f"{size}; {self.simplified}"
-
-    def _recorded(self, points: object, folder: Path) -> str | None:
-        """Return the value of --points."""
-        if points is None:
-            return None
-        if isinstance(points, str | os.PathLike):
-            return _engine.argument(points)
-        return str(_points.write(_points.read(points, len(self.inputs), self._server.columns), folder / "points.csv"))
-
-    def _file(self) -> Path:
-        if not self._path.exists():
-            raise InputError("the tree is closed, or its temporary file was removed")
-        return self._path
 
     def _run(self, command: str, *arguments: str, folder: Path | None = None) -> _engine.Json:
         hide = [self._path.parent] if folder is None else [self._path.parent, folder]
         return _engine.run(command, str(self._file()), *arguments, hide=hide)
 
-    def _answer(self, x: ArrayLike) -> tuple[NDArray[np.float64], tuple[int, ...]]:
+    def _answer(self, x: Any) -> tuple[NDArray[np.float64], tuple[int, ...]]:
         points = self._read(x)
-        return self._server.answer(points), points.shape
+        return self._server.answer(points, 1 if self.actions else len(self.outputs)), points.shape
 
-    def _read(self, x: ArrayLike) -> _points.Points:
+    def _warn_if_outside(self, answers: NDArray[np.float64]) -> None:
+        if not answers[:, -1].all():
+            who = "network" if self.simplified is None else "simplified tree"
+            warn(f"a point lies outside the tree's domain; the {who} answers there, and nothing is proved of it")
+
+    def _read(self, x: Any) -> _points.Points:
         self._file()
-        return _points.read(x, len(self.inputs), self._server.columns)
+        return _points.read(x, self.inputs, self._server.columns)
 
 
-def _from_bytes(data: bytes) -> Tree:
-    return Tree._create(lambda path: path.write_bytes(data))
-
-
-def _release(server: Server, folder: Path, owner: int) -> None:
-    server.close()
-    if os.getpid() == owner:  # a forked process shares the file
-        shutil.rmtree(folder, ignore_errors=True)
+def _from_bytes(data: bytes, statistics: Statistics | None = None) -> Tree:
+    tree = Tree._create(lambda path: path.write_bytes(data))
+    tree.statistics = statistics
+    return tree

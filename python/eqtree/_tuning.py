@@ -26,7 +26,7 @@ STEPS_PER_EXAM, EXAM_LENGTH = 10, 4
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class Sketch:
     """A tree that runs in floats, and has no bound."""
 
     nodes: list[dict[str, Any]]  # as in the JSON export, for the shape and the actions
@@ -59,8 +59,8 @@ class Draft:
 class Noise:
     """Tilts rules about the points' centre, and shifts them. A coefficient of 0 or ±1 stays."""
 
-    def __init__(self, draft: Draft, points: NDArray[np.float64]) -> None:
-        weights, spreads = draft.forms[:, :-1], points.std(axis=0)
+    def __init__(self, sketch: Sketch, points: NDArray[np.float64]) -> None:
+        weights, spreads = sketch.forms[:, :-1], points.std(axis=0)
         shifts = NOISE * (points @ weights.T).std(axis=0)
         free = ~np.isin(weights, (0, 1, -1)) & (spreads > 0)
         tilts = np.divide(shifts[:, None], 2 * spreads, out=np.zeros_like(weights), where=free)
@@ -71,40 +71,40 @@ class Noise:
         change[:, -1] -= change[:, :-1] @ self._centre
         return change
 
-    def rounded(self, draft: Draft) -> Draft:
+    def rounded(self, sketch: Sketch) -> Sketch:
         """Drop the digits that are finer than the noise. Each constant makes up for its row."""
-        forms = draft.forms.copy()
+        forms = sketch.forms.copy()
         for row, column in np.argwhere(self._sizes > 0):
             if column == len(self._centre):
-                forms[row, -1] -= (forms - draft.forms)[row, :-1] @ self._centre
+                forms[row, -1] -= (forms - sketch.forms)[row, :-1] @ self._centre
             forms[row, column] = round(float(forms[row, column]), -int(np.floor(np.log10(self._sizes[row, column]))))
-        return replace(draft, forms=forms)
+        return replace(sketch, forms=forms)
 
 
-def tune(start: Draft, network: Player, env: Environment, episodes: int, steps: int, seed: int) -> Draft:
+def tune(start: Sketch, network: Player, env: Environment, episodes: int, steps: int, seed: int) -> Sketch:
     """Return the first tree that does as well as the network in an exam, or else the best, which may be start."""
     exam = EXAM_LENGTH * episodes
     taught = network.play(env, exam, seed)
     goal, noise = taught.returns.mean(), Noise(start, taught.points.astype(float))
     random, seeds, line = np.random.default_rng(seed), itertools.count(seed + exam), ProgressLine()
 
-    def examine(draft: Draft, step: int) -> tuple[float, Draft]:
+    def examine(sketch: Sketch, step: int) -> tuple[float, Sketch]:
         line.show("")
-        mean = float(draft.play(env, exam, seed).returns.mean())
+        mean = float(sketch.play(env, exam, seed).returns.mean())
         logging.getLogger("eqtree").info("step %d: mean return %.6g, the network's %.6g", step, mean, goal)
-        return mean, draft
+        return mean, sketch
 
-    def vote(draft: Draft) -> NDArray[np.float64]:
+    def vote(sketch: Sketch) -> NDArray[np.float64]:
         change, episode = noise.sample(random), next(seeds)
-        ahead, back = (draft.moved(side).play(env, 1, episode).returns[0] for side in (change, -change))
+        ahead, back = (sketch.moved(side).play(env, 1, episode).returns[0] for side in (change, -change))
         return change * (int(ahead > back) - int(ahead < back))
 
-    draft, best = start, examine(start, 0)
+    sketch, best = start, examine(start, 0)
     for step in range(1, steps + 1):
         if best[0] >= goal:
             break
         line.show(f"tuning: step {step} of {steps}")
-        draft = draft.moved(np.mean([vote(draft) for _ in range(episodes)], axis=0))
+        sketch = sketch.moved(np.mean([vote(sketch) for _ in range(episodes)], axis=0))
         if step % STEPS_PER_EXAM == 0 or step == steps:
-            best = max(best, examine(noise.rounded(draft), step), key=lambda result: result[0])
+            best = max(best, examine(noise.rounded(sketch), step), key=lambda result: result[0])
     return best[1]

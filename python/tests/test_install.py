@@ -64,7 +64,8 @@ def test_pip_install(source, clone, dist, tmp_path):
     # The package finds its binary without PATH, and PATH finds it too.
     assert run(scripts / "python", "-c", USE, CAR, CAR_DOMAIN, path=tmp_path) == "52\n"
     assert "52 leaves" in run("eqtree", "build", CAR, CAR_DOMAIN, path=scripts)
-    assert sorted(p.name.partition("-")[0] for p in Path("env").glob("lib/*/*/*.dist-info")) == ["eqtree", "numpy"]
+    installed = {p.name.partition("-")[0] for p in Path("env").glob("lib/*/*/*.dist-info")}
+    assert installed - {"python_dateutil", "six", "tzdata"} == {"eqtree", "numpy", "pandas"}
 
 
 def test_go_install(clone, tmp_path):

@@ -35,7 +35,7 @@ def test_the_engine_stops_with_python(scratch, number):
     endless_network()
     program = (
         "import eqtree, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "eqtree.build('network.npz', workers=1, timeout=300)"
+        "eqtree.build('network.npz', workers=1, max_leaves=10**18, timeout=300)"
     )
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE, text=True) as python:
         eventually(lambda: processes("attached", scratch) and list(scratch.glob("*/*.partial")))
@@ -99,12 +99,12 @@ def test_progress(monkeypatch, stream):
     if stream == "stdout":
         monkeypatch.setitem(sys.modules, "ipykernel", sys)
     with pytest.raises(KeyboardInterrupt):
-        eqtree.build(endless_network(), workers=1, timeout=120)
+        eqtree.build(endless_network(), workers=1, max_leaves=10**18, timeout=120)
     assert screen.getvalue().startswith("\r")
 
 
 def test_a_log_gets_no_progress_and_a_time_out_no_file(capfd):
     with pytest.raises(eqtree.NoAnswerError, match="timeout"):
-        eqtree.build(endless_network(), workers=1, timeout=1.5)
+        eqtree.build(endless_network(), workers=1, max_leaves=10**18, timeout=1.5)
     assert capfd.readouterr() == ("", "")
     assert [path.name for path in Path().iterdir()] == ["network.npz"]

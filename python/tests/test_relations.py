@@ -17,7 +17,7 @@ def test_a_counterexample_has_the_moved_point():
     (run,) = found.runs
     assert not run.other and run.exact[0] == found.exact[0]
     assert float(run.exact[1] - found.exact[1]) == found.vars["d[1]"]
-    assert all(isinstance(x, Fraction) for x in run.exact) and str(run.outputs) in str(result)
+    assert all(isinstance(x, Fraction) for x in run.exact) and str(run.outputs[0]) in str(result)
     np.testing.assert_allclose(run.outputs, forward(np.array(run.inputs)))
     assert eqtree.verify(path, VECTORS, asserts="q[0] > 99").counterexample.runs == ()
 

@@ -11,7 +11,8 @@ from kit import CAR, CAR_DOMAIN, command_line, file_of
 import eqtree
 from eqtree._episodes import Player
 from eqtree._simplify import _Course
-from eqtree._tuning import Draft, tune
+from eqtree._source import Source
+from eqtree._tuning import Sketch, tune
 
 
 class Line(gymnasium.Env):
@@ -106,10 +107,10 @@ def test_prove_bounds_a_tree_from_elsewhere():
 
 def test_tuning_moves_a_rule_only_while_the_tree_falls_short():
     np.savez("offside.npz", **{"0.weight": np.array([[1.0], [0.0]]), "0.bias": np.array([0.0, 0.2])})
-    network = Player(["offside.npz", "--final=argmax"], [])
-    level = Draft.from_json(threshold(0.2))
+    network = Player(Source("offside.npz", None, {"final": "argmax"}))
+    level = Sketch.from_json(threshold(0.2))
     assert tune(level, network, Offside(), 5, 30, 0) is level
-    start = Draft.from_json(threshold(0))
+    start = Sketch.from_json(threshold(0))
     tuned = tune(start, network, Offside(), 5, 30, 0)
     goal, before, after = (policy.play(Offside(), 50, 1000).returns.mean() for policy in (network, start, tuned))
     assert goal - after < (goal - before) / 5
@@ -118,7 +119,7 @@ def test_tuning_moves_a_rule_only_while_the_tree_falls_short():
 
 
 def test_the_loop_proves_the_tree_that_it_tuned(monkeypatch, temporary):
-    tuned = Draft.from_json(threshold(0.5))
+    tuned = Sketch.from_json(threshold(0.5))
     monkeypatch.setattr("eqtree._simplify.tune", lambda *_: tuned)
     returns = iter([0.0, -1.0])  # the network's, and then the fitted tree's
     play = _Course._play

@@ -13,6 +13,7 @@ import pytest
 from kit import CAR, CAR_DOMAIN, ROOT, command_line, endless_network, file_of, random_network
 
 import eqtree
+from eqtree._wording import reword
 
 SQUARE = [(-1, 1), (-1, 1)]
 
@@ -206,7 +207,7 @@ def test_errors_have_the_engines_message(arguments, options, kind):
     printed = command_line("build", *arguments, *(f"--{k.replace('_', '-')}={v}" for k, v in options.items()))
     with pytest.raises(kind) as caught:
         eqtree.build(*arguments, **options)
-    assert f"eqtree: {caught.value}\n" == printed.stderr
+    assert f"eqtree: {caught.value}\n" == reword(printed.stderr) and "--" not in str(caught.value)
 
 
 def test_errors_in_text_and_keywords():
