@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,12 +30,17 @@ func init() {
 Given a model, plot builds only the slice that it draws. A curved network has no regions,
 so its picture is interpolated from samples.
 
+Asserts, from --assert or a SPEC, are verified on the slice and hatched where they fail.
+Their verdicts do not change the exit code.
+
 With --steps, plot draws the closed loop: the proved ranges of the states at each step, sample runs,
 the asserted limits and any run that breaks one. Each state has a panel over time; --of picks some,
 and --axes names two for a plane.`,
 		examples: []string{
 			"eqtree plot car.eqt -o regions.png",
 			"eqtree plot car.eqt --surface --points run.csv -o surface.svg",
+			"eqtree plot dqn.zip car.inv --assert 'velocity > 0.03 -> action == right' -o fails.pdf",
+			"eqtree plot dqn.zip car.inv --scores -o q.png",
 			"eqtree plot pole.onnx pole.inv --axes angle,spin --fix position=0,speed=0 -o slice.png",
 			"eqtree plot car.onnx loop.inv --steps 100 --axes position,velocity -o tube.png",
 		},
@@ -45,21 +51,24 @@ and --axes names two for a plane.`,
 }
 
 type plotFlags struct {
-	output, of string
-	points     *pointsFlag
-	axes       []string
-	view       []float64
-	options    draw.PlotOptions
-	build      *tree.BuildOptions
-	steps      *int
-	sample     *verify.SimulateOptions
+	output, of        string
+	scores, noAsserts bool
+	points            *pointsFlag
+	axes              []string
+	view              []float64
+	options           draw.PlotOptions
+	build             *tree.BuildOptions
+	steps             *int
+	sample            *verify.SimulateOptions
 }
 
 func setupPlot(flags *pflag.FlagSet) func(*invocation) error {
 	p := &plotFlags{}
 	flags.StringVarP(&p.output, "output", "o", "", "write to `FILE`, which ends in .png, .svg or .pdf")
 	flags.StringSliceVar(&p.axes, "axes", nil, "the inputs across and up: `NAME[,NAME]` (default the first two that vary)")
-	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first); with --steps, the states")
+	flags.StringVar(&p.of, "of", "", "the `OUTPUT` to show (default the first); with --scores, the actions; with --steps, the states")
+	flags.BoolVar(&p.scores, "scores", false, "add the scores behind the action, such as a DQN's Q-values")
+	flags.BoolVar(&p.noAsserts, "no-asserts", false, "leave the asserts of a SPEC out of the picture")
 	flags.BoolVar(&p.options.Surface, "surface", false, "draw the output in three dimensions")
 	numbersFlag(flags, &p.view, "view", "look at the surface from `AZIMUTH,ELEVATION`, in degrees (default 30,28)")
 	p.points = definePoints(flags, "to draw on top and count in each region; - is stdin")
@@ -77,7 +86,12 @@ func (p *plotFlags) run(in *invocation) error {
 	if *p.steps >= 0 {
 		return p.runLoop(in)
 	}
-	src, err := in.load(in.args)
+	written, err := in.loadAsWritten(in.args)
+	if err != nil {
+		return err
+	}
+	in.enclosed = notation.Nonlinear(written.Spec())
+	src, err := written.Enclosed(in.ctx)
 	if err == nil {
 		err = src.RequireDomain()
 	}
@@ -92,7 +106,7 @@ func (p *plotFlags) run(in *invocation) error {
 			return fmt.Errorf("%s is curved, so plot samples it and builds no tree; leave out --%s", in.args[0], name)
 		}
 	}
-	if err := p.readNames(src.Spec()); err != nil {
+	if err := cmp.Or(p.readNames(src.Spec()), p.chooseAsserts(in, written.Spec())); err != nil {
 		return err
 	}
 	recorded, err := p.points.read(in, src)
@@ -130,6 +144,8 @@ func (p *plotFlags) readOwn(in *invocation) error {
 		return fmt.Errorf("plot writes PNG, SVG and PDF; end the name %s in .png, .svg or .pdf", p.output)
 	case *p.steps < 0 && (in.flags.Changed("runs") || in.flags.Changed("seed")):
 		return in.usageError("--runs and --seed choose runs of a closed loop, so they need --steps")
+	case p.noAsserts && in.flags.Changed("assert"):
+		return in.usageError("give either --assert or --no-asserts")
 	case p.view != nil && !p.options.Surface:
 		return errors.New("--view turns a surface; add --surface")
 	case p.view != nil && (len(p.view) != 2 || p.view[1] <= 0):
@@ -150,13 +166,38 @@ func (p *plotFlags) readNames(spec *invariants.Spec) (err error) {
 		}
 		p.options.Axes = append(p.options.Axes, input)
 	}
+	if p.scores {
+		return p.chooseScores(spec)
+	}
 	if p.of != "" && spec.Actions != nil {
-		return errors.New("--of picks an output, and under argmax the picture shows the action; leave it out")
+		return errors.New("--of picks an output, and under argmax the picture shows the action; leave it out, or add --scores")
 	}
 	if p.of != "" {
 		p.options.Output, err = plotIndex("of", p.of, "y", spec.Variables[spec.Output(0):spec.Output(spec.Outputs)])
 	}
 	return err
+}
+
+// chooseScores reads --of as actions. Without it all are drawn.
+func (p *plotFlags) chooseScores(spec *invariants.Spec) error {
+	actions := make([]invariants.Variable, len(spec.Actions))
+	p.options.Scores = []int{} // the plot refuses a policy without actions
+	for i, name := range spec.Actions {
+		if actions[i].Name = name; p.of == "" {
+			p.options.Scores = append(p.options.Scores, i)
+		}
+	}
+	if p.of == "" || spec.Actions == nil {
+		return nil
+	}
+	for name := range strings.SplitSeq(p.of, ",") {
+		action, err := plotIndex("of", name, "y", actions)
+		if err != nil {
+			return err
+		}
+		p.options.Scores = append(p.options.Scores, action)
+	}
+	return nil
 }
 
 // plotIndex finds a variable by its name, its label, or a letter, if there is one, and its index.
@@ -198,7 +239,8 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 	var ranges, values []string
 	for _, i := range plotted.Axes {
 		axes = append(axes, axis{names[i], plotted.Lower[i], plotted.Upper[i]})
-		ranges = append(ranges, fmt.Sprintf("%s in [%s, %s]", names[i], display.Float(plotted.Lower[i]), display.Float(plotted.Upper[i])))
+		lower, upper := display.Bounds(plotted.Lower[i], plotted.Upper[i])
+		ranges = append(ranges, fmt.Sprintf("%s in [%s, %s]", names[i], display.Float(lower), display.Float(upper)))
 	}
 	fixed := map[string]float64{}
 	for i, name := range names {
@@ -212,6 +254,15 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 		result["samples"], result["regions"] = plotted.Samples, nil
 		shows = "interpolated from " + display.Count(plotted.Samples, "sample", "samples") + "; a curved network has no exact regions"
 	}
+	if p.scores {
+		scored := make([]string, len(p.options.Scores))
+		for i, action := range p.options.Scores {
+			scored[i] = spec.Actions[action]
+		}
+		result["scores"] = scored
+	}
+	asserts := p.judged(in, plotted.Judged)
+	result["asserts"] = asserts
 	return in.report(result, func() {
 		in.field("plot", p.output+", "+shows)
 		in.field("axes", strings.Join(ranges, ", "))
@@ -219,5 +270,6 @@ func (p *plotFlags) report(in *invocation, spec *invariants.Spec, plotted *draw.
 			in.field("slice", strings.Join(values, ", "))
 		}
 		in.field("domain", spec.Summary)
+		p.printJudged(in, plotted.Judged, asserts)
 	})
 }

@@ -47,14 +47,23 @@ func (p *plotFlags) runLoop(in *invocation) error {
 	if options.Runs, err = p.sampleRuns(in, src, len(tube.Steps)-1); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(src.Spec().Asserts, func(a invariants.Statement) bool { return a.Temporal != nil }) {
+	spec := *src.Spec()
+	if p.noAsserts {
+		spec.Asserts = nil
+	}
+	for _, a := range spec.Asserts {
+		if a.Temporal == nil {
+			in.warn(fmt.Sprintf("%s: this assert is about one decision, so only plot without --steps draws it", a.Position))
+		}
+	}
+	if slices.ContainsFunc(spec.Asserts, func(a invariants.Statement) bool { return a.Temporal != nil }) {
 		ctx, cancel := shareOfTime(in.ctx, 0.7, verdictPatience)
 		defer cancel()
 		if options.Report, err = src.Verify(ctx, verifyOptions(in)); err != nil {
 			return err
 		}
 	}
-	if err := in.writeOutput(p.output, func(w io.Writer) error { return draw.PlotTube(in.ctx, w, src.Spec(), tube, options) }); err != nil {
+	if err := in.writeOutput(p.output, func(w io.Writer) error { return draw.PlotTube(in.ctx, w, &spec, tube, options) }); err != nil {
 		return err
 	}
 	return cmp.Or(p.reportLoop(in, src.Spec(), tube, options, stopped == nil), stopped)
@@ -72,7 +81,7 @@ func shareOfTime(ctx context.Context, share float64, otherwise time.Duration) (c
 }
 
 func (p *plotFlags) checkLoopFlags(in *invocation) error {
-	for _, name := range []string{"surface", "points", "visited", "strategy", "compress", "max-leaves"} {
+	for _, name := range []string{"surface", "scores", "points", "visited", "strategy", "compress", "max-leaves"} {
 		if in.flags.Changed(name) {
 			return in.usageError("--steps draws runs and no regions, so it takes no --%s", name)
 		}

@@ -33,6 +33,14 @@ type chart struct {
 	// Surface draws the output over two axes, from these angles in degrees.
 	Surface            bool
 	Azimuth, Elevation float64
+
+	Simplified bool
+	Areas      []area   // of the actions; nil for an output
+	Visits     []string // each action's share of the points, or nil
+	// Scores, if set, has all scores, of which those of the Scored actions are drawn.
+	Scores   *slice.Slice
+	Scored   []int
+	Verdicts []verdict
 }
 
 // A figure is a chart while it is drawn.
@@ -40,8 +48,8 @@ type figure struct {
 	*chart
 	*pen
 	ctx     context.Context
-	shading *shading
-	area    vg.Rectangle // between the title and the key
+	shading *shading     // nil for actions
+	area    vg.Rectangle // between the title and the key, or one panel of that
 }
 
 const (
@@ -119,15 +127,30 @@ func (p *pen) begin(f frame) (area vg.Rectangle, err error) {
 func (c *chart) encode(ctx context.Context, w io.Writer, format style.Format) error {
 	return encode(ctx, w, func(p *pen) (err error) {
 		f := &figure{chart: c, pen: p, ctx: ctx}
-		if f.shading, err = newShading(ctx, c); err != nil {
-			return err
+		if c.Scores != nil {
+			return f.drawScores(format)
+		}
+		if c.Areas == nil {
+			output := c.Output
+			if c.Slice.Samples > 0 { // its pieces hold only the finished output
+				output = 0
+			}
+			if f.shading, err = newShading(ctx, c.Slice, c.Ending, output); err != nil {
+				return err
+			}
+			f.shading.name = axisName(c.View.Spec.Variables[c.View.Spec.Output(c.Output)])
 		}
 		if f.area, err = p.begin(frame{format, c.Title, f.key(), c.Notes, f.height()}); err != nil {
 			return err
 		}
-		if c.Surface {
+		switch {
+		case c.Surface && c.Areas != nil:
+			f.drawSheets()
+		case c.Surface:
 			f.drawSurface()
-		} else {
+		case c.Areas == nil && len(c.Slice.Axes) == 2:
+			f.drawMapWithBar()
+		default:
 			f.drawMap()
 		}
 		return nil
@@ -135,10 +158,14 @@ func (c *chart) encode(ctx context.Context, w io.Writer, format style.Format) er
 }
 
 func (f *figure) height() vg.Length {
+	const tallest = 600 // leaves room on a page for the key and a caption
 	switch {
+	case f.Surface && f.Areas != nil:
+		width, height := f.sheetsCamera().extent()
+		return min(tallest, 32+vg.Length(height/width)*(figureWidth-100))
 	case len(f.Slice.Axes) == 2:
 		return 310
-	case f.shading.actions != nil:
+	case f.Areas != nil:
 		return 100
 	}
 	return 250
@@ -219,22 +246,10 @@ func (project projection) borders(shape slice.Shape) (path vg.Path) {
 	return path
 }
 
-// diagonals returns the segments that hatch the window.
-func diagonals(lines int) (segments []slice.Shape) {
-	for i := 1 - lines; i < lines; i++ {
-		shift := float64(i) / float64(lines)
-		segments = append(segments, slice.Shape{{U: max(shift, 0), V: max(-shift, 0)}, {U: min(1+shift, 1), V: min(1-shift, 1)}})
-	}
-	return segments
-}
-
 // hatch draws diagonal lines across the window.
-func (p *pen) hatch(project projection, lines int) {
-	var path vg.Path
-	for _, segment := range diagonals(lines) {
-		path = append(path, polyline(project.all(segment)...)...)
-	}
-	p.stroke(style.Gray(hatchGray), 0.5, append(path, project.outline(slice.Square(0))...))
+func (p *pen) hatch(project projection, spacing vg.Length) {
+	window := slice.Square(0)
+	p.stroke(style.Gray(hatchGray), 0.5, append(project.path(hatchingOf([]slice.Shape{window}, project, 45, spacing)), project.outline(window)...))
 }
 
 func (f *figure) markPoints(place projection) {

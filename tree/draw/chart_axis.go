@@ -4,19 +4,20 @@ import (
 	"math"
 	"strconv"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+	vgdraw "gonum.org/v1/plot/vg/draw"
 
 	"eqtree/internal/style"
 )
 
-// maxTickWidth is where an action's name is cut short on an axis or in a legend.
+// maxTickWidth is where an action's name is cut short within a picture.
 const maxTickWidth = 70
 
-// A scale is a named range of numbers, or of actions.
+// A scale is a named range of numbers.
 type scale struct {
 	name         string
 	lower, upper float64
-	actions      []string
 	stops        []float64 // all values that occur, if they are few
 }
 
@@ -39,22 +40,11 @@ func (s *scale) openIfFlat() bool {
 	return flat
 }
 
-type tick struct {
-	value float64
-	text  string
-}
-
 // ticks returns round values, no more than there is room for.
-func (s scale) ticks(room float64) (ticks []tick) {
-	if s.actions != nil {
-		for i := 0; i < len(s.actions); i += 1 + len(s.actions)/int(3*room+1) {
-			ticks = append(ticks, tick{float64(i), s.actions[i]})
-		}
-		return ticks
-	}
+func (s scale) ticks(room float64) (ticks []plot.Tick) {
 	if len(s.stops) > 0 && float64(len(s.stops)) <= room {
 		for _, stop := range s.stops {
-			ticks = append(ticks, tick{stop, style.Typeset(strconv.FormatFloat(stop, 'g', 6, 64))})
+			ticks = append(ticks, plot.Tick{Value: stop, Label: style.Typeset(strconv.FormatFloat(stop, 'g', 6, 64))})
 		}
 		return ticks
 	}
@@ -70,14 +60,54 @@ func (s scale) ticks(room float64) (ticks []tick) {
 	}
 	for i := range int(last-first) + 1 {
 		value := (first + float64(i)) * step
-		ticks = append(ticks, tick{value, style.Typeset(strconv.FormatFloat(value, format, digits, 64))})
+		ticks = append(ticks, plot.Tick{Value: min(max(value, s.lower), s.upper), Label: style.Typeset(strconv.FormatFloat(value, format, digits, 64))})
 	}
 	return ticks
 }
 
-// axis draws a scale from one place to another, with its ticks and name on the
-// side that faces away from a third.
-func (p *pen) axis(s scale, from, to, inside vg.Point) {
+// spacedTicks returns as many ticks as fit a length, given how much of it a label takes.
+func (s scale) spacedTicks(length vg.Length, extent func(label string) vg.Length) []plot.Tick {
+	spacing := vg.Length(24)
+	for _, t := range s.ticks(10) {
+		spacing = max(spacing, extent(t.Label)+12)
+	}
+	return s.ticks(float64(length / spacing))
+}
+
+// drawAxes has gonum draw the axes of panels, each with its scales across and up, row by row. It returns
+// the boxes within them, which line up and leave room for a heading. A scale that a neighbour below or at
+// the left shows is not repeated.
+func (p *pen) drawAxes(area vg.Rectangle, columns int, heading vg.Length, panels ...[2]scale) (boxes []vg.Rectangle) {
+	const labels, gap = 45, 10 // what an axis takes of the area, and what parts two panels
+	rows := (len(panels) + columns - 1) / columns
+	size := vg.Point{X: area.Size().X/vg.Length(columns) - labels, Y: (area.Size().Y-labels)/vg.Length(rows) - heading}
+	grid := make([][]*plot.Plot, rows)
+	for row := range grid {
+		grid[row] = make([]*plot.Plot, columns)
+	}
+	set := func(axis *plot.Axis, s scale, hidden bool, length vg.Length, extent func(string) vg.Length) {
+		if axis.Min, axis.Max, axis.Tick.Marker = s.lower, s.upper, (plot.ConstantTicks{}); !hidden {
+			axis.Label.Text, axis.Tick.Marker = style.Fit(s.name, normalText, length+gap), plot.ConstantTicks(s.spacedTicks(length, extent))
+		}
+	}
+	for i, scales := range panels {
+		axes, across, up := style.NewPlot(), scales[0], scales[1]
+		set(&axes.X, across, i+columns < len(panels), size.X, func(label string) vg.Length { return textWidth(label, smallText) })
+		set(&axes.Y, up, up.lower == up.upper || i%columns > 0 && up.name == panels[i-1][1].name, size.Y, func(string) vg.Length { return smallText })
+		grid[i/columns][i%columns] = axes
+	}
+	tiles := plot.Align(grid, vgdraw.Tiles{Rows: rows, Cols: columns, PadTop: heading, PadX: gap, PadY: gap + heading}, vgdraw.Canvas{Canvas: p.Canvas, Rectangle: area})
+	for i := range panels {
+		axes, tile := grid[i/columns][i%columns], tiles[i/columns][i%columns]
+		axes.Draw(tile)
+		boxes = append(boxes, axes.DataCanvas(tile).Rectangle)
+	}
+	return boxes
+}
+
+// freeAxis draws a scale from one place to another, with its ticks and name on the side that faces
+// away from a third. It serves surfaces and colour bars, since gonum's axes are only below and at the left.
+func (p *pen) freeAxis(s scale, from, to, inside vg.Point) {
 	along := to.Sub(from)
 	length := vg.Length(math.Hypot(float64(along.X), float64(along.Y)))
 	if length < 25 { // seen end on
@@ -93,15 +123,11 @@ func (p *pen) axis(s scale, from, to, inside vg.Point) {
 	extent := func(text string, direction vg.Point) vg.Length {
 		return max(direction.X, -direction.X)*textWidth(text, smallText) + max(direction.Y, -direction.Y)*smallText
 	}
-	spacing := vg.Length(24)
-	for _, t := range s.ticks(10) {
-		spacing = max(spacing, extent(t.text, along.Scale(1/length))+12)
-	}
 	path, reach := polyline(from, to), vg.Length(0)
-	for _, t := range s.ticks(float64(length / spacing)) {
-		text := style.Fit(t.text, smallText, maxTickWidth)
-		path = append(path, polyline(at(s.share(t.value), 0), at(s.share(t.value), 3))...)
-		p.write(at(s.share(t.value), 5+extent(text, out)/2), label{text: text, size: smallText, align: 0.5})
+	for _, t := range s.spacedTicks(length, func(label string) vg.Length { return extent(label, along.Scale(1/length)) }) {
+		text := t.Label
+		path = append(path, polyline(at(s.share(t.Value), 0), at(s.share(t.Value), 3))...)
+		p.write(at(s.share(t.Value), 5+extent(text, out)/2), label{text: text, size: smallText, align: 0.5})
 		reach = max(reach, extent(text, out))
 	}
 	p.stroke(style.Gray(inkGray), 0.6, path)
@@ -115,7 +141,7 @@ func (p *pen) axis(s scale, from, to, inside vg.Point) {
 // tickWidth returns the width of a scale's widest tick.
 func (p *pen) tickWidth(s scale) (width vg.Length) {
 	for _, t := range s.ticks(12) {
-		width = max(width, textWidth(t.text, smallText))
+		width = max(width, textWidth(t.Label, smallText))
 	}
-	return min(width, maxTickWidth)
+	return width
 }

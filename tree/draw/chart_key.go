@@ -1,7 +1,7 @@
 package draw
 
 import (
-	"strconv"
+	"image/color"
 
 	"gonum.org/v1/plot/vg"
 
@@ -15,7 +15,7 @@ const (
 	entryGap   = 14
 )
 
-// A keyEntry is a symbol and what it means.
+// A keyEntry is a symbol and what it means, or a text alone.
 type keyEntry struct {
 	text   string
 	symbol func(box vg.Rectangle)
@@ -25,6 +25,8 @@ func (p *pen) entryWidth(e keyEntry) vg.Length {
 	return symbolSize + 4 + textWidth(e.text, smallText) + entryGap
 }
 
+func middleOf(box vg.Rectangle) vg.Point { return box.Min.Add(box.Max).Scale(0.5) }
+
 // within projects the window onto a rectangle.
 func within(box vg.Rectangle) projection {
 	return func(p slice.Vertex) vg.Point {
@@ -33,43 +35,39 @@ func within(box vg.Rectangle) projection {
 }
 
 func (f *figure) key() (entries []keyEntry) {
-	occurs := map[int]bool{}
-	for _, piece := range f.Slice.Pieces {
-		occurs[piece.Action] = true
-	}
-	for action, name := range f.shading.actions {
-		if name == strconv.Itoa(action) {
-			name = "action " + name
+	for _, a := range f.Areas {
+		text := style.Fit(a.name, smallText, 4*maxTickWidth)
+		if f.Visits != nil {
+			text += ": " + f.Visits[a.action]
 		}
-		if occurs[action] {
-			entries = append(entries, keyEntry{style.Fit(name, smallText, 2*maxTickWidth), func(box vg.Rectangle) {
-				f.fill(style.Action(action, len(f.shading.actions)), box.Path())
-				f.stroke(style.Gray(faintGray), 0.4, box.Path())
-			}})
-		}
+		entries = append(entries, keyEntry{text, f.swatch(a.ink)})
 	}
 	if f.excludes() {
-		entries = append(entries, keyEntry{"excluded by the invariants", func(box vg.Rectangle) { f.hatch(within(box), 3) }})
+		entries = append(entries, keyEntry{"excluded by the invariants", func(box vg.Rectangle) { f.hatch(within(box), 2.5) }})
 	}
 	if f.VisitedOnly && !f.Surface {
-		entries = append(entries, keyEntry{"regions without a recorded point", func(box vg.Rectangle) {
-			f.fill(style.Gray(unvisitedGray), box.Path())
-			f.stroke(style.Gray(faintGray), 0.4, box.Path())
-		}})
+		entries = append(entries, keyEntry{"regions without a recorded point", f.swatch(style.Gray(unvisitedGray))})
 	}
 	if len(f.Points) > 0 {
 		entries = append(entries, keyEntry{display.Count(len(f.Points), "recorded point", "recorded points"), func(box vg.Rectangle) {
-			f.mark(within(box)(slice.Vertex{U: 0.5, V: 0.5}))
+			f.mark(middleOf(box))
 		}})
 	}
-	return entries
+	return append(entries, f.verdictKey()...)
+}
+
+func (p *pen) swatch(ink color.Color) func(vg.Rectangle) {
+	return func(box vg.Rectangle) {
+		p.fill(ink, box.Path())
+		p.stroke(style.Gray(faintGray), 0.4, box.Path())
+	}
 }
 
 // keyRows breaks a key into rows that fit the figure.
 func (p *pen) keyRows(entries []keyEntry) (rows [][]keyEntry) {
 	used := vg.Length(figureWidth)
 	for _, e := range entries {
-		if used += p.entryWidth(e); used > figureWidth {
+		if used += p.entryWidth(e); used > figureWidth-figureBorder {
 			rows, used = append(rows, nil), p.entryWidth(e)
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], e)
@@ -84,7 +82,9 @@ func (p *pen) drawKey(rows [][]keyEntry, y vg.Length) {
 			x -= p.entryWidth(e) / 2
 		}
 		for _, e := range row {
-			e.symbol(vg.Rectangle{Min: vg.Point{X: x, Y: y - symbolSize/2}, Max: vg.Point{X: x + symbolSize, Y: y + symbolSize/2}})
+			if e.symbol != nil {
+				e.symbol(vg.Rectangle{Min: vg.Point{X: x, Y: y - symbolSize/2}, Max: vg.Point{X: x + symbolSize, Y: y + symbolSize/2}})
+			}
 			p.write(vg.Point{X: x + symbolSize + 4, Y: y}, label{text: e.text, size: smallText})
 			x += p.entryWidth(e)
 		}
@@ -92,17 +92,17 @@ func (p *pen) drawKey(rows [][]keyEntry, y vg.Length) {
 	}
 }
 
-// colorBar draws the output's scale at the right of a box, and returns the rest.
-func (f *figure) colorBar(box vg.Rectangle) vg.Rectangle {
-	const width, gap = 10, 10
-	bar := box
-	bar.Max.X -= f.tickWidth(f.shading.scale) + 20
-	bar.Min.X = bar.Max.X - width
+// barWidth is the room that a colour bar takes, with its gap and its labels.
+func (f *figure) barWidth() vg.Length { return 40 + f.tickWidth(f.shading.scale) }
+
+// colorBar draws the output's scale at the right of the area, between two heights.
+func (f *figure) colorBar(area vg.Rectangle, bottom, top vg.Length) {
+	const width, gap = 10, 8
+	left := area.Max.X - f.barWidth() + gap
+	bar := vg.Rectangle{Min: vg.Point{X: left, Y: bottom}, Max: vg.Point{X: left + width, Y: top}}
 	place := within(bar)
 	for band := range bandCount {
 		f.fill(bandColor(band), vg.Rectangle{Min: place(slice.Vertex{V: float64(band) / bandCount}), Max: bar.Max}.Path())
 	}
-	f.axis(f.shading.scale, place(slice.Vertex{U: 1}), bar.Max, bar.Min)
-	box.Max.X = bar.Min.X - gap
-	return box
+	f.freeAxis(f.shading.scale, place(slice.Vertex{U: 1}), bar.Max, bar.Min)
 }

@@ -2,7 +2,6 @@ package draw
 
 import (
 	"image/color"
-	"math"
 
 	"gonum.org/v1/plot/vg"
 
@@ -14,36 +13,47 @@ import (
 // and curves on its edge are seen whole.
 const thinMargin = 0.05
 
-// longestSampledPath keeps a flat output quick to draw: rasterising takes time with
-// the square of the tiles in one row of a path.
-const longestSampledPath = 1000
+// longestPath keeps many shapes of one colour quick to draw: rasterising takes time with
+// the square of the shapes in one row of a path.
+const longestPath = 1000
 
-// drawMap draws the regions from above, or with one axis the output's curve.
-func (f *figure) drawMap() {
-	curve := len(f.Slice.Axes) == 1 && f.shading.actions == nil
-	margin := 0.0
+// labelSize is that of the text on a map.
+const labelSize = 8
+
+func (f *figure) drawMapWithBar() {
+	whole := f.area
+	f.area.Max.X -= f.barWidth()
+	box := f.drawMap()
+	f.colorBar(whole, box.Min.Y, box.Max.Y)
+}
+
+// drawMap draws the slice from above, or with one axis the output's curve. It returns the box within the axes.
+func (f *figure) drawMap() vg.Rectangle {
+	box := f.drawAxes(f.area, 1, 0, f.scales())[0]
+	f.drawContent(box)
+	return box
+}
+
+// scales returns those across and up. A strip of actions has none up.
+func (f *figure) scales() [2]scale {
+	var up scale
+	if len(f.Slice.Axes) == 2 {
+		up = f.inputScale(1).widened(f.margin())
+	} else if f.shading != nil {
+		up = f.shading.widened(thinMargin)
+	}
+	return [2]scale{f.inputScale(0).widened(f.margin()), up}
+}
+
+func (f *figure) margin() float64 {
 	if f.hasThin() {
-		margin = thinMargin
+		return thinMargin
 	}
-	box := f.area
-	box.Min.Y += 30
-	var up *scale
-	if curve {
-		up = new(scale)
-		*up = f.shading.widened(thinMargin)
-	} else if len(f.Slice.Axes) == 2 {
-		up = new(scale)
-		*up = f.inputScale(1).widened(margin)
-	}
-	box.Min.X += 10
-	if up != nil {
-		box.Min.X += f.tickWidth(*up) + 12
-	}
-	if curve || f.shading.actions != nil {
-		box.Max.X -= 10
-	} else {
-		box = f.colorBar(box)
-	}
+	return 0
+}
+
+func (f *figure) drawContent(box vg.Rectangle) {
+	margin := f.margin()
 	project := projection(func(p slice.Vertex) vg.Point {
 		p.U = (p.U + margin) / (1 + 2*margin)
 		if len(f.Slice.Axes) == 2 {
@@ -52,20 +62,52 @@ func (f *figure) drawMap() {
 		return within(box)(p)
 	})
 	if f.excludes() {
-		f.hatch(project, 45)
+		f.hatch(project, 5)
 	}
 	for i := 0; f.VisitedOnly && i < len(f.Slice.Inside); i++ {
 		f.paint(style.Gray(unvisitedGray), project.outline(f.Slice.Inside[i]))
 	}
-	if curve {
-		f.drawCurve(project)
+	if len(f.Slice.Axes) == 1 && f.shading != nil {
+		f.drawCurves(project)
 	} else {
-		f.drawRegions(project)
+		f.drawPlane(project)
 	}
 	f.stroke(style.Gray(inkGray), 0.6, box.Path())
-	f.axis(f.inputScale(0).widened(margin), box.Min, vg.Point{X: box.Max.X, Y: box.Min.Y}, box.Max)
-	if up != nil {
-		f.axis(*up, box.Min, vg.Point{X: box.Min.X, Y: box.Max.Y}, box.Max)
+	if len(f.Slice.Axes) == 2 || f.shading == nil {
+		f.markWitnesses(project) // over the frame, on which they often lie
+	}
+}
+
+func (f *figure) drawPlane(project projection) {
+	if f.shading != nil {
+		f.drawRegions(project)
+	} else {
+		f.drawAreas(project, f.Areas)
+	}
+	if f.shading == nil && f.Simplified { // its leaves are few, and each has a bound of its own
+		var borders vg.Path
+		for _, piece := range f.Slice.Pieces {
+			borders = append(borders, project.borders(piece.Shape)...)
+		}
+		f.SetLineDash([]vg.Length{1, 2}, 0)
+		f.stroke(style.Gray(inkGray), 0.5, borders)
+		f.SetLineDash(nil, 0)
+	}
+	for i := 0; f.shading != nil && i < len(f.Areas); i++ { // of the choice, on a score
+		f.stroke(color.White, 0.5, project.path(f.Areas[i].outline))
+	}
+	f.drawFailures(project)
+	f.markPoints(project)
+	if f.shading == nil && !f.Simplified {
+		if len(f.Areas) > style.Distinct {
+			f.nameAreas(project)
+		}
+		return
+	}
+	for _, piece := range f.Slice.Pieces {
+		if piece.Notes != nil && f.ctx.Err() == nil {
+			f.labelRegion(project, piece)
+		}
 	}
 }
 
@@ -83,7 +125,7 @@ func (f *figure) drawRegions(project projection) {
 				colors = append(colors, c)
 			}
 			paths[c] = append(paths[c], project.outline(facet)...)
-			if f.Slice.Samples > 0 && len(paths[c]) > longestSampledPath {
+			if len(paths[c]) > longestPath {
 				f.paint(c, paths[c])
 				paths[c] = vg.Path{}
 			}
@@ -106,71 +148,34 @@ func (f *figure) drawRegions(project projection) {
 	}
 	ink, width := f.borderInk()
 	f.stroke(ink, width, append(borders, dots...))
-	f.markPoints(project)
-	for _, piece := range f.Slice.Pieces {
-		if piece.Notes != nil && f.ctx.Err() == nil {
-			f.labelRegion(project, piece)
-		}
+}
+
+// labelReach returns half the size of a label's box.
+func labelReach(lines []string) vg.Point {
+	half := vg.Point{Y: (labelSize+1)*vg.Length(len(lines))/2 + 1}
+	for _, line := range lines {
+		half.X = max(half.X, textWidth(line, labelSize)/2+2)
+	}
+	return half
+}
+
+func (p *pen) writeLabel(at vg.Point, lines ...string) {
+	half := labelReach(lines)
+	p.fill(color.NRGBA{255, 255, 255, 225}, vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}.Path())
+	for i, line := range lines {
+		p.write(vg.Point{X: at.X, Y: at.Y + half.Y - 1 - (labelSize+1)*(vg.Length(i)+0.5)}, label{text: line, size: labelSize, align: 0.5})
 	}
 }
 
-// labelRegion writes a piece's notes at its centre, if they hide little of it.
+// labelRegion writes a piece's notes at its centre, if they fit within it.
 func (f *figure) labelRegion(project projection, piece slice.Piece) {
-	const size, spacing = 8, 9
-	half := vg.Point{Y: spacing*vg.Length(len(piece.Notes))/2 + 1}
-	for _, note := range piece.Notes {
-		half.X = max(half.X, textWidth(note, size)/2+2)
-	}
-	center, origin := piece.Center(), project(slice.Vertex{})
-	whole := project(slice.Vertex{U: 1, V: 1}).Sub(origin)
+	half, center := labelReach(piece.Notes), piece.Center()
+	whole := project(slice.Vertex{U: 1, V: 1}).Sub(project(slice.Vertex{}))
 	across, up := float64(half.X/whole.X), float64(half.Y/whole.Y)
-	for _, corner := range (slice.Shape{{U: -across}, {U: across}, {V: -up}, {V: up}}) {
+	for _, corner := range (slice.Shape{{U: -across, V: -up}, {U: across, V: -up}, {U: across, V: up}, {U: -across, V: up}}) {
 		if !piece.Covers(slice.Vertex{U: center.U + corner.U, V: center.V + corner.V}) {
 			return
 		}
 	}
-	at := project(center)
-	f.fill(color.NRGBA{255, 255, 255, 225}, vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}.Path())
-	for i, note := range piece.Notes {
-		f.write(vg.Point{X: at.X, Y: at.Y + half.Y - 1 - spacing*(vg.Length(i)+0.5)}, label{text: note, size: size, align: 0.5})
-	}
-}
-
-// drawCurve draws the output over one axis, on the stripes of the regions.
-func (f *figure) drawCurve(project projection) {
-	var domain, borders, line, dots vg.Path
-	place := func(piece slice.Piece, u float64) vg.Point {
-		return project(slice.Vertex{U: u, V: (f.shading.at(piece, slice.Vertex{U: u}) + thinMargin) / (1 + 2*thinMargin)})
-	}
-	for _, piece := range f.Slice.Pieces {
-		if f.ctx.Err() != nil {
-			return
-		}
-		from, to := math.Inf(1), math.Inf(-1)
-		for _, p := range piece.Shape {
-			from, to = min(from, p.U), max(to, p.U)
-		}
-		if piece.Thin() {
-			dots = append(dots, disc(place(piece, from), dotRadius/2)...)
-		} else {
-			domain = append(domain, project.outline(piece.Shape)...)
-			borders = append(borders, project.borders(piece.Shape)...)
-			points := make([]vg.Point, 2+int(figureWidth*(to-from)))
-			for i := range points {
-				points[i] = place(piece, from+(to-from)*float64(i)/float64(len(points)-1))
-			}
-			line = append(line, polyline(points...)...)
-		}
-	}
-	f.paint(color.White, domain)
-	_, width := f.borderInk()
-	f.stroke(style.Gray(hatchGray), width, borders)
-	f.stroke(style.Action(0, 1), 1.8, line)
-	f.fill(style.Action(0, 1), dots)
-	f.markPoints(func(p slice.Vertex) vg.Point {
-		if piece, ok := f.Slice.PieceAt(p); ok {
-			return place(piece, p.U)
-		}
-		return project(slice.Vertex{U: p.U})
-	})
+	f.writeLabel(project(center), piece.Notes...)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image/color"
 	"math"
+	"slices"
 
 	"eqtree/internal/describe"
 	"eqtree/internal/style"
@@ -19,7 +20,7 @@ const (
 	gridSize = 40
 )
 
-// A shading tells what is shown of a piece: its action, or one output. An output is
+// A shading tells how one output of a piece is shown. An output is
 // a monotone function of a height, which is affine but for softmax, so that the
 // border between two colours is straight within a piece.
 type shading struct {
@@ -29,27 +30,23 @@ type shading struct {
 	levels []float64 // the heights at which the colour changes, ascending
 }
 
-func newShading(ctx context.Context, c *chart) (*shading, error) {
-	v := &shading{ending: c.Ending, output: c.Output}
-	if c.Slice.Samples > 0 { // its pieces hold only the finished output
-		v.output = 0
-	}
-	if actions := c.View.Spec.Actions; actions != nil {
-		v.scale = scale{name: "action", lower: -0.4, upper: float64(len(actions)) - 0.6, actions: actions}
-		return v, nil
-	}
-	v.scale = scale{name: c.View.Spec.Variables[c.View.Spec.Output(c.Output)].Name, lower: math.Inf(1), upper: math.Inf(-1)}
+// newShading shows the first of the outputs, on a scale that spans them all.
+func newShading(ctx context.Context, s *slice.Slice, ending describe.Ending, outputs ...int) (*shading, error) {
+	v := &shading{ending: ending}
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, piece := range c.Slice.Pieces {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		v.tiles(piece.Shape, v.ending.Final == network.Softmax, func(tile slice.Shape) {
-			for _, p := range tile {
-				height := v.height(piece, p)
-				low, high = min(low, height), max(high, height)
+	for _, output := range slices.Backward(outputs) {
+		v.output = output
+		for _, piece := range s.Pieces {
+			if err := ctx.Err(); err != nil {
+				return nil, err
 			}
-		})
+			v.tiles(piece.Shape, v.ending.Final == network.Softmax, func(tile slice.Shape) {
+				for _, p := range tile {
+					height := v.height(piece, p)
+					low, high = min(low, height), max(high, height)
+				}
+			})
+		}
 	}
 	v.lower, v.upper = min(v.finish(low), v.finish(high)), max(v.finish(low), v.finish(high))
 	if math.IsInf(high-low, 0) || math.IsNaN(high-low) || math.IsInf(v.upper-v.lower, 0) {
@@ -62,6 +59,12 @@ func newShading(ctx context.Context, c *chart) (*shading, error) {
 		v.levels = append(v.levels, v.heightOf(v.finish(low)+(v.finish(high)-v.finish(low))*band/bandCount, low, high))
 	}
 	return v, nil
+}
+
+// of returns the shading of another output on the same scale.
+func (v shading) of(output int) *shading {
+	v.output = output
+	return &v
 }
 
 // heightOf inverts finish by bisection.
@@ -78,9 +81,6 @@ func (v *shading) heightOf(value, low, high float64) float64 {
 }
 
 func (v *shading) height(piece slice.Piece, p slice.Vertex) float64 {
-	if v.actions != nil {
-		return float64(piece.Action)
-	}
 	height := piece.Outputs[v.output].At(p)
 	if v.ending.Final != network.Softmax {
 		return height
@@ -129,10 +129,6 @@ func (v *shading) tiles(shape slice.Shape, cut bool, visit func(slice.Shape)) {
 // facets cuts a piece into parts of one colour, and if asked into small ones.
 func (v *shading) facets(piece slice.Piece, small bool, visit func(slice.Shape, color.NRGBA)) {
 	v.tiles(piece.Shape, small || v.ending.Final == network.Softmax, func(tile slice.Shape) {
-		if v.actions != nil {
-			visit(tile, style.Action(piece.Action, len(v.actions)))
-			return
-		}
 		tile.Bands(func(p slice.Vertex) float64 { return v.height(piece, p) }, v.levels, func(part slice.Shape, _ int) {
 			visit(part, bandColor(int(bandCount*v.at(piece, part.Center()))))
 		})

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
 	"eqtree/internal/style"
@@ -19,18 +20,42 @@ const boxHeight = 0.62
 type camera struct {
 	sinAzimuth, cosAzimuth     float64
 	sinElevation, cosElevation float64
+	rise                       float64 // the height of the box on the canvas, as a share of its side
 	center                     vg.Point
 	size                       vg.Length
 }
 
-// newCamera fits the box into an area.
-func newCamera(azimuth, elevation float64, area vg.Rectangle) *camera {
-	c := &camera{center: area.Min.Add(area.Max).Scale(0.5)}
+func newCamera(azimuth, elevation float64) *camera {
+	c := &camera{}
 	c.sinAzimuth, c.cosAzimuth = math.Sincos(azimuth * math.Pi / 180)
 	c.sinElevation, c.cosElevation = math.Sincos(elevation * math.Pi / 180)
-	across := math.Abs(c.sinAzimuth) + math.Abs(c.cosAzimuth)
-	c.size = min(area.Size().X/vg.Length(across), area.Size().Y/vg.Length(across*c.sinElevation+boxHeight*c.cosElevation))
+	c.rise = boxHeight * c.cosElevation
 	return c
+}
+
+// extent returns the size of the box on the canvas, in sides.
+func (c *camera) extent() (width, height float64) {
+	width = math.Abs(c.sinAzimuth) + math.Abs(c.cosAzimuth)
+	return width, width*c.sinElevation + c.rise
+}
+
+// fit puts the box into an area.
+func (c *camera) fit(area vg.Rectangle) *camera {
+	width, height := c.extent()
+	c.center, c.size = middleOf(area), min(area.Size().X/vg.Length(width), area.Size().Y/vg.Length(height))
+	return c
+}
+
+// nearest and leftmost return a corner of slice.Square.
+func (c *camera) nearest() int { return leastCorner(c.away) }
+
+func (c *camera) leftmost() int {
+	return leastCorner(func(p slice.Vertex) float64 { return float64(c.project(p, 0).X) })
+}
+
+func leastCorner(measure func(slice.Vertex) float64) int {
+	values := each(slice.Square(0), measure)
+	return slices.Index(values, slices.Min(values))
 }
 
 // away returns how far a place on the floor is from the viewer.
@@ -38,7 +63,7 @@ func (c *camera) away(p slice.Vertex) float64 { return (p.V-0.5)*c.cosAzimuth - 
 
 func (c *camera) project(p slice.Vertex, z float64) vg.Point {
 	x := (p.U-0.5)*c.cosAzimuth + (p.V-0.5)*c.sinAzimuth
-	y := boxHeight*(z-0.5)*c.cosElevation + c.away(p)*c.sinElevation
+	y := c.rise*(z-0.5) + c.away(p)*c.sinElevation
 	return c.center.Add(vg.Point{X: vg.Length(x), Y: vg.Length(y)}.Scale(c.size))
 }
 
@@ -52,20 +77,67 @@ func (f *figure) drawSurface() {
 	area := f.area
 	area.Min = area.Min.Add(vg.Point{X: f.tickWidth(f.shading.scale) + 24, Y: 22})
 	area.Max.X -= 30
-	camera := newCamera(f.Azimuth, f.Elevation, area)
-	f.drawFloor(camera)
-	for _, stroke := range f.surfaceStrokes(camera) {
-		if f.ctx.Err() != nil {
-			return
-		}
-		stroke.draw()
+	c := newCamera(f.Azimuth, f.Elevation).fit(area)
+	lift := func(piece slice.Piece, p slice.Vertex) vg.Point { return c.project(p, f.shading.at(piece, p)) }
+	f.drawBox(c)
+	f.brush(append(f.surfaceStrokes(c), f.failureStrokes(c, lift)...))
+	f.markOnSurface(c, lift)
+}
+
+// brush draws the farthest first.
+func (f *figure) brush(strokes []brushStroke) {
+	slices.SortStableFunc(strokes, func(a, b brushStroke) int { return cmp.Compare(b.away, a.away) })
+	for i := 0; i < len(strokes) && f.ctx.Err() == nil; i++ {
+		strokes[i].draw()
 	}
-	f.markPoints(func(p slice.Vertex) vg.Point {
+}
+
+// A lifting places a point of a piece on a surface.
+type lifting func(slice.Piece, slice.Vertex) vg.Point
+
+// markOnSurface puts the points that are outside the domain on the floor.
+func (f *figure) markOnSurface(c *camera, lift lifting) {
+	place := func(p slice.Vertex) vg.Point {
 		if piece, ok := f.Slice.PieceAt(p); ok {
-			return camera.project(p, f.shading.at(piece, p))
+			return lift(piece, p)
 		}
-		return camera.project(p, 0)
-	})
+		return c.project(p, 0)
+	}
+	f.markPoints(place)
+	f.markWitnesses(place)
+}
+
+// failureStrokes drapes the marks of the asserts over a surface, in short steps.
+func (f *figure) failureStrokes(c *camera, lift lifting) (strokes []brushStroke) {
+	const steps = 4 * gridSize // across the window
+	drape := func(segment slice.Shape, width vg.Length) {
+		from, to := segment[0], segment[len(segment)-1]
+		count := math.Ceil(steps * math.Hypot(to.U-from.U, to.V-from.V))
+		at := func(step float64) slice.Vertex {
+			return slice.Vertex{U: from.U + (to.U-from.U)*step/count, V: from.V + (to.V-from.V)*step/count}
+		}
+		for step := 0.0; step < count && f.ctx.Err() == nil; step++ {
+			if piece, ok := f.Slice.PieceAt(at(step + 0.5)); ok {
+				path := polyline(lift(piece, at(step)), lift(piece, at(step+1)))
+				away := c.away(at(step+0.5)) - 1.0/gridSize // it waits for the facets, and its ink for its neighbours' rims
+				strokes = append(strokes, brushStroke{away, func() { f.stroke(color.White, width+1, path) }},
+					brushStroke{away - 2.0/steps, func() { f.stroke(color.Black, width, path) }})
+			}
+		}
+	}
+	for i, v := range f.Verdicts {
+		hatching, outline := f.failureLines(i, c.level(0))
+		for _, segment := range hatching {
+			drape(segment, 0.5)
+		}
+		if f.shading == nil { // an outline between two sheets belongs to neither
+			outline = nil
+		}
+		for _, segment := range append(outline, slices.DeleteFunc(slices.Clone(v.Shapes), func(s slice.Shape) bool { return !s.Thin() })...) {
+			drape(segment, 0.8)
+		}
+	}
+	return strokes
 }
 
 // A brushStroke is a piece of the surface, and its distance from the viewer.
@@ -74,7 +146,7 @@ type brushStroke struct {
 	draw func()
 }
 
-// surfaceStrokes returns the facets and their borders, the farthest first.
+// surfaceStrokes returns the facets and their borders.
 func (f *figure) surfaceStrokes(c *camera) (strokes []brushStroke) {
 	ink, width := f.borderInk()
 	for _, piece := range f.Slice.Pieces {
@@ -94,43 +166,43 @@ func (f *figure) surfaceStrokes(c *camera) (strokes []brushStroke) {
 			}
 		})
 	}
-	slices.SortStableFunc(strokes, func(a, b brushStroke) int { return cmp.Compare(b.away, a.away) })
 	return strokes
 }
 
-// drawFloor draws the domain on the floor, the far walls and the axes.
-func (f *figure) drawFloor(c *camera) {
-	corners := slice.Square(0)
-	floor, ceiling := c.level(0).all(corners), c.level(1).all(corners)
-	near, left := 0, 0
-	for i := range corners {
-		if c.away(corners[i]) < c.away(corners[near]) {
-			near = i
-		}
-		if floor[i].X < floor[left].X {
-			left = i
-		}
-	}
+// drawGround draws the domain on a level.
+func (f *figure) drawGround(level projection) {
 	if f.excludes() {
-		f.hatch(c.level(0), 30)
+		f.hatch(level, 6)
 	}
-	var inside, walls vg.Path
+	var inside vg.Path
 	for _, shape := range f.Slice.Inside {
-		inside = append(inside, c.level(0).outline(shape)...)
+		inside = append(inside, level.outline(shape)...)
 	}
-	f.paint(style.Gray(240), inside)
+	f.paint(style.Gray(243), inside)
+}
+
+// drawBox draws the floor, the far walls and the axes.
+func (f *figure) drawBox(c *camera) {
+	corners, near := slice.Square(0), c.nearest()
+	f.drawGround(c.level(0))
+	var walls vg.Path
 	far := slice.Shape{corners[(near+1)%4], corners[(near+2)%4], corners[(near+3)%4]}
 	for _, p := range far {
 		walls = append(walls, polyline(c.project(p, 0), c.project(p, 1))...)
 	}
-	for _, t := range append(f.shading.ticks(6), tick{value: f.shading.lower}, tick{value: f.shading.upper}) {
-		walls = append(walls, polyline(c.level(f.shading.share(t.value)).all(far)...)...)
+	for _, t := range append(f.shading.ticks(6), plot.Tick{Value: f.shading.lower}, plot.Tick{Value: f.shading.upper}) {
+		walls = append(walls, polyline(c.level(f.shading.share(t.Value)).all(far)...)...)
 	}
 	f.stroke(style.Gray(210), 0.4, walls)
-	middle := c.project(corners.Center(), 0)
-	across, along := corners[near], corners[near]
-	across.U, along.V = 0, 0
-	f.axis(f.inputScale(0), c.project(across, 0), c.project(slice.Vertex{U: 1, V: across.V}, 0), middle)
-	f.axis(f.inputScale(1), c.project(along, 0), c.project(slice.Vertex{U: along.U, V: 1}, 0), middle)
-	f.axis(f.shading.scale, floor[left], ceiling[left], middle)
+	f.drawFloorAxes(c)
+	left := corners[c.leftmost()]
+	f.freeAxis(f.shading.scale, c.project(left, 0), c.project(left, 1), c.project(corners.Center(), 0))
+}
+
+// drawFloorAxes draws the inputs' scales along the near edges.
+func (f *figure) drawFloorAxes(c *camera) {
+	near, floor := slice.Square(0)[c.nearest()], c.level(0)
+	middle := floor(slice.Square(0).Center())
+	f.freeAxis(f.inputScale(0), floor(slice.Vertex{V: near.V}), floor(slice.Vertex{U: 1, V: near.V}), middle)
+	f.freeAxis(f.inputScale(1), floor(slice.Vertex{U: near.U}), floor(slice.Vertex{U: near.U, V: 1}), middle)
 }

@@ -118,13 +118,6 @@ type box struct {
 	then, otherwise *box
 }
 
-// A portion is one action's share of a folded subtree.
-type portion struct {
-	share float64
-	ink   color.NRGBA
-	text  string
-}
-
 // A diagram is a tree of boxes under a caption.
 type diagram struct {
 	root    *box
@@ -178,11 +171,27 @@ func (w boxMaker) caption(remarks ...string) (lines []string) {
 
 func (w boxMaker) treeDiagram(ctx context.Context) (*diagram, error) {
 	var path []*box
+	var folds []*fold // below the deepest level, the walk is within the last
+	var weights *measure
 	for at, err := range w.tree.Walk(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		b, err := w.node(ctx, at)
+		if w.maxDepth > 0 && at.Depth > w.maxDepth {
+			if at.IsLeaf() {
+				folds[len(folds)-1].add(weights, at)
+			}
+			continue
+		}
+		var b *box
+		if w.book.Actions != nil && !at.IsLeaf() && w.folds(at.Depth) && !w.tree.Folds(at.Path()) {
+			b = newBox(foldedBox)
+			if folds = append(folds, &fold{b, map[int]tally{}}); weights == nil {
+				weights, err = chooseMeasure(ctx, w.tree)
+			}
+		} else {
+			b, err = w.node(ctx, at)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -194,7 +203,13 @@ func (w boxMaker) treeDiagram(ctx context.Context) (*diagram, error) {
 			path[at.Depth-1].then = b
 		}
 	}
-	return &diagram{path[0], w.caption()}, nil
+	if folds == nil {
+		return &diagram{path[0], w.caption()}, nil
+	}
+	for _, f := range folds {
+		f.finish(weights, w.book.Actions)
+	}
+	return &diagram{path[0], w.caption(weights.remark)}, nil
 }
 
 func (w boxMaker) annotate(b *box, at *tree.Cursor) {

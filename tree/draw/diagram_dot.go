@@ -26,7 +26,7 @@ func (d *diagram) writeDOT(ctx context.Context, w io.Writer) error {
 		id := count
 		count++
 		outline := [...]string{ruleBox: "filled", leafBox: "filled,rounded", foldedBox: "filled,dotted", deadBox: "filled,dashed"}[b.kind]
-		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, dotLabel(slices.Concat(b.lines, b.notes)), outline, style.Hex(b.fill), style.Hex(b.ink()))
+		fmt.Fprintf(out, "  n%d [label=%s, style=%q, fillcolor=%q, color=%q, fontcolor=%[5]q];\n", id, dotLabel(slices.Concat(b.lines, each(b.mix, func(p portion) string { return p.text }), b.notes)), outline, style.Hex(b.fill), style.Hex(b.ink()))
 		for answer, child := range b.branches {
 			stroke := "solid"
 			if child.kind == deadBox {

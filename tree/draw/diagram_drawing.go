@@ -109,6 +109,9 @@ func (s *drawing) at(along, across float64) [2]float64 {
 // bold makes a leaf's text stand out from its notes.
 func (b *box) bold() bool { return b.notes != nil && b.kind == leafBox }
 
+// hasBar is false where too few points come for shares.
+func (b *box) hasBar() bool { return b.mix != nil && b.mix[0].share > 0 }
+
 func (s *drawing) size(b *box) (along, across float64) {
 	if s.ctx.Err() != nil {
 		return 0, 0
@@ -118,7 +121,7 @@ func (s *drawing) size(b *box) (along, across float64) {
 	for _, p := range b.mix {
 		width = max(width, swatchSize+4+noteSize*s.ems(false, p.text))
 	}
-	if b.mix != nil {
+	if b.hasBar() {
 		height += mixBarHeight + 5
 	}
 	return s.turn(width+2*boxPadding, height)
@@ -192,7 +195,7 @@ func (s *drawing) box(b *box, x, y, width, height float64) {
 		y += boxLineHeight
 		s.on.text(x+width/2, y, lettering{text, boxFontSize, b.ink(), b.bold(), true})
 	}
-	if b.mix != nil {
+	if b.hasBar() {
 		left := x + boxPadding
 		for _, p := range b.mix {
 			s.on.rectangle(left, y+5, p.share*(width-2*boxPadding), mixBarHeight, 0, p.ink, line{})

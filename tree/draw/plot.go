@@ -34,6 +34,19 @@ type PlotOptions struct {
 	// Elevation, in degrees, or from a default place if Elevation is zero.
 	Surface            bool
 	Azimuth, Elevation float64
+	// Scores, if not nil, are the actions whose scores are drawn beside the choice between them.
+	Scores []int
+	// Asserts, if set, are verified on the slice, and shaded where they fail.
+	Asserts *AssertOptions
+}
+
+// MostScores is how many actions' scores fit one plot.
+const MostScores = 11
+
+// A source is what a plot is of. Its tree is the user's, and nil for a model.
+type source struct {
+	net  *network.Network
+	tree *tree.Tree
 }
 
 // A Plotted says what a plot shows.
@@ -48,6 +61,7 @@ type Plotted struct {
 	Samples int
 	// Undefined counts those at which it had no finite value.
 	Undefined int
+	Judged    *Judged // nil without asserts
 }
 
 // PlotTree draws a slice of a tree. A nil spec means the tree's own. Any other
@@ -56,11 +70,14 @@ func PlotTree(ctx context.Context, w io.Writer, t *tree.Tree, spec *invariants.S
 	if spec == nil {
 		spec = t.Spec()
 	}
+	if options.Scores != nil && t.Simplified() != nil {
+		return nil, errors.New("a simplified tree has actions but no scores; plot the model")
+	}
 	view, err := options.view(ctx, t.Network(), spec)
 	if err != nil {
 		return nil, err
 	}
-	return options.plot(ctx, w, t, view, true)
+	return options.plot(ctx, w, source{t.Network(), t}, t, view, true)
 }
 
 // PlotModel builds the tree of the slice alone, and draws it. A curved network has no
@@ -77,7 +94,7 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 	if options.VisitedOnly && (!whole || model.Network.Curved != nil) {
 		return nil, errors.New("--visited needs the regions of the whole domain; plot a tree, or a piecewise-linear model with two inputs that vary")
 	}
-	narrowed := view.Narrowed()
+	narrowed := view.Within(spec)
 	if point, err := solver.Solve(ctx, narrowed, narrowed.Domain()); err != nil {
 		return nil, err
 	} else if point == nil {
@@ -90,7 +107,7 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 	if err != nil {
 		return nil, err
 	}
-	return options.plot(ctx, w, t, view, whole)
+	return options.plot(ctx, w, source{net: model.Network}, t, view, whole)
 }
 
 func (o *PlotOptions) validate(spec *invariants.Spec) error {
@@ -101,6 +118,14 @@ func (o *PlotOptions) validate(spec *invariants.Spec) error {
 		return fmt.Errorf("the axes %v are not all among the %d inputs", o.Axes, spec.Inputs)
 	case o.Output < 0 || o.Output >= spec.Outputs:
 		return fmt.Errorf("there is no output %d among the %d outputs", o.Output, spec.Outputs)
+	case o.Scores != nil && spec.Actions == nil:
+		return errors.New("this policy chooses no action, so it has outputs and no scores")
+	case len(o.Scores) > MostScores:
+		return fmt.Errorf("a plot has room for the scores of %d actions, and not %d; choose some with --of", MostScores, len(o.Scores))
+	case o.Scores != nil && len(o.Scores) == 0 || slices.ContainsFunc(o.Scores, func(action int) bool { return action < 0 || action >= spec.Outputs }):
+		return fmt.Errorf("the scores %v are not some of the %d actions", o.Scores, spec.Outputs)
+	case o.Scores != nil && o.VisitedOnly:
+		return errors.New("--visited blanks regions of the tree, and the scores have regions of their own; leave out one")
 	case slices.ContainsFunc(o.Points, func(point []float64) bool { return len(point) != spec.Inputs }):
 		return fmt.Errorf("each point needs %d values", spec.Inputs)
 	case !(0 <= o.Elevation && o.Elevation <= 90 && -360 <= o.Azimuth && o.Azimuth <= 360):
@@ -120,7 +145,7 @@ func (o *PlotOptions) view(ctx context.Context, net *network.Network, spec *inva
 }
 
 // plot counts the points only on a whole tree, and not on that of a slice.
-func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view *slice.View, whole bool) (*Plotted, error) {
+func (o *PlotOptions) plot(ctx context.Context, w io.Writer, source source, t *tree.Tree, view *slice.View, whole bool) (*Plotted, error) {
 	var visits *tree.Visits
 	var err error
 	if whole && o.Points != nil {
@@ -140,12 +165,32 @@ func (o *PlotOptions) plot(ctx context.Context, w io.Writer, t *tree.Tree, view 
 	if len(s.Pieces) == 0 && len(s.Inside) > 0 && o.VisitedOnly {
 		return nil, fmt.Errorf("no recorded point reaches a region of the picture%s; choose another slice with --fix, or leave out --visited", where(view))
 	}
-	notes := []string{display.Count(s.Leaves, "region", "regions") + where(view)}
-	if t.Simplified() != nil {
-		notes[0] = describe.NotTheNetwork + " " + notes[0]
+	c := &chart{Ending: describe.EndingOf(t, nil), View: view, Slice: s, Simplified: t.Simplified() != nil}
+	c.Notes = append([]string{display.Count(s.Leaves, "region", "regions") + where(view)}, shown.Prose(noteLength)...)
+	if c.Simplified {
+		c.Notes[0] = describe.NotTheNetwork + " " + c.Notes[0]
+	} else if visits != nil && view.Spec.Actions != nil {
+		if c.Visits, err = visitsByAction(ctx, t, visits); err != nil {
+			return nil, err
+		}
 	}
-	notes = append(notes, shown.Prose(noteLength)...)
-	return o.draw(ctx, w, &chart{Ending: describe.EndingOf(t, nil), View: view, Slice: s, Notes: notes})
+	return o.draw(ctx, w, c, source)
+}
+
+// visitsByAction words the share of the recorded points at which each action is chosen.
+func visitsByAction(ctx context.Context, t *tree.Tree, visits *tree.Visits) ([]string, error) {
+	counts := make([]int, len(t.Spec().Actions))
+	for at, err := range t.Walk(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if here := visits.At(at.Path()); here == 0 {
+			at.Skip()
+		} else if at.IsLeaf() {
+			counts[at.Action()] += here
+		}
+	}
+	return each(counts, func(count int) string { return describe.Visited(count, visits.Points) }), nil
 }
 
 func (o *PlotOptions) plotSamples(ctx context.Context, w io.Writer, net *network.Network, view *slice.View) (*Plotted, error) {
@@ -163,21 +208,38 @@ func (o *PlotOptions) plotSamples(ctx context.Context, w io.Writer, net *network
 	if s.Undefined > 0 {
 		notes = append(notes, "The network is undefined or overflows at "+display.Count(s.Undefined, "sample", "samples")+", and is not drawn there.")
 	}
-	return o.draw(ctx, w, &chart{Ending: describe.Ending{Final: network.None}, View: view, Slice: s, Notes: notes})
+	return o.draw(ctx, w, &chart{Ending: describe.Ending{Final: network.None}, View: view, Slice: s, Notes: notes}, source{net: net})
 }
 
-func (o *PlotOptions) draw(ctx context.Context, w io.Writer, c *chart) (*Plotted, error) {
+func (o *PlotOptions) draw(ctx context.Context, w io.Writer, c *chart, source source) (_ *Plotted, err error) {
 	view, s := c.View, c.Slice
 	if len(s.Pieces) == 0 {
 		return nil, emptySlice(view)
 	}
 	c.Output, c.Points, c.Title, c.VisitedOnly = o.Output, s.Visible(o.Points), o.Title, o.VisitedOnly
 	c.Surface, c.Azimuth, c.Elevation = o.Surface && len(view.Axes) == 2, o.Azimuth, o.Elevation
+	if view.Spec.Actions != nil {
+		c.Areas = areasOf(s, view.Spec.Actions)
+	}
 	if c.Elevation == 0 {
 		c.Azimuth, c.Elevation = 30, 28
+		if c.Areas != nil && o.Scores == nil { // flatter sheets stack closer
+			c.Elevation = min(22, 80/float64(len(c.Areas)))
+		}
 	}
 	c.Notes = append(c.Notes, view.Caveats(view.Axes)...)
-	plotted := &Plotted{view.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points), s.Samples, s.Undefined}
+	plotted := &Plotted{view.Axes, slices.Clone(s.Values), slices.Clone(s.Values), s.Leaves, len(c.Points), s.Samples, s.Undefined, nil}
+	if o.Scores != nil {
+		c.Scored = o.Scores
+		if c.Scores, err = slice.Scores(ctx, source.net, view, s.Inside); err != nil {
+			return nil, err
+		}
+	}
+	if o.Asserts != nil {
+		if plotted.Judged, err = o.Asserts.judge(ctx, c, source); err != nil {
+			return nil, err
+		}
+	}
 	for _, axis := range s.Axes {
 		plotted.Lower[axis.Input], plotted.Upper[axis.Input] = axis.Lower, axis.Upper
 	}
@@ -190,7 +252,7 @@ func where(view *slice.View) string {
 	var parts []string
 	values, others := view.Window().Values, view.Others()
 	for _, i := range others[:min(len(others), most)] {
-		parts = append(parts, view.Spec.Variables[i].Name+" = "+display.Float(values[i]))
+		parts = append(parts, view.Spec.Variables[i].Name+" = "+display.Float(display.Written(values[i])))
 	}
 	if len(others) > most {
 		parts = append(parts, fmt.Sprintf("and %d more", len(others)-most))

@@ -78,7 +78,7 @@ func PlotTube(ctx context.Context, w io.Writer, spec *invariants.Spec, tube *ver
 		rows := (len(f.panels) + columns - 1) / columns
 		area, err := p.begin(frame{formatOf(f.SVG, f.PDF), f.Title, f.key(), f.notes(), vg.Length(max(280, 30+rows*80))})
 		if err == nil {
-			f.drawPanels(area, rows, columns)
+			f.drawPanels(area, columns)
 		}
 		return err
 	})
@@ -126,10 +126,7 @@ func (f *tubeFigure) key() []keyEntry {
 		if a.Temporal == nil {
 			continue
 		}
-		text := a.Text
-		if a.Name != "" {
-			text = fmt.Sprintf("%q: %s", a.Name, text)
-		}
+		text := assertText(a)
 		if f.Report != nil {
 			r := f.Report.Results[i]
 			text = string(r.Verdict) + map[bool]string{true: " vacuously"}[r.Vacuous] + ": " + text
@@ -137,7 +134,7 @@ func (f *tubeFigure) key() []keyEntry {
 		k := slices.IndexFunc(f.limits, func(l limit) bool { return l.assert == i && l.seen })
 		entries = append(entries, keyEntry{style.Fit(text, smallText, figureWidth-5*entryGap), func(box vg.Rectangle) {
 			if k >= 0 {
-				f.drawZone(within(box), zone{limit: &f.limits[k], sides: []slice.Line{{B: -1, C: 0.999}}}, 3)
+				f.drawZone(within(box), zone{limit: &f.limits[k], sides: []slice.Line{{B: -1, C: 0.999}}}, 2.5)
 			}
 		}})
 	}

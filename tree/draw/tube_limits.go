@@ -19,6 +19,7 @@ import (
 type limit struct {
 	assert      int
 	ink         color.NRGBA
+	angle       float64 // of its hatching, which tells it apart where colour does not
 	target      bool
 	conditional bool // it is only for the runs that meet a premise
 	from, to    float64
@@ -30,14 +31,13 @@ type limit struct {
 // limitsOf takes the asserts apart. A plane has no time, so there an always that begins late would
 // hatch the way to it, and is a target instead if it is convex.
 func limitsOf(spec *invariants.Spec, plane bool) (limits []limit) {
-	const palette = 7
 	inks, asserts := []int{4, 6, 5}, 0 // those that are far from the inks of the tube and of counterexamples
 	for i, a := range spec.Asserts {
 		if a.Temporal == nil {
 			continue
 		}
 		for _, c := range a.Temporal.Claims {
-			l := limit{assert: i, ink: style.Action(inks[asserts%len(inks)], palette), target: c.Eventually, conditional: c.Premise != nil, from: exact.Finite(c.From), to: math.Inf(1)}
+			l := limit{assert: i, ink: style.Action(inks[asserts%len(inks)], style.Distinct), angle: failureAngles[asserts%len(failureAngles)], target: c.Eventually, conditional: c.Premise != nil, from: exact.Finite(c.From), to: math.Inf(1)}
 			if c.To != nil {
 				l.to = exact.Finite(c.To)
 			}
@@ -106,9 +106,9 @@ func (z zone) clip(shape slice.Shape) slice.Shape {
 }
 
 // drawZone hatches what is forbidden, and tints a target within a dashed line.
-func (p *pen) drawZone(project projection, z zone, lines int) {
+func (p *pen) drawZone(project projection, z zone, spacing vg.Length) {
 	shape := z.clip(slice.Square(0))
-	var hatching, border vg.Path
+	var border vg.Path
 	for i, a := range shape {
 		if a.Border {
 			border = append(border, polyline(project(a), project(shape[(i+1)%len(shape)]))...)
@@ -119,12 +119,7 @@ func (p *pen) drawZone(project projection, z zone, lines int) {
 		p.SetLineDash([]vg.Length{3, 2}, 0)
 		defer p.SetLineDash(nil, 0)
 	} else {
-		for _, segment := range diagonals(lines) {
-			if segment = z.clip(segment); len(segment) == 2 {
-				hatching = append(hatching, polyline(project.all(segment)...)...)
-			}
-		}
-		p.stroke(z.ink, 0.4, hatching)
+		p.stroke(z.ink, 0.4, project.path(hatchingOf([]slice.Shape{shape}, project, z.angle, spacing)))
 	}
 	p.stroke(z.ink, 1, border)
 }

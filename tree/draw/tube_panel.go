@@ -109,24 +109,9 @@ func (f *tubeFigure) makeRoomForLimits(p *panel) {
 	}
 }
 
-// drawPanels fills the area column by column. Those of a column share the axis below them.
-func (f *tubeFigure) drawPanels(area vg.Rectangle, rows, columns int) {
-	const gap = 9
-	left := vg.Length(0)
-	for _, p := range f.panels {
-		left = max(left, 22+f.tickWidth(p.up.scale))
-	}
-	area.Min.Y += 30
-	width, height := area.Size().X/vg.Length(columns), (area.Size().Y+gap)/vg.Length(rows)
-	for i := range f.panels {
-		corner := vg.Point{X: area.Min.X + width*vg.Length(i/rows), Y: area.Max.Y - height*vg.Length(i%rows)}
-		p, box := &f.panels[i], vg.Rectangle{Min: corner.Add(vg.Point{X: left, Y: gap - height}), Max: corner.Add(vg.Point{X: width - 10})}
-		f.drawPanel(p, box)
-		f.stroke(style.Gray(inkGray), 0.6, box.Path())
-		f.axis(p.up.scale, box.Min, vg.Point{X: box.Min.X, Y: box.Max.Y}, box.Max)
-		if i%rows == rows-1 || i == len(f.panels)-1 {
-			f.axis(p.across.scale, box.Min, vg.Point{X: box.Max.X, Y: box.Min.Y}, box.Max)
-		}
+func (f *tubeFigure) drawPanels(area vg.Rectangle, columns int) {
+	for i, box := range f.drawAxes(area, columns, 0, each(f.panels, func(p panel) [2]scale { return [2]scale{p.across.scale, p.up.scale} })...) {
+		f.drawPanel(&f.panels[i], box)
 	}
 }
 
@@ -147,7 +132,7 @@ func (f *tubeFigure) drawPanel(p *panel, box vg.Rectangle) {
 		f.stroke(tubeInk, 0.25, ranges[i])
 	}
 	for _, z := range p.zones {
-		f.drawZone(project, z, int(box.Size().X/9))
+		f.drawZone(project, z, 4)
 	}
 	drawRun := func(run []verify.Step, ink color.Color, width vg.Length) []vg.Point {
 		points := each(f.shown(run), func(s verify.Step) vg.Point { return project(p.place(s.Time, s.States)) })
@@ -168,4 +153,5 @@ func (f *tubeFigure) drawPanel(p *panel, box vg.Rectangle) {
 			f.fill(brokenInk, disc(points[len(points)-1], 2.6))
 		}
 	}
+	f.stroke(style.Gray(inkGray), 0.6, box.Path())
 }

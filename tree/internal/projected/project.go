@@ -31,6 +31,8 @@ type Options struct {
 	// KeepFree leaves a variable that is too costly to eliminate in the planes, whose
 	// truth is then unknown. Otherwise its assumptions go, and the circuit is Partial.
 	KeepFree bool
+	// KeepOutputs keeps the outputs after the final step, which only asserts mention.
+	KeepOutputs bool
 }
 
 // A projection is a domain on its way to having no free variables.
@@ -58,8 +60,12 @@ func New(ctx context.Context, spec *invariants.Spec, options Options) (*Domain, 
 	p.limit = p.size(p.root) + p.MaxSize
 	p.root = p.withoutBooleans(p.root, p.limit)
 	var maxima []int
+	first := spec.Output(0)
+	if p.KeepOutputs {
+		first = spec.Output(spec.Outputs)
+	}
 	// Later variables are defined by earlier ones, and go first.
-	for variable := len(spec.Variables) + len(spec.Bools) - 1; variable >= spec.Output(0) && ctx.Err() == nil; variable-- {
+	for variable := len(spec.Variables) + len(spec.Bools) - 1; variable >= first && ctx.Err() == nil; variable-- {
 		if variable < len(kept) && kept[variable] {
 			maxima = append(maxima, variable)
 		} else if err := p.remove(ctx, variable); err != nil {

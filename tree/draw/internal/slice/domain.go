@@ -7,8 +7,12 @@ import (
 	"eqtree/tree/internal/projected"
 )
 
+// forPictures limits the work on a domain. An integer input with more stops would look like an interval anyway.
+var forPictures = projected.Options{MaxSize: 5_000, MaxChoices: 256, MaxStops: 64}
+
 // Project returns the domain as pictures use it: for shapes, or for single points.
 func Project(ctx context.Context, spec *invariants.Spec, forPoints bool) (*projected.Domain, error) {
-	// An integer input with more stops would look like an interval anyway.
-	return projected.New(ctx, spec, projected.Options{MaxSize: 5_000, MaxChoices: 256, MaxStops: 64, KeepMaxima: forPoints})
+	options := forPictures
+	options.KeepMaxima = forPoints
+	return projected.New(ctx, spec, options)
 }

@@ -18,27 +18,32 @@ const windowMargin = 1e-7
 // points are among them only where they stand alone.
 func Inside(ctx context.Context, domain *projected.Domain, net *network.Network, window Window) ([]Shape, error) {
 	var shapes []Shape
-	lines := make([]Line, len(domain.Planes))
-	search := func(shape Shape, variables []Line) {
-		for i, plane := range domain.Planes {
-			lines[i] = combineTerm(plane, variables)
-		}
-		shapes = append(shapes, admitted(ctx, domain, lines, shape)...)
-	}
 	inputs := window.inputs()
 	readsOutputs := func(t invariants.Term) bool {
 		return len(t.Summands) > 0 && t.Summands[len(t.Summands)-1].Variable >= len(inputs)
 	}
-	searchPiece := func(shape Shape, outputs []Line) { search(shape, slices.Concat(inputs, outputs)) }
+	search := searcher(ctx, domain, inputs, &shapes)
 	switch whole := Square(windowMargin); {
 	case !slices.ContainsFunc(domain.Planes, readsOutputs):
-		search(whole, inputs)
+		search(whole, nil)
 	case net.Curved != nil:
-		sampledPieces(ctx, net, window, whole, searchPiece)
+		sampledPieces(ctx, net, window, whole, search)
 	default:
-		linearPieces(ctx, net.Layers, inputs, whole, searchPiece)
+		linearPieces(ctx, net.Layers, inputs, whole, search)
 	}
 	return shapes, ctx.Err()
+}
+
+// searcher returns a function that adds to found what the circuit admits of a shape, given the outputs there.
+func searcher(ctx context.Context, domain *projected.Domain, inputs []Line, found *[]Shape) func(Shape, []Line) {
+	lines := make([]Line, len(domain.Planes))
+	return func(shape Shape, outputs []Line) {
+		variables := slices.Concat(inputs, outputs)
+		for i, plane := range domain.Planes {
+			lines[i] = combineTerm(plane, variables)
+		}
+		*found = append(*found, admitted(ctx, domain, lines, shape)...)
+	}
 }
 
 // admitted splits the shape, taken without its boundary, until the circuit is
@@ -79,7 +84,14 @@ func linearPieces(ctx context.Context, layers []network.Layer, inputs []Line, sh
 	layer := &layers[0]
 	units := make([]Line, layer.Out)
 	for i := range units {
-		units[i] = combine(layer.Row(i), layer.Bias[i], inputs)
+		units[i].add(layer.Bias[i], Line{C: 1})
+	}
+	for k, input := range inputs {
+		if input.A != 0 || input.B != 0 || input.C != 0 { // most units of a trained network are off
+			for i := range units {
+				units[i].add(layer.Weights[i*layer.In+k], input)
+			}
+		}
 	}
 	if len(layers) == 1 {
 		visit(shape, units)

@@ -41,14 +41,19 @@ func Sample(ctx context.Context, net *network.Network, view *View, output int) (
 		return nil, err
 	}
 	raw := definedRaw(net)
-	samples := newSampler(view.Window(), view.Inputs, func(x []float64) []float64 {
+	return sample(ctx, view, inside, func(x []float64) []float64 {
 		y := raw(x)
 		if y == nil || net.Final == network.Argmax {
 			return y
 		}
 		net.Finish(y)
 		return []float64{y[output]}
-	})
+	}, net.Final == network.Argmax)
+}
+
+// sample interpolates a function on the domain, or if it chooses, finds which of its values is largest.
+func sample(ctx context.Context, view *View, inside []Shape, of func(x []float64) []float64, chooses bool) (*Slice, error) {
+	samples := newSampler(view.Window(), view.Inputs, of)
 	s := &Slice{Window: view.Window(), Inside: inside, cells: map[[2]int][]Piece{}}
 	add := func(piece Piece) {
 		cell := s.cell(piece.Center())
@@ -56,7 +61,7 @@ func Sample(ctx context.Context, net *network.Network, view *View, output int) (
 	}
 	for _, shape := range inside {
 		s.tiles(ctx, shape, 0, func(tile Shape) {
-			if net.Final == network.Argmax {
+			if chooses {
 				samples.actions(tile, func(part Shape, action int) { add(Piece{Shape: part, Action: action}) })
 			} else {
 				samples.interpolate(tile, func(part Shape, lines []Line) { add(Piece{Shape: part, Action: -1, Outputs: lines}) })
@@ -112,9 +117,14 @@ func (w Window) cell(p Vertex) (cell [2]int) {
 
 // tiles cuts a shape along the grid, which is shifted by a share of a cell.
 func (w Window) tiles(ctx context.Context, shape Shape, shift float64, visit func(Shape)) {
-	grid := make([]float64, int(w.cellsAcross())-1)
+	w.tilesOf(ctx, shape, int(w.cellsAcross()), shift, visit)
+}
+
+// tilesOf is tiles for a grid with so many cells along each axis.
+func (w Window) tilesOf(ctx context.Context, shape Shape, cells int, shift float64, visit func(Shape)) {
+	grid := make([]float64, cells-1)
 	for i := range grid {
-		grid[i] = (float64(i+1) + shift) / w.cellsAcross()
+		grid[i] = (float64(i+1) + shift) / float64(cells)
 	}
 	each := func(tile Shape) {
 		if ctx.Err() == nil {

@@ -153,10 +153,14 @@ func (v *View) Window() (w Window) {
 	return w
 }
 
-// Narrowed returns the spec whose domain is the part of the slice in the window.
-// It keeps the user's statements, so that errors still name their places.
-func (v *View) Narrowed() *invariants.Spec {
-	spec := *v.Spec
+// Cropped reports whether the domain goes on beyond an axis.
+func (v *View) Cropped() bool {
+	return slices.ContainsFunc(v.Axes, func(input int) bool { return v.Inputs[input].Cropped })
+}
+
+// Within returns a copy of a spec with the same inputs, narrowed to the view's slice.
+func (v *View) Within(whole *invariants.Spec) *invariants.Spec {
+	spec := *whole
 	spec.Assumptions = slices.Clone(spec.Assumptions)
 	assume := func(input int, relation string, value *big.Rat, compare func(a, b invariants.Term) *invariants.Formula) {
 		text := fmt.Sprintf("x%d %s %s", input, relation, exact.String(value))

@@ -1,0 +1,112 @@
+package draw
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+
+	"eqtree/internal/style"
+	"eqtree/tree/draw/internal/slice"
+	"eqtree/verify"
+)
+
+// failureAngles tell the asserts apart without colour, in degrees. The first runs against the
+// hatching of what is excluded.
+var failureAngles = [mostVerdicts]float64{135, 45, 90, 0}
+
+// hatchingOf returns the segments that hatch shapes of the window, at an angle in degrees and a
+// spacing in points, both as they come out on the canvas.
+func hatchingOf(shapes []slice.Shape, project projection, degrees float64, spacing vg.Length) []slice.Shape {
+	extent := func(end slice.Vertex) float64 {
+		side := project(end).Sub(project(slice.Vertex{}))
+		return max(1, math.Hypot(float64(side.X), float64(side.Y)))
+	}
+	width, height := extent(slice.Vertex{U: 1}), extent(slice.Vertex{V: 1})
+	sin, cos := math.Sincos(degrees * math.Pi / 180)
+	return slice.Hatching(shapes, math.Atan2(sin/height, cos/width), float64(spacing)/math.Hypot(sin*width, cos*height))
+}
+
+func (project projection) path(segments []slice.Shape) (path vg.Path) {
+	for _, segment := range segments {
+		path = append(path, polyline(project.all(segment)...)...)
+	}
+	return path
+}
+
+// strokeOnAny draws a dark line with a light rim, so that it shows on any colour.
+func (p *pen) strokeOnAny(width vg.Length, path vg.Path) {
+	p.stroke(color.White, width+1, path)
+	p.stroke(color.Black, width, path)
+}
+
+// failureLines returns the hatching and the outline of where the i-th assert fails.
+func (f *figure) failureLines(i int, project projection) (hatching, outline []slice.Shape) {
+	shapes := f.Verdicts[i].Shapes
+	return hatchingOf(shapes, project, failureAngles[i], 6), slice.Outline(shapes)
+}
+
+// drawFailures marks where the asserts fail on a flat picture.
+func (f *figure) drawFailures(project projection) {
+	for i, v := range f.Verdicts {
+		hatching, outline := f.failureLines(i, project)
+		border := project.path(outline)
+		for _, shape := range v.Shapes {
+			if shape.Thin() {
+				border = append(border, project.outline(shape)...)
+				hatching = append(hatching, shape)
+			}
+		}
+		f.strokeOnAny(0.5, project.path(hatching))
+		f.strokeOnAny(1, border)
+	}
+}
+
+// markWitnesses shows each counterexample, since a failure may be too small to see.
+func (f *figure) markWitnesses(place projection) {
+	for _, v := range f.Verdicts {
+		for _, witness := range v.witnesses {
+			f.markWitness(place(witness))
+		}
+	}
+}
+
+func (p *pen) markWitness(at vg.Point) {
+	const arm = 2.4
+	rising, falling := vg.Point{X: arm, Y: arm}, vg.Point{X: arm, Y: -arm}
+	p.fill(color.White, disc(at, 2*arm))
+	p.stroke(color.Black, 0.5, disc(at, 2*arm))
+	p.stroke(color.Black, 1.6, append(polyline(at.Sub(rising), at.Add(rising)), polyline(at.Sub(falling), at.Add(falling))...))
+}
+
+func (f *figure) verdictKey() (entries []keyEntry) {
+	where := map[bool]string{true: "on this slice", false: "everywhere"}[len(f.View.Others()) > 0 || f.View.Cropped()]
+	for i, v := range f.Verdicts {
+		text := "fails"
+		switch {
+		case v.verdict == verify.Holds:
+			text = "holds " + where + ", proved"
+		case v.verdict == verify.Unknown && v.Shapes == nil:
+			text = "unknown, and no failure was found"
+		case v.verdict == verify.Unknown:
+			text = "seems to fail"
+		case v.Shapes == nil:
+			text = "fails, in too small a place to shade"
+		}
+		if v.Sampled {
+			text += " (sampled)"
+		}
+		entry := keyEntry{text: style.Fit(text+": "+v.text, smallText, figureWidth-3*entryGap)}
+		if v.Shapes != nil {
+			entry.symbol = func(box vg.Rectangle) {
+				f.stroke(color.Black, 0.6, append(within(box).path(hatchingOf([]slice.Shape{slice.Square(0)}, within(box), failureAngles[i], 3)), box.Path()...))
+			}
+		}
+		entries = append(entries, entry)
+	}
+	if slices.ContainsFunc(f.Verdicts, func(v verdict) bool { return v.witnesses != nil }) {
+		entries = append(entries, keyEntry{"a confirmed counterexample", func(box vg.Rectangle) { f.markWitness(middleOf(box)) }})
+	}
+	return entries
+}

@@ -1,0 +1,130 @@
+package draw
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"eqtree/internal/display"
+	"eqtree/internal/exact"
+	"eqtree/internal/formula"
+	"eqtree/invariants"
+	"eqtree/tree/draw/internal/slice"
+	"eqtree/verify"
+)
+
+// AssertOptions say which asserts a plot shades.
+type AssertOptions struct {
+	// Spec has the asserts, none of them over time. It is the plot's, or the one that the plot's encloses.
+	Spec *invariants.Spec
+	// Patience limits the wait for the verdicts, which are unknown after it. Zero sets no limit.
+	Patience time.Duration
+	Workers  int
+}
+
+// A Judged is what a plot found of its asserts, on its slice alone.
+type Judged struct {
+	Report *verify.Report
+	// Sampled tells for each assert that its shading comes from samples, and not from rules.
+	Sampled []bool
+}
+
+// A verdict is what a chart shows of one assert.
+type verdict struct {
+	slice.Failure
+	text      string
+	verdict   verify.Verdict
+	witnesses []slice.Vertex
+}
+
+// mostVerdicts is how many asserts get a hatching and a line of the key each.
+const mostVerdicts = 4
+
+// judge verifies the asserts on a chart's slice, and adds where they fail.
+func (o *AssertOptions) judge(ctx context.Context, c *chart, source source) (*Judged, error) {
+	if slices.ContainsFunc(o.Spec.Asserts, func(a invariants.Statement) bool { return a.Temporal != nil }) {
+		return nil, errors.New("an assert with always or eventually is about runs, and has no place on a slice")
+	}
+	patient := ctx
+	if o.Patience > 0 {
+		var cancel context.CancelFunc
+		patient, cancel = context.WithTimeout(ctx, o.Patience)
+		defer cancel()
+	}
+	report, err := verify.Asserts(patient, source.net, c.View.Within(o.Spec), verify.Options{Workers: o.Workers})
+	if err != nil && errors.Is(err, patient.Err()) {
+		report = &verify.Report{Verdict: verify.Unknown, Results: slices.Repeat([]verify.Result{{Verdict: verify.Unknown, Reason: err}}, len(o.Spec.Asserts))}
+	} else if err != nil {
+		return nil, err
+	}
+	judged := &Judged{report, make([]bool, len(report.Results))}
+	judge := slice.Judge{View: c.View, Inside: c.Slice.Inside, Spec: o.Spec, Net: source.net, Tree: source.tree, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0))}
+	for i, result := range report.Results {
+		v := verdict{text: assertText(o.Spec.Asserts[i]), verdict: result.Verdict}
+		if result.Vacuous {
+			v.text += " (vacuously)"
+		}
+		if result.Verdict != verify.Holds {
+			if v.Failure, err = judge.Failing(ctx, o.Spec.Asserts[i]); err != nil {
+				return nil, err
+			}
+		}
+		if result.Counterexample != nil {
+			v.witnesses = c.Slice.Visible([][]float64{each(result.Counterexample.Inputs, exact.Finite)})
+		}
+		c.Verdicts, judged.Sampled[i] = append(c.Verdicts, v), v.Sampled
+	}
+	c.Notes = append(c.Notes, verdictNotes(c.Verdicts)...)
+	if !formula.AreLinear(o.Spec.Assumptions) {
+		c.Notes = append(c.Notes, "The picture encloses a curved domain, so it may show failures just outside that.")
+	}
+	if len(c.Verdicts) > mostVerdicts {
+		c.Verdicts = mergeVerdicts(c.Verdicts)
+	}
+	return judged, ctx.Err()
+}
+
+func assertText(a invariants.Statement) string {
+	if a.Name != "" {
+		return fmt.Sprintf("%q: %s", a.Name, a.Text)
+	}
+	return a.Text
+}
+
+func verdictNotes(verdicts []verdict) (notes []string) {
+	undecided := 0
+	for _, v := range verdicts {
+		undecided += v.Undecided
+	}
+	if slices.ContainsFunc(verdicts, func(v verdict) bool { return v.Sampled }) {
+		notes = append(notes, "Sampled shading may miss what lies between the samples.")
+	}
+	if undecided > 0 {
+		notes = append(notes, "No verdict, and no shading, at "+display.Count(undecided, "sample", "samples")+".")
+	}
+	return notes
+}
+
+// mergeVerdicts makes one of all the asserts that have the same verdict.
+func mergeVerdicts(verdicts []verdict) (merged []verdict) {
+	for _, kind := range []verify.Verdict{verify.Violated, verify.Unknown, verify.Holds} {
+		all, count := verdict{verdict: kind}, 0
+		for _, v := range verdicts {
+			if v.verdict == kind {
+				all.Shapes, all.witnesses, all.Sampled = append(all.Shapes, v.Shapes...), append(all.witnesses, v.witnesses...), all.Sampled || v.Sampled
+				all.text, count = v.text, count+1
+			}
+		}
+		if count > 1 {
+			all.text = fmt.Sprintf("%d of the %d asserts", count, len(verdicts))
+		}
+		if count > 0 {
+			merged = append(merged, all)
+		}
+	}
+	return merged
+}
