@@ -1,4 +1,4 @@
-"""Compiles the engine into the wheel, as a script that pip puts on PATH."""
+"""Compiles the engine into the wheel, as a script that pip puts on PATH, and adds the tutorial's files."""
 
 import os
 import shutil
@@ -31,6 +31,9 @@ class EngineHook(BuildHookInterface):  # type: ignore[misc]
         binary = Path(self.folder.name, "eqtree.exe" if system == "windows" else "eqtree")
         self.go("build", "-buildvcs=false", "-ldflags=-s -w", "-o", str(binary), "-trimpath", "./cmd/eqtree")
         build_data["shared_scripts"][str(binary)] = binary.name
+        for file in Path(self.root, "examples", "tutorial").glob("*"):
+            if file.is_file():
+                build_data["force_include"][str(file)] = f"eqtree/tutorial/{file.name}"  # for eqtree.example
         build_data["tag"] = f"py3-none-{PLATFORM_TAGS.get((system, machine), native)}"
         build_data["pure_python"] = False
 

@@ -50,17 +50,17 @@ func withAsDiff(run func(*invocation) error) func(*pflag.FlagSet) func(*invocati
 	}
 }
 
-// runLabels only loads, where info also examines the domain and reads a whole tree.
+// runLabels adds those of a closed loop to the names that every result has. It only loads,
+// where info also examines the domain and reads a whole tree.
 func runLabels(in *invocation) error {
 	src, err := in.loadAsWritten(in.args)
 	if err != nil {
 		return err
 	}
-	spec := src.Spec()
-	return in.writeJSON(map[string][]string{
-		"inputs": notation.InputNames(spec), "outputs": notation.OutputNames(spec), "actions": spec.Actions, "states": notation.StateNames(spec),
+	return in.writeJSON(map[string]map[string][]string{"loop": {
+		"states":   notation.StateNames(src.Spec()),
 		"counters": {ownColumn(src, "run"), ownColumn(src, "step"), ownColumn(src, "time")},
-	})
+	}})
 }
 
 // A framer keeps messages and progress bars, which begin with "\r", apart.

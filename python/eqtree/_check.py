@@ -43,8 +43,8 @@ class Check(Named, Shown):
         yield from _results.caveat(self.simplified)
 
 
-def read_check(result: Json, names: Names) -> Check:
-    point, answers = None, []
+def read_check(result: Json) -> Check:
+    names, point, answers = Names.read(result), None, []
     if (found := result.get("counterexample")) is not None:
         point = tuple(map(Fraction, found["exact"]))
         for who in ("tree", "network"):

@@ -42,7 +42,7 @@ class Difference(Named, Shown):
     domain: str
     assumed: tuple[str, ...]
     simplified: Fidelity | None
-    """Set if one of the two is a simplified tree."""
+    """Set if the source is a simplified tree."""
 
     @property
     def equal(self) -> bool:
@@ -54,7 +54,7 @@ class Difference(Named, Shown):
 
     def _fields(self) -> Iterator[Field]:
         if self.simplified is not None:
-            yield "note", f"one of the two is {self.simplified}"
+            yield "note", f"the source is {self.simplified}"
         for own, other, occurs, *inputs in self.actions.itertuples(index=False, name=None):
             both = f"{own} beside the other's {other}"
             if occurs is pd.NA or not occurs:
@@ -101,8 +101,8 @@ def diff(
         raise TypeError("diff needs a second model or Tree")
     with Source(source, invariants, options, other) as policy:
         path, statistics = policy.set_against(other, against_normalize)
-        policy.arguments.append("--as-diff")  # for the names, which either may bring
-        names, recorded = policy.names, record(policy, points, episodes, seed)
+        policy.arguments.append("--as-diff")  # for the points, whose names either may bring
+        recorded = record(policy, points, episodes, seed)
 
         def run() -> Json:
             arguments = [policy.path, path, *policy.domain, *policy.reading, *statistics]
@@ -110,12 +110,14 @@ def diff(
 
         def read(result: Json) -> Difference:
             policy.tell(result)
-            return _read_difference(result, names)
+            return _read_difference(result)
 
         return keep_partial(run, read, accept=True)
 
 
-def _read_difference(result: Json, names: Names) -> Difference:
+def _read_difference(result: Json) -> Difference:
+    names = Names.read(result)
+
     def example(witness: Json | None) -> _results.Vector:
         return _results.vector(witness["inputs"]) if witness else (math.nan,) * len(names.inputs)
 

@@ -62,18 +62,17 @@ class Reach(Named, Shown):
     simplified: Fidelity | None = None
     """Set if the result is about a simplified tree, and so not about its network."""
     complete: bool = True
-    """False if the work stopped early. What is here is still proved, but outputs lacks ranges."""
+    """False if the work stopped early. What is here is still proved, but outputs and actions may lack some."""
     unfinished: dict[str, Unfinished] = field(default_factory=dict)
+    never: tuple[str, ...] = ()
+    """The actions that are proved to occur nowhere."""
+    unknown: tuple[str, ...] = ()
+    """Those of which an incomplete result does not tell."""
 
     @property
     def examples(self) -> dict[str, dict[str, float]]:
         """actions by name, with each input by name."""
         return {str(self._names.action(index)): self._names.point(x) for index, x in self.actions.items()}
-
-    @property
-    def never(self) -> tuple[str, ...]:
-        """The actions that are proved to occur nowhere."""
-        return tuple(name for i, name in enumerate(self._names.actions) if self.actions and i not in self.actions)
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each range in outputs."""
@@ -83,11 +82,12 @@ class Reach(Named, Shown):
 
     def _fields(self) -> Iterator[Field]:
         if not self.complete:
-            yield "incomplete", "the work stopped early, so some ranges are missing"
+            yield "incomplete", "the work stopped early, and this is what it had proved"
         yield from _results.caveat(self.simplified)
         for index, inputs in self.actions.items():
             yield "action", f"{self._names.action(index)}, as at {self._names.place(inputs)}"
         yield from (("never", name) for name in self.never)
+        yield from (("unknown", f"whether any input leads to {name}") for name in self.unknown)
         scored = dict(zip(self._names.outputs, self._names.actions, strict=False))
         for name, r in self.outputs.items():
             yield "range", f"{name} in {r._interval()}" + (f", the score of {scored[name]}" if name in scored else "")
@@ -154,12 +154,13 @@ def reach(
                 policy.tell_of_table(result)
                 return _read_tube(result)
             tell_assumed(result["assumed"])
-            return _read_reach(result, policy.names)
+            return _read_reach(result)
 
         return keep_partial(lambda: policy.run("reach", *own), read, partial)
 
 
-def _read_reach(result: Json, names: Names) -> Reach:
+def _read_reach(result: Json) -> Reach:
+    names = Names.read(result)
     outputs = {
         r["name"]: Range(
             *_results.interval(r["min"], r["max"]),
@@ -178,9 +179,12 @@ def _read_reach(result: Json, names: Names) -> Reach:
         )
         for r in result.get("unfinished", ())
     }
-    actions = {a["index"]: _results.vector(a["example"]) for a in result.get("actions", ())}
+    search = result.get("unfinished_actions") or {"found": result.get("actions", ()), "unknown": ()}
+    actions, unknown = {a["index"]: _results.vector(a["example"]) for a in search["found"]}, tuple(search["unknown"])
+    searched = names.actions if actions or unknown else ()  # with terms, none is
+    never = tuple(name for i, name in enumerate(searched) if i not in actions and name not in unknown)
     scope = result["domain"], tuple(result["assumed"]), _results.read_fidelity(result.get("simplified"))
-    return Reach(outputs, actions, *scope, result["complete"], unfinished, _names=names)
+    return Reach(outputs, actions, *scope, result["complete"], unfinished, never, unknown, _names=names)
 
 
 def _read_tube(result: Json) -> pd.DataFrame:

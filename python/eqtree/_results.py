@@ -28,7 +28,8 @@ class Names:
 
     @classmethod
     def read(cls, result: Json) -> Self:
-        return cls(**{key: tuple(result[key]) for key in cls.__dataclass_fields__ if result.get(key)})
+        given = result.get("names", {}) | result.get("loop", {})
+        return cls(**{key: tuple(names) for key, names in given.items() if names})
 
     def action(self, index: int | None) -> str | None:
         return None if index is None else self.actions[index] if self.actions else str(index)

@@ -188,7 +188,7 @@ class Tree(TreeFile):
                 arguments += [f"--model={path}", *reading]
             result = self._run("check", *arguments, folder=folder)
         tell_assumed(result["assumed"])
-        return read_check(result, self._names)
+        return read_check(result)
 
     @overload
     def export(self, path: None = None, *, format: str | None = None, **flags: Any) -> str: ...

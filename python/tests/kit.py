@@ -17,6 +17,7 @@ import eqtree
 ROOT = Path(__file__).parents[2]
 CAR = ROOT / "examples/mountaincar/car.onnx"
 CAR_DOMAIN = ROOT / "examples/mountaincar/car.inv"
+CHOICE = "input a in [-1, 1]\ninput b in [-1, 1]\naction left, stay, right\n"
 
 T = TypeVar("T")
 

@@ -15,6 +15,7 @@ USE = """
 import eqtree, sys
 tree = eqtree.build(*sys.argv[1:])
 assert eqtree.__file__.startswith(sys.prefix) and tree.contains([0, 0])
+assert str(eqtree.example("dqn.zip")).startswith(sys.prefix)
 print(tree.leaves)
 """
 

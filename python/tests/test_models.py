@@ -182,3 +182,20 @@ def test_outputs_chooses_among_a_modules_results() -> None:
     actor, critic = (y.detach().numpy() for y in module(x))
     np.testing.assert_allclose(eqtree.build(module, outputs=1).predict(x), critic, atol=1e-5)
     np.testing.assert_allclose(eqtree.build(module, outputs=[1, 0]).predict(x), np.hstack([critic, actor]), atol=1e-5)
+
+
+def test_live_models_stand_wherever_a_path_does():
+    env = gymnasium.make("MountainCar-v0", max_episode_steps=20)
+    agent = sb3.DQN("MlpPolicy", env, policy_kwargs={"net_arch": [8]}, buffer_size=1, seed=0)
+    names = eqtree.draft(agent, env, columns=["position", "velocity"], episodes=1)
+    table = eqtree.evaluate(agent, env, names, scores=True, episodes=1)
+    x = torch.tensor(table[["position", "velocity"]].to_numpy(), dtype=torch.float32)
+    np.testing.assert_allclose(table.filter(like="score."), agent.q_net(x).detach(), atol=1e-5)
+    module = agent.q_net.q_net
+    assert eqtree.diff(module, module, names).equal
+    assert eqtree.explain(module, x[0], names).action == eqtree.explain(agent, x[0], names).action
+    runs = eqtree.bench([module, module], names, strategies="auto", runs=1)
+    assert set(runs.model) == {"Sequential 0", "Sequential 1"}
+    assert eqtree.plot(agent, names)._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(eqtree.InputError, match="vector of environments"):
+        eqtree.info(agent, points=agent.get_env())

@@ -148,3 +148,14 @@ def test_the_loop_proves_the_tree_that_it_tuned(monkeypatch, temporary):
 def test_bad_input_names_its_cause(keywords, cause):
     with pytest.raises(eqtree.InputError, match=cause):
         eqtree.simplify(homing(), **{"final": "argmax"} | keywords)
+
+
+def test_an_environment_stands_for_the_points_that_the_source_visits():
+    names = "input place in [-2, 2]\naction left, right"
+    played = eqtree.play(homing(), Line(), names, episodes=3, seed=5)
+    table = eqtree.evaluate(homing(), Line(), names, episodes=3, seed=5)
+    assert table.equals(eqtree.evaluate(homing(), played, names))
+    assert table.action.equals(played.to_frame().action) and played.to_frame().episode.max() == 2
+    tree = eqtree.simplify(homing(), names, leaves=2, points=Line(), episodes=3, seed=5)
+    assert sum(region.visits for region in tree.regions(points=played)) == len(table)
+    assert eqtree.simplify(homing(), names, prove=tree).leaves == 2

@@ -80,3 +80,20 @@ def test_each_column_keeps_its_type() -> None:
     assert tree.contains(frame).all() and not tree.contains(frame.astype(float)).any()
     with pytest.raises(eqtree.InputError, match="the column 'b' holds NaN"):
         tree.predict(frame.assign(b=np.nan))
+
+
+def test_nullable_columns_and_dicts(car: eqtree.Tree) -> None:
+    frame = pd.DataFrame({"velocity": VELOCITY, "position": POSITION, "note": "a"})
+    nullable = frame.astype({"velocity": "Float32", "position": "Float64"})
+    for table in (nullable, frame.astype(object), frame.to_dict("list")):
+        np.testing.assert_array_equal(car.predict(table), car.predict(POINTS), strict=True)
+    assert car.predict(nullable.iloc[0]) == car.predict({"velocity": 0.01, "position": -0.5}) == car.predict(POINTS[0])
+    assert car.contains(pd.DataFrame({"position": pd.array([0, 1], "Int64"), "velocity": 0})).tolist() == [True, False]
+
+
+def test_a_nan_names_its_row_and_column(car: eqtree.Tree) -> None:
+    frame = pd.DataFrame({"position": 0, "velocity": pd.array([0, None], "Float64")}, index=["first", "second"])
+    with pytest.raises(eqtree.InputError, match="the column 'velocity' holds NaN in row second"):
+        car.predict(frame)
+    with pytest.raises(eqtree.InputError, match=r"row 2 holds infinity in column 1 \(velocity\)"):
+        car.predict([[0, 0], [0, 0], [0, np.inf]])
