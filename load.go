@@ -1,6 +1,7 @@
 package eqtree
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"reflect"
@@ -89,6 +90,11 @@ func load(ctx context.Context, options Options, read func(*loader) (*Policy, err
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, file := range done.files {
+		if file.Data != nil && len(bytes.TrimSpace(file.Data)) == 0 {
+			options.warn(file.Name + " is empty, so it gives no names, ranges or asserts")
+		}
 	}
 	for _, note := range done.assumed {
 		options.warn(notation.Assumed + note)

@@ -18,6 +18,9 @@ func (s *scope) operandBeside(action bool, e *syntax.Expr) operand {
 	switch {
 	case k < 0 && sym == nil && s.actions != nil:
 		e.At.Failf("unknown action %s%s", syntax.Quote(e.Text), syntax.Suggest(e.Text, s.spec.Actions))
+	case k < 0 && sym == nil && !isPositional(e.Text) && !strings.EqualFold(e.Text, "pi"):
+		e.At.Failf("unknown name %s; the actions have no names yet, so use their indices from 0, or name all %d in a line such as: action left, right",
+			syntax.Quote(e.Text), s.spec.Outputs)
 	case k < 0:
 		return s.operand(e)
 	case sym != nil && sym.word == "let" && !sym.isBeingResolved() && s.letValue(sym, e.At).sort == numberSort:

@@ -176,7 +176,7 @@ func (s *scope) lookup(e *syntax.Expr) *symbol {
 		e.At.Failf("there is no %s: the model has %s and %s, counted from x0 and y0",
 			syntax.Quote(e.Text), display.Size(s.spec.Inputs, "input"), display.Size(s.spec.Outputs, "output"))
 	case slices.Contains(s.spec.Actions, e.Text):
-		e.At.Failf("%[1]s is an action: write action == %[1]s", e.Text)
+		e.At.Failf("%[1]s is an action: write action == %[1]s, or %[2]s for its score", e.Text, s.spec.Variables[s.spec.Raw(slices.Index(s.spec.Actions, e.Text))].Name)
 	case strings.EqualFold(e.Text, "action"):
 		e.At.Failf("this model chooses no action: name its actions with an action line, or pass --final argmax")
 	}

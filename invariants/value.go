@@ -133,7 +133,7 @@ func (x *operand) require(want sort) {
 	cure := [...]string{
 		"compare it with something, as in x0 > 0",
 		"count conditions with sum, exactly, atmost or atleast, or join them with and, or, ->",
-		"compare it with an action's name or index, as in action == 0",
+		"compare it with an action's name or index, as in: if action == 0 then -1 else 1",
 		"always and eventually belong in an assert, and combine only by and, forall and C -> always P",
 		"pick an item, as in v[0], or go over all with forall, exists or sum",
 		"use it after in",

@@ -140,7 +140,7 @@ func newDiffReport(spec *invariants.Spec, d *verify.Difference) diffReport {
 
 func diffPrint(in *invocation, spec *invariants.Spec, d *verify.Difference, result *diffReport) {
 	for _, p := range d.Pairs {
-		switch both := spec.Actions[p.Action] + " beside the other's " + spec.Actions[p.Other]; {
+		switch both := spec.Actions[p.Action] + " where the other takes " + spec.Actions[p.Other]; {
 		case p.Example != nil:
 			in.field(map[bool]string{true: "agree", false: "DIFFER"}[p.Action == p.Other], both+", as at "+witnessPlace(spec, p.Example))
 		case p.Never:

@@ -64,7 +64,7 @@ func TestDiffListsThePairsOfActions(t *testing.T) {
 	if len(report.Actions) != 4 || report.Points.Differing != 1 {
 		t.Errorf("%+v, %+v", report, report.Points)
 	}
-	cli(t, append([]string{"diff"}, args...)...).want(0, "never       shed beside the other's hold", "DIFFER      hold beside the other's shed", "1 of 4 points")
+	cli(t, append([]string{"diff"}, args...)...).want(0, "never       shed where the other takes hold", "DIFFER      hold where the other takes shed", "1 of 4 points")
 }
 
 func TestDiffCountsPoints(t *testing.T) {

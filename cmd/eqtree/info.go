@@ -182,7 +182,7 @@ func (e *infoEstimate) lines() []string {
 		about = "over "
 	}
 	lines := []string{
-		about + display.Roughly(e.EstimatedLeaves) + " leaves under --compress prune, from random descents",
+		about + display.Roughly(e.EstimatedLeaves) + " leaves under --compress prune, guessed from random paths through the tree",
 		"a default build visits " + about + display.Roughly(e.EstimatedRegions) + " regions, in " + about + display.Duration(e.EstimatedSeconds) + " on one core",
 	}
 	if e.Unfinished || e.EstimatedRegions > tree.DefaultMaxLeaves {

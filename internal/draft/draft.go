@@ -82,6 +82,7 @@ func New(ctx context.Context, subject Subject) (*Draft, error) {
 func introduce(text *strings.Builder, subject Subject, d *Draft) {
 	fmt.Fprintf(text, "# A draft of the invariants of %s, by `eqtree draft`.\n", display.Clean(subject.Path))
 	text.WriteString("# What eqtree proves holds only on the domain stated here, so review every line.\n")
+	text.WriteString("# Change the names as you like. `eqtree help invariants` shows what else you can say.\n")
 	if len(d.Observed) > 0 {
 		fmt.Fprintf(text, "# A range marked \"observed\" only covers the %s of %s, rounded outward. The plant may leave it.\n",
 			display.Count(len(subject.Points.Rows), "point", "points"), display.Clean(subject.Points.Name))

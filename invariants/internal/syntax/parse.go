@@ -183,6 +183,8 @@ func (p *parser) primary() *Expr {
 		return p.collection()
 	case t.is("not"):
 		t.at.Failf(`"not" binds more loosely than what comes before it: put it in brackets`)
+	case t.kind == stringToken:
+		p.expected("a number, a name without quotation marks, or a bracket")
 	case t.kind != nameToken:
 		p.expected("a number, a name or a bracket")
 	case t.isWord("true"), t.isWord("false"):
