@@ -103,6 +103,7 @@ func TestFloat32BoundsAreShortForPeopleAndExactForMachines(t *testing.T) {
 		cli(t, command, tree).want(0, "input x0 in [-1.2, 0.6999999]", "rounded inward")
 		cli(t, command, tree, "--json").want(0, "input x0 in ["+lower+", "+upper+"]")
 	}
+	cli(t, "regions", tree).want(0, "bounds    x0 in [-1.2, 0.6999999]", "as shown")
 	cli(t, "export", tree, "-f", "c").want(0, "input x0 in ["+lower+", "+upper+"]")
 	cli(t, "eval", tree, "--at", lower+",0", "--json").want(0, `"inside":true`)
 	cli(t, "eval", tree, "--at", "0.7,0").want(0, "outside the domain", "0.6999999]")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,8 +68,8 @@ func (p *regionsText) region(number int64, r *verify.Region) error {
 	}
 	in.field("  range", regionsIntervals(p.rangeNames(), r.Ranges)...)
 	in.field("  point", regionsValues(inputs, r.Point))
-	in.field("  bounds", strings.Join(regionsIntervals(inputs, r.Bounds), ", "))
-	in.field("  inner box", strings.Join(regionsIntervals(inputs, r.Inner), ", "))
+	in.field("  bounds", strings.Join(regionsIntervals(inputs, p.asShown(r.Bounds)), ", "))
+	in.field("  inner box", strings.Join(regionsIntervals(inputs, p.asShown(r.Inner)), ", "))
 	switch match := r.Where; {
 	case match == nil:
 	case match.Throughout:
@@ -80,6 +81,30 @@ func (p *regionsText) region(number int64, r *verify.Region) error {
 	}
 	in.stdout.WriteString("\n")
 	return nil
+}
+
+// asShown cuts a box off where the summary of the domain has a float32 bound rounded inward.
+// The box then speaks of the domain that is shown beside it.
+func (p *regionsText) asShown(box []verify.Interval) []verify.Interval {
+	box = slices.Clone(box)
+	for i, side := range box {
+		v := p.src.Spec().Variables[i]
+		if v.Lower == nil || v.Upper == nil || side.Low == nil || side.High == nil {
+			continue
+		}
+		lower, upper := exact.Finite(v.Lower), exact.Finite(v.Upper)
+		shownLower, shownUpper := display.Bounds(lower, upper)
+		if shownLower != lower && side.Low.Cmp(exact.Shortest(shownLower)) < 0 {
+			side.Low = exact.Shortest(shownLower)
+		}
+		if shownUpper != upper && side.High.Cmp(exact.Shortest(shownUpper)) > 0 {
+			side.High = exact.Shortest(shownUpper)
+		}
+		if side.Low.Cmp(side.High) < 0 {
+			box[i] = side
+		}
+	}
+	return box
 }
 
 func (p *regionsText) unreachable(*verify.Region) {}
@@ -108,6 +133,9 @@ func (p *regionsText) end() error {
 		p.in.field("note", describe.NotTheNetwork, describe.Precision(p.src.Tree())+boxes)
 	} else if p.listed > 0 {
 		p.in.field("note", "Rules and formulas are rounded for reading."+boxes)
+	}
+	if spec := p.src.Spec(); p.listed > 0 && spec.Readable() != spec.Text {
+		p.in.field("", "Boxes stop at the domain as shown, whose float32 bounds are rounded inward; csv and json have them in full.")
 	}
 	p.in.field("time", fmt.Sprintf("%.3f s", time.Since(p.started).Seconds()))
 	return nil
