@@ -27,6 +27,8 @@ func init() {
 		name: "bench", usage: "[MODEL... [SPEC...]]", summary: "compare pruning strategies",
 		details: `Builds each MODEL with each strategy, with and without the invariants, and reports sizes,
 times, solver work and memory. A strategy that times out or is refused is a row, not a failure.
+In the table, compression is the full tree's nodes over this tree's, IQR is the interquartile range
+of the times, and exact counts the questions that floats left to exact arithmetic.
 Without arguments, it repeats the paper's experiment on the built-in 2-8-8-1 actor.`,
 		examples: []string{
 			"eqtree bench --plot times.png",

@@ -20,9 +20,17 @@ import (
 func init() {
 	register(&command{
 		name: "build", usage: "MODEL [SPEC...] [-o TREE]", summary: "build the decision tree that equals a network",
-		details: `The tree equals the network exactly on the domain that the SPECs and flags describe. A build
-that lasts keeps its work in TREE.partial, from which --resume continues. Given a part from
-` + "`eqtree split`" + ` in place of MODEL, it builds that part.`,
+		details: `The tree equals the network exactly on the domain that the SPECs and flags describe. A long build
+keeps its work in TREE.partial, from which --resume continues. Given a part from "eqtree split" in
+place of MODEL, it builds that part.
+
+A region is a set of inputs on which the network is one affine map, and a branch is dead if no input
+of the domain takes it. The strategies vertex (tests a region's corners), simplex (solves linear
+programs) and after (prunes the full tree) drop every dead branch, and give the same tree; auto picks
+one of the first two. interval drops only some, and none keeps all.
+
+Every level of --compress is exact. prune keeps a leaf for each region, merge also joins siblings that
+answer alike, and best also rearranges the rules for fewer leaves.`,
 		examples: []string{
 			"eqtree build car.pt car.inv -o car.eqt",
 			"eqtree build policy.onnx --box -1.2:0.6,-0.07:0.07 --final argmax --compress best",
@@ -55,7 +63,7 @@ func defineBuildFlags(flags *pflag.FlagSet) *tree.BuildOptions {
 	options := &tree.BuildOptions{MaxLeaves: tree.DefaultMaxLeaves}
 	flags.StringVar((*string)(&options.Strategy), "strategy", string(tree.Auto), "find dead branches by `NAME`: auto, vertex, simplex, interval, after or none")
 	flags.StringVar((*string)(&options.Compress), "compress", string(tree.Merge), "compress to `LEVEL`: prune, merge or best")
-	flags.Var((*leafLimit)(&options.MaxLeaves), "max-leaves", "give up after visiting `N` regions")
+	flags.Var((*leafLimit)(&options.MaxLeaves), "max-leaves", "give up after visiting `N` regions, such as 1e9")
 	return options
 }
 

@@ -61,6 +61,11 @@ func findCommand(name string) (*command, error) {
 	return nil, fmt.Errorf("there is no command %q; the commands are %s", name, strings.Join(names, ", "))
 }
 
+const placeholders = `A SOURCE is a MODEL (PyTorch, ONNX, Stable-Baselines3, ...) or a TREE (.eqt).
+A SPEC is an invariant file (.inv) or a VNN-LIB file. It gives names, asserts, and the domain:
+the inputs that can occur. "eqtree help invariants" shows the language.
+`
+
 func printOverview(w io.Writer) {
 	fmt.Fprint(w, "eqtree turns a ReLU network into an exactly equivalent decision tree, and verifies it.\n\nCommands:\n")
 	for _, c := range listedCommands() {
@@ -72,11 +77,7 @@ func printOverview(w io.Writer) {
 			fmt.Fprintf(w, "  %s\n", c.examples[0])
 		}
 	}
-	fmt.Fprint(w, `
-A SOURCE is a MODEL (PyTorch, ONNX, Stable-Baselines3, ...) or a TREE (.eqt).
-A SPEC is an invariant file (.inv) or a VNN-LIB file. It gives names, asserts, and the domain:
-the inputs that can occur. "eqtree help invariants" shows the language.
-Exit codes: 0 done, 1 violated or failed, 2 bad input, 3 no answer.
+	fmt.Fprint(w, "\n", placeholders, `Exit codes: 0 done, 1 violated or failed, 2 bad input, 3 no answer.
 Run "eqtree help COMMAND" for a command's flags, and "eqtree --version" for the version.
 `)
 }
@@ -95,6 +96,9 @@ func (in *invocation) printHelp() {
 		if section.HasAvailableFlags() {
 			fmt.Fprintf(in.stdout, "\n%s:\n%s", section.Name(), section.FlagUsagesWrapped(width))
 		}
+	}
+	if strings.Contains(c.usage, "SPEC") {
+		fmt.Fprint(in.stdout, "\n", placeholders)
 	}
 }
 

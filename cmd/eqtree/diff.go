@@ -20,10 +20,10 @@ func init() {
 		name:    "diff",
 		usage:   "SOURCE OTHER [SPEC...]",
 		summary: "find where two policies differ most",
-		details: `For each output it gives a proved bound on the difference, and a point that comes close to it. For actions it
-says which can occur together. OTHER is read with the same flags. A model beside a tree gets the tree's domain.
-It stops when each bound is within 1% of its point, or else after a fixed amount of work; with --precision or
---timeout it goes on instead.`,
+		details: `For each output it gives a proved bound on the difference, and a point that comes close to it. For
+actions it says which pairs the two can take at the same input. OTHER is a model or a tree, read with
+the same flags. A model beside a tree gets the tree's domain. It stops when each bound is within 1% of
+a difference seen, or else after a fixed amount of work; with --precision or --timeout it goes on.`,
 		examples: []string{
 			"eqtree diff policy.onnx policy_float16.onnx car.inv",
 			"eqtree diff dqn.zip small.eqt --points episodes.csv",
@@ -32,8 +32,8 @@ It stops when each bound is within 1% of its point, or else after a fixed amount
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag | otherFlags,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			d := &diffRun{points: definePoints(flags, "to count those on which the two differ")}
-			flags.Float64Var(&d.tolerance, "tolerance", 0, "count a point as differing only where an output does by more than `T`")
-			flags.Float64Var(&d.precision, "precision", 0, "go on until each bound is within the share `P` of a difference seen")
+			flags.Float64Var(&d.tolerance, "tolerance", 0, "with --points, count only differences in an output above `T` (default 0)")
+			flags.Float64Var(&d.precision, "precision", 0, "go on until each bound is within the share `P` of a difference seen, such as 0.001")
 			return d.run
 		},
 	})

@@ -16,17 +16,17 @@ import (
 func init() {
 	register(&command{
 		name:    "draft",
-		usage:   "MODEL",
+		usage:   "MODEL [--points FILE] [-o SPEC]",
 		summary: "write a first invariant file",
-		details: `Names and ranges come from the model, its observation space and the recorded points. A range that rests on
-the points is marked as observed. Inputs that look integer or one-hot, and relations that hold on all the
-points, are commented-out suggestions.`,
+		details: `Names and ranges come from the model, its observation space and the recorded points. A range that
+rests on the points is marked as observed. Inputs that look integer or one-hot, and relations that
+hold on all the points, are commented-out suggestions.`,
 		examples: []string{"eqtree draft policy.onnx --points episodes.csv -o policy.inv", "eqtree draft sac.zip"},
 		minArgs:  1,
 		groups:   modelFlags | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			d := &draftRun{points: definePoints(flags, "for names, ranges and suggestions")}
-			flags.StringSliceVar(&d.columns, "columns", nil, "the headings of the inputs' columns, in the model's order: `NAME,...`")
+			flags.StringSliceVar(&d.columns, "columns", nil, "take the inputs from the columns `NAME,...` of --points, in the model's order")
 			flags.StringVarP(&d.output, "output", "o", "-", "write the invariants to `SPEC`; - is stdout")
 			flags.BoolVar(&d.force, "force", false, "replace that file if it exists")
 			return d.run

@@ -19,9 +19,10 @@ func init() {
 		name:    "eval",
 		usage:   "SOURCE [SPEC...] [POINTS.csv | - | --at X,...]",
 		summary: "answer points, and explain the answers",
-		details: `Prints CSV: one column per output, or the action's index, and then "inside".
-With a header, POINTS.csv may hold the inputs in any order among other columns.
-A point outside the domain gets inside 0 and the network's own answer, or a simplified tree's.`,
+		details: `Prints CSV: one column per output, or the action's index, and then "inside", which is 1 for a point of
+the domain. A point outside still gets the network's own answer, or a simplified tree's. --explain
+prints text instead, with the action's name. With a header, POINTS.csv may hold the inputs in any
+order among other columns; - is stdin.`,
 		examples: []string{
 			"eqtree eval car.eqt --at -0.5,0.01 --explain",
 			"eqtree eval dqn.zip --at -0.5,0.01 --explain --scores --nearest",
@@ -34,7 +35,7 @@ A point outside the domain gets inside 0 and the network's own answer, or a simp
 			var extras evalExtras
 			flags.BoolVar(&extras.explain, "explain", false, "print the rules that bound each point's region, and its formula")
 			flags.BoolVar(&extras.scores, "scores", false, "add the scores behind the action, such as a DQN's Q-values")
-			flags.BoolVar(&extras.nearest, "nearest", false, "add the nearest input with another action, and its proved distance")
+			flags.BoolVar(&extras.nearest, "nearest", false, "add the nearest input with another action, and a proved distance within which the action stays")
 			units := flags.StringSlice("unit", nil, "with --nearest, measure the inputs in the units `U,...`: one for all, or one for each, in order or as NAME=U (default the width of each input's range)")
 			return func(in *invocation) error { return runEval(in, *at, *units, extras) }
 		},

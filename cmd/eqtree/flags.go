@@ -69,7 +69,7 @@ func (in *invocation) defineRunFlags(flags *pflag.FlagSet) {
 		})
 	}
 	if in.command.groups&timeoutFlag != 0 {
-		flags.Func("timeout", "give up after `D`: 90s, 5m or plain seconds", func(text string) (err error) {
+		flags.Func("timeout", "give up after `D`: 90s, 5m or plain seconds (default no limit)", func(text string) (err error) {
 			in.timeout, err = parseDuration(text)
 			return err
 		})
@@ -81,19 +81,19 @@ func (in *invocation) defineRunFlags(flags *pflag.FlagSet) {
 
 func (in *invocation) defineSpecFlags(flags *pflag.FlagSet) {
 	o := &in.options
-	flags.Func("box", "bound some inputs: `NAME=LO:HI,...`; repeatable. Without names, one LO:HI for each input, in order", func(text string) error {
+	flags.Func("box", "give some inputs the ranges `NAME=LO:HI,...`; repeatable. Without names, give one LO:HI for each input, in order", func(text string) error {
 		if text == "" || o.Box == "" || !strings.Contains(o.Box+text, "=") {
 			return setOnce(&o.Box, text)
 		}
 		o.Box += "," + text
 		return nil
 	})
-	flags.Func("fix", "fix some inputs: `NAME=VALUE,...`; repeatable", func(text string) error {
+	flags.Func("fix", "give some inputs the values `NAME=VALUE,...`; repeatable", func(text string) error {
 		o.Fix = strings.TrimPrefix(o.Fix+","+text, ",")
 		return nil
 	})
-	flags.StringArrayVar(&o.Assume, "assume", nil, "assume the condition `COND`; repeatable")
-	flags.StringArrayVar(&o.Assert, "assert", nil, "assert the condition `COND`; repeatable")
+	flags.StringArrayVar(&o.Assume, "assume", nil, "keep only the inputs at which `COND` is true; repeatable")
+	flags.StringArrayVar(&o.Assert, "assert", nil, "add the property `COND`, which verify decides; repeatable")
 }
 
 func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
@@ -101,14 +101,15 @@ func (in *invocation) defineModelFlags(flags *pflag.FlagSet) {
 	onceFlag(flags, &o.Final, "final", "a last `STEP` that the file does not record: tanh, sigmoid, softmax, argmax or clip:LO:HI")
 	numbersFlag(flags, &o.Scale, "scale", "multiply the outputs by `S,...` after the final step")
 	numbersFlag(flags, &o.Offset, "offset", "then add `O,...`")
-	onceFlag(flags, &o.Activation, "activation", "the `KIND` of unit, for a file of weights alone: relu (default), leaky_relu:SLOPE, identity, ...")
+	onceFlag(flags, &o.Activation, "activation", "the `KIND` of activation, for a file of weights alone: relu (default), leaky_relu:SLOPE, identity, relu6, hardtanh or hardsigmoid; "+
+		"or, with no exact tree, tanh, sigmoid, elu[:ALPHA], gelu[:tanh], silu, softplus, mish, selu, softsign or hardswish")
 	onceFlag(flags, &o.HiddenNorm, "hidden-norm", "the `KIND` of normalisation between its layers: layer[:EPS] or rms[:EPS]")
 	onceFlag(flags, &o.Prefix, "prefix", "the `NAME` of the network to take from a state dict, such as actor")
-	flags.StringSliceVar(&o.Layers, "layers", nil, "the modules to chain, in order: `NAME,...`")
-	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the outputs of an ONNX graph to join, by name or index, or one choice of an agent's action: `A,...`")
-	flags.StringSliceVar(&o.Ignore, "ignore", nil, "entries beside the weights that play no part: `NAME,...`")
+	flags.StringSliceVar(&o.Layers, "layers", nil, "chain the modules `NAME,...` of a state dict, in this order")
+	flags.StringSliceVar(&o.Outputs, "outputs", nil, "use the outputs `A,...` of an ONNX graph, by name or index, or one choice of an agent's MultiDiscrete or MultiBinary action")
+	flags.StringSliceVar(&o.Ignore, "ignore", nil, "accept that the entries `NAME,...` of a checkpoint play no part")
 	onceFlag(flags, &o.InputMean, "input-mean", "the network takes (x - `M`) / S; M is a name in the file, a list of numbers, or none")
-	onceFlag(flags, &o.InputStd, "input-std", "`S`, likewise; also NAME+EPS or sqrt(NAME+EPS)")
+	onceFlag(flags, &o.InputStd, "input-std", "the `S` of --input-mean, given in the same way, or as NAME+EPS or sqrt(NAME+EPS)")
 	flags.Func("input-clip", "then clip each input to ±`C`", func(text string) (err error) {
 		if o.InputClip, err = strconv.ParseFloat(text, 64); err != nil || !(o.InputClip > 0) {
 			return errors.New("give a positive number")

@@ -11,7 +11,7 @@ import (
 
 func TestTheExamplesOfTheLanguageParse(t *testing.T) {
 	help := cli(t, "help", "invariants").want(0).stdout
-	heading := regexp.MustCompile(`(\d+) inputs and (\d+) outputs?:\n((?:\n|  .*\n)+)`)
+	heading := regexp.MustCompile(`(\d+) inputs? and (\d+) outputs?:\n((?:\n|  .*\n)+)`)
 	for _, example := range heading.FindAllStringSubmatch(help, -1) {
 		inputs, _ := strconv.Atoi(example[1])
 		outputs, _ := strconv.Atoi(example[2])
@@ -37,4 +37,14 @@ func TestFaultsInTheLanguagePointToItsHelp(t *testing.T) {
 			t.Errorf("%s is not in the invariant language: %s", other, got.stderr)
 		}
 	}
+}
+
+func TestANewcomersSlipsAreExplained(t *testing.T) {
+	_, tree := unnamedTree(t)
+	names := writeFile(t, "names.inv", hingeNames)
+	cli(t, "verify", tree, "--assert", "action == drive").want(2, "the actions have no names yet")
+	cli(t, "verify", tree, names, "--assert", `action == "drive"`).want(2, "without quotation marks")
+	cli(t, "verify", tree, names, "--assert", "action - 1 < 0").want(2, "if action == 0 then")
+	cli(t, "reach", tree, names, "--of", "drive").want(2, "or kept for its score")
+	cli(t, "info", tree, writeFile(t, "empty.inv", "")).want(0, "empty.inv is empty")
 }

@@ -19,8 +19,10 @@ func init() {
 		name:    "reach",
 		usage:   "SOURCE [SPEC...]",
 		summary: "find the exact range of each output, and the reachable actions",
-		details: `Each end of a range is the infimum or supremum on the domain, rounded outward, with an input that attains it.
-A round bracket marks an end that no input attains. No tree is built. Behind a curve, an end is enclosed to --precision.`,
+		details: `Each end of a range is the infimum or supremum on the domain, rounded outward, with an input that
+attains it. A round bracket marks an end that no input attains. No tree is built. Where an end depends
+on a curve, such as a hidden tanh, it is found to within --precision. After a timeout, what was proved
+so far is still printed.`,
 		examples: []string{
 			"eqtree reach car.onnx car.inv",
 			"eqtree reach car.onnx car.inv --of 'velocity + 0.0015 * force'",
@@ -30,9 +32,9 @@ A round bracket marks an end that no input attains. No tree is built. Behind a c
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag | againstFlag | otherFlags,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			terms := flags.StringArray("of", nil, "find the range of `TERM` in place of the outputs; repeatable")
-			precision := flags.Float64("precision", 0, "enclose a range that depends on a curve to `P` of its ends, or of 1 if that is more (default 1e-6)")
-			steps := defineSteps(flags, "enclose the states of the closed loop for `K` control steps, or with inf for ever")
-			output := flags.StringP("output", "o", "", "with --steps, write to `FILE` invariants that hold for every input that the network meets")
+			precision := flags.Float64("precision", 0, "allow the relative error `P` in an end that depends on a curve; it is absolute for ends within ±1 (default 1e-6)")
+			steps := defineSteps(flags, "prove ranges for the states of the closed loop at each of `K` control steps, or with inf for ever")
+			output := flags.StringP("output", "o", "", "with --steps, write an invariant `FILE` that holds every input that the loop can reach, for build to prune with")
 			return func(in *invocation) error {
 				switch {
 				case *steps < 0 && flags.Changed("output"):

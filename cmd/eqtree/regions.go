@@ -19,9 +19,10 @@ func init() {
 		name:    "regions",
 		usage:   "SOURCE [SPEC...]",
 		summary: "list the reachable regions, or a tree's leaves",
-		details: `Each region comes with its rules, its formula or action, the range of each output, a point inside, its
-bounding box and the largest box inside. They are printed as they are found, and no tree is built.
-For a TREE, the leaves that the SPECs make unreachable are named too.`,
+		details: `A region is a set of inputs on which the network is one affine map. Each comes with its rules, its
+formula or action, the range of each output, a point inside, its bounding box and the largest box
+inside. They are printed as they are found, and no tree is built. For a TREE, the leaves that the
+SPECs make unreachable are named too.`,
 		examples: []string{
 			"eqtree regions car.onnx car.inv --limit 3",
 			"eqtree regions car.onnx car.inv --where 'velocity > 0 and force < 0' --format csv",
@@ -32,10 +33,10 @@ For a TREE, the leaves that the SPECs make unreachable are named too.`,
 		groups:  modelFlags | specFlags | workersFlag | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			r := new(regionsRun)
-			flags.StringArrayVar(&r.where, "where", nil, "list only the regions in which `COND` holds somewhere")
+			flags.StringArrayVar(&r.where, "where", nil, "list only the regions in which `COND` holds somewhere; repeatable")
 			flags.StringVar(&r.format, "format", "", "print as `F`: text (the default), csv or json")
-			flags.Int64Var(&r.limit, "limit", 0, "stop after `N` regions")
-			flags.IntVar(&r.digits, "digits", 0, "resolve `N` digits of each interval (default 5 in text, else 9)")
+			flags.Int64Var(&r.limit, "limit", 0, "stop after `N` regions (default all)")
+			flags.IntVar(&r.digits, "digits", 0, "give each range and box to `N` digits of its width (default 5 in text, else 9)")
 			r.points = definePoints(flags, "to list first the regions with the most of them")
 			defineVisited(flags, &r.visitedOnly, "leave out")
 			return r.run

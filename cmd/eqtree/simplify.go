@@ -33,8 +33,8 @@ which must be bounded. With --leaves or --prove, a --timeout is spent on tighten
 			flags.Float64Var(&options.Error, "error", 0, "find as few leaves as possible for a proved error of at most `E`")
 			given := flags.String("prove", "", "fit nothing, but bound the error of the tree in `FILE`, which is JSON as export writes it")
 			recorded := definePoints(flags, "to fit the leaves to, and to bound the inputs that nothing else does")
-			flags.BoolVar(&options.WeighGaps, "weigh-gaps", false, "with --leaves, price a wrong action by its gap to the best score")
-			flags.Uint64Var(&options.Seed, "seed", 0, "the seed `S` of the search (default 0)")
+			flags.BoolVar(&options.WeighGaps, "weigh-gaps", false, "with --leaves, count a wrong action by how far its score is below the best")
+			flags.Uint64Var(&options.Seed, "seed", 0, "the random seed `S` of the search (default 0)")
 			output := flags.StringP("output", "o", "", "write the tree to `FILE` (default: SOURCE's name with -small.eqt)")
 			return func(in *invocation) error {
 				switch leaves, bound := flags.Changed("leaves"), flags.Changed("error"); {

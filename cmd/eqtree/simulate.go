@@ -21,8 +21,10 @@ func init() {
 		name:    "simulate",
 		usage:   "SOURCE SPEC... --steps K",
 		summary: "run a closed loop, and print its steps as CSV",
-		details: `Runs begin at random in the start set, or at the rows of --from. What is chosen is drawn anew at every step.
-If that file has a step column, as the output has, its runs are replayed with their choices. Nothing here is proved.`,
+		details: `The SPEC describes the plant. Runs begin at random states that its init lines allow, or at the rows of
+--from. Each var and bool, and each input without dynamics or a definition, is drawn anew at every
+step. If the file of --from has a step column, as the output has, its runs are replayed with their own
+values instead. The action column holds the action's index. Nothing here is proved.`,
 		examples: []string{
 			"eqtree simulate car.onnx loop.inv --steps 100 --runs 20 > runs.csv",
 			"eqtree simulate car.onnx loop.inv --steps 100 --from starts.csv",
@@ -31,9 +33,9 @@ If that file has a step column, as the output has, its runs are replayed with th
 		groups:  modelFlags | specFlags | timeoutFlag | jsonFlag,
 		setup: func(flags *pflag.FlagSet) func(*invocation) error {
 			steps, from, output := defineSteps(flags, "follow each run for `K` control steps"), "", ""
-			onceFlag(flags, &from, "from", "a CSV `FILE` with a column for each state")
+			onceFlag(flags, &from, "from", "start a run at each row of a CSV `FILE`, which has a column for each state")
 			options := defineSampling(flags, 1)
-			flags.StringVarP(&output, "output", "o", "-", "write to `FILE`")
+			flags.StringVarP(&output, "output", "o", "-", "write to `FILE`; - is stdout")
 			return func(in *invocation) error {
 				switch options.Steps = *steps; {
 				case *steps == verify.Forever:
@@ -57,7 +59,7 @@ If that file has a step column, as the output has, its runs are replayed with th
 func defineSampling(flags *pflag.FlagSet, runs int) *verify.SimulateOptions {
 	options := &verify.SimulateOptions{}
 	flags.IntVar(&options.Runs, "runs", runs, "start `N` runs at random")
-	flags.Uint64Var(&options.Seed, "seed", 0, "the seed `S` of all that is drawn")
+	flags.Uint64Var(&options.Seed, "seed", 0, "the random seed `S` (default 0)")
 	return options
 }
 

@@ -23,9 +23,9 @@ func init() {
 		usage:   "SOURCE [SPEC...]",
 		summary: "prove that every assert holds, or show a counterexample",
 		details: `Exits 0 if every assert holds on the whole domain, 1 if one is violated, and 3 if one is unknown.
-No tree is built, and no verdict rests on a tolerance. An assert with always or eventually
-is about the runs of the closed loop. A VNN-LIB file describes the unsafe set:
-unsat means that it cannot be reached, and sat comes with a witness.`,
+No tree is built, and no verdict rests on a tolerance. An assert with always or eventually is about
+the runs of a closed loop. A VNN-LIB file describes the unsafe set: unsat means that it cannot be
+reached, and sat comes with an input that reaches it.`,
 		examples: []string{
 			"eqtree verify car.onnx car.inv --assert 'velocity > 0.03 -> force > 0'",
 			"eqtree verify acas.onnx prop_2.vnnlib --timeout 116 --result out.txt",
