@@ -79,7 +79,7 @@ def table(fields: Sequence[Field]) -> str:
 
 def preformatted(text: str) -> str:
     lines = "\n".join(map(shorten, abridge(text.splitlines(), 2 * MOST_LINES)))
-    return f"<pre>{html.escape(lines)}</pre>"
+    return f'<pre style="font-family:monospace">{html.escape(lines)}</pre>'
 
 
 def folded(title: str, text: str) -> str:

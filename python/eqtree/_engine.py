@@ -171,8 +171,10 @@ def supervise(
     def receive(text: bytes | None) -> None:
         if text is not None:
             messages.read(text)
-        seconds = int(time.monotonic() - started)
-        line.show(messages.progress or (f"working, {seconds}s" if seconds >= QUIET_SECONDS else ""))
+        if messages.progress:
+            line.show(messages.progress)
+        elif text is None and (seconds := time.monotonic() - started) >= QUIET_SECONDS:
+            line.show(f"working, {seconds:.0f}s")
 
     with tempfile.TemporaryFile() as stdout:
         process = start(command, stdout, environment)

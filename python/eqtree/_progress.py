@@ -3,7 +3,11 @@
 import os
 import shutil
 import sys
-from typing import TextIO
+import time
+from typing import Any, TextIO
+
+# Each update of a notebook is a message to the browser, so they are at least this far apart.
+UPDATE_SECONDS = 0.3
 
 
 class ProgressLine:
@@ -13,6 +17,10 @@ class ProgressLine:
         self._shown = ""
         self._stream: TextIO | None = None
         self._width = 120
+        self._ipython: Any = sys.modules.get("IPython")
+        self._in_cell = self._ipython is not None and hasattr(self._ipython.get_ipython(), "kernel")
+        self._output: Any = None
+        self._updated = time.monotonic()
         if "ipykernel" in sys.modules:
             self._stream = sys.stdout  # notebooks paint stderr as an error
         elif sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
@@ -20,8 +28,20 @@ class ProgressLine:
 
     def show(self, text: str) -> None:
         """Replace the line. Empty text erases it."""
-        if self._stream is None or (text := text[: self._width]) == self._shown:
+        text = text[: self._width]
+        if text != self._shown and self._in_cell:
+            self._update_cell(text)
+        elif text != self._shown and self._stream is not None:
+            self._stream.write(f"\r{text:<{len(self._shown)}}" + ("" if text else "\r"))
+            self._stream.flush()
+            self._shown = text
+
+    def _update_cell(self, text: str) -> None:
+        """Replace an output of the cell. Of lines on stdout, a saved notebook would keep every one."""
+        if text and time.monotonic() - self._updated < UPDATE_SECONDS:
             return
-        self._stream.write(f"\r{text:<{len(self._shown)}}" + ("" if text else "\r"))
-        self._stream.flush()
-        self._shown = text
+        self._shown, self._updated = text, time.monotonic()
+        if self._output is None:
+            self._output = self._ipython.display.display({"text/plain": text}, raw=True, display_id=True)
+        else:
+            self._output.update({"text/plain": text}, raw=True)

@@ -145,8 +145,10 @@ class Regions(list[Region]):
 
     def _repr_html_(self) -> str:
         more = f"; these are the first {SHOWN_REGIONS}, and .to_frame() has all" if len(self) > SHOWN_REGIONS else ""
-        shown = self._frame(self[:SHOWN_REGIONS]).map(lambda v: _display.shorten(v, 90) if isinstance(v, str) else v)
-        return _display.preformatted(self._summary() + more) + shown.to_html(max_cols=10)
+        frame = self._frame(self[:SHOWN_REGIONS])
+        words = frame.loc[:, : self._head["inputs"][0]].iloc[:, :-1]  # the columns before the point and the boxes
+        shown = words.map(lambda cell: _display.shorten(cell) if isinstance(cell, str) else cell)
+        return _display.preformatted(self._summary() + more) + shown.to_html(max_cols=8, index_names=False)
 
 
 def regions(

@@ -2,7 +2,7 @@
 
 import re
 
-SWITCHES = "estimate force nearest resume scores show-pruned surface visited weigh-gaps"
+SWITCHES = "estimate force nearest no-asserts resume scores show-pruned surface visited weigh-gaps"
 # A word after one of these is the name of a tensor or module, unless it goes on with the sentence.
 NAMING = "ignore input-mean input-std layers prefix"
 OTHERS = (

@@ -180,6 +180,13 @@ def test_a_picture_is_drawn_in_each_format():
         eqtree.plot(CAR, CAR_DOMAIN, sur_face=True)
 
 
+def test_a_picture_shows_asserts_and_scores(chooser):
+    path, _ = chooser
+    (judged,) = eqtree.plot(path, CHOICE, asserts="action == stay").details["asserts"]
+    assert judged["verdict"] == "violated"
+    assert eqtree.plot(path, CHOICE, scores=True, of=["right", "left"]).details["scores"] == ["right", "left"]
+
+
 def test_a_picture_is_not_saved_from_files_that_changed():
     Path("box.inv").write_text("input a in [0, 1]\ninput b in [0, 1]")
     picture = eqtree.plot(CAR, "box.inv")

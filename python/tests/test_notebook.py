@@ -71,6 +71,7 @@ def test_in_a_kernel_pictures_display_and_the_stop_button_stops_the_engine(kerne
     manager, client = kernel
     shown = []
     client.execute_interactive(f"eqtree.plot('{CAR}', '{CAR_DOMAIN}')", output_hook=shown.append, timeout=120)
+    assert not any(message["msg_type"] == "stream" for message in shown)
     assert any("image/png" in message["content"].get("data", ()) for message in shown)
 
     endless_network()
@@ -78,7 +79,7 @@ def test_in_a_kernel_pictures_display_and_the_stop_button_stops_the_engine(kerne
         progress = []
 
         def stop_on_progress(message, progress=progress):
-            if message["content"].get("text", "").startswith("\r") and not progress:
+            if message["msg_type"] == "display_data" and not progress:
                 progress.append(message)
                 manager.interrupt_kernel()
 
