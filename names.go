@@ -28,7 +28,7 @@ func (p *Policy) Renamed(ctx context.Context) (*Policy, error) {
 	}
 	var unused []string
 	if t.Spec().Readable() != p.spec.Readable() {
-		unused = append(unused, "ranges and assumptions")
+		unused = append(unused, "domain")
 	}
 	if len(p.spec.Asserts) > 0 {
 		unused = append(unused, "asserts")
@@ -36,8 +36,9 @@ func (p *Policy) Renamed(ctx context.Context) (*Policy, error) {
 	if p.spec.Loop != nil {
 		unused = append(unused, "plant")
 	}
-	if unused != nil {
-		p.warn(fmt.Sprintf("%sonly the spec's names are used, not its %s. The domain is the tree's own: %s", notation.Note, strings.Join(unused, " or its "), t.Spec().Summary))
+	if last := len(unused) - 1; last >= 0 {
+		list := strings.TrimPrefix(strings.Join(unused[:last], ", ")+" or "+unused[last], " or ")
+		p.warn(fmt.Sprintf("%sonly the spec's names are used, not its %s. The domain is the tree's own: %s", notation.Note, list, t.Spec().Summary))
 	}
 	return &Policy{path: p.path, model: p.model, spec: t.Spec(), tree: t, files: p.files, assumed: p.assumed, warn: p.warn}, nil
 }

@@ -14,6 +14,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/notation"
 	"eqtree/tree"
+	"eqtree/verify"
 	"eqtree/verify/check"
 )
 
@@ -175,7 +176,11 @@ func checkPrint(in *invocation, t *tree.Tree, result *check.Result, modelPath st
 	default:
 		in.field("FAILED", in.args[0]+" differs from its network")
 	}
-	in.field("domain", result.Spec.Summary)
+	var witness *verify.Witness
+	if f != nil && f.Input != nil {
+		witness = &verify.Witness{Inputs: f.Input}
+	}
+	in.printDomain(result.Spec, witness)
 	if renamed, err := t.Renamed(result.Spec); err == nil {
 		t = renamed
 	}

@@ -139,7 +139,9 @@ func newDiffReport(spec *invariants.Spec, d *verify.Difference) diffReport {
 }
 
 func diffPrint(in *invocation, spec *invariants.Spec, d *verify.Difference, result *diffReport) {
+	var witnesses []*verify.Witness
 	for _, p := range d.Pairs {
+		witnesses = append(witnesses, p.Example)
 		switch both := spec.Actions[p.Action] + " where the other takes " + spec.Actions[p.Other]; {
 		case p.Example != nil:
 			in.field(map[bool]string{true: "agree", false: "DIFFER"}[p.Action == p.Other], both+", as at "+witnessPlace(spec, p.Example))
@@ -150,6 +152,7 @@ func diffPrint(in *invocation, spec *invariants.Spec, d *verify.Difference, resu
 		}
 	}
 	for i, g := range d.Gaps {
+		witnesses = append(witnesses, g.At)
 		switch {
 		case g.Proved == 0:
 			in.field("equal", g.Name+" is proved to be the same everywhere")
@@ -174,6 +177,6 @@ func diffPrint(in *invocation, spec *invariants.Spec, d *verify.Difference, resu
 	if !result.Complete {
 		in.field("note", "not every search has ended; --timeout or --precision lets them go on")
 	}
-	in.field("domain", spec.Summary)
+	in.printDomain(spec, witnesses...)
 	in.field("time", fmt.Sprintf("%.3f s", result.Seconds))
 }

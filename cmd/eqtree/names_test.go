@@ -47,7 +47,7 @@ func TestExportKeepsTheDomainOfTheTree(t *testing.T) {
 	const own = "input a in [-2, 2]"
 	cli(t, "export", tree, writeFile(t, "wide.inv", "input a in [-5, 5]\ninput b\n")).want(0, own, "covers only part of the given domain")
 	cli(t, "export", tree, writeFile(t, "narrow.inv", "input a in [0, 1]\ninput b\nassert y0 < 9\n")).
-		want(0, own, "not its ranges and assumptions or its asserts")
+		want(0, own, "not its domain or asserts.")
 }
 
 func TestRenamingKeepsTheMeaningOfTheDomain(t *testing.T) {
@@ -104,6 +104,10 @@ func TestFloat32BoundsAreShortForPeopleAndExactForMachines(t *testing.T) {
 		cli(t, command, tree, "--json").want(0, "input x0 in ["+lower+", "+upper+"]")
 	}
 	cli(t, "regions", tree).want(0, "bounds    x0 in [-1.2, 0.6999999]", "as shown")
+	cli(t, "verify", tree, "--assert", "x0 >= -1.2").want(1, "in full, x0 in ["+lower+", "+upper+"]")
+	if got := cli(t, "verify", tree, "--assert", "x0 >= -1.3").want(0); strings.Contains(got.stdout, lower) {
+		t.Errorf("a proof needs no long bound:\n%s", got.stdout)
+	}
 	cli(t, "export", tree, "-f", "c").want(0, "input x0 in ["+lower+", "+upper+"]")
 	cli(t, "eval", tree, "--at", lower+",0", "--json").want(0, `"inside":true`)
 	cli(t, "eval", tree, "--at", "0.7,0").want(0, "outside the domain", "0.6999999]")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -164,7 +165,9 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 	} else if open := reachable.OpenActions; open != nil {
 		printActions(in, spec, open.Found, open.Decided)
 	}
+	witnesses := slices.Clone(reachable.Actions)
 	for _, r := range reachable.Ranges {
+		witnesses = append(witnesses, r.Min.At, r.Max.At)
 		in.field("range", r.Name+" in "+reachInterval(r))
 		for i, end := range []verify.End{r.Min, r.Max} {
 			switch label := []string{"  min", "  max"}[i]; {
@@ -176,6 +179,7 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 		}
 	}
 	for _, r := range reachable.Unfinished {
+		witnesses = append(witnesses, r.Min.At, r.Max.At)
 		in.field("unfinished", r.Name+" is proved to lie within ["+display.Float(r.Min.Proved)+", "+display.Float(r.Max.Proved)+"]")
 		for i, end := range []verify.OpenEnd{r.Min, r.Max} {
 			if end.At != nil {
@@ -186,7 +190,7 @@ func reachPrint(in *invocation, spec *invariants.Spec, reachable *verify.Reachab
 			}
 		}
 	}
-	in.field("domain", spec.Summary)
+	in.printDomain(spec, witnesses...)
 	in.field("time", fmt.Sprintf("%.3f s", seconds))
 }
 

@@ -88,19 +88,14 @@ func (p *regionsText) region(number int64, r *verify.Region) error {
 func (p *regionsText) asShown(box []verify.Interval) []verify.Interval {
 	box = slices.Clone(box)
 	for i, side := range box {
-		v := p.src.Spec().Variables[i]
-		if v.Lower == nil || v.Upper == nil || side.Low == nil || side.High == nil {
-			continue
+		shown := roundedEnds(p.src.Spec().Variables[i])
+		if shown.Low != nil && side.Low != nil && side.Low.Cmp(shown.Low) < 0 {
+			side.Low = shown.Low
 		}
-		lower, upper := exact.Finite(v.Lower), exact.Finite(v.Upper)
-		shownLower, shownUpper := display.Bounds(lower, upper)
-		if shownLower != lower && side.Low.Cmp(exact.Shortest(shownLower)) < 0 {
-			side.Low = exact.Shortest(shownLower)
+		if shown.High != nil && side.High != nil && side.High.Cmp(shown.High) > 0 {
+			side.High = shown.High
 		}
-		if shownUpper != upper && side.High.Cmp(exact.Shortest(shownUpper)) > 0 {
-			side.High = exact.Shortest(shownUpper)
-		}
-		if side.Low.Cmp(side.High) < 0 {
+		if side.Low == nil || side.High == nil || side.Low.Cmp(side.High) < 0 {
 			box[i] = side
 		}
 	}

@@ -158,7 +158,11 @@ func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seco
 	if competition {
 		in.stdout.WriteString(competitionText(spec, report.Results))
 	}
+	var witnesses []*verify.Witness
 	for i, r := range report.Results {
+		if r.Course == nil { // a run may leave the domain
+			witnesses = append(witnesses, r.Counterexample)
+		}
 		if !competition {
 			verifyPrintResult(in, src, spec.Asserts[i], r)
 		}
@@ -173,7 +177,7 @@ func verifyPrint(in *invocation, src *eqtree.Policy, report *verify.Report, seco
 			printStanding(in, spec, r.Standing)
 		}
 	}
-	in.field("domain", spec.Summary)
+	in.printDomain(spec, witnesses...)
 	in.field("time", fmt.Sprintf("%.3f s", seconds))
 }
 

@@ -58,7 +58,7 @@ func (p *Plant) lowering(r *Region) *problem.Lowering {
 func (p *Plant) settleRegions(ctx context.Context, needsStart bool) error {
 	for i, node := range p.Start.Conjuncts {
 		if init := p.Start.statements[i]; p.Nodes[node].OnChoices {
-			return fmt.Errorf("%s: init is about the states, and this depends on something that is chosen at every step; restrict that with assume", init.Position)
+			return fmt.Errorf("%s: init is about the states, and this depends on something that is chosen at every step; give that a next or a derivative, or restrict it with assume", init.Position)
 		}
 	}
 	p.Start.cone, p.Choices.cone = p.Cone(everything, p.Start.Condition), p.Cone(everything, p.Choices.Condition)
