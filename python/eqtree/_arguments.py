@@ -198,6 +198,8 @@ def _pairs(box: Any) -> str:
     pairs = np.asarray(box, dtype=float)
     if pairs.ndim != 2 or pairs.shape[1] != 2:
         raise InputError("box must hold one (low, high) pair for each input, or be a dict of them by name")
+    if np.isnan(pairs).any():
+        raise InputError("box holds NaN or None; write an open end as math.inf or -math.inf")
     return ",".join(f"{low!r}:{high!r}" for low, high in pairs.tolist())
 
 

@@ -58,7 +58,8 @@ def draft(
             recorded = record(policy, points, episodes, seed)
         result = policy.run("draft", points=recorded, columns=_engine.csv_argument(columns))
         policy.tell(result)
-        text = Draft(result["text"].replace(policy.path, os.path.basename(policy.path), 1))
+        named = result["text"].replace(policy.path, os.path.basename(policy.path), 1)
+        text = Draft(named.replace(f" of {policy.folder / _engine.POINTS_FILE}", ""))
         if output is not None:
             (written := policy.folder / "draft").write_bytes(text.encode())
             _refuse_to_replace(output, force)  # again, as the points may have taken long

@@ -96,7 +96,7 @@ def without_folders(text: str, folders: Iterable[Path]) -> str:
                 name = file.removesuffix(".csv")
                 text = re.sub(re.escape(path) + r":([2-9]|\d\d+)\b", lambda at: f"{path}, row {rows(at[1])}", text)
                 text = re.sub(r"Lines: (.*)", lambda at: f"Rows: {rows(at[1])}", text)
-                text = text.replace(f"{path}:1", name).replace(path, name)
+                text = text.replace(f"--from: {path}", path).replace(f"{path}:1", name).replace(path, name)
         text = text.replace(f"{folder}{os.sep}", "")
     return text
 
@@ -171,6 +171,9 @@ def supervise(
     def receive(text: bytes | None) -> None:
         if text is not None:
             messages.read(text)
+        while messages.warnings:  # at once, as one may say that the work will take years
+            line.show("")
+            warn(messages.warnings.pop(0))
         if messages.progress:
             line.show(messages.progress)
         elif text is None and (seconds := time.monotonic() - started) >= QUIET_SECONDS:
@@ -185,8 +188,6 @@ def supervise(
             line.show("")
         stdout.seek(0)
         printed = stdout.read()
-    for warning in messages.warnings:
-        warn(warning)
     return process.returncode, printed
 
 

@@ -68,6 +68,8 @@ def plot(
     are shaded where they fail. Other keywords are those of build for the domain and the model, and the flags of
     `eqtree plot`, such as surface=True, scores=True, title="..." or steps=100.
     """
+    if isinstance(invariants, str | os.PathLike) and os.fspath(invariants).lower().endswith(FORMATS):
+        raise InputError(f"{invariants} stands in the place of the invariants; give it as path=")
     suffix = ".png" if path is None else _suffix(path)
     if path is not None:
         require_writable(path, source, points)

@@ -21,9 +21,7 @@ class ProgressLine:
         self._in_cell = self._ipython is not None and hasattr(self._ipython.get_ipython(), "kernel")
         self._output: Any = None
         self._updated = time.monotonic()
-        if "ipykernel" in sys.modules:
-            self._stream = sys.stdout  # notebooks paint stderr as an error
-        elif sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        if sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
             self._stream, self._width = sys.stderr, shutil.get_terminal_size().columns - 1
 
     def show(self, text: str) -> None:

@@ -36,6 +36,7 @@ def reword(message: str) -> str:
 
 def _reword_line(line: str) -> str:
     line = re.sub(r"^unknown flag: --([\w-]+)", lambda flag: f"unknown keyword {flag[1].replace('-', '_')}", line)
+    line = re.sub(r'^invalid argument (".*") for "(?:-\w, )?(--[\w-]+)" flag:', r"\2 cannot be \1:", line)
     line = COMMAND.sub(lambda command: FUNCTIONS.get(command[1], f"eqtree.{command[1]}"), line)
     line = FLAG.sub(_keyword, re.sub(r"(?<!\S)-o(?= )", "--output", line))
     return re.sub(r"\b(the|these|those) flag(s?)\b", r"\1 keyword\2", line)

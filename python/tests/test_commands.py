@@ -43,7 +43,7 @@ def test_a_draft_takes_its_names_from_a_table_and_builds():
     frame = pd.DataFrame({"note": "a", "speed": [-0.05, 0.02, 0.04], "lost": np.nan, "place": [-1, 0.1, 0.5]})
     text = eqtree.draft(CAR, frame, "car.inv", columns=["place", "speed"])
     assert Path("car.inv").read_text() == text and text.observed == ("place", "speed")
-    assert eqtree.build(CAR, text).contains(frame).all()
+    assert "eqtree-" not in text and eqtree.build(CAR, text).contains(frame).all()
     with pytest.raises(eqtree.InputError, match="force=True"):
         eqtree.draft(CAR, output="car.inv")
     assert eqtree.draft(CAR, output="car.inv", force=True) == Path("car.inv").read_text() != text

@@ -46,6 +46,7 @@ def test_a_shown_bound_is_rounded_outward():
         ("--layers is odd; pass --layers a.0,b --resume", 'layers= is odd; pass layers="a.0,b" resume=True'),
         ("--assert:1:3: no\n    x --error 1\n      ^", "asserts:1:3: no\n    x --error 1\n      ^"),
         ("-o needs --steps; leave the flag out\nusage: eqtree reach", "output= needs steps=; leave the keyword out"),
+        ('invalid argument "x" for "--runs" flag: no', 'runs= cannot be "x": no'),
         ("try `eqtree simplify` on my--box.pt or --box.pt", "try eqtree.simplify on my--box.pt or --box.pt"),
     ],
 )

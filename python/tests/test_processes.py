@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -92,17 +93,21 @@ class Screen(io.StringIO):
             raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize("stream", ["stderr", "stdout"], ids=["terminal", "notebook"])
-def test_progress(monkeypatch, stream):
+@pytest.mark.filterwarnings("ignore:this build will take")
+def test_progress_in_a_terminal(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(sys, stream, screen := Screen())
-    if stream == "stdout":
-        monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    monkeypatch.setattr(sys, "stderr", screen := Screen())
     with pytest.raises(KeyboardInterrupt):
         eqtree.build(endless_network(), workers=1, max_leaves=10**18, timeout=120)
     assert screen.getvalue().startswith("\r")
 
 
+def test_a_warning_comes_while_the_engine_works():
+    with warnings.catch_warnings(action="error"), pytest.raises(eqtree.EngineWarning, match="this build will take"):
+        eqtree.build(endless_network(), workers=1, max_leaves=10**18)
+
+
+@pytest.mark.filterwarnings("ignore:this build will take")
 def test_a_log_gets_no_progress_and_a_time_out_no_file(capfd):
     with pytest.raises(eqtree.NoAnswerError, match="timeout"):
         eqtree.build(endless_network(), workers=1, max_leaves=10**18, timeout=1.5)
