@@ -31,7 +31,7 @@ func (p *plotFlags) chooseAsserts(in *invocation, spec *invariants.Spec) error {
 	if chosen.Asserts != nil {
 		p.options.Asserts = &draw.AssertOptions{Spec: &chosen, Patience: verdictPatience, Workers: verifyOptions(in).Workers}
 		if deadline, limited := in.ctx.Deadline(); limited {
-			p.options.Asserts.Patience = time.Until(deadline) / 2
+			p.options.Asserts.Patience = max(time.Millisecond, time.Until(deadline)/time.Duration(2+2*len(chosen.Asserts)))
 		}
 	}
 	return nil

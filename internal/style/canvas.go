@@ -42,6 +42,7 @@ const (
 	mostPixels                      = 40e6
 	longestPNG                      = 32_000 // pixels; many viewers stop at 2^15
 	longestPDF                      = 14_400 // points; the standard's limit on a page
+	leastShrinking                  = 0.1    // of a PDF that would pass it; a viewer can zoom in that far
 )
 
 // A Canvas is one of gonum/plot's, with a white ground.
@@ -61,9 +62,9 @@ func NewCanvas(format Format, width, height vg.Length) (*Canvas, error) {
 	case format == SVG:
 		svg := vgsvg.New(width, height)
 		c.Canvas, c.encode = svg, func(w io.Writer) error { return encodeSVG(w, svg) }
-	case format == PDF && max(width, height) <= longestPDF:
-		pdf := newPDF(width, height)
-		c.Canvas, c.encode = pdf, pdf.doc.Output
+	case format == PDF && max(width, height) <= longestPDF/leastShrinking:
+		pdf := newPDF(width, height, min(1, float64(longestPDF/max(width, height))))
+		c.Canvas, c.encode = pdf, pdf.encode
 	case format == PNG && resolution >= leastResolution:
 		png := vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(int(resolution)))}
 		c.Canvas, c.encode = png, func(w io.Writer) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"io"
 	"math"
 	"time"
 
@@ -21,14 +22,24 @@ type pdfCanvas struct {
 	fonts  map[string]bool // those that are embedded
 }
 
-func newPDF(width, height vg.Length) *pdfCanvas {
+// newPDF returns a canvas of a size, whose page is that size times the scale.
+func newPDF(width, height vg.Length, scale float64) *pdfCanvas {
+	width, height = width*vg.Length(scale), height*vg.Length(scale)
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width.Points(), Ht: height.Points()}})
 	doc.SetCatalogSort(true)
 	doc.SetCreationDate(time.Unix(0, 0).UTC())
 	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.AddPage()
 	doc.SetLineJoinStyle("round")
-	return &pdfCanvas{doc, height, map[string]bool{}}
+	c := &pdfCanvas{doc, height, map[string]bool{}}
+	c.Push()
+	c.Scale(scale, scale)
+	return c
+}
+
+func (c *pdfCanvas) encode(w io.Writer) error {
+	c.Pop()
+	return c.doc.Output(w)
 }
 
 // place turns a point upside down, since fpdf measures from the top. Its transformations do not.

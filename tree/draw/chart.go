@@ -220,17 +220,28 @@ func (project projection) all(shape slice.Shape) []vg.Point {
 
 // outline returns a path around a shape, widened to be seen if it is thin.
 func (project projection) outline(shape slice.Shape) vg.Path {
+	if len(shape) == 1 {
+		return disc(project(shape[0]), dotRadius)
+	}
+	return polygon(project.corners(shape)...)
+}
+
+// corners returns those of a shape's outline, or of an octagon in its dot.
+func (project projection) corners(shape slice.Shape) []vg.Point {
 	points := project.all(shape)
-	if len(points) == 1 {
-		return disc(points[0], dotRadius)
+	toward := func(angle float64, length vg.Length) vg.Point {
+		sin, cos := math.Sincos(angle)
+		return vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(length)
 	}
-	if len(points) == 2 {
+	switch len(points) {
+	case 1:
+		return each([]float64{0, 1, 2, 3, 4, 5, 6, 7}, func(i float64) vg.Point { return points[0].Add(toward(i*math.Pi/4, dotRadius)) })
+	case 2:
 		along := points[1].Sub(points[0])
-		sin, cos := math.Sincos(math.Atan2(float64(along.Y), float64(along.X)))
-		aside := vg.Point{X: vg.Length(-sin), Y: vg.Length(cos)}.Scale(thinWidth / 2)
-		return polygon(points[0].Sub(aside), points[1].Sub(aside), points[1].Add(aside), points[0].Add(aside))
+		aside := toward(math.Atan2(float64(along.Y), float64(along.X))+math.Pi/2, thinWidth/2)
+		return []vg.Point{points[0].Sub(aside), points[1].Sub(aside), points[1].Add(aside), points[0].Add(aside)}
 	}
-	return polygon(points...)
+	return points
 }
 
 // borders returns the edges of a shape that lie on rules. Neighbours run along

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -127,7 +128,7 @@ func (p *pen) freeAxis(s scale, from, to, inside vg.Point) {
 	for _, t := range s.spacedTicks(length, func(label string) vg.Length { return extent(label, along.Scale(1/length)) }) {
 		text := t.Label
 		path = append(path, polyline(at(s.share(t.Value), 0), at(s.share(t.Value), 3))...)
-		p.write(at(s.share(t.Value), 5+extent(text, out)/2), label{text: text, size: smallText, align: 0.5})
+		p.writeTick(at(s.share(t.Value), 5+extent(text, out)/2), text)
 		reach = max(reach, extent(text, out))
 	}
 	p.stroke(style.Gray(inkGray), 0.6, path)
@@ -136,6 +137,18 @@ func (p *pen) freeAxis(s scale, from, to, inside vg.Point) {
 		angle = math.Atan(float64(along.Y / along.X))
 	}
 	p.write(at(0.5, 15+reach), label{text: style.Fit(s.name, normalText, max(length, 120)), size: normalText, align: 0.5, angle: angle})
+}
+
+// writeTick leaves out a label that would touch another, as at the corner where two axes meet.
+func (p *pen) writeTick(at vg.Point, text string) {
+	half := vg.Point{X: textWidth(text, smallText)/2 + 1, Y: smallText / 2}
+	box := vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}
+	if !slices.ContainsFunc(p.ticks, func(other vg.Rectangle) bool {
+		return box.Min.X < other.Max.X && other.Min.X < box.Max.X && box.Min.Y < other.Max.Y && other.Min.Y < box.Max.Y
+	}) {
+		p.ticks = append(p.ticks, box)
+		p.write(at, label{text: text, size: smallText, align: 0.5})
+	}
 }
 
 // tickWidth returns the width of a scale's widest tick.

@@ -49,10 +49,12 @@ func (f *figure) drawCurves(project projection) {
 			}
 			line, end = append(line, part...), points[len(points)-1]
 		}
-		if rim { // yellow alone is faint on white
-			f.stroke(style.Gray(faintGray), 2.4, append(line, dots...))
+		width := vg.Length(1.8)
+		if rim { // scores lie close together, and yellow alone is faint on white
+			width = 1
+			f.stroke(style.Gray(faintGray), width+0.4, append(line, dots...))
 		}
-		f.stroke(ink, 1.8, line)
+		f.stroke(ink, width, line)
 		f.fill(ink, dots)
 	}
 	if f.Scored == nil {

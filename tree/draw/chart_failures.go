@@ -51,14 +51,16 @@ func (f *figure) failureLines(i int, project projection) (hatching, outline []sl
 func (f *figure) drawFailures(project projection) {
 	for i, v := range f.Verdicts {
 		hatching, outline := f.failureLines(i, project)
-		border := project.path(outline)
+		lines, border := project.path(hatching), project.path(outline)
 		for _, shape := range v.Shapes {
-			if shape.Thin() {
+			if shape.Thin() { // as wide as it is drawn, in the canvas's own coordinates
+				widened := each(project.corners(shape), func(p vg.Point) slice.Vertex { return slice.Vertex{U: float64(p.X), V: float64(p.Y)} })
+				same := within(vg.Rectangle{Max: vg.Point{X: 1, Y: 1}})
+				lines = append(lines, same.path(hatchingOf([]slice.Shape{widened}, same, failureAngles[i], 3.5))...)
 				border = append(border, project.outline(shape)...)
-				hatching = append(hatching, shape)
 			}
 		}
-		f.strokeOnAny(0.5, project.path(hatching))
+		f.strokeOnAny(0.5, lines)
 		f.strokeOnAny(1, border)
 	}
 }
@@ -73,11 +75,13 @@ func (f *figure) markWitnesses(place projection) {
 }
 
 func (p *pen) markWitness(at vg.Point) {
-	const arm = 2.4
-	rising, falling := vg.Point{X: arm, Y: arm}, vg.Point{X: arm, Y: -arm}
-	p.fill(color.White, disc(at, 2*arm))
-	p.stroke(color.Black, 0.5, disc(at, 2*arm))
-	p.stroke(color.Black, 1.6, append(polyline(at.Sub(rising), at.Add(rising)), polyline(at.Sub(falling), at.Add(falling))...))
+	const arm, rim = 3, 0.7
+	cross := func(arm vg.Length) vg.Path {
+		rising, falling := vg.Point{X: arm, Y: arm}, vg.Point{X: arm, Y: -arm}
+		return append(polyline(at.Sub(rising), at.Add(rising)), polyline(at.Sub(falling), at.Add(falling))...)
+	}
+	p.stroke(color.White, 2+3*rim, cross(arm+rim))
+	p.stroke(color.Black, 2, cross(arm))
 }
 
 func (f *figure) verdictKey() (entries []keyEntry) {
@@ -87,12 +91,14 @@ func (f *figure) verdictKey() (entries []keyEntry) {
 		switch {
 		case v.verdict == verify.Holds:
 			text = "holds " + where + ", proved"
+		case v.refused && v.Shapes == nil:
+			text = "not checked"
 		case v.verdict == verify.Unknown && v.Shapes == nil:
 			text = "unknown, and no failure was found"
 		case v.verdict == verify.Unknown:
 			text = "seems to fail"
 		case v.Shapes == nil:
-			text = "fails, in too small a place to shade"
+			text = "fails, in too small a place to hatch"
 		}
 		if v.Sampled {
 			text += " (sampled)"

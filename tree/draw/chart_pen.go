@@ -28,6 +28,7 @@ const (
 // A pen draws on a canvas.
 type pen struct {
 	*style.Canvas
+	ticks []vg.Rectangle // what the labels of free axes have taken
 }
 
 func (p *pen) fill(c color.Color, path vg.Path) {

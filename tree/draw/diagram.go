@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"eqtree/internal/describe"
 	"eqtree/internal/display"
@@ -96,8 +97,8 @@ func newDiagram(ctx context.Context, t *tree.Tree, options DiagramOptions) (*dia
 	return w.treeDiagram(ctx)
 }
 
-// boxLineLength is where the text in a box wraps, in characters.
-const boxLineLength = 32
+// boxLineLength is where the text in a box wraps, in characters. It stretches to keep a long name whole.
+const boxLineLength, longestBoxLine = 32, 72
 
 type boxKind int
 
@@ -137,7 +138,11 @@ func newBox(k boxKind, texts ...string) *box {
 	white := style.Gray(255)
 	b := &box{kind: k, fill: [...]color.NRGBA{ruleBox: white, leafBox: {0xdd, 0xec, 0xf7, 255}, foldedBox: style.Gray(238), deadBox: white}[k]}
 	for _, text := range texts {
-		b.lines = append(b.lines, style.Wrap(style.Plain(text), boxLineLength)...)
+		text, length := style.Plain(text), boxLineLength
+		for word := range strings.FieldsSeq(text) {
+			length = max(length, min(utf8.RuneCountInString(word)+len("+ "), longestBoxLine))
+		}
+		b.lines = append(b.lines, style.Wrap(text, length)...)
 	}
 	return b
 }

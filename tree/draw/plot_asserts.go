@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"eqtree/internal/exact"
 	"eqtree/internal/formula"
 	"eqtree/invariants"
+	"eqtree/network"
 	"eqtree/tree/draw/internal/slice"
 	"eqtree/verify"
 )
@@ -21,7 +23,8 @@ import (
 type AssertOptions struct {
 	// Spec has the asserts, none of them over time. It is the plot's, or the one that the plot's encloses.
 	Spec *invariants.Spec
-	// Patience limits the wait for the verdicts, which are unknown after it. Zero sets no limit.
+	// Patience limits the wait for the verdicts, which are unknown after it. An assert that is shaded by
+	// verifying it at points gets twice that to refine its grid. Zero sets no limit.
 	Patience time.Duration
 	Workers  int
 }
@@ -39,6 +42,7 @@ type verdict struct {
 	text      string
 	verdict   verify.Verdict
 	witnesses []slice.Vertex
+	refused   bool
 }
 
 // mostVerdicts is how many asserts get a hatching and a line of the key each.
@@ -49,26 +53,16 @@ func (o *AssertOptions) judge(ctx context.Context, c *chart, source source) (*Ju
 	if slices.ContainsFunc(o.Spec.Asserts, func(a invariants.Statement) bool { return a.Temporal != nil }) {
 		return nil, errors.New("an assert with always or eventually is about runs, and has no place on a slice")
 	}
-	patient := ctx
-	if o.Patience > 0 {
-		var cancel context.CancelFunc
-		patient, cancel = context.WithTimeout(ctx, o.Patience)
-		defer cancel()
-	}
-	report, err := verify.Asserts(patient, source.net, c.View.Within(o.Spec), verify.Options{Workers: o.Workers})
-	if err != nil && errors.Is(err, patient.Err()) {
-		report = &verify.Report{Verdict: verify.Unknown, Results: slices.Repeat([]verify.Result{{Verdict: verify.Unknown, Reason: err}}, len(o.Spec.Asserts))}
-	} else if err != nil {
-		return nil, err
-	}
+	report := o.verify(ctx, source.net, c.View.Within(o.Spec))
 	judged := &Judged{report, make([]bool, len(report.Results))}
-	judge := slice.Judge{View: c.View, Inside: c.Slice.Inside, Spec: o.Spec, Net: source.net, Tree: source.tree, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0))}
+	judge := slice.Judge{View: c.View, Inside: c.Slice.Inside, Spec: o.Spec, Net: source.net, Tree: source.tree, Patience: 2 * o.Patience, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0))}
 	for i, result := range report.Results {
 		v := verdict{text: assertText(o.Spec.Asserts[i]), verdict: result.Verdict}
 		if result.Vacuous {
 			v.text += " (vacuously)"
 		}
-		if result.Verdict != verify.Holds {
+		if v.refused = errors.As(result.Reason, new(refusal)); result.Verdict != verify.Holds && !v.refused {
+			var err error
 			if v.Failure, err = judge.Failing(ctx, o.Spec.Asserts[i]); err != nil {
 				return nil, err
 			}
@@ -88,6 +82,34 @@ func (o *AssertOptions) judge(ctx context.Context, c *chart, source source) (*Ju
 	return judged, ctx.Err()
 }
 
+// A refusal is the reason for which the verifier would not look at an assert.
+type refusal struct{ error }
+
+// verify gives each assert a verdict. One that the verifier refuses is unknown, and costs neither
+// the picture nor the others' verdicts.
+func (o *AssertOptions) verify(ctx context.Context, net *network.Network, spec *invariants.Spec) *verify.Report {
+	ctx, cancel := slice.Patiently(ctx, o.Patience)
+	defer cancel()
+	options := verify.Options{Workers: o.Workers}
+	if report, err := verify.Asserts(ctx, net, spec, options); err == nil {
+		return report
+	}
+	report := &verify.Report{Verdict: verify.Unknown}
+	for _, assert := range spec.Asserts {
+		alone, result := *spec, verify.Result{Verdict: verify.Unknown}
+		alone.Asserts = []invariants.Statement{assert}
+		if own, err := verify.Asserts(ctx, net, &alone, options); err == nil {
+			result = own.Results[0]
+		} else if result.Reason = ctx.Err(); result.Reason == nil {
+			result.Reason = refusal{err}
+		}
+		if report.Results = append(report.Results, result); result.Verdict == verify.Violated {
+			report.Verdict = verify.Violated
+		}
+	}
+	return report
+}
+
 func assertText(a invariants.Statement) string {
 	if a.Name != "" {
 		return fmt.Sprintf("%q: %s", a.Name, a.Text)
@@ -96,15 +118,17 @@ func assertText(a invariants.Statement) string {
 }
 
 func verdictNotes(verdicts []verdict) (notes []string) {
-	undecided := 0
+	undecided, cells := 0, math.MaxInt
 	for _, v := range verdicts {
-		undecided += v.Undecided
+		undecided, cells = undecided+v.Undecided, min(cells, cmp.Or(v.Cells, cells))
 	}
-	if slices.ContainsFunc(verdicts, func(v verdict) bool { return v.Sampled }) {
-		notes = append(notes, "Sampled shading may miss what lies between the samples.")
+	if cells < math.MaxInt {
+		notes = append(notes, fmt.Sprintf("Sampled hatching shows the verdicts at the centres of cells, %d along an axis, and may miss the rest.", cells))
+	} else if slices.ContainsFunc(verdicts, func(v verdict) bool { return v.Sampled }) {
+		notes = append(notes, "Sampled hatching may miss what lies between the samples.")
 	}
 	if undecided > 0 {
-		notes = append(notes, "No verdict, and no shading, at "+display.Count(undecided, "sample", "samples")+".")
+		notes = append(notes, "No verdict, and no hatching, at "+display.Count(undecided, "sample", "samples")+".")
 	}
 	return notes
 }
@@ -116,7 +140,7 @@ func mergeVerdicts(verdicts []verdict) (merged []verdict) {
 		for _, v := range verdicts {
 			if v.verdict == kind {
 				all.Shapes, all.witnesses, all.Sampled = append(all.Shapes, v.Shapes...), append(all.witnesses, v.witnesses...), all.Sampled || v.Sampled
-				all.text, count = v.text, count+1
+				all.text, all.refused, count = v.text, all.refused || v.refused, count+1
 			}
 		}
 		if count > 1 {

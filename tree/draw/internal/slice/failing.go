@@ -3,18 +3,16 @@ package slice
 import (
 	"context"
 	"math"
-	"math/big"
 	"slices"
+	"time"
 
 	"eqtree/internal/describe"
 	"eqtree/internal/exact"
 	"eqtree/internal/formula"
-	"eqtree/internal/parallel"
 	"eqtree/invariants"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/internal/projected"
-	"eqtree/verify"
 )
 
 // A Failure is where an assert is false in a window.
@@ -24,6 +22,8 @@ type Failure struct {
 	Sampled bool
 	// Undecided counts the samples that gave no verdict.
 	Undecided int
+	// Cells, if the assert was verified at points, is the number of them along an axis.
+	Cells int
 }
 
 // A Judge finds where the asserts of a spec fail in a view.
@@ -34,6 +34,8 @@ type Judge struct {
 	Net     *network.Network
 	Tree    *tree.Tree // or nil
 	Workers int
+	// Patience, unless it is zero, limits the time for each assert that is verified at points.
+	Patience time.Duration
 
 	regions *Slice // the network's, once they are needed
 }
@@ -170,45 +172,4 @@ func (j *Judge) interpolated(ctx context.Context, visit func(Shape, []Line)) (un
 		window.tiles(ctx, shape, 0, func(tile Shape) { samples.interpolate(tile, visit) })
 	}
 	return undefined
-}
-
-// cellsVerified is the number of cells along an axis whose centres get a run of the verifier.
-const cellsVerified = 48
-
-// atPoints verifies the assert at the centre of each cell of a grid, and returns the cells where it fails.
-func (j *Judge) atPoints(ctx context.Context, assert invariants.Statement) (Failure, error) {
-	var cells []Shape
-	window := j.View.Window()
-	for _, shape := range j.Inside {
-		window.tilesOf(ctx, shape, [...]int{1: 4 * cellsVerified, 2: cellsVerified}[len(window.Axes)], 0, func(cell Shape) { cells = append(cells, cell) })
-	}
-	verdicts, places := make([]verify.Verdict, len(cells)), newSampler(window, j.View.Inputs, nil)
-	parallel.For(j.Workers, len(cells), func(task parallel.Task) bool {
-		spec := j.View.Within(j.Spec)
-		spec.Asserts = []invariants.Statement{assert}
-		x := places.point(cells[task.Index].Center())
-		for _, input := range j.View.Axes {
-			value := exact.Shortest(x[input])
-			if k := slices.IndexFunc(j.View.Inputs[input].Stops, func(stop *big.Rat) bool { return finite(stop) == x[input] }); k >= 0 {
-				value = j.View.Inputs[input].Stops[k]
-			} else if spec.Variables[input].Integer {
-				value = exact.Shortest(math.Round(x[input]))
-			}
-			spec.Assumptions = append(spec.Assumptions, invariants.Statement{Formula: invariants.Equal(invariants.Var(input), invariants.Constant(value))})
-		}
-		// The slice as a whole has passed the verifier's guards, so an error says that this point is outside the domain.
-		if report, err := verify.Asserts(ctx, j.Net, spec, verify.Options{Workers: 1}); err == nil {
-			verdicts[task.Index] = report.Verdict
-		}
-		return ctx.Err() == nil
-	})
-	failure := Failure{Sampled: true}
-	for i, verdict := range verdicts {
-		if verdict == verify.Violated {
-			failure.Shapes = append(failure.Shapes, cells[i])
-		} else if verdict != verify.Holds {
-			failure.Undecided++
-		}
-	}
-	return failure, ctx.Err()
 }
