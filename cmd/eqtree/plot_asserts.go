@@ -19,19 +19,25 @@ func (p *plotFlags) chooseAsserts(in *invocation, spec *invariants.Spec) error {
 	chosen := *spec
 	chosen.Asserts = nil
 	for _, a := range spec.Asserts {
+		obstacle := ""
+		if a.Temporal != nil {
+			obstacle = "is about runs, so only plot --steps draws it"
+		} else if strings.Contains(a.Text, "other(") {
+			obstacle = "is about two networks, which plot does not draw; verify --against decides it"
+		}
 		switch {
-		case a.Temporal == nil:
+		case obstacle == "":
 			chosen.Asserts = append(chosen.Asserts, a)
 		case strings.HasPrefix(a.Position.File, "--assert"):
-			return fmt.Errorf("--assert: %s is about runs; add --steps K to draw it", a.Text)
+			return fmt.Errorf("--assert: %s %s", a.Text, obstacle)
 		default:
-			in.warn(fmt.Sprintf("%s: this assert is about runs, so only plot --steps draws it", a.Position))
+			in.warn(fmt.Sprintf("%s: this assert %s", a.Position, obstacle))
 		}
 	}
 	if chosen.Asserts != nil {
 		p.options.Asserts = &draw.AssertOptions{Spec: &chosen, Patience: verdictPatience, Workers: verifyOptions(in).Workers}
 		if deadline, limited := in.ctx.Deadline(); limited {
-			p.options.Asserts.Patience = max(time.Millisecond, time.Until(deadline)/time.Duration(2+2*len(chosen.Asserts)))
+			p.options.Asserts.Patience = max(time.Millisecond, time.Until(deadline)/2)
 		}
 	}
 	return nil

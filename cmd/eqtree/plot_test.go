@@ -60,7 +60,7 @@ func TestExportWritesPictures(t *testing.T) {
 	source, folder := plotSource(t), t.TempDir()
 	built := filepath.Join(folder, "m.eqt")
 	cli(t, "build", source[0], source[1], "-o", built).want(0)
-	for name, start := range map[string]string{"t.html": "<!doctype html>", "t.svg": "<svg", "t.gv": "digraph"} {
+	for name, start := range map[string]string{"t.html": "<!doctype html>", "t.svg": "<svg", "t.gv": "digraph", "t.pdf": "%PDF", "t.png": "\x89PNG"} {
 		cli(t, "export", built, "-o", filepath.Join(folder, name)).want(0)
 		plotWritten(t, filepath.Join(folder, name), start)
 	}

@@ -85,7 +85,7 @@ func (p *pen) markWitness(at vg.Point) {
 }
 
 func (f *figure) verdictKey() (entries []keyEntry) {
-	where := map[bool]string{true: "on this slice", false: "everywhere"}[len(f.View.Others()) > 0 || f.View.Cropped()]
+	where := map[bool]string{true: "on this slice", false: "on the whole domain"}[len(f.View.Others()) > 0 || f.View.Cropped()]
 	for i, v := range f.Verdicts {
 		text := "fails"
 		switch {

@@ -248,7 +248,7 @@ func (o *PlotOptions) draw(ctx context.Context, w io.Writer, c *chart, source so
 
 // where words the values of the inputs off the axes, if there are any.
 func where(view *slice.View) string {
-	const most = 8
+	const most = 7
 	var parts []string
 	values, others := view.Window().Values, view.Others()
 	for _, i := range others[:min(len(others), most)] {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -23,8 +22,7 @@ import (
 type AssertOptions struct {
 	// Spec has the asserts, none of them over time. It is the plot's, or the one that the plot's encloses.
 	Spec *invariants.Spec
-	// Patience limits the wait for the verdicts, which are unknown after it. An assert that is shaded by
-	// verifying it at points gets twice that to refine its grid. Zero sets no limit.
+	// Patience limits the wait for the verdicts, which are unknown after it. Zero sets no limit.
 	Patience time.Duration
 	Workers  int
 }
@@ -55,7 +53,7 @@ func (o *AssertOptions) judge(ctx context.Context, c *chart, source source) (*Ju
 	}
 	report := o.verify(ctx, source.net, c.View.Within(o.Spec))
 	judged := &Judged{report, make([]bool, len(report.Results))}
-	judge := slice.Judge{View: c.View, Inside: c.Slice.Inside, Spec: o.Spec, Net: source.net, Tree: source.tree, Patience: 2 * o.Patience, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0))}
+	judge := slice.Judge{View: c.View, Inside: c.Slice.Inside, Spec: o.Spec, Net: source.net, Tree: source.tree, Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0))}
 	for i, result := range report.Results {
 		v := verdict{text: assertText(o.Spec.Asserts[i]), verdict: result.Verdict}
 		if result.Vacuous {
@@ -76,6 +74,7 @@ func (o *AssertOptions) judge(ctx context.Context, c *chart, source source) (*Ju
 	if !formula.AreLinear(o.Spec.Assumptions) {
 		c.Notes = append(c.Notes, "The picture encloses a curved domain, so it may show failures just outside that.")
 	}
+	slices.SortStableFunc(c.Verdicts, func(a, b verdict) int { return min(len(b.Shapes), 1) - min(len(a.Shapes), 1) }) // the first hatchings are the clearest
 	if len(c.Verdicts) > mostVerdicts {
 		c.Verdicts = mergeVerdicts(c.Verdicts)
 	}
@@ -88,8 +87,11 @@ type refusal struct{ error }
 // verify gives each assert a verdict. One that the verifier refuses is unknown, and costs neither
 // the picture nor the others' verdicts.
 func (o *AssertOptions) verify(ctx context.Context, net *network.Network, spec *invariants.Spec) *verify.Report {
-	ctx, cancel := slice.Patiently(ctx, o.Patience)
-	defer cancel()
+	if o.Patience > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.Patience)
+		defer cancel()
+	}
 	options := verify.Options{Workers: o.Workers}
 	if report, err := verify.Asserts(ctx, net, spec, options); err == nil {
 		return report
@@ -118,12 +120,12 @@ func assertText(a invariants.Statement) string {
 }
 
 func verdictNotes(verdicts []verdict) (notes []string) {
-	undecided, cells := 0, math.MaxInt
+	undecided, tried := 0, 0
 	for _, v := range verdicts {
-		undecided, cells = undecided+v.Undecided, min(cells, cmp.Or(v.Cells, cells))
+		undecided, tried = undecided+v.Undecided, max(tried, v.Tried)
 	}
-	if cells < math.MaxInt {
-		notes = append(notes, fmt.Sprintf("Sampled hatching shows the verdicts at the centres of cells, %d along an axis, and may miss the rest.", cells))
+	if tried > 1 {
+		notes = append(notes, fmt.Sprintf("Sampled hatching tries %d values of the free variables at each point, and may miss failures.", tried))
 	} else if slices.ContainsFunc(verdicts, func(v verdict) bool { return v.Sampled }) {
 		notes = append(notes, "Sampled hatching may miss what lies between the samples.")
 	}

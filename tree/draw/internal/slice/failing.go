@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"eqtree/internal/describe"
 	"eqtree/internal/exact"
@@ -22,8 +21,8 @@ type Failure struct {
 	Sampled bool
 	// Undecided counts the samples that gave no verdict.
 	Undecided int
-	// Cells, if the assert was verified at points, is the number of them along an axis.
-	Cells int
+	// Tried is the number of values of the free variables at each point, if points were tried.
+	Tried int
 }
 
 // A Judge finds where the asserts of a spec fail in a view.
@@ -34,14 +33,12 @@ type Judge struct {
 	Net     *network.Network
 	Tree    *tree.Tree // or nil
 	Workers int
-	// Patience, unless it is zero, limits the time for each assert that is verified at points.
-	Patience time.Duration
 
 	regions *Slice // the network's, once they are needed
 }
 
 // Failing cuts the shapes from the network's rules where the assert and the network are piecewise
-// linear. If only the assert is, the network is interpolated. Any other is verified at points.
+// linear. If only the assert is, the network is interpolated. Any other is tried at points.
 func (j *Judge) Failing(ctx context.Context, assert invariants.Statement) (Failure, error) {
 	negation, err := j.negation(ctx, assert)
 	if err != nil {
@@ -87,8 +84,7 @@ func (j *Judge) Failing(ctx context.Context, assert invariants.Statement) (Failu
 // value of the free variables. It returns nil if there is none that a picture can hold.
 func (j *Judge) negation(ctx context.Context, assert invariants.Statement) (*projected.Domain, error) {
 	spec := *j.Spec
-	declared := func(v invariants.Variable) bool { return !v.Auxiliary && v.Derivation == nil }
-	if len(spec.Bools) == 0 && !slices.ContainsFunc(spec.Variables[spec.Output(spec.Outputs):], declared) {
+	if len(spec.Bools) == 0 && !slices.ContainsFunc(spec.Variables[spec.Output(spec.Outputs):], isFree) {
 		spec.Assumptions = nil // they bear on nothing but the shapes that are cut
 	}
 	if !assert.IsLinear() || !formula.AreLinear(spec.Assumptions) {
@@ -164,9 +160,7 @@ func (j *Judge) interpolated(ctx context.Context, visit func(Shape, []Line)) (un
 			undefined++
 			return nil
 		}
-		finished := slices.Clone(y)
-		j.Net.Finish(finished)
-		return append(y, finished...)
+		return withFinished(j.Net, y)
 	})
 	for _, shape := range j.Inside {
 		window.tiles(ctx, shape, 0, func(tile Shape) { samples.interpolate(tile, visit) })
