@@ -32,7 +32,9 @@ func readPDF(file []byte) (text string) {
 }
 
 func TestPDFAndPNGKeepNamesAndRepeatThemselves(t *testing.T) {
-	built := build(t, random(network.Argmax, 2, 4, 2), "input угол \"<θ & (φ)>\" in [-1, 1]\ninput b in [-1, 1]\naction влево, Ωmega")
+	twoActions := &network.Network{Final: network.Argmax, Layers: xor().Layers[:1]}
+	twoActions.Layers[0].Slopes = nil
+	built := build(t, twoActions, "input угол \"<θ & (φ)>\" in [-1, 1]\ninput b in [-1, 1]\naction влево, Ωmega")
 	type writer func(context.Context, io.Writer, *tree.Tree, draw.DiagramOptions) error
 	plot := func(pdf bool) writer {
 		return func(ctx context.Context, w io.Writer, t *tree.Tree, _ draw.DiagramOptions) error {

@@ -134,7 +134,8 @@ func TestOutlineAndHatchingIgnoreHowAnAreaIsCut(t *testing.T) {
 		i, line := rng.IntN(len(shapes)), slice.Line{A: rng.NormFloat64(), B: rng.NormFloat64()}
 		line.C = -line.At(shapes[i].Center())
 		if above, _, below := shapes[i].Cut(line.At, false); min(above.Area(), below.Area()) > 1e-7 {
-			shapes[i], shapes = above, append(shapes, below)
+			shapes = append(shapes, below)
+			shapes[i] = above
 		}
 	}
 	if outline := slice.Outline(shapes); len(outline) != 4 || math.Abs(length(outline)-4) > 1e-9 {
