@@ -28,15 +28,18 @@ type pageData struct {
 	Outputs []string    `json:"outputs"`
 	Actions []string    `json:"actions"`
 	describe.Ending
-	Simplified  string      `json:"simplified"`
+	Simplified  bool        `json:"simplified"`
+	Claims      [][2]string `json:"claims"`
+	Points      int         `json:"points"`
 	Layers      []pageLayer `json:"layers"`
 	Domain      pageCircuit `json:"domain"`
 	DrawnDomain pageCircuit `json:"drawnDomain"`
 	pageNodes
-	Colors     []string    `json:"colors"`
-	Notes      []string    `json:"notes"`
-	Invariants string      `json:"invariants"`
-	Figures    [][2]string `json:"figures"`
+	ActionColors []string    `json:"actionColors"`
+	ScaleColors  []string    `json:"scaleColors"`
+	Notes        []string    `json:"notes"`
+	Invariants   string      `json:"invariants"`
+	Figures      [][2]string `json:"figures"`
 }
 
 type pageInput struct {
@@ -44,9 +47,11 @@ type pageInput struct {
 	Label   string    `json:"label"`
 	Lower   float64   `json:"lower"`
 	Upper   float64   `json:"upper"`
-	Value   float64   `json:"value"`
+	Ends    [2]string `json:"ends"`
+	Cropped bool      `json:"cropped"`
+	Value   string    `json:"value"`
 	Integer bool      `json:"integer"`
-	Stops   []float64 `json:"stops"`
+	Stops   []string  `json:"stops"`
 }
 
 type pageLayer struct {
@@ -87,8 +92,11 @@ func each[A, B any](list []A, f func(A) B) []B {
 func newPageData(ctx context.Context, t *describe.Tree) (*pageData, error) {
 	spec, net := t.Spec(), t.Network()
 	d := &pageData{Ending: describe.EndingOf(t.Tree, nil), Invariants: strings.Join(notation.Statements(spec), "\n"), Figures: pageFigures(t)}
-	if t.Simplified() != nil {
-		d.Simplified = describe.NotTheNetwork + " " + strings.Join(t.Prose(0), " ")
+	if d.Claims = [][2]string{}; t.Simplified() != nil {
+		d.Simplified, d.Claims = true, describe.Claims(t.Simplified())
+	}
+	if t.Visits != nil {
+		d.Points = t.Visits.Points
 	}
 	if err := d.read(ctx, t); err != nil {
 		return nil, err
@@ -105,7 +113,12 @@ func newPageData(ctx context.Context, t *describe.Tree) (*pageData, error) {
 	d.Notes = each(f.Caveats(append(f.Others(), f.Axes...)), display.Clean)
 	for i, shown := range f.Inputs {
 		v := spec.Variables[i]
-		d.Inputs = append(d.Inputs, pageInput{display.Clean(v.Name), display.Clean(v.Label), shown.Lower, shown.Upper, exact.Finite(shown.Value), v.Integer, each(shown.Stops, exact.Finite)})
+		from, to := display.Bounds(shown.Lower, shown.Upper)
+		d.Inputs = append(d.Inputs, pageInput{
+			Name: display.Clean(v.Name), Label: display.Clean(v.Label),
+			Lower: shown.Lower, Upper: shown.Upper, Ends: [2]string{display.Float(from), display.Float(to)}, Cropped: shown.Cropped,
+			Value: exact.Compact(shown.Value), Integer: v.Integer, Stops: each(shown.Stops, exact.Compact),
+		})
 	}
 	d.Outputs, d.Actions = each(notation.OutputNames(spec), display.Clean), each(spec.Actions, display.Clean)
 	if d.Scale == nil {
@@ -114,7 +127,7 @@ func newPageData(ctx context.Context, t *describe.Tree) (*pageData, error) {
 	d.Layers = each(net.Layers, func(l network.Layer) pageLayer {
 		return pageLayer{appendFloats([]byte{}, l.Weights), appendFloats([]byte{}, l.Bias), appendFloats([]byte{}, l.Slopes)}
 	})
-	d.Colors = pageColors(len(spec.Actions))
+	d.ActionColors, d.ScaleColors = pageColors(len(spec.Actions))
 	return d, nil
 }
 
@@ -134,15 +147,16 @@ func newPageTerm(t invariants.Term) pageTerm {
 	}
 }
 
-func pageColors(actions int) (hex []string) {
+func pageColors(actions int) (ofActions, ofScale []string) {
 	const steps = 128
+	ofActions = []string{}
 	for action := range actions {
-		hex = append(hex, style.Hex(style.Action(action, actions)))
+		ofActions = append(ofActions, style.Hex(style.Action(action, actions)))
 	}
-	for step := 0; actions == 0 && step < steps; step++ {
-		hex = append(hex, style.Hex(style.Scale(float64(step)/(steps-1))))
+	for step := range steps {
+		ofScale = append(ofScale, style.Hex(style.Scale(float64(step)/(steps-1))))
 	}
-	return hex
+	return ofActions, ofScale
 }
 
 func pageCount(n int64) string { return display.Grouped(strconv.FormatInt(n, 10)) }
@@ -152,7 +166,10 @@ func pageFigures(t *describe.Tree) [][2]string {
 	if t.Simplified() == nil {
 		rows = append(rows, networkFigures(t.Network())...)
 	}
-	rows = append(append(rows, [2]string{"Final step", string(describe.Source(t.Tree).Final)}), t.Facts()...)
+	rows = append(rows, [2]string{"Final step", string(describe.Source(t.Tree).Final)})
+	if t.Visits != nil {
+		rows = append(rows, [2]string{"Points", describe.Points(t.Visits, "leaf", "leaves")})
+	}
 	for _, text := range t.Assumed() {
 		rows = append(rows, [2]string{"Assumed", display.Clean(text)})
 	}

@@ -1,32 +1,47 @@
-// The two ways of looking at a slice: the map from above, and the surface.
+// The two ways of looking at a scene: the map from above, and the surface.
 
-import { drawAxis, drawGround, strokeLine } from "./pen.js";
+import { axisRoom, drawAxis, ticksOf, widestOf } from "./axis.js";
+import { drawGround, strokeLine } from "./pen.js";
 import { square } from "./shape.js";
 
-/** @import { Pen, Place, Scale } from "./pen.js" */
+/** @import { Scale } from "./axis.js" */
+/** @import { Pen, Place, Theme } from "./pen.js" */
+/** @import { Scene } from "./scene.js" */
 /** @import { Vertex } from "./shape.js" */
 
-/** @type {(value: number, lower: number, upper: number) => number} */
-export const clamp = (value, lower, upper) => Math.min(Math.max(value, lower), upper);
+/**
+ * Returns the room for an upright axis, in coarse steps so that the picture seldom jumps.
+ * @param {Pen} pen
+ * @param {Scale | undefined} scale
+ * @param {number} height
+ */
+const roomBeside = (pen, scale, height) => (scale ? axisRoom + 12 * Math.ceil(widestOf(ticksOf(pen, scale, 0, height)) / 12) : 0);
 
 export class MapCamera {
-  width = 0;
-  height = 0;
-  /** The part of the window in view. */
-  view = { u: 0, v: 0, size: 1 };
-  /** Room around the window for the dots of a discrete domain. */
-  margin = 0;
-
-  get frame() {
-    return { x: 84, y: 12, width: this.width - 104, height: this.height - 66 };
+  /**
+   * @param {Pen} pen
+   * @param {Scene} scene
+   */
+  constructor(pen, scene) {
+    const { clientWidth, clientHeight } = pen.canvas;
+    // Room around the window for the dots and lines of a discrete domain.
+    this.margin = scene.isCurve || scene.pieces.some((piece) => piece.shape.length < 3) ? 0.04 : 0;
+    this.scales = [...scene.axes, ...(scene.isCurve ? [scene.scale] : [])].map(({ range: [lower, upper], ...rest }) => {
+      const pad = this.margin * (upper - lower);
+      return { ...rest, range: [lower - pad, upper + pad] };
+    });
+    const [top, height] = [10, clientHeight - 10 - axisRoom - 12];
+    const right = Math.max(16, 8 * Math.ceil(widestOf(ticksOf(pen, this.scales[0], clientWidth / 2, 0)) / 16) + 4);
+    const left = Math.max(right, roomBeside(pen, this.scales[1], height));
+    this.frame = { x: left, y: top, width: clientWidth - left - right, height };
   }
 
   /** @param {Vertex} p */
   project({ u, v }) {
-    const { frame, view, margin } = this;
+    const { frame, margin } = this;
     /** @param {number} t */
-    const share = (t) => (t / view.size + margin) / (1 + 2 * margin);
-    return { x: frame.x + frame.width * share(u - view.u), y: frame.y + frame.height * (1 - share(v - view.v)), depth: 0 };
+    const share = (t) => (t + margin) / (1 + 2 * margin);
+    return { x: frame.x + frame.width * share(u), y: frame.y + frame.height * (1 - share(v)), depth: 0 };
   }
 
   /** @param {Place} place */
@@ -36,119 +51,79 @@ export class MapCamera {
   }
 
   /**
-   * @param {number} factor
-   * @param {Vertex} around - stays where it is
-   */
-  zoom(factor, around) {
-    const { u, v, size } = this.view;
-    const next = clamp(size / factor, 1e-6, 1);
-    this.view = { u: around.u - ((around.u - u) * next) / size, v: around.v - ((around.v - v) * next) / size, size: next };
-    this.drag(0, 0);
-  }
-
-  /**
-   * @param {number} dx
-   * @param {number} dy
-   */
-  drag(dx, dy) {
-    const { frame, view } = this;
-    view.u = clamp(view.u - (dx / frame.width) * view.size, 0, 1 - view.size);
-    view.v = clamp(view.v + (dy / frame.height) * view.size, 0, 1 - view.size);
-  }
-
-  /** @param {Vertex} p - comes to the middle, unless it is in view */
-  bringIntoView(p) {
-    const { u, v, size } = this.view;
-    if (Math.min(p.u - u, p.v - v) >= 0 && Math.max(p.u - u, p.v - v) <= size) return false;
-    this.view = { u: p.u - size / 2, v: p.v - size / 2, size };
-    this.drag(0, 0);
-    return true;
-  }
-
-  reset() {
-    this.view = { u: 0, v: 0, size: 1 };
-  }
-
-  /**
-   * Draws the axes and the ground, and keeps later drawing in the frame.
+   * Draws the axes and the ground.
    * @param {Pen} pen
-   * @param {(Scale | undefined)[]} scales
+   * @param {Theme} theme
    * @param {boolean} hatched
    */
-  drawFrame(pen, [across, up], hatched) {
+  drawFrame(pen, theme, hatched) {
     const { x, y, width, height } = this.frame;
-    const [origin, right, top] = [{ x, y: y + height }, { x: x + width, y: y + height }, { x, y }];
-    /** @type {(scale: Scale | undefined, end: Place, along: "u" | "v") => void} */
-    const draw = (scale, end, along) => {
-      if (!scale) return;
-      const [lower, upper] = scale.range;
-      const range = [origin, end].map((place) => lower + (upper - lower) * this.unproject(place)[along]);
-      drawAxis(pen, { ...scale, range }, origin, end, { x: x + 1, y: y + 1 });
-    };
-    draw(across, right, "u");
-    draw(up, top, "v");
-    pen.beginPath();
-    pen.rect(x, y, width, height);
-    pen.clip();
-    drawGround(pen, square(0).map((p) => this.project(p)), hatched);
+    const [origin, ends] = [{ x, y: y + height }, [{ x: x + width, y: y + height }, { x, y }]];
+    drawGround(pen, square(0).map((p) => this.project(p)), theme, hatched);
+    this.scales.forEach((scale, axis) => drawAxis(pen, scale, [origin, ends[axis]], { x: x + 1, y: y + 1 }, theme.ink));
   }
 }
 
-const startingAngles = { azimuth: 0.55, elevation: 0.5 };
+// The height of the surface's box, as a share of the side of its floor.
+const boxHeight = 0.75;
 
 export class SurfaceCamera {
-  width = 0;
-  height = 0;
-  angles = { ...startingAngles };
+  /**
+   * Stretches the box to fill the canvas, but for the room that the axes take.
+   * @param {Pen} pen
+   * @param {Scene} scene
+   * @param {number[]} angles
+   */
+  constructor(pen, scene, angles) {
+    const { clientWidth, clientHeight } = pen.canvas;
+    const [azimuth, elevation] = angles.map((degrees) => (degrees * Math.PI) / 180);
+    this.turn = { cos: Math.cos(azimuth), sin: Math.sin(azimuth) };
+    this.tilt = { cos: Math.cos(elevation), sin: Math.sin(elevation) };
+    this.scene = scene;
+    const diagonal = Math.abs(this.turn.cos) + Math.abs(this.turn.sin);
+    const floorRoom = Math.max(...scene.axes.map((scale) => roomBeside(pen, scale, clientHeight / 2)));
+    // The steeper a side of the floor looks, the more its labels stand beside the box.
+    const steepness = Math.abs(Math.cos(2 * azimuth));
+    const right = floorRoom * (0.5 + steepness / 2);
+    const left = Math.max(right, roomBeside(pen, scene.scale, clientHeight / 3), roomBeside(pen, scene.scale, clientHeight / 1.5));
+    const [width, height] = [clientWidth - left - right, clientHeight - 10 - axisRoom - 14];
+    this.center = { x: left + width / 2, y: 10 + height / 2 };
+    const [across, up] = [width / diagonal, height / (boxHeight * this.tilt.cos + diagonal * this.tilt.sin)];
+    this.size = { across: Math.min(across, 1.3 * up), up: Math.min(up, 1.5 * across) };
+  }
 
   /**
    * @param {Vertex} p
    * @param {number} z - from 0 to 1
    */
   project({ u, v }, z) {
-    const { azimuth, elevation } = this.angles;
-    const across = (u - 0.5) * Math.cos(azimuth) + (v - 0.5) * Math.sin(azimuth);
-    const away = (v - 0.5) * Math.cos(azimuth) - (u - 0.5) * Math.sin(azimuth);
-    const up = 0.62 * (z - 0.5);
-    const size = Math.min((this.width - 150) / 1.42, (this.height - 70) / 1.3);
-    return {
-      x: this.width / 2 + 20 + size * across,
-      y: this.height / 2 - 20 - size * (up * Math.cos(elevation) + away * Math.sin(elevation)),
-      depth: away * Math.cos(elevation) - up * Math.sin(elevation),
-    };
-  }
-
-  /**
-   * @param {number} dx
-   * @param {number} dy
-   */
-  drag(dx, dy) {
-    this.angles.azimuth -= dx / 150;
-    this.angles.elevation = clamp(this.angles.elevation + dy / 150, 0.05, 1.5);
-  }
-
-  reset() {
-    this.angles = { ...startingAngles };
+    const { turn, tilt, center, size } = this;
+    const across = (u - 0.5) * turn.cos + (v - 0.5) * turn.sin;
+    const away = (v - 0.5) * turn.cos - (u - 0.5) * turn.sin;
+    const up = boxHeight * (z - 0.5);
+    return { x: center.x + size.across * across, y: center.y - size.up * (up * tilt.cos + away * tilt.sin), depth: away * tilt.cos - up * tilt.sin };
   }
 
   /**
    * Draws the floor, the far edges of the box and the axes.
    * @param {Pen} pen
-   * @param {(Scale | undefined)[]} scales
+   * @param {Theme} theme
    * @param {boolean} hatched
    */
-  drawFrame(pen, [across, along, up], hatched) {
+  drawFrame(pen, theme, hatched) {
     const [floor, ceiling] = [0, 1].map((z) => square(0).map((p) => this.project(p, z)));
     const center = this.project({ u: 0.5, v: 0.5 }, 0);
     /** @param {(i: number) => number} score */
     const best = (score) => [0, 1, 2, 3].reduce((a, b) => (score(b) > score(a) ? b : a));
-    const [near, left] = [best((i) => -floor[i].depth), best((i) => -floor[i].x)];
+    const [near, left] = [best((i) => -floor[i].depth), best((i) => -floor[i].x - 1e-6 * floor[i].y)];
     const far = [1, 2, 3].map((i) => (near + i) % 4);
-    drawGround(pen, floor, hatched);
-    for (const i of far) strokeLine(pen, [floor[i], ceiling[i]], "#ccc");
-    strokeLine(pen, far.map((i) => ceiling[i]), "#ccc");
-    if (across) drawAxis(pen, across, floor[near < 2 ? 0 : 3], floor[near < 2 ? 1 : 2], center);
-    if (along) drawAxis(pen, along, floor[near % 3 ? 1 : 0], floor[near % 3 ? 2 : 3], center);
-    if (up) drawAxis(pen, up, floor[left], ceiling[left], center);
+    drawGround(pen, floor, theme, hatched);
+    for (const i of far) strokeLine(pen, [floor[i], ceiling[i]], theme.faint, 0.5);
+    strokeLine(pen, far.map((i) => ceiling[i]), theme.faint, 0.5);
+    const sides = [near < 2 ? [0, 1] : [3, 2], near % 3 ? [1, 2] : [0, 3]];
+    /** @type {DOMRect[]} */
+    const taken = [];
+    drawAxis(pen, this.scene.scale, [floor[left], ceiling[left]], center, theme.ink, taken);
+    this.scene.axes.forEach((scale, axis) => drawAxis(pen, scale, sides[axis].map((i) => floor[i]), center, theme.ink, taken));
   }
 }

@@ -1,98 +1,122 @@
-// The axes, and sliders for the other inputs.
+// What the colours show, the axes with their ranges, and sliders for the other inputs.
 
 import { data } from "./data.js";
 import { byId, element } from "./dom.js";
+import { endText, hullOf, readRange, readValue, valueNear } from "./inputs.js";
+import { measures } from "./measures.js";
+import { roundStep } from "./rounding.js";
+import { withAxis, withValue } from "./state.js";
+import { fillField, floatOf, numberField, refusalOf } from "./typing.js";
 
-/** @import { Cutting } from "./slice.js" */
+/** @import { Address } from "./address.js" */
+/** @import { State } from "./state.js" */
 
-const sliderSteps = 1000;
+/** @typedef {{parts: HTMLElement[], show: (state: State) => void}} Row */
+
+// A slider has at most so many steps.
+const sliderSteps = 500;
 
 /**
- * @param {string} label
- * @param {number} value
- * @param {(value: number) => boolean} accept - takes the value, or refuses it
+ * Applies some fields together whenever one changes, or says why it cannot.
+ * @param {HTMLInputElement[]} fields
+ * @param {string} subject
+ * @param {() => void} apply - may refuse
  */
-function numberField(label, value, accept) {
-  const field = element("input", { type: "text", ariaLabel: label, value: `${value}` });
-  field.onchange = () => {
-    const typed = Number(field.value.trim() || NaN);
-    field.ariaInvalid = `${!(Number.isFinite(typed) && accept(typed))}`;
-  };
-  return field;
+function applyTogether(fields, subject, apply) {
+  const warning = element("p", { className: "warning", role: "alert" });
+  for (const field of fields) {
+    field.onchange = () => {
+      const refusal = refusalOf(apply);
+      warning.textContent = refusal && `Not applied: ${subject} ${refusal}.`;
+      for (const each of fields) each.ariaInvalid = `${refusal !== ""}`;
+    };
+  }
+  return warning;
 }
 
 /**
- * @param {Cutting} cutting
+ * @param {Address} address
+ * @returns {Row}
+ */
+function measureRow(address) {
+  const menu = element("select", { id: "measure", autocomplete: "off" }, ...measures.map(({ name }) => element("option", {}, name)));
+  menu.onchange = () => address.go({ ...address.state, measure: menu.selectedIndex });
+  return {
+    parts: measures.length > 1 ? [element("label", { htmlFor: menu.id }, "Colour"), element("div", { className: "control" }, menu)] : [],
+    show: ({ measure }) => (menu.selectedIndex = measure),
+  };
+}
+
+/**
+ * @param {Address} address
  * @param {number} axis
- * @param {() => void} changed
+ * @returns {Row}
  */
-function axisRow(cutting, axis, changed) {
-  const { axes, ranges } = cutting;
-  const [title, range] = [axis === 0 ? "Across" : "Up", ranges[axes[axis]]];
-  const options = data.inputs.map(({ name }, i) => element("option", { selected: i === axes[axis] }, name));
-  const menu = element("select", { id: `axis-${axis}` }, ...options);
-  menu.onchange = () => {
-    if (axes[1 - axis] === menu.selectedIndex) axes[1 - axis] = axes[axis];
-    axes[axis] = menu.selectedIndex;
-    showControls(cutting, changed);
-    byId(menu.id).focus();
-    changed();
-  };
-  const [from, to] = ["from", "to"].map((word, end) =>
-    numberField(`${title} ${word}`, range[end], (value) => {
-      const [lower, upper] = range.with(end, value);
-      if (!(lower < upper && upper - lower < Infinity)) return false;
-      range[end] = value;
-      changed();
-      return true;
-    }),
-  );
-  return element("div", {}, element("label", { htmlFor: menu.id }, title), menu, from, "to", to);
-}
-
-/**
- * @param {Cutting} cutting
- * @param {number} input
- * @param {() => void} changed
- */
-function sliderRow({ ranges, values }, input, changed) {
-  const { name, stops, integer } = data.inputs[input];
-  const [lower, upper] = ranges[input];
-  const steps = stops.length > 0 ? stops.length - 1 : sliderSteps;
-  /** @param {number} step */
-  const valueOf = (step) => {
-    const value = stops[step] ?? Number((lower + ((upper - lower) * step) / steps).toPrecision(12));
-    return integer ? Math.round(value) : value;
-  };
-  const slider = element("input", { type: "range", id: `slider-${input}`, max: `${steps}`, disabled: steps === 0 });
-  const follow = () => {
-    const value = values[input];
-    slider.valueAsNumber = stops.length > 0 ? stops.findLastIndex((stop) => stop <= value) : (steps * (value - lower)) / (upper - lower);
-    slider.ariaValueText = `${value}`;
-  };
-  const field = numberField(`Value of ${name}`, values[input], (value) => {
-    values[input] = value;
-    follow();
-    changed();
-    return true;
+function axisRow(address, axis) {
+  const title = axis === 0 ? "Across" : "Up";
+  const menu = element("select", { id: `axis-${axis}`, autocomplete: "off" }, ...data.inputs.map(({ name }) => element("option", {}, name)));
+  menu.onchange = () => address.go(withAxis(address.state, axis, menu.selectedIndex));
+  const fields = ["from", "to"].map((word) => numberField({ id: `${word}-${axis}`, ariaLabel: `${title} ${word}` }));
+  const warning = applyTogether(fields, "the range", () => {
+    const { state } = address;
+    const typed = readRange(state.axes[axis], fields.map((field) => field.value));
+    address.go({ ...state, ranges: state.ranges.with(axis, typed) }, `range ${axis}`);
   });
-  slider.oninput = () => {
-    values[input] = valueOf(slider.valueAsNumber);
-    field.value = slider.ariaValueText = `${values[input]}`;
-    field.ariaInvalid = "false";
-    changed();
+  const range = element("span", { className: "ends" }, fields[0], "to", fields[1]);
+  return {
+    parts: [element("label", { htmlFor: menu.id }, title), element("div", { className: "control" }, menu, range), warning],
+    show({ axes, ranges }) {
+      menu.selectedIndex = axes[axis];
+      fields.forEach((field, end) => fillField(field, endText(axes[axis], ranges[axis][end])));
+      warning.textContent = "";
+    },
   };
-  follow();
-  return element("div", {}, element("label", { htmlFor: slider.id }, name), slider, field);
 }
 
 /**
- * @param {Cutting} cutting - which the controls change in place
- * @param {() => void} changed
+ * @param {Address} address
+ * @param {number} input
+ * @returns {Row}
  */
-export function showControls(cutting, changed) {
-  byId("controls").replaceChildren(
-    ...cutting.axes.map((_, axis) => axisRow(cutting, axis, changed)),
-    ...data.inputs.flatMap((_, i) => (cutting.axes.includes(i) ? [] : [sliderRow(cutting, i, changed)])),
-  );
+function sliderRow(address, input) {
+  const { name, stops, integer, ends } = data.inputs[input];
+  // It grows to hold a value of an unbounded input, and does not shrink under the reader's hand.
+  let reach = ends.map(Number);
+  const stepSize = () => Math.max(roundStep((reach[1] - reach[0]) / sliderSteps), integer ? 1 : 0);
+  /** @param {number} value - in steps from the first, which is at or below the reach */
+  const positionOf = (value) => value / stepSize() - Math.floor(reach[0] / stepSize() + 1e-3);
+  const slider = element("input", { type: "range", id: `slider-${input}`, autocomplete: "off", disabled: stops.length === 1 });
+  slider.oninput = () => {
+    const value = (slider.valueAsNumber - positionOf(0)) * stepSize();
+    address.go(withValue(address.state, input, stops[slider.valueAsNumber] ?? valueNear(input, value, stepSize() / 2)), slider.id);
+  };
+  const field = numberField({ id: `value-${input}`, ariaLabel: `Value of ${name}` });
+  const warning = applyTogether([field], name, () => address.go(withValue(address.state, input, readValue(input, field.value))));
+  const parts = [element("label", { htmlFor: slider.id }, name), element("div", { className: "control" }, slider, field), warning];
+  return {
+    parts,
+    show({ axes, values }) {
+      const value = floatOf(values[input]);
+      reach = hullOf(...reach, value);
+      const last = stops.length > 0 ? stops.length - 1 : Math.ceil(positionOf(reach[1]) - 1e-3);
+      slider.max = `${last}`;
+      if (stops.length > 0) slider.valueAsNumber = stops.map(floatOf).indexOf(value);
+      else slider.valueAsNumber = [0, last][reach.indexOf(value)] ?? Math.round(positionOf(value));
+      slider.ariaValueText = values[input];
+      fillField(field, values[input]);
+      warning.textContent = "";
+      for (const part of parts) part.hidden = axes.includes(input);
+    },
+  };
+}
+
+/**
+ * Makes the controls, and returns the function that sets them to a state.
+ * @param {Address} address
+ * @returns {(state: State) => void}
+ */
+export function makeControls(address) {
+  const rows = [measureRow(address), ...data.axes.map((_, axis) => axisRow(address, axis)), ...data.inputs.map((_, input) => sliderRow(address, input))];
+  byId("controls").append(...rows.flatMap((row) => row.parts));
+  return (state) => rows.forEach((row) => row.show(state));
 }

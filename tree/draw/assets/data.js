@@ -6,9 +6,11 @@
  * @property {string} label
  * @property {number} lower - of the range that is shown at first
  * @property {number} upper
- * @property {number} value - where the slice lies at first
+ * @property {string[]} ends - those two for reading: a float32 bound is short, and rounded inward
+ * @property {boolean} cropped - the domain goes on beyond them
+ * @property {string} value - where the slice lies at first
  * @property {boolean} integer
- * @property {number[]} stops - all of its values, if it has few; else empty
+ * @property {string[]} stops - all of its values, if it has few; else empty
  *
  * @typedef {object} Term - over the inputs, the raw outputs and maxima
  * @property {number[]} variables
@@ -33,17 +35,22 @@
  * @property {number[]} offset
  * @property {number[]} [lower] - with upper, clips the outputs last of all
  * @property {number[]} [upper]
- * @property {string} simplified - what a simplified tree claims; empty for an exact one
+ * @property {boolean} simplified
+ * @property {[string, string][]} claims - what is known of a simplified tree
+ * @property {number} points - how many were recorded
  * @property {{weights: string, bias: string, slopes: string}[]} layers - none for a simplified tree
  * @property {Circuit} domain - for typed points
  * @property {Circuit} drawnDomain - the same without maxima
  * @property {string} links
  * @property {string} forms
- * @property {number[]} exactRules - rules whose coefficients were not rounded
+ * @property {number[][]} origins - per rule, a unit and -1 or two outputs, then the units whose side differs from the rule above
+ * @property {Record<number, number | undefined>} visits - of a leaf
+ * @property {Record<number, number | undefined>} bounds - on the error of a leaf
  * @property {Record<number, string | undefined>} remarks - on the visits and the bound of a node
  * @property {string} usual - the remark of any other node
  * @property {number[]} closed - subtrees that no recorded point reaches, if they start closed
- * @property {string[]} colors - one per action, or the steps of the scale
+ * @property {string[]} actionColors
+ * @property {string[]} scaleColors - from low to high
  * @property {string[]} notes
  * @property {string} invariants
  * @property {[string, string][]} figures

@@ -13,8 +13,8 @@ const floatDigits = 17;
  */
 export const numberText = (value, digits = defaultDigits) => `${Number(value.toPrecision(digits))}`.replaceAll("-", "−");
 
-/** @param {number} count */
-export const countText = (count) => count.toLocaleString("en");
+/** @type {(count: number, one: string, many: string) => string} */
+export const countText = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 /** @param {number} input */
 export function inputTitle(input) {
@@ -96,9 +96,12 @@ export function formulaText(leaf, output) {
   return `${name} = ${limits.length > 0 ? `clip(${value}, ${texts.join(", ")})` : value}`;
 }
 
-/** @param {number} node */
-export function summaryOf(node) {
+/**
+ * Returns a rule, an action, or the formula of one output.
+ * @param {number} node
+ * @param {number} output
+ */
+export function summaryOf(node, output) {
   if (!isLeaf(node)) return ruleText(node, true);
-  if (hasActions) return `action = ${data.actions[actionOf(node)]}`;
-  return data.outputs.map((_, output) => formulaText(node, output)).join("; ");
+  return hasActions ? `action = ${data.actions[actionOf(node)]}` : formulaText(node, output);
 }

@@ -24,9 +24,23 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-/** @param {string} background */
-export function swatch(background) {
-  const made = element("span", { className: "swatch" });
-  made.style.background = background;
+/**
+ * Returns a patch of some colours, side by side. It is a canvas, as the map is, so that
+ * forced colours, a browser's own darkening and printing treat the two alike.
+ * @param {string[]} colors
+ */
+export function swatch(...colors) {
+  const made = Object.assign(element("canvas", { className: colors.length > 1 ? "swatch bar" : "swatch" }), { width: colors.length, height: 1 });
+  const pen = /** @type {CanvasRenderingContext2D} */ (made.getContext("2d", { willReadFrequently: true })); // too small for the GPU
+  colors.forEach((color, x) => Object.assign(pen, { fillStyle: color }).fillRect(x, 0, 1, 1));
   return made;
+}
+
+/**
+ * Returns a rule or a formula that wraps between its terms, and not within one.
+ * @param {string} text
+ */
+export function terms(text, className = "") {
+  const parts = text.split(/ (?=[+−<>≤≥=] )/).flatMap((term) => [" ", element("span", { className: "term" }, term)]);
+  return element("span", { className }, ...parts.slice(1));
 }

@@ -12,10 +12,11 @@ export const TRUE = -1;
 export const FALSE = -2;
 
 /**
+ * Returns a function that gives the truth of any literal.
  * @param {Circuit} circuit
  * @param {(plane: number) => number} truthOfPlane
  */
-export function decide({ planes, gates, root }, truthOfPlane) {
+export function truthsOf({ planes, gates }, truthOfPlane) {
   const truths = planes.map((_, plane) => truthOfPlane(plane));
   /** @param {number} literal */
   const truthOf = (literal) => {
@@ -32,8 +33,11 @@ export function decide({ planes, gates, root }, truthOfPlane) {
     }
     truths.push(held >= need ? TRUE : possible < need ? FALSE : open);
   }
-  return truthOf(root);
+  return truthOf;
 }
+
+/** @type {(circuit: Circuit, truthOfPlane: (plane: number) => number) => number} */
+export const decide = (circuit, truthOfPlane) => truthsOf(circuit, truthOfPlane)(circuit.root);
 
 /**
  * Returns the parts of a shape that the circuit admits. Lines and points are

@@ -1,45 +1,28 @@
 // Arithmetic without rounding, on vectors of fractions with one denominator.
 
-/** @typedef {{numerators: bigint[], denominator: bigint}} Exact */
-
-// As in eqtree eval, so that one number cannot stall the page.
-const maxDigits = 1200;
-const maxExponent = 1200;
-
 /**
- * Reads a decimal as digits times a power of ten, or returns null.
- * @param {string} text
+ * @typedef {[bigint, bigint]} Fraction - a numerator and a positive denominator
+ * @typedef {{numerators: bigint[], denominator: bigint}} Exact
  */
-export function parseDecimal(text) {
-  const match = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text.trim().replaceAll("−", "-"));
-  if (!match) return null;
-  const [, sign, whole, fraction = "", exponent = "0"] = match;
-  const digits = whole + fraction;
-  if (!digits || digits.length > maxDigits || Math.abs(Number(exponent)) > maxExponent) return null;
-  return { digits: BigInt(sign + digits), power: Number(exponent) - fraction.length };
-}
 
 /**
- * @param {{digits: bigint, power: number}[]} numbers - each is digits·base^power
- * @param {bigint} base
+ * @param {Fraction[]} fractions
  * @returns {Exact}
  */
-export function overOneDenominator(numbers, base) {
-  const lowest = numbers.reduce((least, n) => Math.min(least, n.power), 0);
-  return {
-    numerators: numbers.map((n) => n.digits * base ** BigInt(n.power - lowest)),
-    denominator: base ** BigInt(-lowest),
-  };
+export function overOneDenominator(fractions) {
+  const denominator = fractions.reduce((common, [, own]) => (common % own === 0n ? common : own % common === 0n ? own : common * own), 1n);
+  return { numerators: fractions.map(([numerator, own]) => numerator * (denominator / own)), denominator };
 }
 
 /** @param {Iterable<number>} floats - all finite */
 export function fromFloats(floats) {
-  const dyadics = Array.from(floats, (value) => {
-    let power = 0;
-    for (; !Number.isInteger(value); power -= 16) value *= 2 ** 16;
-    return { digits: BigInt(value), power };
-  });
-  return overOneDenominator(dyadics, 2n);
+  /** @type {(value: number) => Fraction} */
+  const dyadic = (value) => {
+    let denominator = 1n;
+    for (; !Number.isInteger(value); denominator <<= 16n) value *= 2 ** 16;
+    return [BigInt(value), denominator];
+  };
+  return overOneDenominator(Array.from(floats, dyadic));
 }
 
 /** @param {bigint} n */

@@ -1,71 +1,126 @@
-// Finds a slice that meets a node, by the centre of the largest ball in its cell.
+// Finds a slice that meets a node.
+//
+// It takes the point deepest within the node's path. While the domain rejects that point, it
+// branches on a plane of the domain that is to blame, and tries again. Floats only propose
+// here: a slice is taken once it is seen to meet the node.
 
 import { data } from "./data.js";
+import { deepestPoint, equalitySlack } from "./deepest.js";
+import { FALSE, TRUE, truthsOf } from "./domain.js";
+import { fullRange, hullOf, rangeAround, valueNear } from "./inputs.js";
+import { centerOf } from "./shape.js";
+import { sliceOf } from "./slice.js";
 import { formOf, pathTo } from "./tree.js";
 
-const tolerance = 1e-10;
-const maxPivots = 2000;
+/** @import { Side } from "./deepest.js" */
+/** @import { Cutting } from "./slice.js" */
+
+// The search gives up after so many linear programs, or candidates, in each box.
+const maxPrograms = 500;
+const maxCandidates = 12;
 
 /**
- * Maximizes the last of x ≥ 0 subject to row·x ≤ bound, by the simplex method with Bland's rule.
- * @param {number[][]} rows - each ends in its bound, which is not negative
+ * Returns one side of a form in the box, which becomes the unit cube; or none if the form is constant.
+ * @param {ArrayLike<number>} form
+ * @param {boolean} holds
+ * @param {number[][]} box
+ * @returns {Side[]}
  */
-function maximizeLast(rows) {
-  const count = rows[0].length - 1;
-  const costs = rows[0].map((_, j) => (j === count - 1 ? -1 : 0));
-  const free = Array.from({ length: count }, (_, j) => j);
-  const basic = rows.map((_, i) => count + i);
-  for (let pivots = 0; pivots < maxPivots; pivots++) {
-    const column = free.indexOf(Math.min(...free.filter((_, j) => costs[j] < -tolerance)));
-    if (column < 0) break;
-    const ratios = rows.map((row) => (row[column] > tolerance ? row[count] / row[column] : Infinity));
-    const least = Math.min(...ratios);
-    const leaving = basic.indexOf(Math.min(...basic.filter((_, i) => ratios[i] === least)));
-    const pivot = rows[leaving].with(column, 1).map((entry) => entry / rows[leaving][column]);
-    for (const row of [...rows, /** @type {number[]} */ (costs)]) {
-      const factor = row[column];
-      row[column] = 0;
-      pivot.forEach((entry, j) => (row[j] -= factor * entry));
-    }
-    rows[leaving] = pivot;
-    [basic[leaving], free[column]] = [free[column], basic[leaving]];
-  }
-  return free.map((_, j) => rows[basic.indexOf(j)]?.[count] ?? 0);
+function sideIn(form, holds, box) {
+  const slopes = box.map(([lower, upper], i) => form[i] * (upper - lower));
+  const constant = box.reduce((sum, [lower], i) => sum + form[i] * lower, form[box.length]);
+  const length = Math.hypot(...slopes);
+  return length > 0 ? [{ form: [...slopes, constant].map((entry) => entry / (holds ? length : -length)), strict: holds }] : [];
 }
 
 /**
- * Returns the point of a box that is furthest inside form > 0 for every form.
- * @param {number[][]} sides
+ * Returns the literal of an open plane that helps to make a literal false at the point.
+ * @param {number} literal - false at the point, and open under the choices made
+ * @param {(literal: number) => number} atPoint
+ * @param {(literal: number) => number} chosen
+ * @returns {number}
+ */
+function culpritOf(literal, atPoint, chosen) {
+  const { planes, gates } = data.drawnDomain;
+  if (literal >> 1 < planes.length) return literal;
+  const wanted = gates[(literal >> 1) - planes.length].args.map((arg) => arg ^ (literal & 1));
+  return culpritOf(wanted.filter((arg) => atPoint(arg) === FALSE && chosen(arg) >= 0)[0], atPoint, chosen);
+}
+
+/**
+ * Yields points of the box that seem to lie in the node and the domain. Conditions on outputs are taken on trust.
+ * @param {number} node
  * @param {number[][]} box
  */
-function deepestPoint(sides, box) {
-  const unit = box.map(() => 0);
-  const scaled = sides.flatMap((form) => {
-    const slopes = box.map(([lower, upper], i) => form[i] * (upper - lower));
-    const constant = box.reduce((sum, [lower], i) => sum + form[i] * lower, form[box.length]);
-    const length = Math.hypot(...slopes);
-    return length > 0 ? [[...slopes, constant].map((entry) => entry / length)] : [];
+function* pointsOf(node, box) {
+  const circuit = data.drawnDomain;
+  const forms = circuit.planes.map(({ variables, form }) => {
+    const dense = [...box.map((_, i) => form[variables.indexOf(i)] ?? 0), form[variables.length]];
+    return variables.every((i) => i < box.length) ? dense : dense.fill(0);
   });
-  box.forEach((_, i) => scaled.push([...unit.with(i, 1), 0], [...unit.with(i, -1), 1]));
-  // The radius is shifted so that the box's lowest corner can be the start.
-  const shift = Math.max(...scaled.map((form) => -form[box.length]));
-  const shares = maximizeLast(scaled.map((form) => [...form.slice(0, -1).map((w) => -w), 1, form[box.length] + shift]));
-  return box.map(([lower, upper], i) => lower + shares[i] * (upper - lower));
+  const positives = forms.map((form) => sideIn(form, true, box).at(0)?.form);
+  const path = pathTo(node).flatMap((step) => sideIn(formOf(step.node), step.holds, box));
+  /** @type {number[][]} the literals that each branch takes to be true */
+  const pending = [[]];
+  for (let programs = 0, literals; programs < maxPrograms && (literals = pending.pop()); ) {
+    const choices = new Map(literals.map((literal) => [literal >> 1, literal & 1 ? FALSE : TRUE]));
+    const chosen = truthsOf(circuit, (plane) => choices.get(plane) ?? plane);
+    if (chosen(circuit.root) === FALSE) continue;
+    programs++;
+    const shares = deepestPoint(path.concat(literals.flatMap((literal) => sideIn(forms[literal >> 1], !(literal & 1), box))), box.length);
+    if (!shares) continue;
+    /** @param {number} plane */
+    const distance = (plane) => positives[plane]?.reduce((sum, w, i) => sum + w * (shares[i] ?? 1), 0) ?? 0;
+    const atPoint = truthsOf(circuit, (plane) => choices.get(plane) ?? (distance(plane) > 2 * equalitySlack ? TRUE : FALSE));
+    if (atPoint(circuit.root) === TRUE) {
+      yield box.map(([lower, upper], i) => lower + shares[i] * (upper - lower));
+    } else {
+      const culprit = culpritOf(circuit.root, atPoint, chosen);
+      pending.push([...literals, culprit ^ 1], [...literals, culprit]);
+    }
+  }
 }
 
 /**
- * Returns a point on the node's path. Of the invariants it heeds only ranges and
- * discrete values, so the caller must look whether it is in the domain.
+ * Yields slices that may meet a node, with the shortest numbers first.
+ * @param {Cutting} cutting
  * @param {number} node
- * @param {number[][]} ranges
+ * @returns {Generator<Cutting>}
  */
-export function pointOf(node, ranges) {
-  const sides = pathTo(node).map((step) => Array.from(formOf(step.node), (w) => (step.holds ? w : -w)));
-  const box = ranges.map((range, i) => (data.inputs[i].stops.length === 1 ? [0, 0].fill(data.inputs[i].stops[0]) : range));
-  data.inputs.forEach(({ stops }, i) => {
-    if (stops.length < 2) return;
-    const best = deepestPoint(sides, box)[i];
-    box[i] = [0, 0].fill(stops.reduce((a, b) => (Math.abs(b - best) < Math.abs(a - best) ? b : a)));
-  });
-  return deepestPoint(sides, box);
+function* candidatesFor({ axes, ranges, values }, node) {
+  yield { axes, values, ranges: axes.map((input, axis) => hullOf(...fullRange(input), ...ranges[axis])) };
+  for (const growth of data.inputs.some((input) => input.cropped) ? [0, 10, 1e3, 1e6] : [0]) {
+    const box = data.inputs.map(({ lower, upper, cropped }) => (cropped ? [lower - growth * (upper - lower), upper + growth * (upper - lower)] : [lower, upper]));
+    let count = 0;
+    for (const point of pointsOf(node, box)) {
+      for (const precision of [1e-2, 1e-4, 1e-6, 0]) {
+        yield {
+          axes,
+          values: point.map((value, i) => (axes.includes(i) ? values[i] : valueNear(i, value, precision * (box[i][1] - box[i][0])))),
+          ranges: axes.map((input) => rangeAround(input, fullRange(input), point[input])),
+        };
+      }
+      if (++count === maxCandidates) break;
+    }
+  }
+}
+
+/**
+ * Returns a slice that meets a node: the given one if it does, or if none is found. It keeps the zoom.
+ * @param {Cutting} cutting
+ * @param {number} node
+ * @returns {Cutting}
+ */
+export function placeNode({ axes, ranges, values }, node) {
+  const given = { axes, ranges, values };
+  if (sliceOf(given, node).pieces.length > 0) return given;
+  for (const candidate of candidatesFor(given, node)) {
+    const [piece] = sliceOf(candidate, node).pieces;
+    if (!piece) continue;
+    const { u, v } = centerOf(piece.shape);
+    const moved = candidate.ranges.map(([lower, upper], axis) => rangeAround(axes[axis], ranges[axis], lower + [u, v][axis] * (upper - lower)));
+    const zoomed = [ranges, moved].map((choice) => ({ ...candidate, ranges: choice }));
+    return zoomed.find((choice) => sliceOf(choice, node).pieces.length > 0) ?? candidate;
+  }
+  return given;
 }

@@ -1,7 +1,7 @@
 // The collapsible tree. Only rows in open subtrees exist, so size does not matter.
 
 import { data, hasActions } from "./data.js";
-import { byId, element, swatch } from "./dom.js";
+import { byId, element, swatch, terms } from "./dom.js";
 import { countText, summaryOf } from "./display.js";
 import { actionOf, childrenOf, isLeaf, leavesOf, pathTo, remarkOf } from "./tree.js";
 
@@ -19,23 +19,32 @@ export class Outline {
   #revealed = new Set();
   /** @type {number[]} */
   #rows = [];
-  #selected = 0;
+  #selected = -1;
+  #output = 0;
+  #stale = true;
 
-  /** @param {(node: number) => void} select */
+  /** @param {(node: number, gesture?: string) => void} select */
   constructor(select) {
     this.#list.onclick = ({ target }) => {
       const row = target instanceof Element && target.closest("[role=treeitem]");
       if (!row) return;
       const node = Number(row.id.slice("node-".length));
-      if (target.className === "twisty" || node === this.#selected) this.#toggled.set(node, !this.#isOpen(node));
+      if (target.className === "twisty" || node === this.#selected) this.#toggle(node);
       select(node);
     };
     this.#list.onkeydown = (event) => {
+      if (event.altKey || event.ctrlKey || event.metaKey) return; // Alt+Left is the browser's Back
       const node = this.#afterKey(event.key);
       if (node === undefined) return;
       event.preventDefault();
-      select(node);
+      select(node, "tree keys");
     };
+  }
+
+  /** @param {number} node */
+  #toggle(node) {
+    this.#toggled.set(node, !this.#isOpen(node));
+    this.#stale = true;
   }
 
   /** @param {number} node */
@@ -53,7 +62,7 @@ export class Outline {
     const node = this.#selected;
     const [row, open] = [this.#rows.indexOf(node), this.#isOpen(node)];
     if (key === "Enter" || key === " " || key === (open ? "ArrowLeft" : "ArrowRight")) {
-      this.#toggled.set(node, !open);
+      this.#toggle(node);
       return node;
     }
     if (key === "ArrowLeft") return pathTo(node).at(-1)?.node ?? 0;
@@ -61,24 +70,30 @@ export class Outline {
     return next === undefined ? undefined : (this.#rows[next] ?? node);
   }
 
-  /** @param {number} selected */
-  show(selected) {
+  /**
+   * @param {number} selected
+   * @param {number} output - whose formulas the leaves show
+   */
+  show(selected, output) {
+    if (!this.#stale && selected === this.#selected && output === this.#output) return;
     if (!this.#rows.includes(selected)) {
       this.#revealed = new Set(pathTo(selected).map((step) => step.node));
       for (const node of this.#revealed) this.#toggled.delete(node);
     }
-    this.#selected = selected;
-    this.#rows = [];
+    [this.#selected, this.#output, this.#stale, this.#rows] = [selected, output, false, []];
+    let deepest = 1;
     const rows = document.createDocumentFragment();
     const pending = [{ node: 0, depth: 0, branch: "" }];
     for (let next; (next = pending.pop()); ) {
       const { node, depth, branch } = next;
       this.#rows.push(node);
+      deepest = Math.max(deepest, depth);
       rows.append(this.#row(node, depth, branch));
       if (!this.#isOpen(node, depth)) continue;
       const [then, otherwise] = childrenOf(node);
       pending.push({ node: otherwise, depth: depth + 1, branch: "else" }, { node: then, depth: depth + 1, branch: "then" });
     }
+    this.#list.style.setProperty("--deepest", `${deepest}`);
     this.#list.replaceChildren(rows);
     this.#list.setAttribute("aria-activedescendant", `node-${selected}`);
     // Not scrollIntoView, which would move the whole page away from the map.
@@ -86,7 +101,6 @@ export class Outline {
     if (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight) {
       list.scrollTop = row.offsetTop - list.clientHeight / 2;
     }
-    list.scrollLeft = parseFloat(row.style.paddingLeft) - list.clientWidth / 2;
   }
 
   /**
@@ -102,11 +116,11 @@ export class Outline {
       element("span", { className: "twisty", ariaHidden: "true" }),
       element("span", { className: "keyword" }, isLeaf(node) ? `${branch} ` : `${branch} if `),
     );
-    row.style.paddingLeft = `${10 * depth}px`;
-    if (isLeaf(node) && hasActions) row.append(swatch(data.colors[actionOf(node)]));
-    row.append(element("span", { className: isLeaf(node) ? "leaf" : "" }, summaryOf(node)));
+    row.style.setProperty("--depth", `${depth}`);
+    if (isLeaf(node) && hasActions) row.append(swatch(data.actionColors[actionOf(node)]));
+    row.append(terms(summaryOf(node, this.#output), isLeaf(node) ? "leaf" : ""));
     if (!isLeaf(node)) row.ariaExpanded = `${open}`;
-    if (!open && !isLeaf(node)) row.append(element("span", { className: "keyword" }, ` ${countText(leavesOf(node))} leaves`));
+    if (!open && !isLeaf(node)) row.append(" ", element("span", { className: "keyword term" }, countText(leavesOf(node), "leaf", "leaves")));
     if (!open && remarkOf(node)) row.append(element("span", { className: "keyword" }, ` (${remarkOf(node)})`));
     return row;
   }

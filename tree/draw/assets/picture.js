@@ -1,207 +1,198 @@
 // The canvas that shows the map or the surface.
 
-import { clamp, MapCamera, SurfaceCamera } from "./cameras.js";
-import { data, finishOne, hasActions } from "./data.js";
+import { MapCamera, SurfaceCamera } from "./cameras.js";
 import { byId } from "./dom.js";
-import { strokeLine, strokeRing } from "./pen.js";
-import { inputTitle } from "./display.js";
+import { flatParts } from "./measures.js";
+import { drawNotice, strokeLine, strokeRing, themeOf } from "./pen.js";
 import { density, Raster, thickened } from "./raster.js";
-import { areaOf, centerOf, covers } from "./shape.js";
-import { flatParts, heightAt, rangeOf } from "./slice.js";
+import { clamp } from "./rounding.js";
+import { centerOf, covers } from "./shape.js";
+import { markerOf } from "./state.js";
 import { contains } from "./tree.js";
 
-/** @import { Pen, Place, Scale } from "./pen.js" */
+/** @import { Pen, Place, Theme } from "./pen.js" */
+/** @import { Scene } from "./scene.js" */
 /** @import { Shape, Vertex } from "./shape.js" */
-/** @import { Cutting, Piece, Slice } from "./slice.js" */
+/** @import { Piece } from "./slice.js" */
+/** @import { State } from "./state.js" */
 
 // A selection of fewer pixels gets a ring around it.
 const hardToSee = 150;
 
 export class Picture {
   canvas = byId("picture", HTMLCanvasElement);
-  map = new MapCamera();
-  surface = new SurfaceCamera();
-  /** @type {MapCamera | SurfaceCamera} */
-  camera = this.map;
-  raster = new Raster(1, 1);
-  /** @type {Piece[]} */
-  pieces = [];
-  /** @type {Shape[]} */
-  inside = [];
-  /** @type {(Scale | undefined)[]} */
-  axes = [];
-  /** @type {Scale} */
-  scale = { name: "", range: [0, 1] };
-  excludes = false;
-  output = 0;
-  selected = 0;
-  /** @type {Vertex | undefined} where the typed point lies */
-  marker;
-  /** @type {Place | undefined} where the arrow keys point */
+  /** @type {Vertex | undefined} where the arrow keys point */
   cursor;
+  #pen = /** @type {Pen} */ (this.canvas.getContext("2d"));
+  #raster = new Raster(1, 1);
+  #state;
+  #scene;
+  /** @type {MapCamera | SurfaceCamera | undefined} with which the raster was painted, unless that is stale */
+  #camera;
   /** @type {{piece: Piece, part: Shape}[] | undefined} */
   #facets;
-  #painted = false;
-  #scheduled = false;
 
   /**
-   * @param {Cutting} cutting
-   * @param {Slice} slice
-   * @param {number} output
+   * @param {State} state
+   * @param {Scene} scene
    */
-  show({ axes, ranges }, { inside, pieces }, output) {
-    const [least, greatest] = pieces.length > 0 ? rangeOf(pieces, 0, output) : [0, 0];
-    const pad = greatest - least > 1e-9 * Math.abs(least) ? 0 : Math.max(Math.abs(least) / 10, 0.5);
-    this.scale = hasActions
-      ? { name: "action", range: [-0.5, data.actions.length - 0.5], labels: data.actions }
-      : { name: data.outputs[output], range: [least - pad, greatest + pad] };
-    this.axes = axes.map((i) => ({ name: inputTitle(i), range: ranges[i] }));
-    this.inside = inside;
-    this.excludes = inside.reduce((sum, shape) => sum + areaOf(shape), 0) < 1 - 1e-5;
-    this.pieces = pieces;
-    this.output = output;
-    this.map.margin = pieces.some((piece) => piece.shape.length < 3) || this.#showsCurve() ? 0.04 : 0;
-    this.use(this.camera);
+  constructor(state, scene) {
+    this.#state = state;
+    this.#scene = scene;
+    new ResizeObserver(() => this.#redraw(true)).observe(this.canvas);
+    for (const query of ["(prefers-color-scheme: dark)", "(forced-colors: active)"]) {
+      matchMedia(query).addEventListener("change", () => this.#redraw(false));
+    }
   }
 
-  /** @param {MapCamera | SurfaceCamera} camera */
-  use(camera) {
-    this.camera = camera;
-    this.#facets = undefined;
-    this.redraw(true);
+  /**
+   * @param {State} state
+   * @param {Scene} scene
+   */
+  show(state, scene) {
+    const changed = scene !== this.#scene || state.surface !== this.#state.surface;
+    if (changed) this.#facets = undefined;
+    this.#redraw(changed || `${state.angles}` !== `${this.#state.angles}`);
+    [this.#state, this.#scene] = [state, scene];
+  }
+
+  dropCursor() {
+    if (this.cursor) this.#redraw(false);
+    this.cursor = undefined;
+  }
+
+  /**
+   * Returns the leaf at a place, or 0.
+   * @param {Place} place
+   */
+  leafAt(place) {
+    this.#painted();
+    return Math.max(this.#raster.leafAt(place), 0);
+  }
+
+  /** Returns the map's camera, or nothing for a surface. */
+  get map() {
+    const camera = this.#painted();
+    return camera instanceof MapCamera ? camera : undefined;
+  }
+
+  /** Returns what to zoom in on: the point, the selection or the middle. */
+  get focus() {
+    const chosen = this.#chosenPiece();
+    return markerOf(this.#state) ?? (chosen ? centerOf(chosen.shape) : { u: 0.5, v: 0.5 });
   }
 
   /** @param {boolean} moved - whether more than the highlights changed */
-  redraw(moved) {
-    this.#painted &&= !moved;
-    if (this.#scheduled) return;
-    this.#scheduled = true;
+  #redraw(moved) {
+    if (moved) this.#camera = undefined;
+    if (this.canvas.ariaBusy === "true") return;
+    this.canvas.ariaBusy = "true";
     requestAnimationFrame(() => {
-      this.#scheduled = false;
-      const pen = this.canvas.getContext("2d");
-      if (!pen || this.canvas.clientWidth === 0) return;
-      if (!this.#painted) this.#paintPieces();
-      this.#painted = true;
-      this.#draw(pen);
+      this.canvas.ariaBusy = "false";
+      if (this.canvas.clientWidth > 0) this.#draw(this.#painted());
     });
   }
 
-  /** Returns one piece of the selected node, unless that is the whole tree. */
-  chosenPiece() {
-    return this.selected > 0 ? this.pieces.find((piece) => contains(this.selected, piece.leaf)) : undefined;
-  }
-
-  /** Moves a zoomed map to the selected node. */
-  showChosen() {
-    const chosen = this.chosenPiece();
-    if (chosen && this.map.bringIntoView(centerOf(chosen.shape))) this.redraw(true);
-  }
-
-  #showsCurve() {
-    return this.axes.length === 1 && !hasActions;
+  #chosenPiece() {
+    const { node } = this.#state;
+    return node > 0 ? this.#scene.pieces.find((piece) => contains(node, piece.leaf)) : undefined;
   }
 
   /**
-   * Returns where a height lies on the scale, from 0 to 1.
-   * @param {number} height
-   */
-  #share(height) {
-    const { range } = this.scale;
-    return clamp((finishOne(height, this.output) - range[0]) / (range[1] - range[0]), 0, 1) || 0;
-  }
-
-  /**
+   * @param {MapCamera | SurfaceCamera} camera
    * @param {Piece} piece
    * @param {Vertex} p
    */
-  #corner(piece, p) {
-    const height = heightAt(piece, p, this.output);
-    const { x, y, depth } = this.camera.project(p, this.#share(height));
+  #corner(camera, piece, p) {
+    const height = this.#scene.measure.heightAt(piece, p);
+    const { x, y, depth } = camera.project(p, this.#scene.shareOf(height));
     return { x, y, depth, height };
   }
 
-  #paintPieces() {
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    if (this.raster.image.width !== width * density || this.raster.image.height !== height * density) {
-      this.raster = new Raster(width, height);
-      Object.assign(this.canvas, { width: width * density, height: height * density });
-    }
-    for (const camera of [this.map, this.surface]) Object.assign(camera, { width, height });
-    const finished = this.camera === this.surface;
-    this.#facets ??= this.pieces.flatMap((piece) => flatParts(piece, finished).map((part) => ({ piece, part })));
-    const tones = data.colors.length;
-    /** @param {number} height */
-    const toneOf = (height) => Math.min(Math.floor(this.#share(height) * tones), tones - 1);
-    this.raster.clear();
-    for (const { piece, part } of this.#facets) {
-      this.raster.fill(thickened(part.map((p) => this.#corner(piece, p))), piece.leaf, toneOf);
-    }
+  /** Paints the raster if it is stale, and returns its camera. */
+  #painted() {
+    if (this.#camera) return this.#camera;
+    const [scene, { surface, angles }, { clientWidth: width, clientHeight: height }] = [this.#scene, this.#state, this.canvas];
+    if (this.#raster.image.width !== width * density || this.#raster.image.height !== height * density) this.#raster = new Raster(width, height);
+    const camera = surface ? new SurfaceCamera(this.#pen, scene, angles) : new MapCamera(this.#pen, scene);
+    this.#facets ??= scene.pieces.flatMap((piece) => flatParts(scene.measure, piece.shape, surface).map((part) => ({ piece, part })));
+    this.#raster.clear();
+    const toneOf = scene.toneOf.bind(scene);
+    for (const { piece, part } of this.#facets) this.#raster.fill(thickened(part.map((p) => this.#corner(camera, piece, p))), piece.leaf, toneOf);
+    return (this.#camera = camera);
   }
 
-  /** @param {Pen} pen */
-  #draw(pen) {
-    const { camera, map, pieces } = this;
-    const inView = pieces.length * (camera === map ? map.view.size ** 2 : 1);
-    const area = this.raster.compose(this.selected, clamp(8 / inView ** 0.35, 0.15, 0.8));
-    const [across, along] = this.axes;
-    pen.reset();
+  /** @param {MapCamera | SurfaceCamera} camera */
+  #draw(camera) {
+    const [pen, scene, raster, theme] = [this.#pen, this.#scene, this.#raster, themeOf(this.canvas)];
+    const area = raster.compose(scene.colors, this.#state.node, clamp(8 / scene.pieces.length ** 0.35, 0.15, 0.6));
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    Object.assign(this.canvas, { width: width * density, height: height * density }); // which also resets the pen
     pen.scale(density, density);
-    camera.drawFrame(pen, [across, camera === map && this.#showsCurve() ? this.scale : along, this.scale], this.excludes);
-    if (camera !== map) this.#drawFootprint(pen);
-    pen.drawImage(this.raster.canvas, 0, 0, camera.width, camera.height);
-    if (camera === map && this.#showsCurve()) this.#drawCurve(pen);
-    const chosen = this.chosenPiece();
-    if (chosen && area < hardToSee) strokeRing(pen, this.#corner(chosen, centerOf(chosen.shape)), 14);
-    if (camera === map && this.marker) this.#drawMarker(pen, this.marker);
-    if (camera === map && this.cursor) strokeRing(pen, this.cursor, 7);
+    pen.fillStyle = theme.paper;
+    pen.fillRect(0, 0, width, height);
+    camera.drawFrame(pen, theme, scene.excludes);
+    if (camera instanceof SurfaceCamera) this.#drawFootprint(camera, theme);
+    pen.drawImage(raster.canvas, 0, 0, width, height);
+    if (camera instanceof MapCamera && scene.isCurve) this.#drawCurve(camera);
+    const [chosen, marker] = [this.#chosenPiece(), markerOf(this.#state)];
+    if (marker) this.#drawMarker(camera, marker);
+    else if (chosen && area < hardToSee) strokeRing(pen, this.#corner(camera, chosen, centerOf(chosen.shape)), 14);
+    if (camera instanceof MapCamera && this.cursor) strokeRing(pen, camera.project(this.cursor), 8);
+    if (scene.pieces.length === 0) drawNotice(pen, "The invariants exclude all of this.", camera.project({ u: 0.5, v: 0.5 }, 0.5), theme);
   }
 
   /**
    * Clears the floor's hatching under the surface, so that what stays is excluded.
-   * @param {Pen} pen
+   * @param {SurfaceCamera} camera
+   * @param {Theme} theme
    */
-  #drawFootprint(pen) {
+  #drawFootprint(camera, theme) {
+    const pen = this.#pen;
     pen.beginPath();
-    for (const shape of this.inside) {
-      const places = thickened(shape.map((p) => ({ ...this.surface.project(p, 0), height: 0 })));
+    for (const shape of this.#scene.inside) {
+      const places = thickened(shape.map((p) => ({ ...camera.project(p, 0), height: 0 })));
       pen.moveTo(places[0].x, places[0].y);
       for (const { x, y } of places) pen.lineTo(x, y);
     }
-    pen.fillStyle = "#e9e9e9";
+    pen.fillStyle = `color-mix(in srgb, ${theme.faint} 20%, ${theme.paper})`;
     pen.fill();
   }
 
   /**
+   * @param {MapCamera} camera
    * @param {Piece} piece
    * @param {number} u
    */
-  #onCurve(piece, u) {
-    return this.map.project({ u, v: this.#share(heightAt(piece, { u, v: 0 }, this.output)) });
+  #onCurve(camera, piece, u) {
+    return camera.project({ u, v: this.#scene.shareOf(this.#scene.measure.heightAt(piece, { u, v: 0 })) });
   }
 
   /**
-   * @param {Pen} pen
+   * Marks the point: on the curve or the surface where it has a height, and else on the ground.
+   * @param {MapCamera | SurfaceCamera} camera
    * @param {Vertex} marker
    */
-  #drawMarker(pen, marker) {
-    if (!this.#showsCurve()) return strokeRing(pen, this.map.project(marker), 4);
-    const piece = this.pieces.find(({ shape }) => covers(shape, marker));
-    if (piece) strokeRing(pen, this.#onCurve(piece, marker.u), 7);
+  #drawMarker(camera, marker) {
+    const piece = this.#scene.pieces.find(({ leaf, shape }) => leaf === this.#state.node && covers(shape, marker));
+    const raised = piece && (camera instanceof MapCamera && this.#scene.isCurve ? this.#onCurve(camera, piece, marker.u) : this.#corner(camera, piece, marker));
+    strokeRing(this.#pen, raised ?? camera.project(marker, 0), 5);
   }
 
-  /** @param {Pen} pen */
-  #drawCurve(pen) {
-    const lines = this.pieces.flatMap((piece) =>
-      flatParts(piece, true).map((part) => {
+  /** @param {MapCamera} camera */
+  #drawCurve(camera) {
+    const [pen, { pieces, measure }] = [this.#pen, this.#scene];
+    const lines = pieces.flatMap((piece) =>
+      flatParts(measure, piece.shape, true).map((part) => {
         const ends = [Math.min, Math.max].map((end) => end(...part.map((p) => p.u)));
-        return ends.map((u) => this.#onCurve(piece, u));
+        return ends.map((u) => this.#onCurve(camera, piece, u));
       }),
     );
     pen.lineCap = "round";
     for (const line of lines) strokeLine(pen, line, "#fff", 6);
     for (const line of lines) strokeLine(pen, line, "#000", 2.5);
-    for (const piece of this.pieces) {
-      if (piece.shape.length < 3) strokeRing(pen, this.#onCurve(piece, piece.shape[0].u), 2);
+    for (const piece of pieces) {
+      if (piece.shape.length < 3) strokeRing(pen, this.#onCurve(camera, piece, piece.shape[0].u), 2);
     }
   }
 }

@@ -1,7 +1,6 @@
 // Paints pieces into pixels. Each pixel remembers its leaf, which gives picking,
 // borders and highlights at a cost that does not grow with the tree.
 
-import { data } from "./data.js";
 import { contains } from "./tree.js";
 
 /** @typedef {{x: number, y: number, depth: number, height: number}} Corner */
@@ -10,15 +9,12 @@ import { contains } from "./tree.js";
 export const density = 2;
 
 /**
- * Returns the colours as pixels, scaled toward black and then toward white.
+ * Returns colours as pixels, darkened by a share.
+ * @param {string[]} colors
  * @param {number} ink
- * @param {number} fade
  */
-function paletteOf(ink, fade) {
-  const bytes = data.colors.flatMap((hex) => {
-    const channels = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-    return [...channels.map((channel) => channel * (1 - ink) * (1 - fade) + 255 * fade), 255];
-  });
+function paletteOf(colors, ink) {
+  const bytes = colors.flatMap((hex) => [...[1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) * (1 - ink)), 255]);
   return new Uint32Array(Uint8ClampedArray.from(bytes).buffer);
 }
 
@@ -102,31 +98,30 @@ export class Raster {
   }
 
   /**
-   * Colours the canvas, and returns how many CSS pixels the selected node has.
+   * Colours the canvas, and returns how many CSS pixels the selected node has. That gets a
+   * black and white outline; no region changes its colour, so that the legend holds.
+   * @param {string[]} colors
    * @param {number} selected
    * @param {number} ink - how dark borders are, from 0 to 1
    */
-  compose(selected, ink) {
+  compose(colors, selected, ink) {
     const { leaves, tones } = this;
     const { width } = this.image;
     const pixels = new Uint32Array(this.image.data.buffer).fill(0);
-    const [plain, inked, black] = [0, ink, 1].map((share) => paletteOf(share, 0));
-    const [faded, fadedInk] = [0, ink].map((share) => paletteOf(share, 0.45));
+    const [plain, inked, [black, white]] = [paletteOf(colors, 0), paletteOf(colors, ink), paletteOf(["#000000", "#ffffff"], 0)];
     /** @param {number} pixel */
     const chosen = (pixel) => contains(selected, leaves[pixel]);
+    /** @type {(pixel: number, distance: number) => boolean} */
+    const within = (pixel, distance) => chosen(pixel - distance) && chosen(pixel + distance) && chosen(pixel - distance * width) && chosen(pixel + distance * width);
     let count = 0;
-    for (let pixel = 0; pixel < leaves.length - 3 * width; pixel++) {
+    for (let pixel = 0; pixel < leaves.length - width; pixel++) {
       const leaf = leaves[pixel];
       if (leaf < 0) continue;
       const border = leaves[pixel + 1] !== leaf || leaves[pixel + width] !== leaf || leaves[pixel - 1] < 0 || leaves[pixel - width] < 0;
-      let palette = border ? inked : plain;
-      if (selected > 0 && !chosen(pixel)) {
-        palette = border ? fadedInk : faded;
-      } else if (selected > 0) {
-        count++;
-        if (!(chosen(pixel - 3) && chosen(pixel + 3) && chosen(pixel - 3 * width) && chosen(pixel + 3 * width))) palette = black;
-      }
-      pixels[pixel] = palette[tones[pixel]];
+      pixels[pixel] = (border ? inked : plain)[tones[pixel]];
+      if (selected === 0 || !chosen(pixel)) continue;
+      count++;
+      if (!within(pixel, 7)) pixels[pixel] = within(pixel, 3) ? white : black;
     }
     this.canvas.getContext("2d")?.putImageData(this.image, 0, 0);
     return count / density ** 2;
@@ -137,6 +132,7 @@ export class Raster {
    * @param {{x: number, y: number}} place
    */
   leafAt({ x, y }) {
+    if (x < 0 || x * density >= this.image.width) return -1;
     return this.leaves[Math.floor(y * density) * this.image.width + Math.floor(x * density)] ?? -1;
   }
 }
