@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"os/exec"
-	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -41,7 +40,7 @@ func examplePattern(shown string) *regexp.Regexp {
 func TestExamplesPrintWhatTheirReadmesShow(t *testing.T) {
 	for page, name := range map[string]string{
 		"examples/grid/README.md": "grid", "examples/mountaincar/README.md": "mountaincar", "examples/xor/README.md": "xor",
-		"examples/pendulum/README.md": "pendulum", "docs/loops.md": "pendulum",
+		"examples/pendulum/README.md": "pendulum", "docs/loops.md": "pendulum", "README.md": "tutorial", "docs/tutorial.md": "tutorial",
 		"docs/build.md": "mountaincar", "docs/check.md": "mountaincar", "docs/regions.md": "mountaincar", "docs/verify.md": "mountaincar",
 	} {
 		t.Run(page, func(t *testing.T) {
@@ -100,11 +99,19 @@ func TestGridControllerIsWhatItsScriptPrints(t *testing.T) {
 }
 
 func TestReadmesQuoteTheirFiles(t *testing.T) {
-	for _, name := range []string{"grid/grid.inv", "grid/properties.inv", "grid/plant.inv", "mountaincar/loop.inv", "pendulum/pendulum.inv"} {
-		readme, _ := os.ReadFile(testkit.Root("examples", path.Dir(name), "README.md"))
-		text, err := os.ReadFile(testkit.Root("examples", name))
-		if _, rest, _ := strings.Cut(string(text), "\n"); err != nil || !strings.Contains(string(readme), rest) {
-			t.Errorf("the README does not show %s (%v)", name, err)
+	for page, names := range map[string][]string{
+		"examples/grid/README.md":        {"grid/grid.inv", "grid/properties.inv", "grid/plant.inv"},
+		"examples/mountaincar/README.md": {"mountaincar/loop.inv"},
+		"examples/pendulum/README.md":    {"pendulum/pendulum.inv"},
+		"docs/tutorial.md":               {"tutorial/car.inv", "tutorial/plant.inv"},
+		"README.md":                      {"tutorial/car.inv"},
+	} {
+		readme, _ := os.ReadFile(testkit.Root(page))
+		for _, name := range names {
+			text, err := os.ReadFile(testkit.Root("examples", name))
+			if _, rest, _ := strings.Cut(string(text), "\n"); err != nil || !strings.Contains(string(readme), rest) {
+				t.Errorf("%s does not show %s (%v)", page, name, err)
+			}
 		}
 	}
 }

@@ -1,5 +1,6 @@
 """Each way to install, in a clean environment outside the checkout. These need the package registry."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -67,6 +68,18 @@ def test_pip_install(source, clone, dist, tmp_path):
     assert "52 leaves" in run("eqtree", "build", CAR, CAR_DOMAIN, path=scripts)
     installed = {p.name.partition("-")[0] for p in Path("env").glob("lib/*/*/*.dist-info")}
     assert installed - {"python_dateutil", "six", "tzdata"} == {"eqtree", "numpy", "pandas"}
+
+
+def test_the_tutorial_notebook_runs_after_one_install(clone, tmp_path):
+    venv.create("env")
+    scripts, target = tmp_path / "env/bin", f"eqtree[notebook] @ git+{clone.as_uri()}"
+    run(sys.executable, "-m", "pip", "--python", scripts / "python", "install", "-q", "--no-compile", target)
+    shutil.copy(ROOT / "examples/tutorial/tutorial.ipynb", ".")
+    run("jupyter", "nbconvert", "--execute", "--inplace", "tutorial.ipynb", path=scripts, env={"HOME": str(tmp_path)})
+    cells = [cell for cell in json.loads(Path("tutorial.ipynb").read_text())["cells"] if cell["cell_type"] == "code"]
+    shown = json.dumps([cell["outputs"] for cell in cells])
+    assert shown.count('"image/') >= 3 and "VIOLATED" in shown.upper() and "Warning" not in shown
+    assert Path("slide.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_go_install(clone, tmp_path):
