@@ -20,7 +20,7 @@ import (
 // CheckOptions adjust a check. The zero value checks a tree on its own domain.
 type CheckOptions struct {
 	// Of the Options, Specs, Text and Box replace the tree's domain, and may widen it.
-	// Assume and Fix narrow it, and so does a Box of only some inputs. Names alone leave it as it is.
+	// Assume and Fix narrow it, and so does a Box of only some inputs.
 	// Read applies to Model.
 	Options
 	// Model, if set, is the path of the model whose network the tree must hold.
@@ -97,10 +97,9 @@ func (l *loader) parseCheckedDomain(p *Policy) (*invariants.Spec, error) {
 		return l.parse(p.model, p.spec.Text, nil)
 	}
 	named, namedErr := l.parse(p.model, p.spec.Naming(), sources)
-	unbounded := p.model.Lower == nil && p.model.Upper == nil
-	if namedErr == nil && !named.StatesDomain() && (unbounded || len(sources) == 0) {
-		return l.parse(p.model, p.spec.Text, sources)
-	} else if len(sources) == 0 || namedErr == nil && unbounded {
+	if len(sources) == 0 && namedErr == nil && named.HasPartialBox() {
+		return l.parse(p.model, p.spec.Text, nil)
+	} else if len(sources) == 0 || namedErr == nil && p.model.Lower == nil && p.model.Upper == nil {
 		return named, namedErr
 	}
 	spec, err := l.parse(p.model, "", sources)

@@ -51,7 +51,6 @@ func (o *Options) validate() error {
 type unit struct {
 	statements []syntax.Statement
 	origin     Origin
-	ofFlag     bool
 }
 
 // An input is all that a Spec is made from, as syntax.
@@ -144,7 +143,7 @@ func flagFile(name, text string) *syntax.File {
 }
 
 func flagUnit(word string, values []string) unit {
-	u := unit{ofFlag: true}
+	u := unit{}
 	for i, value := range values {
 		f := flagFile("--"+word, value)
 		f.Skipped = i

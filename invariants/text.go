@@ -96,26 +96,9 @@ func (s *Spec) Naming() string {
 	return text.String()
 }
 
-// StatesDomain reports whether the sources and Options.Box can stand for a whole domain. They
-// cannot if all that they do is give names, or bound some of the inputs by name.
-func (s *Spec) StatesDomain() bool {
-	if s.scope == nil || s.VNNLIB || s.scope.boxed == s.Inputs {
-		return true
-	}
-	partial, restricts := s.scope.input.box != nil, func(t syntax.Traits) bool { return t.Range != nil || t.Integer }
-	for _, u := range s.scope.input.units {
-		for i := 0; u.origin != FromBase && !u.ofFlag && i < len(u.statements); i++ {
-			switch statement := u.statements[i]; statement.Word {
-			case "input", "output", "action":
-				if partial = true; statement.Expr != nil || slices.ContainsFunc(statement.Traits, restricts) {
-					return true
-				}
-			case "assume":
-				return true
-			}
-		}
-	}
-	return !partial
+// HasPartialBox reports whether Options.Box bounds only some of the inputs.
+func (s *Spec) HasPartialBox() bool {
+	return s.scope != nil && s.scope.input.box != nil && s.scope.boxed < s.Inputs
 }
 
 // whole returns what one statement declares: the vector for its first element, nil for

@@ -25,7 +25,7 @@ func init() {
 		summary: "prove that a tree equals its network, or keeps its bound",
 		details: `The proof covers every point of the domain, and shares no search or geometry with build.
 The domain is the tree's own. SPECs or --box replace it, and --assume or --fix narrow it.
-A --box of only some inputs narrows it too, and a SPEC of names alone leaves it as it is.
+A --box of only some inputs narrows it too.
 A tree that is not its network exits 1, with the leaf and an input where they differ.
 Of a simplified tree it proves each leaf's bound again. An input beyond a bound exits 1,
 and a bound that is neither proved nor refuted exits 3.`,

@@ -62,7 +62,7 @@ func TestASpecNamesATreeInEveryCommand(t *testing.T) {
 	model, tree := unnamedTree(t)
 	names := writeFile(t, "names.inv", hingeNames)
 	for _, line := range []string{
-		"eval --at 1,1 --explain", "regions", "reach", "info", "check", "verify --assert action==stop",
+		"eval --at 1,1 --explain", "regions", "reach", "info", "verify --assert action==stop",
 		"plot -o " + filepath.Join(t.TempDir(), "map.svg"), "diff " + model,
 	} {
 		words := strings.Fields(line)
@@ -71,7 +71,8 @@ func TestASpecNamesATreeInEveryCommand(t *testing.T) {
 			t.Errorf("%s has lost the names:\n%s", line, got.stdout)
 		}
 	}
-	cli(t, "check", tree, writeFile(t, "all.inv", "input a in (-inf, inf)\ninput b\n")).want(0, "all inputs, unbounded", "built for   a in [-2, 2]")
+	// In check, a SPEC is the whole domain, so one without ranges asks about all inputs.
+	cli(t, "check", tree, writeFile(t, "all.inv", "input a\ninput b\n")).want(0, "all inputs, unbounded", "built for   a in [-2, 2]")
 }
 
 func TestBoxByName(t *testing.T) {
