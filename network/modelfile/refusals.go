@@ -25,7 +25,7 @@ func refuseBySignature(data []byte) error {
 	case starts(onnx.LFSSignature):
 		return errors.New("this is a Git LFS pointer, not the model itself; fetch the model with `git lfs pull`")
 	case starts(treefile.Magic):
-		return errors.New("this is a tree, and a model is needed here; give the file that the tree was built from")
+		return errors.New("this is a tree, and a model is needed here; give the file that the tree was built from, or unpack the tree if it is gzipped")
 	case starts("\x89HDF\r\n\x1a\n"):
 		return errors.New("this is an HDF5 file, as Keras saves; " + exportKeras)
 	case starts("PK\x03\x04") && isKerasArchive(data):
