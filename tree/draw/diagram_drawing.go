@@ -198,7 +198,7 @@ func (s *drawing) box(b *box, x, y, width, height float64) {
 	if b.hasBar() {
 		left := x + boxPadding
 		for _, p := range b.mix {
-			s.on.rectangle(left, y+5, p.share*(width-2*boxPadding), mixBarHeight, 0, p.ink, line{})
+			s.on.rectangle(left, y+5, p.share*(width-2*boxPadding), mixBarHeight, 0, p.ink, line{ink: b.fill, width: 0.6})
 			left += p.share * (width - 2*boxPadding)
 		}
 		y += mixBarHeight + 5
