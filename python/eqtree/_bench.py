@@ -58,7 +58,7 @@ def bench(
         frame = keep_partial(lambda: _engine.run("bench", *arguments, hide=hide), lambda r: _read_runs(r, live), False)
         if plot is True:
             notebook: Any = importlib.import_module("IPython.display")
-            notebook.display(notebook.Image((folder / "times.png").read_bytes()))
+            notebook.display(notebook.Image((folder / "times.png").read_bytes(), retina=True))
     return frame
 
 

@@ -43,6 +43,11 @@ class Picture:
     def _repr_png_(self) -> bytes:
         return self._draw(".png").read_bytes()
 
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, bytes], dict[str, dict[str, int]]]:
+        png = self._repr_png_()
+        width = int.from_bytes(png[16:20])  # in its header; the engine draws two pixels for each of the screen's
+        return {"image/png": png}, {"image/png": {"width": width // 2}}
+
     def __repr__(self) -> str:
         names = self.details.get("states") or [axis["name"] for axis in self.details["axes"]]
         return f"<eqtree.Picture of {', '.join(names)}>"

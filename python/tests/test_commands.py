@@ -25,6 +25,10 @@ def test_the_version_is_the_engines():
     assert command_line("--version").stdout == f"eqtree {eqtree.__version__}\n"
 
 
+def test_an_example_is_found_in_the_checkout():
+    assert eqtree.info(eqtree.example("dqn.zip"), eqtree.example("car.inv")).actions == ("left", "coast", "right")
+
+
 @pytest.mark.parametrize("name", ["absent", "../xor/xor.onnx", ""])
 def test_only_the_tutorials_files_are_examples(name):
     with pytest.raises(eqtree.InputError, match="no example"):

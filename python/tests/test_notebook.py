@@ -73,7 +73,8 @@ def test_in_a_kernel_pictures_display_and_the_stop_button_stops_the_engine(kerne
     shown = []
     client.execute_interactive(f"eqtree.plot('{CAR}', '{CAR_DOMAIN}')", output_hook=shown.append, timeout=120)
     assert not any(message["msg_type"] == "stream" for message in shown)
-    assert any("image/png" in message["content"].get("data", ()) for message in shown)
+    (picture,) = (message["content"] for message in shown if message["msg_type"] == "execute_result")
+    assert picture["data"]["image/png"].startswith("iVBOR") and 400 < picture["metadata"]["image/png"]["width"] < 900
 
     endless_network()
     for call in ("reach(", "regions(", "build(max_leaves=10**18, ", "simplify(error=1e-6, "):
