@@ -89,7 +89,7 @@ def test_statistics_beside_the_weights(tmp_path: Path) -> None:
     module = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 2)).double()
     mean, path = torch.tensor([0.5, -1, 2]), tmp_path / "checkpoint.pt"
     torch.save({"model": module.state_dict(), "obs_mean": mean, "temperature": 0.5}, path)
-    with pytest.raises(eqtree.InputError, match="--input-mean obs_mean"):
+    with pytest.raises(eqtree.InputError, match='input_mean="obs_mean"'):
         eqtree.build(path)
     tree = eqtree.build(path, input_mean="obs_mean", input_std=[1, 2, 4], input_clip=1, ignore="temperature")
     assert_same_function(tree, lambda x: module(((x - mean) / torch.tensor([1, 2, 4])).clamp(-1, 1)))
