@@ -58,3 +58,12 @@ func TestALayerNormIsBoundedHoweverWideItsInputs(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlatObjectiveIsSettledWithoutVisitingEachPoint(t *testing.T) {
+	net := testkit.Network(testkit.Rand(1), 16, 16, 16, 1)
+	ctx, options := within(t, 5000)
+	reached, err := Reach(ctx, net, parse(t, net, "input v[16] in {0, 1}"), options, "max(y0, 0)", "min(y0, 0)")
+	if err != nil || reached.Ranges[0].Min.Value != 0 || reached.Ranges[1].Max.Value != 0 {
+		t.Fatal(reached, err)
+	}
+}

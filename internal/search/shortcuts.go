@@ -20,9 +20,10 @@ type shortcuts struct {
 
 // try reports whether it took a shortcut, whose result is then the search's.
 func (s *shortcuts) try(ctx context.Context, work int64, options Options) (result Result, taken bool, err error) {
-	const firstWork = 16
+	// Whatever earlier searches have cost, the root comes first: it may settle a tie that all points share.
+	const rootWork, firstWork = 4, 16
 	spent := work + options.earlier
-	if spent < max(s.next, firstWork) {
+	if work < rootWork || spent < max(s.next, firstWork) {
 		return Result{}, false, nil
 	}
 	s.next = spent + spent/2
