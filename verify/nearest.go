@@ -11,6 +11,7 @@ import (
 
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
+	"eqtree/internal/fault"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/invariants"
@@ -161,6 +162,9 @@ func (n *neighbourSearch) close(v int) error {
 		if err := n.try(problem.Rat(low/2 + high/2)); err != nil {
 			return err
 		}
+	}
+	if math.IsInf(exact.Up(n.seen), 1) {
+		return fault.NoAnswer(errors.New("the nearest input with another action is too far away for float64; give a larger --unit"))
 	}
 	// Seen rests on rounded inputs where some are irrational.
 	radius := problem.Rat(min(exact.Up(n.seen)*(1+0x1p-30), math.MaxFloat64))

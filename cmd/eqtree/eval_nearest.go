@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,8 +94,10 @@ func (f evalText) neighbour(n *verify.Neighbour) {
 	unit := "of each input's range"
 	if f.units != nil {
 		unit = "units"
+	} else if spec := f.src.Spec(); slices.ContainsFunc(spec.Variables[:spec.Inputs], func(v invariants.Variable) bool { return v.Lower == nil || v.Upper == nil }) {
+		unit += ", or of 1 where that is open"
 	}
-	f.in.field("distance", atMost(n.Distance, 1)+" "+unit+", proved", "the action stays if each input moves less: "+display.Abridge(changes))
+	f.in.field("distance", atMost(n.Distance, 1)+" "+unit+", proved", "within the domain, the action stays if each input moves less: "+display.Abridge(changes))
 }
 
 // atMost writes a distance in an input's own scale, rounded down to a few digits.
