@@ -3,6 +3,7 @@ package benchmarks
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"eqtree/internal/display"
 	"eqtree/internal/style"
@@ -24,7 +25,7 @@ func plotOf(runs []Run) *boxPlot {
 	runs = ofExperiment(runs, strategiesExperiment)
 	plot, models := &boxPlot{Title: "Build time"}, groupBy(runs, modelOf)
 	if len(models) == 1 {
-		plot.Title += " of " + display.Clean(runs[0].Model)
+		plot.Title += " of " + display.Clean(filepath.Base(runs[0].Model))
 	} else {
 		plot.Title += fmt.Sprintf(" of %d models", len(models))
 	}

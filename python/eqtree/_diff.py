@@ -14,6 +14,7 @@ from ._engine import Json
 from ._episodes import EPISODES, Recorded, record
 from ._results import Fidelity, Named, Names
 from ._source import Source, keep_partial
+from ._tree import Tree
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Difference(Named, Shown):
     assumed: tuple[str, ...]
     simplified: Fidelity | None
     """Set if the source is a simplified tree."""
+    other_simplified: Fidelity | None
+    """Set if the other is a simplified Tree."""
 
     @property
     def equal(self) -> bool:
@@ -55,8 +58,10 @@ class Difference(Named, Shown):
     def _fields(self) -> Iterator[Field]:
         if self.simplified is not None:
             yield "note", f"the source is {self.simplified}"
+        if self.other_simplified is not None:
+            yield "note", f"the other is {self.other_simplified}"
         for own, other, occurs, *inputs in self.actions.itertuples(index=False, name=None):
-            both = f"{own} beside the other's {other}"
+            both = f"{own} where the other takes {other}"
             if occurs is pd.NA or not occurs:
                 yield "unknown" if occurs is pd.NA else "never", both
             else:
@@ -110,12 +115,12 @@ def diff(
 
         def read(result: Json) -> Difference:
             policy.tell(result)
-            return _read_difference(result)
+            return _read_difference(result, other.simplified if isinstance(other, Tree) else None)
 
         return keep_partial(run, read, accept=True)
 
 
-def _read_difference(result: Json) -> Difference:
+def _read_difference(result: Json, other: Fidelity | None) -> Difference:
     names = Names.read(result)
 
     def example(witness: Json | None) -> _results.Vector:
@@ -136,4 +141,4 @@ def _read_difference(result: Json) -> Difference:
     ).astype({names.own("occurs", "diff"): "boolean"})
     points = Disagreement(**result["points"]) if "points" in result else None
     scope = result["domain"], tuple(result["assumed"]), _results.read_fidelity(result.get("simplified"))
-    return Difference(outputs, actions, points, result["complete"], *scope, _names=names)
+    return Difference(outputs, actions, points, result["complete"], *scope, other, _names=names)

@@ -3,14 +3,20 @@
 import decimal
 import html
 import math
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
+
+import numpy as np
 
 Field: TypeAlias = tuple[str, str]  # a label, which is indented if it belongs to the one above, and a text
 
 MOST_LINES, WIDEST = 30, 240
 DIGITS = 6
+FLOAT32_MAX, LONG_BOUND = float(np.finfo(np.float32).max), 16
+END = r"(-?(?:inf|[0-9.]+(?:e[-+]?[0-9]+)?))"
+RANGE = re.compile(rf"^(input [^\"\n]* in [\[(]){END}, {END}(?=[\])])", re.MULTILINE)
 # Both show on a light and on a dark theme.
 COLOURS = dict.fromkeys(["holds", "passed"], "#2e9160") | dict.fromkeys(["violated", "failed"], "#dd5533")
 
@@ -35,12 +41,12 @@ class Shown:
         domain, assumed = self._scope()
         lines = [line(*field) for field in self._fields()]
         if domain:
-            lines += ["domain:", *(f"  {shorten(s, 500)}" for s in abridge(domain.splitlines(), of_domain))]
+            lines += ["domain:", *(f"  {shorten(s, 500)}" for s in abridge(readable(domain).splitlines(), of_domain))]
         return lines + [f"assumed: {note}" for note in assumed]
 
     def _repr_html_(self) -> str:
         domain, assumed = self._scope()
-        return table([*self._fields(), *(("assumed", note) for note in assumed)]) + folded("domain", domain)
+        return table([*self._fields(), *(("assumed", note) for note in assumed)]) + folded("domain", readable(domain))
 
 
 class Part(Shown):
@@ -96,6 +102,25 @@ def bound(value: float, upper: bool) -> str:
         return str(value)
     context = decimal.Context(DIGITS, decimal.ROUND_CEILING if upper else decimal.ROUND_FLOOR)
     return number(float(context.create_decimal(repr(float(value)))))
+
+
+def readable(domain: str) -> str:
+    """Show float32 bounds short, as the command does. They only move inward, so what was proved holds as shown."""
+
+    def inward(end: str, toward: float) -> str:
+        value = float(end)
+        if abs(value) > FLOAT32_MAX or float(short := np.float32(value)) != value or len(end) < LONG_BOUND:
+            return end
+        if (float(str(short)) - value) * toward < 0:
+            short = np.nextafter(short, np.float32(toward))
+        return str(short)
+
+    def shorter(found: re.Match[str]) -> str:
+        lower, upper = inward(found[2], math.inf), inward(found[3], -math.inf)
+        return f"{found[1]}{lower}, {upper}" if float(lower) < float(upper) else found[0]
+
+    shown = RANGE.sub(shorter, domain)
+    return domain if shown == domain else f"{shown.rstrip()}\n# Float32 bounds are rounded inward; .domain has them."
 
 
 def values(names: Iterable[str], texts: Iterable[object]) -> str:

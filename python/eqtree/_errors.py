@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from ._progress import in_notebook
+
 
 class Error(Exception):
     """The base of eqtree's exceptions."""
@@ -39,10 +41,17 @@ def warn(message: str) -> None:
     warnings.warn(message, EngineWarning, stacklevel=level)
 
 
+# A notebook's results show what they assume, so a red line above each would only bury the warnings.
+_told_in_notebook: set[str] = set()
+
+
 def tell_assumed(notes: Iterable[str]) -> None:
     """Log each default that stood in. These are no Python warnings, which a filter may turn into errors."""
     for note in dict.fromkeys(notes):
-        logging.getLogger("eqtree").warning("assumed: %s", note)
+        if note not in _told_in_notebook:
+            logging.getLogger("eqtree").warning("assumed: %s", note)
+        if in_notebook():
+            _told_in_notebook.add(note)
 
 
 def tell_simplified(fidelity: object) -> None:

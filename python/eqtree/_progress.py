@@ -10,6 +10,11 @@ from typing import Any, TextIO
 UPDATE_SECONDS = 0.3
 
 
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
 class ProgressLine:
     """Redraws itself in place, and shows nothing where nobody watches."""
 
@@ -18,7 +23,7 @@ class ProgressLine:
         self._stream: TextIO | None = None
         self._width = 120
         self._ipython: Any = sys.modules.get("IPython")
-        self._in_cell = self._ipython is not None and hasattr(self._ipython.get_ipython(), "kernel")
+        self._in_cell = in_notebook()
         self._output: Any = None
         self._updated = time.monotonic()
         if sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":

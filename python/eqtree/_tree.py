@@ -244,7 +244,7 @@ class Tree(TreeFile):
         return (
             f"<p><b>eqtree.Tree</b>: {html.escape(self._size())}</p>"
             f'<img alt="The top of the tree" style="max-width:100%" src="data:image/svg+xml;base64,{svg}">'
-            + _display.folded("domain", self.domain)
+            + _display.folded("domain", _display.readable(self.domain))
             + _display.folded("build", str(self.statistics or ""))
             + "".join(f"<p>assumed: {html.escape(note)}</p>" for note in self.assumed)
         )

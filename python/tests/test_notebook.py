@@ -4,6 +4,7 @@ import pickle
 import sys
 
 import gymnasium
+import numpy as np
 import pytest
 from jupyter_client.manager import start_new_kernel
 from kit import CAR, CAR_DOMAIN, CHOICE, endless_network, eventually, needs_proc, processes, random_network
@@ -65,6 +66,21 @@ def kernel(temporary, monkeypatch):
     yield manager, client
     client.stop_channels()
     manager.shutdown_kernel(now=True)
+
+
+def test_a_kernel_logs_an_assumption_once_and_shows_it_always(kernel):
+    shown = []
+    for _ in range(2):
+        kernel[1].execute_interactive("eqtree.reach(eqtree.example('dqn.zip'))", output_hook=shown.append, timeout=120)
+    kinds = [message["msg_type"] for message in shown if "VecNormalize" in str(message["content"])]
+    assert kinds == ["stream", "execute_result", "execute_result"]
+
+
+def test_float32_bounds_are_shown_as_the_command_shows_them():
+    box = [(float(np.float32(-1.2)), float(np.float32(0.7))), (float(np.float32(0.7)), np.inf)]
+    info = eqtree.info(CAR, box=box)
+    assert "[-1.2, 0.6999999]" in repr(info) and "[0.7, inf)" in info._repr_html_()
+    assert "-1.2000000476837158" in info.domain
 
 
 @needs_proc

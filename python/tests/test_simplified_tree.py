@@ -20,6 +20,7 @@ def test_a_simplified_tree_speaks_of_itself(car):
     proof = eqtree.verify(tree, asserts="force < 0.9")
     assert proof and proof.simplified == eqtree.reach(tree).simplified == tree.simplified
     assert "not the network" in str(proof)
+    assert "the other is simplified" in str(eqtree.diff(car, tree))
 
 
 def test_a_simplified_tree_answers_outside_its_domain_without_a_bound():
