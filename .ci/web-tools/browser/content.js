@@ -27,7 +27,7 @@ export default (test) => {
     assert.deepEqual([await reader.colorAt(0.5, 0), await reader.colorAt(-0.5, 0)].map(isColorful), [true, false]);
     await reader.open("folded");
     await reader.wantText("#outline", "(100% of the points)");
-    await reader.wantText("[aria-expanded=false]", "leaves (no point)");
+    await reader.wantText("[aria-expanded=false]", "leaves; no point)");
   });
 
   test("vectors keep their names, and the tree shows the chosen output", async (reader) => {

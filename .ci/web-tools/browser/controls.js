@@ -16,7 +16,9 @@ export default (test, { phone, firefox }) => {
     await reader.pressAt(await reader.placeOf(0.6, -0.4));
     await reader.wantText("#selection", "y0 = a − b", "y0 from 0 to 2", "a > b");
     await reader.wantText("[aria-selected=true]", "y0 = a − b");
-    const first = await reader.picture();
+    const [first, edge] = [await reader.picture(), (await reader.readAxes())(1, 0)];
+    const outline = await reader.pixels([0.75, 2.5].map((inward) => ({ x: edge.x - inward, y: edge.y })));
+    assert.deepEqual(outline, [[0, 0, 0], [255, 255, 255]]);
     await reader.keys("#outline", "ArrowDown");
     await reader.wantText("#selection", "a ≤ b");
     assert.equal(new Set([plain, first, await reader.picture()]).size, 3);
@@ -45,7 +47,7 @@ export default (test, { phone, firefox }) => {
   test("an outside point leaves a map to see, and Reset restores the first", async (reader) => {
     await reader.open("grid");
     const first = await reader.picture();
-    for (const point of [["1", "0.5", "9"], ["1", "0.5", "0.5"], ["1e300", "0.5", "0"]]) {
+    for (const point of [["1", "0.5", "9"], ["1", "0.5", "0.5"], ["50", "0.5", "0"], ["1e300", "0.5", "0"]]) {
       await reader.explain(...point);
       await reader.wantText("#answer", "Outside the domain", "not in the picture");
       assert.equal(await reader.picture(), first);

@@ -113,7 +113,7 @@ export function drawAxis(pen, scale, [from, to], inside, ink, taken = []) {
   const { clientWidth: width, clientHeight: height } = pen.canvas;
   const middle = at(0.5, 19 + reach);
   const [x, y] = [clamp(middle.x, 9, width - 9), clamp(middle.y, 9, height - 9)];
-  const room = 2 * length * Math.min(0.5, (Math.min(x, width - x) - 6) / Math.abs(dx), (Math.min(y, height - y) - 6) / Math.abs(dy));
+  const room = 2 * length * Math.min(Math.max(0.5, 40 / length), (Math.min(x, width - x) - 6) / Math.abs(dx), (Math.min(y, height - y) - 6) / Math.abs(dy));
   pen.save();
   pen.translate(x, y);
   pen.rotate(Math.abs(dx) < 1 ? -Math.PI / 2 : Math.atan(dy / dx));

@@ -76,7 +76,9 @@ function withEntry(state, key, text) {
  */
 export function readLink(link) {
   let state = firstState;
-  const faults = [...new URLSearchParams(link)].flatMap(([key, text]) => {
+  // The axes come first, as a new axis resets the ranges.
+  const entries = [...new URLSearchParams(link)].sort(([a], [b]) => Number(axisKeys.includes(b)) - Number(axisKeys.includes(a)));
+  const faults = entries.flatMap(([key, text]) => {
     const refusal = refusalOf(() => (state = withEntry(state, key, text)));
     return refusal ? [`${key}=${text} ${refusal}`] : [];
   });

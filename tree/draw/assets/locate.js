@@ -4,14 +4,15 @@
 // branches on a plane of the domain that is to blame, and tries again. Floats only propose
 // here: a slice is taken once it is seen to meet the node.
 
-import { data } from "./data.js";
+import { data, hasActions } from "./data.js";
 import { deepestPoint, equalitySlack } from "./deepest.js";
 import { FALSE, TRUE, truthsOf } from "./domain.js";
 import { fullRange, hullOf, rangeAround, valueNear } from "./inputs.js";
 import { centerOf } from "./shape.js";
 import { sliceOf } from "./slice.js";
-import { formOf, pathTo } from "./tree.js";
+import { formOf, isLeaf, pathTo } from "./tree.js";
 
+/** @import { Term } from "./data.js" */
 /** @import { Side } from "./deepest.js" */
 /** @import { Cutting } from "./slice.js" */
 
@@ -34,6 +35,23 @@ function sideIn(form, holds, box) {
 }
 
 /**
+ * Writes a plane of the domain as a form over the inputs. Outputs have a form only at a leaf with
+ * formulas; elsewhere their planes become 0, so that either side of them is taken on trust.
+ * @param {Term} plane
+ * @param {number} node
+ */
+function overInputs({ variables, form }, node) {
+  const count = data.inputs.length;
+  const dense = [...data.inputs.map((_, i) => form[variables.indexOf(i)] ?? 0), form[variables.length]];
+  for (const [k, variable] of variables.entries()) {
+    if (variable < count) continue;
+    if (hasActions || !isLeaf(node)) return dense.fill(0);
+    formOf(node, variable - count).forEach((entry, i) => (dense[i] += form[k] * entry));
+  }
+  return dense;
+}
+
+/**
  * Returns the literal of an open plane that helps to make a literal false at the point.
  * @param {number} literal - false at the point, and open under the choices made
  * @param {(literal: number) => number} atPoint
@@ -48,16 +66,13 @@ function culpritOf(literal, atPoint, chosen) {
 }
 
 /**
- * Yields points of the box that seem to lie in the node and the domain. Conditions on outputs are taken on trust.
+ * Yields points of the box that seem to lie in the node and the domain.
  * @param {number} node
  * @param {number[][]} box
  */
 function* pointsOf(node, box) {
   const circuit = data.drawnDomain;
-  const forms = circuit.planes.map(({ variables, form }) => {
-    const dense = [...box.map((_, i) => form[variables.indexOf(i)] ?? 0), form[variables.length]];
-    return variables.every((i) => i < box.length) ? dense : dense.fill(0);
-  });
+  const forms = circuit.planes.map((plane) => overInputs(plane, node));
   const positives = forms.map((form) => sideIn(form, true, box).at(0)?.form);
   const path = pathTo(node).flatMap((step) => sideIn(formOf(step.node), step.holds, box));
   /** @type {number[][]} the literals that each branch takes to be true */

@@ -25,13 +25,14 @@ const showPoint = makePointForm(address);
  * @param {boolean} dropDrafts
  */
 function showState(state, dropDrafts) {
-  if (shownScene.key !== Scene.keyOf(state)) shownScene = new Scene(state);
+  const moved = shownScene.key !== Scene.keyOf(state);
+  if (moved) shownScene = new Scene(state);
+  if (moved || dropDrafts) showLegend(shownScene);
   if (dropDrafts) picture.dropCursor();
   byId("view-map").ariaPressed = `${!state.surface}`;
   byId("view-surface").ariaPressed = `${state.surface}`;
   showControls(state);
   showPoint(state, dropDrafts);
-  showLegend(shownScene);
   showSelection(state.node, shownScene);
   outline.show(state.node, shownScene.measure.output ?? 0);
   picture.show(state, shownScene);

@@ -14,6 +14,7 @@ import { actionOf } from "./tree.js";
  * @property {(height: number) => number} finish - turns a height into the value; it is monotone
  * @property {number} [output]
  * @property {string[]} [labels] - of the actions
+ * @property {number} [digits] - to write its values with
  * @property {string} [missing] - what it means that a leaf has no value
  */
 
@@ -36,10 +37,10 @@ export const measures = hasActions
   ? [{ name: "action", labels: data.actions, heightAt: ({ leaf }) => actionOf(leaf), finish: unchanged }]
   : data.outputs.map(outputMeasure);
 if (data.points > 0) {
-  measures.push({ name: "% of the points", missing: "no point", heightAt: ({ leaf }) => (100 * (data.visits[leaf] ?? NaN)) / data.points, finish: unchanged });
+  measures.push({ name: "% of the points", missing: "no point", digits: 3, heightAt: ({ leaf }) => (100 * (data.visits[leaf] ?? NaN)) / data.points, finish: unchanged });
 }
 if (data.simplified) {
-  measures.push({ name: "proved error", missing: "no bound proved", heightAt: ({ leaf }) => data.bounds[leaf] ?? NaN, finish: unchanged });
+  measures.push({ name: "proved error", missing: "no bound proved", digits: 17, heightAt: ({ leaf }) => data.bounds[leaf] ?? NaN, finish: unchanged });
 }
 
 /**

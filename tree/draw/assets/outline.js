@@ -75,12 +75,27 @@ export class Outline {
    * @param {number} output - whose formulas the leaves show
    */
   show(selected, output) {
-    if (!this.#stale && selected === this.#selected && output === this.#output) return;
-    if (!this.#rows.includes(selected)) {
+    const hidden = !this.#rows.includes(selected);
+    const changed = hidden || this.#stale || output !== this.#output;
+    if (!changed && selected === this.#selected) return;
+    if (hidden) {
       this.#revealed = new Set(pathTo(selected).map((step) => step.node));
       for (const node of this.#revealed) this.#toggled.delete(node);
     }
-    [this.#selected, this.#output, this.#stale, this.#rows] = [selected, output, false, []];
+    if (!changed) byId(`node-${this.#selected}`).ariaSelected = "false";
+    [this.#selected, this.#output] = [selected, output];
+    if (changed) this.#makeRows();
+    const [list, row] = [this.#list, byId(`node-${selected}`)];
+    row.ariaSelected = "true";
+    list.setAttribute("aria-activedescendant", row.id);
+    // Not scrollIntoView, which would move the whole page away from the map.
+    if (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight) {
+      list.scrollTop = row.offsetTop - list.clientHeight / 2;
+    }
+  }
+
+  #makeRows() {
+    [this.#stale, this.#rows] = [false, []];
     let deepest = 1;
     const rows = document.createDocumentFragment();
     const pending = [{ node: 0, depth: 0, branch: "" }];
@@ -95,12 +110,6 @@ export class Outline {
     }
     this.#list.style.setProperty("--deepest", `${deepest}`);
     this.#list.replaceChildren(rows);
-    this.#list.setAttribute("aria-activedescendant", `node-${selected}`);
-    // Not scrollIntoView, which would move the whole page away from the map.
-    const [list, row] = [this.#list, byId(`node-${selected}`)];
-    if (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight) {
-      list.scrollTop = row.offsetTop - list.clientHeight / 2;
-    }
   }
 
   /**
@@ -112,7 +121,7 @@ export class Outline {
     const open = this.#isOpen(node, depth);
     const row = element(
       "div",
-      { id: `node-${node}`, role: "treeitem", ariaLevel: `${depth + 1}`, ariaSelected: `${node === this.#selected}` },
+      { id: `node-${node}`, role: "treeitem", ariaLevel: `${depth + 1}`, ariaSelected: "false" },
       element("span", { className: "twisty", ariaHidden: "true" }),
       element("span", { className: "keyword" }, isLeaf(node) ? `${branch} ` : `${branch} if `),
     );
@@ -120,8 +129,8 @@ export class Outline {
     if (isLeaf(node) && hasActions) row.append(swatch(data.actionColors[actionOf(node)]));
     row.append(terms(summaryOf(node, this.#output), isLeaf(node) ? "leaf" : ""));
     if (!isLeaf(node)) row.ariaExpanded = `${open}`;
-    if (!open && !isLeaf(node)) row.append(" ", element("span", { className: "keyword term" }, countText(leavesOf(node), "leaf", "leaves")));
-    if (!open && remarkOf(node)) row.append(element("span", { className: "keyword" }, ` (${remarkOf(node)})`));
+    const remarks = open ? [] : [isLeaf(node) ? "" : countText(leavesOf(node), "leaf", "leaves"), remarkOf(node)].filter(Boolean);
+    if (remarks.length > 0) row.append(" ", element("span", { className: "keyword remark" }, `(${remarks.join("; ")})`));
     return row;
   }
 }

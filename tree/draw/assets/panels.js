@@ -11,17 +11,18 @@ import { actionOf, contains, isLeaf, leavesOf, pathTo, remarkOf } from "./tree.j
 /** @import { Piece } from "./slice.js" */
 
 /** @param {number} action */
-export const actionLabel = (action) => element("span", {}, swatch(data.actionColors[action]), data.actions[action]);
+export const actionLabel = (action) => element("span", { className: "action" }, swatch(data.actionColors[action]), data.actions[action]);
 
 /** @param {number} node */
 const regionsText = (node) => countText(leavesOf(node), "region", "regions");
 
 /** @param {Scene} scene */
 export function showLegend({ measure, scale: { name, range }, pieces, excludes, hasValues, lacksValues }) {
-  const ends = element("span", { className: "term" }, numberText(range[0]), swatch(...data.scaleColors), numberText(range[1]));
+  const ends = element("span", { className: "term" }, numberText(range[0], measure.digits), swatch(...data.scaleColors), numberText(range[1], measure.digits));
   const count = new Set(pieces.map((piece) => piece.leaf)).size;
   byId("legend").replaceChildren(
-    ...(measure.labels?.map((_, action) => actionLabel(action)) ?? (hasValues ? [element("span", {}, `${name}: `, ends)] : [])),
+    ...(measure.labels ? [`${name}:`, ...measure.labels.map((_, action) => actionLabel(action))] : []),
+    ...(!measure.labels && hasValues ? [element("span", {}, `${name}: `, ends)] : []),
     ...(lacksValues ? [element("span", {}, swatch(missingColor), measure.missing ?? "")] : []),
     ...(excludes ? [element("span", {}, element("span", { className: "swatch hatched" }), "excluded by the invariants")] : []),
     element("span", { id: "count" }, `${count.toLocaleString("en")} of ${regionsText(0)}`),

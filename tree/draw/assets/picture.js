@@ -113,7 +113,10 @@ export class Picture {
   #painted() {
     if (this.#camera) return this.#camera;
     const [scene, { surface, angles }, { clientWidth: width, clientHeight: height }] = [this.#scene, this.#state, this.canvas];
-    if (this.#raster.image.width !== width * density || this.#raster.image.height !== height * density) this.#raster = new Raster(width, height);
+    if (this.#raster.image.width !== width * density || this.#raster.image.height !== height * density) {
+      this.#raster = new Raster(width, height);
+      Object.assign(this.canvas, { width: width * density, height: height * density });
+    }
     const camera = surface ? new SurfaceCamera(this.#pen, scene, angles) : new MapCamera(this.#pen, scene);
     this.#facets ??= scene.pieces.flatMap((piece) => flatParts(scene.measure, piece.shape, surface).map((part) => ({ piece, part })));
     this.#raster.clear();
@@ -125,9 +128,9 @@ export class Picture {
   /** @param {MapCamera | SurfaceCamera} camera */
   #draw(camera) {
     const [pen, scene, raster, theme] = [this.#pen, this.#scene, this.#raster, themeOf(this.canvas)];
-    const area = raster.compose(scene.colors, this.#state.node, clamp(8 / scene.pieces.length ** 0.35, 0.15, 0.6));
+    const area = raster.compose(scene.colors, this.#state.node, clamp(4 / scene.pieces.length ** 0.35, 0.12, 0.6));
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    Object.assign(this.canvas, { width: width * density, height: height * density }); // which also resets the pen
+    pen.reset();
     pen.scale(density, density);
     pen.fillStyle = theme.paper;
     pen.fillRect(0, 0, width, height);
