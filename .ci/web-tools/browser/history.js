@@ -60,6 +60,16 @@ export default (test) => {
     assert.deepEqual(await sight(reader), seen.at(-1));
   });
 
+  test("a link to a point has the slice through it, unless the page stayed on another", async (reader) => {
+    await reader.open("grid", "#point=1:0.1:4");
+    await wantTap(reader, 4);
+    await reader.open("grid");
+    await reader.explain("50", "0.1", "4");
+    await reader.open("grid", await reader.link());
+    await wantTap(reader, 0);
+    await reader.wantText("#answer", "Outside the domain");
+  });
+
   test("a link that does not fit says so, and the rest of it holds", async (reader) => {
     await reader.open("grid", "#at.tap=3&node=999&across=<b>&up.range=1:0&point=1:2&at.solar=1e400&angles=x");
     await reader.wantText("#address-fault", "node=999", "across=<b>", "up.range=1:0", "point=1:2", "at.solar", "angles");

@@ -1,9 +1,10 @@
-// The state as the part of the address after #. It names only what differs from the first state.
+// The state as the part of the address after #. It names only what differs from the first state,
+// or where there is a point, from the slice through that.
 
 import { data } from "./data.js";
 import { endText, fullRange, readRange, readValue } from "./inputs.js";
 import { measures } from "./measures.js";
-import { firstState, withAxis, withPoint } from "./state.js";
+import { firstState, withAxis, withPoint, withSliceThrough } from "./state.js";
 import { contains } from "./tree.js";
 import { readNumber, Refusal, refusalOf } from "./typing.js";
 
@@ -25,11 +26,10 @@ function entriesOf({ axes, ranges, values, measure, surface, angles, node, point
   return point ? entries.set("point", point.join(":")) : entries.set("node", `${node}`);
 }
 
-const firstEntries = entriesOf(firstState);
-
 /** @param {State} state */
 export function linkOf(state) {
-  const entries = [...entriesOf(state)].filter(([key, text]) => firstEntries.get(key) !== text);
+  const implied = entriesOf(state.point ? withSliceThrough(firstState, state.point) : firstState);
+  const entries = [...entriesOf(state)].filter(([key, text]) => implied.get(key) !== text);
   return `${new URLSearchParams(entries)}`.replaceAll("%3A", ":").replaceAll("%2F", "/");
 }
 
@@ -66,7 +66,10 @@ function withEntry(state, key, text) {
   if (key === "view" && (text === "map" || text === "surface")) return { ...state, surface: text === "surface" };
   if (key === "angles" && /^\d{1,3}:[1-8]?\d$/.test(text)) return { ...state, angles: text.split(":").map(Number) };
   if (key === "node" && /^\d+$/.test(text) && contains(0, Number(text))) return { ...state, node: Number(text), point: undefined };
-  if (key === "point") return withPoint(state, partsOf(text, data.inputs.length).map(readNumber));
+  if (key === "point") {
+    const point = partsOf(text, data.inputs.length).map(readNumber);
+    return withPoint(withSliceThrough(state, point), point);
+  }
   throw new Refusal("does not fit this tree");
 }
 
@@ -76,8 +79,8 @@ function withEntry(state, key, text) {
  */
 export function readLink(link) {
   let state = firstState;
-  // The axes come first, as a new axis resets the ranges.
-  const entries = [...new URLSearchParams(link)].sort(([a], [b]) => Number(axisKeys.includes(b)) - Number(axisKeys.includes(a)));
+  const first = [...axisKeys, "point"]; // these set ranges and values, which other entries may change
+  const entries = [...new URLSearchParams(link)].sort(([a], [b]) => Number(first.includes(b)) - Number(first.includes(a)));
   const faults = entries.flatMap(([key, text]) => {
     const refusal = refusalOf(() => (state = withEntry(state, key, text)));
     return refusal ? [`${key}=${text} ${refusal}`] : [];

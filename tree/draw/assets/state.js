@@ -46,12 +46,20 @@ export const withNodeInView = (state, node) => ({ ...withNode(state, node), ...(
 export const withPoint = (state, point) => ({ ...state, point, node: answerAt(point).node });
 
 /**
+ * Gives each input the point's value, if its slider can show that.
+ * @type {(state: State, point: string[]) => State}
+ */
+export function withSliceThrough(state, point) {
+  return { ...state, values: point.map((text, i) => (refusalOf(() => readValue(i, text)) ? state.values[i] : text)) };
+}
+
+/**
  * Explains a point, and brings it into view unless that would leave nothing of the domain to see.
  * @type {(state: State, point: string[]) => State}
  */
 export function withPointInView(state, point) {
   const { axes } = state;
-  const values = point.map((text, i) => (refusalOf(() => readValue(i, text)) ? state.values[i] : readValue(i, text)));
+  const { values } = withSliceThrough(state, point);
   const ranges = axes.map((input, axis) => rangeAround(input, state.ranges[axis], floatOf(point[input])));
   const explained = withPoint(state, point);
   if (answerAt(point).place !== "outside") return { ...explained, values, ranges };
