@@ -41,6 +41,6 @@ export function swatch(...colors) {
  * @param {string} text
  */
 export function terms(text, className = "") {
-  const parts = text.split(/ (?=[+−<>≤≥=] )/).flatMap((term) => [" ", element("span", { className: "term" }, term)]);
+  const parts = text.split(/ (?=[+−<>≤≥] )|(?<==) /).flatMap((term) => [" ", element("span", { className: "term" }, term)]);
   return element("span", { className }, ...parts.slice(1));
 }
