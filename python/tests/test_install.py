@@ -72,7 +72,7 @@ def test_pip_install(source, clone, dist, tmp_path):
 
 def test_the_tutorial_notebook_runs_after_one_install(clone, tmp_path):
     venv.create("env")
-    scripts, target = tmp_path / "env/bin", f"eqtree[notebook] @ git+{clone.as_uri()}"
+    scripts, target = tmp_path / "env/bin", f"eqtree[notebook] @ git+file://localhost{clone}"
     run(sys.executable, "-m", "pip", "--python", scripts / "python", "install", "-q", "--no-compile", target)
     shutil.copy(ROOT / "examples/tutorial/tutorial.ipynb", ".")
     run("jupyter", "nbconvert", "--execute", "--inplace", "tutorial.ipynb", path=scripts, env={"HOME": str(tmp_path)})
