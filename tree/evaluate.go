@@ -32,10 +32,10 @@ type Evaluator struct {
 	spec   *invariants.Spec
 	point  *point.Point
 	domain *point.Domain
-	paths  *pathCache     // of an exact tree
-	small  *smallTree     // a simplified one
-	inputs []point.Input  // for AtEach
-	whole  *solver.Domain // for Explain
+	paths  *pathCache                 // of an exact tree
+	small  *smallTree                 // a simplified one
+	inputs *[pointsAtOnce]point.Input // for AtEach
+	whole  *solver.Domain             // for Explain
 }
 
 // NewEvaluator returns an evaluator that needs no tree. It gives the answers that
@@ -82,7 +82,7 @@ const pointsAtOnce = 64
 // each point, up to the first error.
 func (e *Evaluator) AtEach(ctx context.Context, answers []Answer, points [][]string) ([]Answer, error) {
 	if e.inputs == nil {
-		e.inputs = make([]point.Input, pointsAtOnce)
+		e.inputs = new([pointsAtOnce]point.Input)
 	}
 	width := e.width()
 	for group := range slices.Chunk(points, pointsAtOnce) {
