@@ -15,6 +15,7 @@ from ._errors import EngineWarning, Error, InputError, NoAnswerError
 from ._examples import example
 from ._explain import Explanation, Nearest, evaluate, explain
 from ._info import Info, Visits, info
+from ._models import Normalized
 from ._plot import Picture, plot
 from ._reach import Range, Reach, Unfinished, reach
 from ._regions import Region, Regions, Rule, regions
@@ -43,6 +44,7 @@ __all__ = [
     "InputError",
     "Nearest",
     "NoAnswerError",
+    "Normalized",
     "Picture",
     "Range",
     "Reach",

@@ -104,6 +104,10 @@ def domain_arguments(invariants: Invariants, options: Options, folder: Path) -> 
 def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, folder: Path) -> tuple[str, list[str]]:
     """Return the model's file, and the flags that say how to read it."""
     normalize, example = options.get("normalize"), options.get("example")
+    if isinstance(model, _models.Normalized):
+        if normalize is not None:
+            raise InputError("a Normalized agent has its statistics already; leave out normalize=")
+        model, normalize = model.agent, model.normalize
     if _models.is_module(model):
         shapes = [np.shape(item.low) for item in listed(invariants) if isinstance(item, Box)]
         if isinstance(box := options.get("box"), Box):
@@ -146,6 +150,10 @@ def other_arguments(
     """Return a second network's file, and the flag for its statistics. A live agent brings its own, or none."""
     folder /= "against"
     folder.mkdir()
+    if isinstance(model, _models.Normalized):
+        if normalize is not None:
+            raise InputError("a Normalized agent has its statistics already; leave out against_normalize=")
+        model, normalize = model.agent, model.normalize
     example = options.get("example") if _models.is_module(model) else None
     path, _ = model_arguments(model, invariants, {"box": options.get("box"), "example": example}, folder)
     if normalize is None and _models.is_agent(model):

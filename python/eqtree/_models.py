@@ -8,6 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,17 @@ PLAIN_MODULES = (
     "Sequential Linear BatchNorm1d ReLU LeakyReLU PReLU ReLU6 Hardtanh Hardsigmoid Identity Dropout Flatten "
     "Tanh Sigmoid Softmax"
 )
+
+
+@dataclass(frozen=True)
+class Normalized:
+    """An agent with the VecNormalize that it was trained under, or that one's file. It stands wherever a model does.
+
+    >>> agent = eqtree.Normalized("ppo.zip", "vecnormalize.pkl")
+    """
+
+    agent: Any
+    normalize: Any
 
 
 def is_instance(value: object, module: str, name: str) -> bool:

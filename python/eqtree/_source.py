@@ -181,5 +181,6 @@ def require_writable(output: StrPath, *sources: object) -> None:
     target = Path(output).expanduser().resolve()
     if target.is_dir() or not target.parent.is_dir():
         raise InputError(f"cannot write {output}: name a file in a folder that exists")
+    sources += tuple(part for s in sources if isinstance(s, _models.Normalized) for part in (s.agent, s.normalize))
     if any(isinstance(read, str | os.PathLike) and Path(read).expanduser().resolve() == target for read in sources):
         raise InputError(f"{output} is the source or another input; name another file")

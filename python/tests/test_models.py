@@ -161,6 +161,12 @@ def test_an_agent_with_its_normalisation(algorithm, name):
 
     agent.save("agent.zip")
     assert tree.check(model="agent.zip", normalize=env)
+    joined = eqtree.Normalized("agent.zip", env)
+    assert tree.check(model=joined) and not tree.check(model="agent.zip")
+    with pytest.raises(eqtree.InputError, match="statistics already"):
+        eqtree.info(joined, normalize=env)
+    with pytest.raises(eqtree.InputError, match="name another file"):
+        eqtree.draft(joined, output="agent.zip")
     assert not tree.check(model="agent.zip")
 
 
