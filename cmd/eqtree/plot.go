@@ -30,8 +30,9 @@ func init() {
 Given a model, plot builds only the slice that it draws. A curved network has no regions,
 so its picture is interpolated from samples.
 
-Asserts, from --assert or a SPEC, are verified on the slice and hatched where they fail.
-Their verdicts do not change the exit code.
+Asserts, from --assert or a SPEC, are hatched where they fail on the slice. Their verdicts are about
+the whole domain, and do not change the exit code. --assert also picks the default axes, and moves
+the inputs that --fix leaves open to a counterexample.
 
 With --steps, plot draws the closed loop: the proved ranges of the states at each step, sample runs,
 the asserted limits and any run that breaks one. Each state has a panel over time; --of picks some,

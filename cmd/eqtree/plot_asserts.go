@@ -1,10 +1,15 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
-	"time"
 
+	"eqtree"
+	"eqtree/internal/display"
 	"eqtree/internal/notation"
 	"eqtree/invariants"
 	"eqtree/tree/draw"
@@ -28,25 +33,63 @@ func (p *plotFlags) chooseAsserts(in *invocation, spec *invariants.Spec) error {
 		switch {
 		case obstacle == "":
 			chosen.Asserts = append(chosen.Asserts, a)
-		case strings.HasPrefix(a.Position.File, "--assert"):
+		case isFromFlag(a):
 			return fmt.Errorf("--assert: %s %s", a.Text, obstacle)
 		default:
 			in.warn(fmt.Sprintf("%s: this assert %s", a.Position, obstacle))
 		}
 	}
-	if chosen.Asserts != nil {
-		p.options.Asserts = &draw.AssertOptions{Spec: &chosen, Patience: verdictPatience, Workers: verifyOptions(in).Workers}
-		if deadline, limited := in.ctx.Deadline(); limited {
-			p.options.Asserts.Patience = max(time.Millisecond, time.Until(deadline)/2)
+	if chosen.Asserts == nil {
+		return nil
+	}
+	options := &draw.AssertOptions{Spec: &chosen, Workers: verifyOptions(in).Workers}
+	if _, limited := in.ctx.Deadline(); !limited {
+		options.Patience = verdictPatience
+	}
+	for i, a := range chosen.Asserts {
+		if isFromFlag(a) {
+			options.Aim = append(options.Aim, i)
 		}
 	}
+	if in.options.Fix != "" {
+		options.Unfixed = func(ctx context.Context) (*invariants.Spec, error) { return unfixed(ctx, in, chosen.Asserts) }
+	}
+	p.options.Asserts = options
 	return nil
 }
 
-// A plotAssert is an assert's result on the slice, and how its shading was made.
+func isFromFlag(a invariants.Statement) bool { return strings.HasPrefix(a.Position.File, "--assert") }
+
+// unfixed reads the source again without --fix, and keeps the chosen asserts.
+func unfixed(ctx context.Context, in *invocation, chosen []invariants.Statement) (*invariants.Spec, error) {
+	for _, path := range in.args {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+			return nil, fmt.Errorf("%s cannot be read again without --fix; verify decides the whole domain", path)
+		}
+	}
+	options := in.optionsWith(in.args[1:])
+	options.Fix, options.Warn = "", func(string) {}
+	policy, err := eqtree.Load(ctx, in.args[0], options)
+	if err != nil {
+		return nil, err
+	}
+	defer policy.Close()
+	spec := *policy.Spec()
+	spec.Asserts = slices.DeleteFunc(slices.Clone(spec.Asserts), func(a invariants.Statement) bool {
+		return !slices.ContainsFunc(chosen, func(c invariants.Statement) bool { return c.Position == a.Position && c.Text == a.Text })
+	})
+	if len(spec.Asserts) != len(chosen) {
+		return nil, errors.New("the asserts changed while they were drawn")
+	}
+	return &spec, nil
+}
+
+// A plotAssert is an assert's result on the whole domain and on the slice, and how its shading was made.
 type plotAssert struct {
 	verifyAssert
-	Sampled bool `json:"sampled"`
+	Slice   verify.Verdict `json:"slice"`
+	Fix     string         `json:"fix,omitempty"`
+	Sampled bool           `json:"sampled"`
 }
 
 // judged returns the results for the report, and passes on the verifier's warnings.
@@ -55,29 +98,54 @@ func (p *plotFlags) judged(in *invocation, judged *draw.Judged) []plotAssert {
 	if judged == nil {
 		return asserts
 	}
-	for _, message := range judged.Report.Warnings {
+	for _, message := range judged.Slice.Warnings {
 		in.warn(message)
 	}
-	for _, note := range judged.Report.Assumed {
+	for _, note := range judged.Slice.Assumed {
 		in.warn(notation.Assumed + note)
 	}
-	for i, a := range newVerifyReport(p.options.Asserts.Spec, judged.Report, 0).Asserts {
-		asserts = append(asserts, plotAssert{a, judged.Sampled[i]})
+	for i, a := range newVerifyReport(p.options.Asserts.Spec, judged.Domain, 0).Asserts {
+		asserts = append(asserts, plotAssert{a, judged.Slice.Results[i].Verdict, judged.Fix[i], judged.Sampled[i]})
 	}
 	return asserts
 }
 
+// printJudged begins each line with the verdict on the whole domain.
 func (p *plotFlags) printJudged(in *invocation, judged *draw.Judged, asserts []plotAssert) {
 	for i, a := range asserts {
-		label, text := verdictLine(p.options.Asserts.Spec.Asserts[i], judged.Report.Results[i])
-		switch {
-		case a.Verdict == verify.Holds:
-			text += "   (within the picture)"
-		case a.Sampled:
+		spec, result := p.options.Asserts.Spec, judged.Domain.Results[i]
+		label, text := verdictLine(spec.Asserts[i], result)
+		if judged.Partial {
+			text += "   (" + a.extent() + ")"
+		}
+		if a.Sampled {
 			text += "   (hatched from samples)"
 		}
 		if in.field(label, text); a.Reason != "" {
 			in.field("  reason", a.Reason)
 		}
+		if result.Counterexample != nil && a.Slice != verify.Violated {
+			in.field("  input", display.ExactValues(notation.InputNames(spec), result.Counterexample.Inputs))
+		}
+		if a.Fix != "" {
+			in.field("  see it", "--fix "+a.Fix)
+		}
 	}
+}
+
+// extent says where the verdict applies, for a picture that is only a slice.
+func (a plotAssert) extent() string {
+	switch {
+	case a.Verdict == verify.Holds:
+		return "on the whole domain, not only this slice"
+	case a.Slice == verify.Violated:
+		return "on this slice"
+	case a.Verdict == verify.Violated && a.Slice == verify.Holds:
+		return "off this slice; the picture does not show it"
+	case a.Verdict == verify.Violated:
+		return "on the whole domain; not decided on this slice"
+	case a.Slice == verify.Holds:
+		return "not decided on the whole domain; proved only on this slice"
+	}
+	return "not decided on the whole domain, nor on this slice"
 }

@@ -44,7 +44,7 @@ func (p *pen) strokeOnAny(width vg.Length, path vg.Path) {
 // failureLines returns the hatching and the outline of where the i-th assert fails.
 func (f *figure) failureLines(i int, project projection) (hatching, outline []slice.Shape) {
 	shapes := f.Verdicts[i].Shapes
-	return hatchingOf(shapes, project, failureAngles[i], 6), slice.Outline(shapes)
+	return hatchingOf(shapes, project, failureAngles[i%mostVerdicts], 6), slice.Outline(shapes)
 }
 
 // drawFailures marks where the asserts fail on a flat picture.
@@ -84,26 +84,40 @@ func (p *pen) markWitness(at vg.Point) {
 	p.stroke(color.Black, 2, cross(arm))
 }
 
+// words begin with what is known of the whole domain, so that nobody takes a slice for a proof.
+func (v verdict) words() string {
+	here := "fails"
+	switch {
+	case v.domain == verify.Holds:
+		return "holds on the whole domain, proved"
+	case v.verdict == verify.Holds && v.domain == verify.Violated:
+		return "VIOLATED off this slice, though not on it"
+	case v.verdict == verify.Holds:
+		return "not decided on the whole domain, proved only on this slice"
+	case v.refused && v.Shapes == nil:
+		here = "not checked"
+	case v.verdict == verify.Unknown && v.Shapes == nil:
+		here = "unknown, and no failure was found"
+	case v.verdict == verify.Unknown:
+		here = "seems to fail"
+	case v.Shapes == nil:
+		here = "fails, in too small a place to hatch"
+	}
+	if v.Sampled {
+		here += " (sampled)"
+	}
+	switch {
+	case v.verdict == verify.Violated || !v.partial:
+		return here
+	case v.domain == verify.Violated:
+		return "VIOLATED on the whole domain; here " + here
+	}
+	return "not decided on the whole domain; here " + here
+}
+
 func (f *figure) verdictKey() (entries []keyEntry) {
-	where := map[bool]string{true: "on this slice", false: "on the whole domain"}[len(f.View.Others()) > 0 || f.View.Cropped()]
 	for i, v := range f.Verdicts {
-		text := "fails"
-		switch {
-		case v.verdict == verify.Holds:
-			text = "holds " + where + ", proved"
-		case v.refused && v.Shapes == nil:
-			text = "not checked"
-		case v.verdict == verify.Unknown && v.Shapes == nil:
-			text = "unknown, and no failure was found"
-		case v.verdict == verify.Unknown:
-			text = "seems to fail"
-		case v.Shapes == nil:
-			text = "fails, in too small a place to hatch"
-		}
-		if v.Sampled {
-			text += " (sampled)"
-		}
-		entry := keyEntry{text: style.Fit(text+": "+v.text, smallText, figureWidth-3*entryGap)}
+		entry := keyEntry{text: style.Fit(v.words()+": "+v.text, smallText, figureWidth-3*entryGap)}
 		if v.Shapes != nil {
 			entry.symbol = func(box vg.Rectangle) {
 				f.stroke(color.Black, 0.6, append(within(box).path(hatchingOf([]slice.Shape{slice.Square(0)}, within(box), failureAngles[i], 3)), box.Path()...))

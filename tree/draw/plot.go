@@ -16,6 +16,7 @@ import (
 	"eqtree/solver"
 	"eqtree/tree"
 	"eqtree/tree/draw/internal/slice"
+	"eqtree/verify"
 )
 
 // PlotOptions adjust a plot. The zero value is a PNG map over the first two
@@ -38,6 +39,8 @@ type PlotOptions struct {
 	Scores []int
 	// Asserts, if set, are verified on the slice, and shaded where they fail.
 	Asserts *AssertOptions
+
+	aimed *verify.Report // what choosing the view found of the asserts
 }
 
 // MostScores is how many actions' scores fit one plot.
@@ -90,7 +93,7 @@ func PlotModel(ctx context.Context, w io.Writer, model *network.Model, spec *inv
 	if err != nil {
 		return nil, err
 	}
-	whole := !slices.ContainsFunc(view.Others(), func(input int) bool { return len(view.Inputs[input].Stops) != 1 })
+	whole := view.Flat()
 	if options.VisitedOnly && (!whole || model.Network.Curved != nil) {
 		return nil, errors.New("--visited needs the regions of the whole domain; plot a tree, or a piecewise-linear model with two inputs that vary")
 	}
@@ -130,6 +133,8 @@ func (o *PlotOptions) validate(spec *invariants.Spec) error {
 		return fmt.Errorf("each point needs %d values", spec.Inputs)
 	case !(0 <= o.Elevation && o.Elevation <= 90 && -360 <= o.Azimuth && o.Azimuth <= 360):
 		return errors.New("the azimuth must lie within ±360 degrees, and the elevation between 0 and 90")
+	case o.Asserts != nil:
+		return o.Asserts.validate()
 	}
 	return nil
 }
@@ -141,7 +146,11 @@ func (o *PlotOptions) view(ctx context.Context, net *network.Network, spec *inva
 	if err := solver.RequireSatisfiable(ctx, spec); err != nil {
 		return nil, err
 	}
-	return slice.ChooseView(ctx, spec, net, o.Axes, o.Points)
+	view, err := slice.ChooseView(ctx, spec, net, o.Axes, o.Points)
+	if err == nil && o.Asserts != nil {
+		o.aimed, err = o.Asserts.aim(ctx, net, view, len(o.Axes) > 0)
+	}
+	return view, err
 }
 
 // plot counts the points only on a whole tree, and not on that of a slice.
@@ -236,7 +245,7 @@ func (o *PlotOptions) draw(ctx context.Context, w io.Writer, c *chart, source so
 		}
 	}
 	if o.Asserts != nil {
-		if plotted.Judged, err = o.Asserts.judge(ctx, c, source); err != nil {
+		if plotted.Judged, err = o.Asserts.judge(ctx, c, source, o.aimed); err != nil {
 			return nil, err
 		}
 	}

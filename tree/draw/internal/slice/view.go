@@ -55,21 +55,52 @@ func ChooseView(ctx context.Context, spec *invariants.Spec, net *network.Network
 		}
 	}
 	if len(axes) == 0 {
-		v.Axes = v.defaultAxes()
+		v.Axes = v.defaultAxes(make([]bool, spec.Inputs))
 	}
 	return v, v.chooseValues(ctx)
 }
 
-// defaultAxes prefers continuous inputs to discrete ones, and takes a fixed one
+// Prefer chooses the axes again, from the marked inputs as far as those vary.
+func (v *View) Prefer(ctx context.Context, marked []bool) error {
+	v.Axes = v.defaultAxes(marked)
+	return v.chooseValues(ctx)
+}
+
+// MoveThrough puts the slice through a point, unless that is outside the domain, and stretches
+// a cropped axis to it.
+func (v *View) MoveThrough(ctx context.Context, point []*big.Rat) error {
+	moved := View{Inputs: slices.Clone(v.Inputs)}
+	conditions := []*invariants.Formula{v.Spec.Domain()}
+	for i := range moved.Inputs {
+		input := &moved.Inputs[i]
+		input.Value = point[i]
+		conditions = append(conditions, moved.atValue(i))
+		at := finite(point[i])
+		if pad := (max(input.Upper, at) - min(input.Lower, at)) / 4; input.Cropped && at < input.Lower {
+			input.Lower = at - pad
+		} else if input.Cropped && at > input.Upper {
+			input.Upper = at + pad
+		}
+	}
+	model, err := solver.Solve(ctx, v.Spec, conditions...)
+	if model != nil {
+		v.Inputs = moved.Inputs
+	}
+	return err
+}
+
+// defaultAxes prefers marked inputs, then continuous ones to discrete ones, and takes a fixed one
 // only if all are.
-func (v *View) defaultAxes() []int {
-	const continuous, discrete, fixed = 0, 1, 2
+func (v *View) defaultAxes(marked []bool) []int {
+	const preferred, continuous, discrete, fixed = 0, 1, 2, 3
 	kind := func(input int) int {
-		switch len(v.Inputs[input].Stops) {
-		case 0:
-			return continuous
-		case 1:
+		switch stops := len(v.Inputs[input].Stops); {
+		case stops == 1:
 			return fixed
+		case marked[input]:
+			return preferred
+		case stops == 0:
+			return continuous
 		}
 		return discrete
 	}
@@ -157,6 +188,14 @@ func (v *View) Window() (w Window) {
 func (v *View) Cropped() bool {
 	return slices.ContainsFunc(v.Axes, func(input int) bool { return v.Inputs[input].Cropped })
 }
+
+// Flat reports whether the domain leaves each input off the axes a single value.
+func (v *View) Flat() bool {
+	return !slices.ContainsFunc(v.Others(), func(input int) bool { return len(v.Inputs[input].Stops) != 1 })
+}
+
+// Whole reports whether the view shows all of the domain.
+func (v *View) Whole() bool { return v.Flat() && !v.Cropped() }
 
 // Within returns a copy of a spec with the same inputs, narrowed to the view's slice.
 func (v *View) Within(whole *invariants.Spec) *invariants.Spec {
