@@ -77,7 +77,8 @@ func newDiagram(ctx context.Context, t *tree.Tree, options DiagramOptions) (*dia
 	if err != nil {
 		return nil, err
 	}
-	w := boxMaker{shown, describe.Book(t, t.Spec(), options.Digits), options.MaxDepth}
+	book := describe.Book(t, t.Spec(), options.Digits)
+	w := boxMaker{shown, book, endingOf(book), options.MaxDepth}
 	switch {
 	case options.ShowPruned && t.Simplified() != nil:
 		return nil, errors.New("--show-pruned draws the dead branches of a network, and a simplified tree has rules of its own; leave it out")
@@ -129,6 +130,7 @@ type diagram struct {
 type boxMaker struct {
 	tree     *describe.Tree
 	book     *notation.Book
+	ending   ending
 	maxDepth int // zero folds nothing
 }
 
@@ -155,11 +157,7 @@ func (w boxMaker) leaf(action int, forms [][]float64) *box {
 		b.fill = style.Mix(style.Action(action, len(w.book.Actions)), style.Gray(255), 0.55)
 		return b
 	}
-	texts := w.book.Formula(forms)
-	for i := range texts {
-		texts[i] = style.Typeset(texts[i])
-	}
-	return newBox(leafBox, texts...)
+	return newBox(leafBox, w.ending.leaf(w.book, forms)...)
 }
 
 // caption states the size and the domain.
@@ -168,7 +166,7 @@ func (w boxMaker) caption(remarks ...string) (lines []string) {
 	if w.tree.Simplified() != nil { // it has more to say, above fewer levels
 		width = 140
 	}
-	for _, text := range slices.Concat([]string{w.tree.Heading()}, w.tree.Prose(width), []string{"Domain: " + w.tree.Spec().Summary}, remarks) {
+	for _, text := range slices.Concat([]string{w.tree.Heading()}, w.tree.Prose(width), []string{"Domain: " + w.tree.Spec().Summary}, remarks, w.ending.remarks()) {
 		lines = append(lines, style.Wrap(style.Plain(text), width)...)
 	}
 	return lines

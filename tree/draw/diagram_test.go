@@ -5,10 +5,12 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
+	"eqtree/internal/simplified/smalltest"
 	"eqtree/network"
 	"eqtree/tree"
 	"eqtree/tree/draw"
@@ -80,6 +82,23 @@ func TestMaxDepthFolds(t *testing.T) {
 	}
 	if want := 1 + 12 + 12*11/2; len(boxes) != 3 || leaves != want { // the cells of 12 lines in general position
 		t.Errorf("%d boxes hold %d leaves, want 3 and %d", len(boxes), leaves, want)
+	}
+}
+
+func TestTheCaptionHasWhatAllLeavesShare(t *testing.T) {
+	for want, built := range map[string]*tree.Tree{
+		"y0 = −2·tanh(raw(y0)) + 1":          build(t, ending(xor(), network.Tanh, []float64{-2}, []float64{1}), square),
+		"y0, y1 = softmax(raw(y0), raw(y1))": build(t, random(network.Softmax, 2, 2, 2), square),
+		"force = clip(raw(force), ":          smalltest.Formulas(network.None, true).Open(t),
+	} {
+		text, _ := diagram(t, built, draw.DiagramOptions{})
+		wantParts(t, text, "At every leaf: "+want)
+		if calls := regexp.MustCompile(`tanh\(|softmax\(|clip\(`).FindAllString(text, -1); len(calls) != 1 || int64(strings.Count(text, ") =")) < built.Leaves() {
+			t.Errorf("the leaves are not plain sums: %s", text)
+		}
+	}
+	if text, _ := diagram(t, build(t, xor(), square), draw.DiagramOptions{}); strings.Contains(text, "raw(") || !strings.Contains(text, "y0 = ") {
+		t.Errorf("without a last step, got %s", text)
 	}
 }
 
