@@ -107,7 +107,7 @@ func (p *plotFlags) run(in *invocation) error {
 			return fmt.Errorf("%s is curved, so plot samples it and builds no tree; leave out --%s", in.args[0], name)
 		}
 	}
-	if err := cmp.Or(p.readNames(src.Spec()), p.chooseAsserts(in, written.Spec())); err != nil {
+	if err := cmp.Or(p.readNames(src.Spec(), notation.States(written.Spec())), p.chooseAsserts(in, written.Spec())); err != nil {
 		return err
 	}
 	recorded, err := p.points.read(in, src)
@@ -159,10 +159,13 @@ func (p *plotFlags) readOwn(in *invocation) error {
 }
 
 // readNames turns --axes and --of into indices.
-func (p *plotFlags) readNames(spec *invariants.Spec) (err error) {
+func (p *plotFlags) readNames(spec *invariants.Spec, states []invariants.Variable) (err error) {
 	for _, name := range p.axes {
 		input, err := plotIndex("axes", name, "x", spec.Variables[:spec.Inputs])
-		if err != nil {
+		if _, missing := plotIndex("axes", name, "", states); err != nil && missing == nil {
+			return fmt.Errorf("--axes: %s is a state, and only inputs can be the axes of a map; choose from %s, or draw states with --steps",
+				strings.TrimSpace(name), display.Abridge(notation.InputNames(spec)))
+		} else if err != nil {
 			return err
 		}
 		p.options.Axes = append(p.options.Axes, input)

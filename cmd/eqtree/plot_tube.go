@@ -34,7 +34,7 @@ func (p *plotFlags) runLoop(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	options := draw.TubeOptions{SVG: p.options.SVG, PDF: p.options.PDF, Title: p.options.Title}
+	options := draw.TubeOptions{SVG: p.options.SVG, PDF: p.options.PDF, Title: p.options.Title, Asked: *p.steps}
 	if err := cmp.Or(p.chooseStates(in, src.Spec(), &options), in.checkOutput(p.output)); err != nil {
 		return err
 	}
@@ -65,6 +65,9 @@ func (p *plotFlags) runLoop(in *invocation) error {
 	}
 	if err := in.writeOutput(p.output, func(w io.Writer) error { return draw.PlotTube(in.ctx, w, &spec, tube, options) }); err != nil {
 		return err
+	}
+	if stopped != nil {
+		stopped = fmt.Errorf("the ranges are drawn only to step %d of %d: %w", len(tube.Steps)-1, *p.steps, stopped)
 	}
 	return cmp.Or(p.reportLoop(in, src.Spec(), tube, options, stopped == nil), stopped)
 }

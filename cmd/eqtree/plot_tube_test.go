@@ -16,7 +16,7 @@ func TestPlotKeepsWhatIsProvedApartFromSamples(t *testing.T) {
 	source, output := plotLoop(t, "assert \"<small>\": always[1, 3] a <= 0.6\nassert always[1, 3] b <= 0.4"), filepath.Join(t.TempDir(), "p.svg")
 	cli(t, append(source, "--steps", "3", "--runs", "4", "-o", output)...).want(0, "steps 0 to 3 and 4 sample runs", "a, b, over time", "VIOLATED")
 	picture, _ := os.ReadFile(output)
-	for _, want := range []string{"proved: the range", "sampled: 4 runs", "confirmed: 1 counterexample", "holds: &#34;&lt;small&gt;", "violated: always[1, 3] b"} {
+	for _, want := range []string{"proved: the range", "sampled: 4 runs", "confirmed: 1 counterexample", "forbidden by &#34;&lt;small&gt;", "0.6, which holds", "0.4, which is VIOLATED"} {
 		if !strings.Contains(string(picture), want) {
 			t.Errorf("the picture lacks %q", want)
 		}
@@ -33,7 +33,7 @@ func TestPlotDrawsATubeAsFarAsItGoes(t *testing.T) {
 	output := filepath.Join(t.TempDir(), "p.png")
 	cli(t, append(plotLoop(t, "stop time >= 2"), "--steps", "9", "-o", output)...).want(0, "steps 0 to 2")
 	escapes := plotLoop(t, "state c\ninit c == 0.3\nc' = c^2")
-	cli(t, append(escapes, "--steps", "9", "-o", output+".png")...).want(3, "steps 0 to 3")
+	cli(t, append(escapes, "--steps", "9", "-o", output+".png")...).want(3, "steps 0 to 3", "drawn only to step 3 of 9")
 	plotWritten(t, output+".png", "\x89PNG")
 }
 
@@ -50,6 +50,7 @@ func TestPlotExplainsMistakesAboutLoops(t *testing.T) {
 	} {
 		cli(t, append(append(source, "-o", output), strings.Fields(flags)...)...).want(2, want)
 	}
+	cli(t, append(plotLoop(t, "state c\ninit c == 0\nnext c = c"), "--axes=c,a", "-o", output)...).want(2, "c is a state", "only inputs", "--steps")
 	cli(t, append([]string{"plot", "--steps=3", "-o", output}, plotSource(t)...)...).want(2, "no closed loop")
 	if _, err := os.Stat(output); err == nil {
 		t.Error("a failed plot left a file")

@@ -29,6 +29,8 @@ type TubeOptions struct {
 	// States index the tube's. Each gets a panel over time, unless Plane puts two of them across and up.
 	States []int
 	Plane  bool
+	// Asked is the number of steps that were wanted. The caption tells if the tube falls short of it.
+	Asked int
 	// Runs are samples from the start set, each from its step 0.
 	Runs [][]verify.Step
 	// Report, if set, gives the asserts' verdicts and the runs that break them.
@@ -46,6 +48,7 @@ type tubeFigure struct {
 	panels  []panel
 	limits  []limit
 	broken  []*verify.Course
+	cropped bool // some axis ends before the tube does
 	flowing bool // some state has a derivative
 }
 
@@ -126,13 +129,8 @@ func (f *tubeFigure) key() []keyEntry {
 		if a.Temporal == nil {
 			continue
 		}
-		text := assertText(a)
-		if f.Report != nil {
-			r := f.Report.Results[i]
-			text = string(r.Verdict) + map[bool]string{true: " vacuously"}[r.Vacuous] + ": " + text
-		}
 		k := slices.IndexFunc(f.limits, func(l limit) bool { return l.assert == i && l.seen })
-		entries = append(entries, keyEntry{style.Fit(text, smallText, figureWidth-5*entryGap), func(box vg.Rectangle) {
+		entries = append(entries, keyEntry{f.assertEntry(i, k), func(box vg.Rectangle) {
 			if k >= 0 {
 				f.drawZone(within(box), zone{limit: &f.limits[k], sides: []slice.Line{{B: -1, C: 0.999}}}, 2.5)
 			}
@@ -141,9 +139,29 @@ func (f *tubeFigure) key() []keyEntry {
 	return entries
 }
 
+// assertEntry says what the symbol of the i-th assert marks, which is the k-th limit or nothing, and then the verdict.
+func (f *tubeFigure) assertEntry(i, k int) string {
+	text, verdict := assertText(f.spec.Asserts[i]), ""
+	if k >= 0 {
+		text = map[bool]string{false: "forbidden by ", true: "the target of "}[f.limits[k].target] + text
+	}
+	if f.Report != nil {
+		r := f.Report.Results[i]
+		verdict = map[verify.Verdict]string{verify.Holds: ", which holds", verify.Violated: ", which is VIOLATED", verify.Unknown: ", which is not decided"}[r.Verdict]
+		verdict += map[bool]string{true: " vacuously"}[r.Vacuous]
+	}
+	return style.Fit(text, smallText, figureWidth-3*entryGap-textWidth(verdict, smallText)) + verdict
+}
+
 func (f *tubeFigure) notes() []string {
 	first := fmt.Sprintf("Steps 0 to %d of the plant as written", f.last) + map[bool]string{true: ", when all runs have stopped"}[f.tube.Ended]
 	notes := []string{first + ". Lines only join a run's steps."}
+	if f.last < f.Asked && !f.tube.Ended {
+		notes = append(notes, fmt.Sprintf("The ranges were proved only to step %d of %d.", f.last, f.Asked))
+	}
+	if f.cropped {
+		notes = append(notes, "A range with an arrowhead goes on beyond the axis.")
+	}
 	if f.flowing {
 		notes = append(notes, "The ranges say nothing of the times between steps.")
 	}

@@ -28,16 +28,19 @@ type limit struct {
 	seen   bool // in some panel
 }
 
+// limitInks are far from those of the tube and of counterexamples, and suggest no verdict, as green would.
+var limitInks = [...]color.NRGBA{{0x88, 0x44, 0x99, 255}, {0x8a, 0x6d, 0x1f, 255}, style.Gray(90)}
+
 // limitsOf takes the asserts apart. A plane has no time, so there an always that begins late would
 // hatch the way to it, and is a target instead if it is convex.
 func limitsOf(spec *invariants.Spec, plane bool) (limits []limit) {
-	inks, asserts := []int{4, 6, 5}, 0 // those that are far from the inks of the tube and of counterexamples
+	asserts := 0
 	for i, a := range spec.Asserts {
 		if a.Temporal == nil {
 			continue
 		}
 		for _, c := range a.Temporal.Claims {
-			l := limit{assert: i, ink: style.Action(inks[asserts%len(inks)], style.Distinct), angle: failureAngles[asserts%len(failureAngles)], target: c.Eventually, conditional: c.Premise != nil, from: exact.Finite(c.From), to: math.Inf(1)}
+			l := limit{assert: i, ink: limitInks[asserts%len(limitInks)], angle: failureAngles[asserts%len(failureAngles)], target: c.Eventually, conditional: c.Premise != nil, from: exact.Finite(c.From), to: math.Inf(1)}
 			if c.To != nil {
 				l.to = exact.Finite(c.To)
 			}

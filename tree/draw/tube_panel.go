@@ -54,6 +54,9 @@ func (f *tubeFigure) choosePanels() error {
 	for i := range f.panels {
 		p := &f.panels[i]
 		f.makeRoomForLimits(p)
+		if f.cropToLimits(p, &p.up); f.Plane {
+			f.cropToLimits(p, &p.across)
+		}
 		for _, a := range []*stateAxis{&p.across, &p.up} {
 			if a.state >= 0 && !a.openIfFlat() {
 				a.scale = a.widened(0.08)
@@ -73,12 +76,17 @@ func (f *tubeFigure) choosePanels() error {
 
 // axisOf spans the tube and the runs.
 func (f *tubeFigure) axisOf(state int) stateAxis {
-	variable := f.spec.Loop.Motions[state].Variable
-	a := stateAxis{scale{name: axisName(f.spec.Variables[variable]), lower: math.Inf(1), upper: math.Inf(-1)}, state, variable}
+	a := f.spanOfRuns(state)
 	for _, r := range f.tube.Steps {
 		a.include(r.Min[state])
 		a.include(r.Max[state])
 	}
+	return a
+}
+
+func (f *tubeFigure) spanOfRuns(state int) stateAxis {
+	variable := f.spec.Loop.Motions[state].Variable
+	a := stateAxis{scale{name: axisName(f.spec.Variables[variable]), lower: math.Inf(1), upper: math.Inf(-1)}, state, variable}
 	for _, run := range slices.Concat(f.Runs, each(f.broken, func(c *verify.Course) []verify.Step { return c.Trace })) {
 		for _, s := range f.shown(run) {
 			a.include(s.States[state])
@@ -122,8 +130,11 @@ func (f *tubeFigure) drawPanel(p *panel, box vg.Rectangle) {
 	if !f.Plane {
 		pad.X = min(2.5, 0.3*box.Size().X/vg.Length(f.last+1))
 	}
+	var arrows []vg.Path
 	ranges := each(f.tube.Steps, func(r verify.Ranges) vg.Path {
-		return vg.Rectangle{Min: project(p.place(r.Time, r.Min)).Sub(pad), Max: project(p.place(r.Time, r.Max)).Add(pad)}.Path()
+		part, cut := cropRange(project, p.place(r.Time, r.Min), p.place(r.Time, r.Max))
+		arrows = append(arrows, cut...)
+		return vg.Rectangle{Min: part.Min.Sub(pad), Max: part.Max.Add(pad)}.Path()
 	})
 	for i := 0; i < len(ranges) && f.ctx.Err() == nil; i++ {
 		f.fill(tubeTint, ranges[i])
@@ -132,7 +143,10 @@ func (f *tubeFigure) drawPanel(p *panel, box vg.Rectangle) {
 		f.stroke(tubeInk, 0.25, ranges[i])
 	}
 	for _, z := range p.zones {
-		f.drawZone(project, z, 4)
+		f.drawZone(project, z, 5)
+	}
+	for i := 0; i < len(arrows) && f.ctx.Err() == nil; i++ {
+		f.fill(tubeInk, arrows[i])
 	}
 	drawRun := func(run []verify.Step, ink color.Color, width vg.Length) []vg.Point {
 		points := each(f.shown(run), func(s verify.Step) vg.Point { return project(p.place(s.Time, s.States)) })

@@ -53,7 +53,7 @@ func TestLimitsAndRunsLieWhereTheyBelong(t *testing.T) {
 	}
 	picture := must(png.Decode(&file))
 	bars := inked(picture, style.Mix(style.Action(0, 1), style.Gray(255), 0.62))
-	limit, run := inked(picture, style.Action(4, 7)), inked(picture, style.Action(2, 3))
+	limit, run := inked(picture, color.NRGBA{0x88, 0x44, 0x99, 255}), inked(picture, style.Action(2, 3))
 	middle := bars.Min.Add(bars.Size().Div(2))
 	for name, pair := range map[string][2]int{
 		"the limit's height": {limit.Min.Y, middle.Y}, "its start": {limit.Min.X, middle.X}, "its end": {limit.Max.X, bars.Max.X},
@@ -98,6 +98,23 @@ func TestTheCaptionSaysWhatIsDrawn(t *testing.T) {
 			if says := strings.Contains(text.String(), word); says != slices.Contains(c.want, word) {
 				t.Errorf("%s, in a plane %v: saying %q is %v", c.assert, c.plane, word, says)
 			}
+		}
+	}
+}
+
+func TestRangesFarBeyondALimitDoNotSquashTheRuns(t *testing.T) {
+	for assert, cropped := range map[string]bool{"always abs(a) <= 4": true, "always abs(a) <= 90": false, "eventually a >= 4": false} {
+		spec, tube := rising("assert " + assert)
+		tube.Steps[2].Min[0], tube.Steps[2].Max[0] = -100, 100
+		var file, svg bytes.Buffer
+		if err := errors.Join(draw.PlotTube(t.Context(), &file, spec, tube, draw.TubeOptions{States: []int{0}}),
+			draw.PlotTube(t.Context(), &svg, spec, tube, draw.TubeOptions{SVG: true, States: []int{0, 1}, Plane: true})); err != nil {
+			t.Fatal(err)
+		}
+		picture := must(png.Decode(&file)).(*image.RGBA)
+		first := inked(picture.SubImage(image.Rect(0, 0, picture.Rect.Dx()/3, picture.Rect.Dy())), style.Mix(style.Action(0, 1), style.Gray(255), 0.62))
+		if says := strings.Contains(svg.String(), "arrowhead"); says != cropped || first.Dy() > 40 != cropped {
+			t.Errorf("%s: the first range is %d pixels high, and telling of arrowheads is %v", assert, first.Dy(), says)
 		}
 	}
 }
