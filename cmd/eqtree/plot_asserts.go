@@ -51,8 +51,8 @@ func (p *plotFlags) chooseAsserts(in *invocation, spec *invariants.Spec) error {
 			options.Aim = append(options.Aim, i)
 		}
 	}
-	if in.options.Fix != "" {
-		options.Unfixed = func(ctx context.Context) (*invariants.Spec, error) { return unfixed(ctx, in, chosen.Asserts) }
+	if files := slices.Clone(in.files); in.options.Fix != "" {
+		options.Unfixed = func(ctx context.Context) (*invariants.Spec, error) { return unfixed(ctx, in, files, chosen.Asserts) }
 	}
 	p.options.Asserts = options
 	return nil
@@ -60,11 +60,11 @@ func (p *plotFlags) chooseAsserts(in *invocation, spec *invariants.Spec) error {
 
 func isFromFlag(a invariants.Statement) bool { return strings.HasPrefix(a.Position.File, "--assert") }
 
-// unfixed reads the source again without --fix, and keeps the chosen asserts.
-func unfixed(ctx context.Context, in *invocation, chosen []invariants.Statement) (*invariants.Spec, error) {
-	for _, path := range in.args {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
-			return nil, fmt.Errorf("%s cannot be read again without --fix; verify decides the whole domain", path)
+// unfixed reads the source again without --fix, and keeps the chosen asserts. A pipe among its files would be empty by now.
+func unfixed(ctx context.Context, in *invocation, files []inputFile, chosen []invariants.Statement) (*invariants.Spec, error) {
+	for _, file := range files {
+		if info, err := os.Stat(file.Path); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+			return nil, fmt.Errorf("%s cannot be read again without --fix; verify decides the whole domain", file.Path)
 		}
 	}
 	options := in.optionsWith(in.args[1:])

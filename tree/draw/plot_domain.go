@@ -113,9 +113,14 @@ func (o *AssertOptions) fixThrough(view *slice.View, w *verify.Witness) string {
 func offSliceNotes(spec *invariants.Spec, judged *Judged) (notes []string) {
 	const longest = 2 * noteLength
 	for i, fix := range judged.Fix {
-		if fix != "" && len(fix) <= longest && len(notes) < mostVerdicts {
-			notes = append(notes, "--fix "+fix+" goes through a counterexample of "+assertText(spec.Asserts[i]))
+		if fix == "" || len(fix) > longest || len(notes) == mostVerdicts {
+			continue
 		}
+		which := "it"
+		if len(judged.Fix) > 1 {
+			which = assertText(spec.Asserts[i])
+		}
+		notes = append(notes, "To see "+which+" fail, plot with --fix "+fix)
 	}
 	return notes
 }
