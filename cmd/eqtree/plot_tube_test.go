@@ -56,3 +56,16 @@ func TestPlotExplainsMistakesAboutLoops(t *testing.T) {
 		t.Error("a failed plot left a file")
 	}
 }
+
+// The switching makes this tube come from a grid, whose cells reach beyond the clip.
+func TestATubeHasNoSpikesWhereItIsCovered(t *testing.T) {
+	loop := writeFile(t, "m.inv", `input a in [-9, 9]
+input b in [-9, 9]
+input gap in [0, 0]
+init a in [-0.1, 0.1] and b in [-0.1, 0.1]
+var d in [-0.1, 0.1]
+next a = clip(a + 0.1*b, -0.1, 0.1)
+next b = 0.9*b + d + (if a + b > 0 then -0.3 else 0.3)`)
+	const clipped = "a in [-0.10001, 0.10001]"
+	cli(t, "reach", plotSource(t)[0], loop, "--steps", "30").want(0, "step 8      "+clipped, "step 16     "+clipped)
+}

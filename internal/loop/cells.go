@@ -178,7 +178,8 @@ func (v *covering) take(worker int, b box, step int, c course, halvings int, y *
 	}
 	y.fits, y.unfit, c.visit = true, -1, func(p *flow.Piece) bool {
 		const fewCells = 256
-		if v.records != nil {
+		// A cell's first piece is looser than those that landed in it, which have been noted at this step.
+		if v.records != nil && (p.Step > step || step == 0 || v.key(step) == timeless) {
 			v.records[worker].note(p)
 		}
 		switch key := v.key(p.Step); {
