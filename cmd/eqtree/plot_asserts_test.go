@@ -76,6 +76,9 @@ func TestPlotStretchesAnUnboundedAxisToACounterexample(t *testing.T) {
 	output := filepath.Join(t.TempDir(), "p.svg")
 	cli(t, "plot", model, spec, "-o", output, "--assert", "a < 1000").want(0, "VIOLATED", "(on this slice)")
 	cli(t, "plot", model, spec, writeFile(t, "claim.inv", "assert a < 1000"), "-o", output).want(0, "VIOLATED", "(off this slice", "input     a = ")
+	if strings.Contains(readWhole(t, output), "--fix") {
+		t.Error("the picture suggests the slice that it shows")
+	}
 }
 
 func TestPlotDrawsScores(t *testing.T) {

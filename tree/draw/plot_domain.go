@@ -96,15 +96,21 @@ func (o *AssertOptions) widen(ctx context.Context, net *network.Network, view *s
 	}
 }
 
-// fixThrough returns the value of --fix for the slice through a counterexample.
+// fixThrough returns the value of --fix for the slice through a counterexample, or nothing if that is this slice.
 func (o *AssertOptions) fixThrough(view *slice.View, w *verify.Witness) string {
 	var parts []string
+	moves := false
 	for i, v := range o.Spec.Variables {
 		if i < o.Spec.Inputs && !slices.Contains(view.Axes, i) {
 			parts = append(parts, v.Name+"="+exact.String(w.Inputs[i]))
+			moves = moves || w.Inputs[i].Cmp(view.Inputs[i].Value) != 0
 		} else if value := w.Vars[v.Name]; value != nil && v.Lower != nil && v.Upper != nil && v.Lower.Cmp(v.Upper) == 0 {
 			parts = append(parts, v.Name+"="+exact.String(value))
+			moves = moves || value.Cmp(v.Lower) != 0
 		}
+	}
+	if !moves {
+		return ""
 	}
 	return strings.Join(parts, ",")
 }
