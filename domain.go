@@ -24,22 +24,30 @@ func (p *Policy) Enclosed(ctx context.Context) (*Policy, error) {
 	} else if q := p.enclosed.Load(); q != nil {
 		return q, nil
 	}
-	q, err := p.enclose(ctx)
+	q, unbounded, err := p.enclose(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if p.enclosed.CompareAndSwap(nil, q) {
-		p.warn(notation.Note + "the domain is a piecewise-linear enclosure, a little larger than what these say: " + strings.Join(notation.Nonlinear(p.spec), "; "))
+		p.warn(notation.Note + "the domain is a piecewise-linear enclosure, larger than what these say: " + strings.Join(notation.Nonlinear(p.spec), "; "))
+		if unbounded != nil {
+			p.warn("a nonlinear term of a variable without a range narrows the domain little or not at all; give a range to " + display.Abridge(unbounded))
+		}
 	}
 	return p.enclosed.Load(), nil
 }
 
-func (p *Policy) enclose(ctx context.Context) (*Policy, error) {
-	spec, err := stream.Call(ctx, func() (*invariants.Spec, error) { return enclosure.Of(ctx, p.model.Network, p.spec) })
+// enclose also names the variables that it lacked a range of.
+func (p *Policy) enclose(ctx context.Context) (*Policy, []string, error) {
+	var unbounded []string
+	spec, err := stream.Call(ctx, func() (spec *invariants.Spec, err error) {
+		spec, unbounded, err = enclosure.Of(ctx, p.model.Network, p.spec)
+		return spec, err
+	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return &Policy{path: p.path, model: p.model, spec: spec, tree: p.tree, files: p.files, assumed: p.assumed, warn: p.warn}, nil
+	return &Policy{path: p.path, model: p.model, spec: spec, tree: p.tree, files: p.files, assumed: p.assumed, warn: p.warn}, unbounded, nil
 }
 
 // guardDomain warns where the domain may be smaller than its author thinks. If
@@ -56,7 +64,7 @@ func (p *Policy) guardCoverage(ctx context.Context, strict bool) error {
 	linear := p
 	if p.tree != nil && !formula.AreLinear(p.spec.Assumptions) {
 		var err error
-		if linear, err = p.enclose(ctx); err != nil {
+		if linear, _, err = p.enclose(ctx); err != nil {
 			return err
 		}
 	}

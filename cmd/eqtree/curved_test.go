@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -68,5 +69,22 @@ func TestAnUnfinishedRangeIsStillEnclosed(t *testing.T) {
 	}
 	if r := report.Unfinished[0]; !(r.Min.Proved < r.Min.Seen && r.Min.Seen < r.Max.Seen && r.Max.Seen < r.Max.Proved) {
 		t.Errorf("the values seen are not within those proved: %+v", r)
+	}
+}
+
+func TestAnEnclosureAsksForTheRangesThatItLacks(t *testing.T) {
+	model, _, _ := hingeFiles(t)
+	t.Chdir(t.TempDir())
+	for text, want := range map[string]string{
+		"var t\ninput a = cos(t)\ninput b = sin(t)":                                    "",
+		"var t\ninput a = tanh(t)\ninput b = sigmoid(2*t)":                             "t\n",
+		"var t in [0, 1]\nvar u in [0, 1]\ninput a in [0, 1]\ninput b = tanh(t*u + a)": "",
+		"var t\nvar u in [0, 1]\ninput a in [0, 1]\ninput b = sin(t*u + a)":            "t\n",
+	} {
+		got := cli(t, "build", model, writeFile(t, "m.inv", text), "-o", "m.eqt").want(0, "enclosure").stderr
+		if _, names, _ := strings.Cut(got, "give a range to "); names != want {
+			t.Errorf("%s\ngives %s", text, got)
+		}
+		cli(t, "check", "m.eqt").want(0)
 	}
 }

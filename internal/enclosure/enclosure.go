@@ -22,9 +22,10 @@ import (
 )
 
 // Of returns a linear spec whose domain holds that of spec, or spec if that is linear.
-func Of(ctx context.Context, net *network.Network, spec *invariants.Spec) (*invariants.Spec, error) {
+// It also names the variables for want of whose ranges a term is hardly enclosed.
+func Of(ctx context.Context, net *network.Network, spec *invariants.Spec) (*invariants.Spec, []string, error) {
 	if formula.AreLinear(spec.Assumptions) {
-		return spec, nil
+		return spec, nil, nil
 	}
 	l := problem.LowerPlainly(net, spec)
 	domain := l.Problem(spec.Domain())
@@ -34,28 +35,28 @@ func Of(ctx context.Context, net *network.Network, spec *invariants.Spec) (*inva
 	}
 	domain = domain.Tied(named...)
 	if err := search.RequireDefined(ctx, l, domain.Hazards(named...), map[int]bool{}, search.Options{Workers: 1}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	domain, err := domain.Bounded(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	} else if domain == nil {
-		return nil, errEmpty
+		return nil, nil, errEmpty
 	}
 	e := &encloser{ctx: ctx, domain: domain, writer: newWriter(spec, domain), ranges: domain.Ranges(domain.Live(named...))}
 	claims := e.claims(l)
 	if err := e.enclose(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	e.assume(claims)
 	if spec, err = spec.Relaxed(e.text.String()); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// A later refusal would quote the lines written here, and not the user's.
 	if model, err := solver.Solve(ctx, spec, spec.Domain()); model == nil {
-		return nil, cmp.Or(err, errEmpty)
+		return nil, nil, cmp.Or(err, errEmpty)
 	}
-	return spec, nil
+	return spec, e.unboundedNames(), nil
 }
 
 var errEmpty = errors.New("the assumptions contradict each other; `eqtree reach` names the lines")
@@ -67,6 +68,26 @@ type encloser struct {
 	ranges problem.Ranges
 	needs  []sides // for each variable
 	solves int     // calls of the solver so far
+	// unbounded has the arguments and factors that got no lines, as they have no ends.
+	unbounded []invariants.Term
+}
+
+// unboundedNames returns the declared variables without a range that those terms depend on.
+func (e *encloser) unboundedNames() (names []string) {
+	reached := make([]bool, len(e.domain.Variables))
+	for pending := slices.Clone(e.unbounded); len(pending) > 0; pending = pending[1:] {
+		for _, s := range pending[0].Summands {
+			if v := s.Variable; !reached[v] && !e.ranges[v].IsFinite() {
+				reached[v], pending = true, append(pending, e.domain.Variables[v].Of, e.domain.Variables[v].By)
+			}
+		}
+	}
+	for v := range declared(e.spec) {
+		if reached[v] {
+			names = append(names, e.names[v])
+		}
+	}
+	return names
 }
 
 // sides tells whether a variable must be kept from being too small, and too large.

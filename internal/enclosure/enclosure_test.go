@@ -22,7 +22,7 @@ func enclosed(t *testing.T, text string) (*invariants.Spec, error) {
 	if err != nil {
 		t.Fatalf("%s\n%v", text, err)
 	}
-	if spec, err = Of(t.Context(), testkit.Network(testkit.Rand(0), 2, 2, 2), spec); err != nil {
+	if spec, _, err = Of(t.Context(), testkit.Network(testkit.Rand(0), 2, 2, 2), spec); err != nil {
 		return nil, err
 	}
 	options.Base = spec.Text
@@ -120,6 +120,21 @@ func TestADomainThatCannotBeEnclosedIsRefused(t *testing.T) {
 	for _, c := range [][2]string{{"input b = log(a)", "undefined"}, {"input b\nassume a^2 > 2", "contradict"}} {
 		if _, err := enclosed(t, "input a in [-1, 1]\n"+c[0]); !strings.Contains(fmt.Sprint(err), c[1]) {
 			t.Errorf("%s: %v", c[0], err)
+		}
+	}
+}
+
+func TestAnAngleWithoutARangeKeepsToTheCircle(t *testing.T) {
+	spec, err := enclosed(t, "var t\ninput a = cos(t)\ninput b = sin(t)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, angle := range []float64{-100, -math.Pi, -1, 0, 2, math.Pi, 4, 1e6} {
+		if !admits(t, spec, spectest.Point{"t": angle, "a": math.Cos(angle), "b": math.Sin(angle)}) {
+			t.Errorf("the enclosure misses the angle %v", angle)
+		}
+		if admits(t, spec, spectest.Point{"a": 0.98 * math.Cos(angle), "b": 0.98 * math.Sin(angle)}) {
+			t.Errorf("the enclosure is too wide at the angle %v", angle)
 		}
 	}
 }

@@ -103,10 +103,24 @@ func (e *encloser) curves(group []int) {
 		}
 	}
 	group = slices.DeleteFunc(slices.Clone(group), func(v int) bool { return e.domain.Variables[v].Unit == unit.Step{} })
-	if !z.IsFinite() || len(group) == 0 {
+	pieces := e.points(argument, z)
+	if !z.IsFinite() {
+		waves := slices.DeleteFunc(slices.Clone(group), func(v int) bool {
+			return e.domain.Variables[v].Unit != unit.Sin && e.domain.Variables[v].Unit != unit.Cos
+		})
+		if len(waves) < len(group) {
+			e.unbounded = append(e.unbounded, argument)
+		}
+		if len(waves) < 2 { // one alone takes all of its values
+			return
+		}
+		// Any angle has the sine and the cosine of a phase within one period.
+		group, argument, z = waves, e.freshVar("phase"), interval.Interval{Lower: -3.1416, Upper: 3.1416}
+	}
+	if len(group) == 0 {
 		return
 	}
-	whole, pieces := shorten(z), e.points(argument, z)
+	whole := shorten(z)
 	if pieces == nil {
 		pieces = divide(whole, mostPieces, func(piece interval.Interval) (worst float64) {
 			for _, v := range group {
@@ -248,5 +262,7 @@ func (e *encloser) product(v int, variable *problem.Variable) {
 	}
 	if pieces != nil {
 		e.alternatives(x, pieces, facts)
+	} else {
+		e.unbounded = append(e.unbounded, x, y)
 	}
 }

@@ -53,6 +53,14 @@ func (w *writer) freshName(stem string) string {
 	}
 }
 
+// freshVar declares a var that the problem lacks too.
+func (w *writer) freshVar(stem string) invariants.Term {
+	name := w.freshName(stem)
+	fmt.Fprintf(&w.text, "var %s\n", name)
+	w.names = append(w.names, name)
+	return invariants.Var(len(w.names) - 1)
+}
+
 // declare names a variable that the spec lacks, unless an input has lent it a name.
 func (w *writer) declare(v int, variable *problem.Variable) {
 	if w.names[v] != "" {
