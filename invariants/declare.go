@@ -75,15 +75,23 @@ func (s *scope) declare(u unit) {
 		first, n int
 	}{{"input", 0, s.spec.Inputs}, {"output", s.spec.Raw(0), s.spec.Outputs}} {
 		count, last := 0, syntax.Place{}
+		owed := false // the list has begun with more than definitions of inputs that are known
 		for i := range u.statements {
 			if statement := &u.statements[i]; statement.Word == group.word {
 				for _, e := range s.elements(statement) {
+					known := s.symbols[e.name.Text]
+					refines := statement.Expr != nil && known != nil && known.word == "input" && known.elements == nil && !isPositional(e.name.Text)
+					if refines && known.index != count%group.n {
+						s.describe(known, e, u.origin)
+						continue
+					}
 					s.describe(s.declareNext(e, group.first, count, group.n, u.origin), e, u.origin)
 					count, last = count+1, statement.At
+					owed = (owed || !refines) && count%group.n != 0
 				}
 			}
 		}
-		if count%group.n != 0 {
+		if owed {
 			last.Failf("only %d of the model's %s are declared; declare all of them, in the model's order, or none", count%group.n, display.Size(group.n, group.word))
 		}
 	}

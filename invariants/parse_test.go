@@ -129,6 +129,25 @@ func TestDeclarations(t *testing.T) {
 	}
 }
 
+func TestALaterDefinitionRefinesAnInput(t *testing.T) {
+	const inputs = "input c in [-1, 1]\ninput s in [-1, 1]\ninput w\nvar t\n"
+	options := Options{Inputs: 3, Outputs: 1}
+	want := mustParse(t, options, inputs+"input c = cos(t)\ninput s = sin(t)\ninput w").Text
+	for _, texts := range [][]string{{inputs + "input c = cos(t)\ninput s = sin(t)"}, {inputs, "input s = sin(t)\ninput c = cos(t)"}} {
+		if got := mustParse(t, options, texts...).Text; got != want {
+			t.Errorf("%q gives\n%s\nand not\n%s", texts, got, want)
+		}
+	}
+	for _, text := range []string{"var t\ninput c = cos(t)", inputs + "input c = cos(t)\ninput s in [0, 1]", inputs + "input z = cos(t)"} {
+		if _, err := parse(options, text); err == nil {
+			t.Errorf("%q is taken", text)
+		}
+	}
+	if _, err := parse(options, "assert action == 0"); !strings.Contains(fmt.Sprint(err), "it has one output") {
+		t.Errorf("an action of one output gives %v", err)
+	}
+}
+
 func TestSameHoweverTyped(t *testing.T) {
 	replace := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(grid) }
 	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(grid)

@@ -178,6 +178,9 @@ func (s *scope) lookup(e *syntax.Expr) *symbol {
 	case slices.Contains(s.spec.Actions, e.Text):
 		e.At.Failf("%[1]s is an action: write action == %[1]s, or %[2]s for its score", e.Text, s.spec.Variables[s.spec.Raw(slices.Index(s.spec.Actions, e.Text))].Name)
 	case strings.EqualFold(e.Text, "action"):
+		if s.spec.Outputs == 1 {
+			e.At.Failf("this model chooses no action: it has one output, so write a condition on %s", s.spec.Variables[s.spec.Raw(0)].Name)
+		}
 		e.At.Failf("this model chooses no action: name its actions with an action line, or pass --final argmax")
 	}
 	var known []string
