@@ -14,7 +14,6 @@ import (
 	"eqtree/internal/formula"
 	"eqtree/internal/simplify"
 	"eqtree/internal/stream"
-	"eqtree/internal/treefile"
 	"eqtree/invariants"
 	"eqtree/network"
 )
@@ -66,13 +65,21 @@ func (o *SimplifyOptions) validate(net *network.Network) error {
 	return nil
 }
 
+// A SimplifyReport tells what Simplify made of the Points.
+type SimplifyReport struct {
+	// Recorded names the inputs that got their range.
+	Recorded []string
+	// MeanError and LargestError are over those in the domain. They are nil without
+	// Points, and for a network that chooses an action.
+	MeanError, LargestError *float64
+}
+
 // Simplify writes a small tree to the file at path. That tree is not the network: its
 // Simplified method gives the bound on its error that is proved for the whole domain.
-// It returns the names of the inputs that got the range of the Points.
 //
 // With Leaves it uses the time until the deadline of ctx, if there is one, to tighten the
 // bound. Otherwise a deadline that is missed is an error, and no file is written.
-func (p *Policy) Simplify(ctx context.Context, path string, options SimplifyOptions) (recorded []string, err error) {
+func (p *Policy) Simplify(ctx context.Context, path string, options SimplifyOptions) (_ *SimplifyReport, err error) {
 	if err := cmp.Or(options.validate(p.model.Network), p.requireOriginal(), atomicfile.CheckApart(path, p.files), atomicfile.CheckTarget(path)); err != nil {
 		return nil, err
 	}
@@ -82,11 +89,11 @@ func (p *Policy) Simplify(ctx context.Context, path string, options SimplifyOpti
 	if err := cmp.Or(p.Validate(ctx), p.guardDomain(ctx, false)); err != nil {
 		return nil, err
 	}
-	spec := p.spec
+	spec, report := p.spec, &SimplifyReport{}
 	if len(options.Points) == 0 {
 		err = p.RequireDomain()
 	} else {
-		spec, recorded, err = p.withRecordedRanges(ctx, options.Points)
+		spec, report.Recorded, err = p.withRecordedRanges(ctx, options.Points)
 	}
 	if err != nil {
 		return nil, err
@@ -104,12 +111,15 @@ func (p *Policy) Simplify(ctx context.Context, path string, options SimplifyOpti
 	if job.Progress == nil {
 		job.Progress = func(float64, string) {}
 	}
-	file, err := stream.Call(ctx, func() (*treefile.Simplified, error) { return simplify.Run(ctx, p.model.Network, spec, job) })
+	file, err := stream.Call(ctx, func() (*simplify.Result, error) { return simplify.Run(ctx, p.model.Network, spec, job) })
 	if err != nil {
 		return nil, err
 	}
 	file.Assumed = p.assumed
-	return recorded, atomicfile.Write(ctx, path, file.Write)
+	if fit := file.Fit; fit != nil {
+		report.MeanError, report.LargestError = &fit.Mean, &fit.Largest
+	}
+	return report, atomicfile.Write(ctx, path, file.Write)
 }
 
 // requireOriginal refuses what a simplified tree could not make a claim about.

@@ -43,9 +43,11 @@ func simplifyIn(ctx context.Context, t *testing.T, net *network.Network, domain 
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.ranged, err = source.Simplify(ctx, s.path, options); err != nil {
+	report, err := source.Simplify(ctx, s.path, options)
+	if err != nil {
 		t.Fatal(err)
 	}
+	s.ranged = report.Recorded
 	if s.Policy, err = eqtree.Load(t.Context(), s.path, eqtree.Options{Warn: func(string) {}}); err != nil {
 		t.Fatal(err)
 	}

@@ -79,7 +79,7 @@ func runSimplify(in *invocation, output, given string, recorded *pointsFlag, opt
 	}
 	options.Points, options.PointName = table.Values(), table.Place
 	options.Workers, options.Progress = in.workers, in.stderr.progress
-	ranged, err := policy.Simplify(in.ctx, output, options)
+	report, err := policy.Simplify(in.ctx, output, options)
 	if err != nil {
 		return err
 	}
@@ -88,10 +88,10 @@ func runSimplify(in *invocation, output, given string, recorded *pointsFlag, opt
 		return err
 	}
 	defer t.Close()
-	return in.reportSimplify(output, t, ranged, time.Since(start))
+	return in.reportSimplify(output, t, report, len(options.Points), time.Since(start))
 }
 
-func (in *invocation) reportSimplify(output string, t *tree.Tree, ranged []string, elapsed time.Duration) error {
+func (in *invocation) reportSimplify(output string, t *tree.Tree, report *eqtree.SimplifyReport, points int, elapsed time.Duration) error {
 	result := struct {
 		Tree     string   `json:"tree"`
 		Domain   string   `json:"domain"`
@@ -100,16 +100,26 @@ func (in *invocation) reportSimplify(output string, t *tree.Tree, ranged []strin
 		Nodes    int64    `json:"nodes"`
 		Depth    int      `json:"depth"`
 		*describe.Summary
-		Seconds float64 `json:"seconds"`
-	}{output, t.Spec().Summary, ranged, t.Leaves(), 2*t.Leaves() - 1, t.Depth(), describe.Summarize(t), elapsed.Seconds()}
+		MeanError    *float64 `json:"mean_error,omitempty"`
+		LargestError *float64 `json:"largest_error,omitempty"`
+		Seconds      float64  `json:"seconds"`
+	}{output, t.Spec().Summary, report.Recorded, t.Leaves(), 2*t.Leaves() - 1, t.Depth(), describe.Summarize(t), report.MeanError, report.LargestError, elapsed.Seconds()}
 	return in.report(result, func() {
 		in.field("tree", output+": simplified, and not the network")
 		in.field("domain", result.Domain)
-		if ranged != nil {
-			in.field("", "with the recorded range of "+strings.Join(ranged, ", "))
+		if report.Recorded != nil {
+			in.field("", "with the recorded range of "+strings.Join(report.Recorded, ", "))
 		}
 		in.field("size", fmt.Sprintf("%s, depth %d", display.Count(result.Leaves, "leaf", "leaves"), result.Depth))
-		for _, claim := range describe.Claims(t.Simplified()) {
+		claims, inside := describe.Claims(t.Simplified()), t.Simplified().Points
+		if report.MeanError != nil {
+			claims = append(claims, [2]string{"Sampled", fmt.Sprintf("an error of %s on average and %s at most, at the %s",
+				describe.Seen(*report.MeanError), describe.Seen(*report.LargestError), display.Count(inside, "point", "points"))})
+		}
+		if inside < points {
+			claims[len(claims)-1][1] += "; " + describe.Share(points-inside, points) + " of those given lie outside the domain"
+		}
+		for _, claim := range claims {
 			in.field(strings.ToLower(claim[0]), claim[1])
 		}
 		in.field("time", fmt.Sprintf("%.3f s", elapsed.Seconds()))

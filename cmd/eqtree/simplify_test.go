@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,7 @@ func TestSimplifyReportsRecordedPoints(t *testing.T) {
 	// Action 0 is taken where x0 ≤ 0 or x1 ≥ 1, so one leaf misses one point of the four inside.
 	points := writeFile(t, "episodes.csv", "x0,x1\n-1,0\n-2,0.5\n1,7\n0.5,2\n1,0\n")
 	args := []string{"simplify", model, "--final", "argmax", "--box=-inf:inf,0:2", "--leaves", "1", "--points", points}
-	cli(t, args...).want(0, "x0 in [-2, 1], x1 in [0, 2]", "the recorded range of x0\n", "75.0% of the 4 points", "1 point lies outside", "episodes.csv:4")
+	cli(t, args...).want(0, "x0 in [-2, 1], x1 in [0, 2]", "the recorded range of x0\n", "75.0% of the 4 points", "; 20.0% of those given lie outside", "1 point lies outside", "episodes.csv:4")
 	result := cli(t, append(args, "--json")...).want(0).object()
 	var got []string
 	for _, field := range strings.Fields("leaves nodes depth agreement points recorded_ranges") {
@@ -66,6 +67,26 @@ func TestSimplifyReportsRecordedPoints(t *testing.T) {
 	}
 	if printed := cli(t, "verify", stem(model)+"-small.eqt", "--assert", "action == 1").want(1, "  action ").stdout; strings.Contains(printed, "  output ") {
 		t.Errorf("a tree of actions shows scores:\n%s", printed)
+	}
+}
+
+func TestSimplifyGivesTheErrorAtThePoints(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	t.Chdir(t.TempDir())
+	const inside = "-2,-2\n0,0\n2,1.5\n-1,1\n1,-2\n"
+	points := writeFile(t, "episodes.csv", inside+"5,5\n")
+	for _, final := range []string{"tanh", "clip:-1:1"} {
+		args := []string{"simplify", model, spec, "--final", final, "--leaves", "1", "--points", points, "-o", "small.eqt"}
+		cli(t, args...).want(0, "on average and", "at the 5 points; 16.7% of those given lie outside")
+		result := cli(t, append(args, "--json")...).want(0).object()
+		var mean, largest float64
+		for point := range strings.FieldsSeq(inside) {
+			miss := cli(t, "info", "small.eqt", "--points", writeFile(t, "one.csv", point), "--json").want(0).object()["points"].(map[string]any)["seen"].(float64)
+			mean, largest = mean+miss/5, max(largest, miss)
+		}
+		if mean < 0.01 || math.Abs(result["mean_error"].(float64)-mean) > 1e-9 || math.Abs(result["largest_error"].(float64)-largest) > 1e-9 {
+			t.Errorf("the errors are %v and %v, and the result is %v", mean, largest, result)
+		}
 	}
 }
 

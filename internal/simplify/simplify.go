@@ -69,9 +69,15 @@ type job struct {
 	seeds          [][]float64 // points of the domain
 }
 
+// A Result is a tree's file, and what that does not keep.
+type Result struct {
+	*treefile.Simplified
+	Fit *Fit
+}
+
 // Run returns the tree of a network on a spec's domain, which must be bounded and mention
 // no output. With Leaves or Given, it ends in time for the deadline of ctx.
-func Run(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*treefile.Simplified, error) {
+func Run(ctx context.Context, net *network.Network, spec *invariants.Spec, options Options) (*Result, error) {
 	source, err := expr.Store(net)
 	if err != nil {
 		return nil, err
@@ -107,8 +113,7 @@ func Run(ctx context.Context, net *network.Network, spec *invariants.Spec, optio
 		return nil, err
 	}
 	t := &simplified.Tree{Root: assemble(root, &claims), Lower: j.lower, Upper: j.upper}
-	count(t, visits)
-	return &treefile.Simplified{Source: source, Domain: spec.Text, Tree: t}, nil
+	return &Result{&treefile.Simplified{Source: source, Domain: spec.Text, Tree: t}, j.count(t, visits)}, nil
 }
 
 // assemble takes the claims of the leaves off a list, in order.

@@ -3,7 +3,7 @@ package simplify
 import (
 	"fmt"
 	"math"
-	"strings"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -37,22 +37,19 @@ func (j *job) visits() (visits []visit, err error) {
 	if errs[failed] != nil {
 		return nil, fmt.Errorf("%s: %w", j.PointName(failed), errs[failed])
 	}
-	const mostNames = 5
-	var outside []string
+	firstOutside := -1
 	for i, answer := range answers {
 		if answer.Inside {
 			visits = append(visits, visit{j.Points[i], answer.Action})
-		} else if len(outside) < mostNames {
-			outside = append(outside, j.PointName(i))
-		} else {
-			outside = append(outside[:mostNames], "...")
+		} else if firstOutside < 0 {
+			firstOutside = i
 		}
 	}
-	if len(visits) == 0 && outside != nil {
+	if len(visits) == 0 && firstOutside >= 0 {
 		return nil, fmt.Errorf("none of the points lies in the domain (%s)", j.spec.Summary)
-	} else if outside != nil {
-		j.Warn(fmt.Sprintf("%s outside the domain, and neither the fit nor the counts use any such: %s",
-			display.Count(len(j.Points)-len(visits), "point lies", "points lie"), strings.Join(outside, ", ")))
+	} else if firstOutside >= 0 {
+		j.Warn(fmt.Sprintf("%s outside the domain and will be left out, the first at %s",
+			display.Count(len(j.Points)-len(visits), "point lies", "points lie"), j.PointName(firstOutside)))
 	}
 	return visits, nil
 }
@@ -86,19 +83,25 @@ func (j *judge) at(x []float64) (tree.Answer, error) {
 	return tree.Answer{Inside: true, Action: best}, nil
 }
 
-// count sends the visits through the tree.
-func count(t *simplified.Tree, visits []visit) {
-	rules := map[*simplified.Node][]float64{}
+// A Fit tells how far a tree's outputs are from the network's at the recorded points of the domain.
+type Fit struct{ Mean, Largest float64 }
+
+// count sends the visits through the tree. The fit is nil without them, and for actions.
+func (j *job) count(t *simplified.Tree, visits []visit) (fit *Fit) {
+	floatsOf := map[*simplified.Node][]float64{} // a rule, or the formulas one after another
 	for n := range t.Root.Walk() {
-		for _, c := range n.Rule {
-			rules[n] = append(rules[n], exact.Finite(c))
+		for _, c := range slices.Concat(n.Rule, slices.Concat(n.Formula...)) {
+			floatsOf[n] = append(floatsOf[n], exact.Finite(c))
 		}
+	}
+	if len(visits) > 0 && j.net.Final != network.Argmax {
+		fit = &Fit{}
 	}
 	t.Points = len(visits)
 	for _, v := range visits {
 		n := t.Root
 		for !n.IsLeaf() {
-			if isPositive(n.Rule, rules[n], v.inputs) {
+			if isPositive(n.Rule, floatsOf[n], v.inputs) {
 				n = n.Then
 			} else {
 				n = n.Else
@@ -107,7 +110,34 @@ func count(t *simplified.Tree, visits []visit) {
 		if n.Visits++; n.Action >= 0 && n.Action == v.action {
 			t.Agreeing++
 		}
+		if fit != nil {
+			miss := j.errorAt(floatsOf[n], v.inputs)
+			fit.Largest = max(fit.Largest, miss)
+			fit.Mean = min(fit.Mean+miss/float64(len(visits)), fit.Largest)
+		}
 	}
+	return fit
+}
+
+// errorAt returns the largest difference in an output between a leaf and the network. It is finite.
+func (j *job) errorAt(formulas, x []float64) (largest float64) {
+	var own []float64
+	for form := range slices.Chunk(formulas, len(x)+1) {
+		own = append(own, floats.Dot(form[:len(x)], x)+form[len(x)])
+	}
+	want := slices.Clone(j.function.Raw(x))
+	j.net.Finish(own)
+	j.net.Finish(want)
+	for k, y := range own {
+		if j.lower != nil {
+			y = min(max(y, j.lower[k]), j.upper[k])
+		}
+		largest = max(largest, math.Abs(y-want[k]))
+	}
+	if !(largest <= math.MaxFloat64) {
+		return math.MaxFloat64
+	}
+	return largest
 }
 
 // isPositive decides a rule exactly, given also its nearest floats.
