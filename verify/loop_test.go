@@ -155,6 +155,9 @@ func TestWhatAVerdictComesWith(t *testing.T) {
 		"input x; init x in [0, 1]; next x = u/2; assert eventually x >= 2": func(_ Result, c *Course) bool { return c.Endless },
 		"input x; init x == 0; x' = 1; assert always x <= 2.5":              func(_ Result, c *Course) bool { return c.Between && len(c.Trace) == 3 },
 		"input x; init x == 0; next x = x + 1; assert always x <= 2.5":      func(_ Result, c *Course) bool { return !c.Between && len(c.Trace) == 4 },
+		"input x; init x == 0; x' = 1; assert always[0, 9] abs(x - 2.6180339887) >= 1e-12": func(r Result, c *Course) bool {
+			return r.Verdict == Violated || r.Verdict == Unknown && c.Until == 2
+		},
 		// It fails at step 5, for one start in 10^11.
 		"input x; state n; init x in [0, 1] and n == 0; next x = x; next n = n + 1; assert always (n < 5 or abs(x - 0.6180339887) > 1e-11)": func(r Result, c *Course) bool {
 			return r.Verdict == Violated || r.Verdict == Unknown && 1 <= c.Until && c.Until <= 5
@@ -279,5 +282,29 @@ func TestAnInterruptedLoopIsNeverDecidedWrongly(t *testing.T) {
 			}
 			return "", err
 		})
+	}
+}
+
+// Every step forks, and the whole window has too many runs. The first fork is pending all along.
+func TestAnUnknownIsProvedOnShorterWindows(t *testing.T) {
+	const doubling = "input x; init x in [0, 1]; next x = if u < 0.5 then 2*u else 2*u - 1; "
+	for _, failing := range []int{6, 60} {
+		report, err := verifyLoop(t, 3000, fmt.Sprintf("%sassert always[0, 60] (time < %d or abs(sin(x)^2 + cos(x)^2 - 1) <= 0)", doubling, failing))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := report.Results[0]; r.Verdict != Unknown || r.Course.Until < 6 || r.Course.Until > float64(failing) {
+			t.Errorf("with a tie at step %d, it is %s until %v", failing, r.Verdict, r.Course.Until)
+		}
+	}
+}
+
+func TestAnUnknownTellsThatNoStartWasFound(t *testing.T) {
+	report, err := verifyLoop(t, 200, "input x; state y; init x in [0.1, 1] and y in [0, 1] and x + sin(x) == y + exp(y) - 1; next x = x; next y = y; assert always[0, 3] x + sin(x) <= y + exp(y) - 1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if told := fmt.Sprint(report.Warnings, report.Results[0].Reason); strings.Count(told, "as a definition") != 1 {
+		t.Errorf("it is %s: %s", report.Verdict, told)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/fault"
+	"eqtree/internal/notation"
 	"eqtree/internal/problem"
 	"eqtree/internal/search"
 	"eqtree/invariants"
@@ -46,7 +47,7 @@ const distanceName = "(distance)"
 // what is known so far comes with its error.
 func Nearest(ctx context.Context, net *network.Network, spec *invariants.Spec, x []*big.Rat, action int, options NearestOptions) (*Neighbour, error) {
 	if net.Final != network.Argmax || action < 0 || action >= spec.Outputs || len(x) != spec.Inputs {
-		return nil, errors.New("the nearest input with another action needs a policy that chooses actions; add an `action` line, or --final argmax")
+		return nil, errors.New("the nearest input with another action needs a policy that chooses actions; leave it out" + notation.OrArgmax(net))
 	}
 	units, err := unitsOf(spec, options.Units)
 	if err != nil {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -59,11 +61,17 @@ func runCheck(in *invocation, modelPath string) error {
 			in.warn(message)
 		}
 	}
+	var proved atomic.Int64
 	result, err := eqtree.Check(in.ctx, in.args[0], eqtree.CheckOptions{
 		Options: options, Model: modelPath, Workers: in.workers,
-		Progress: func(regions int64) { in.stderr.progress(-1, display.Count(regions, one, many)+" proved") },
+		Progress: func(regions int64) {
+			proved.Store(regions)
+			in.stderr.progress(-1, display.Count(regions, one, many)+" proved")
+		},
 	})
-	if err != nil {
+	if err != nil && errors.Is(err, in.ctx.Err()) {
+		return fmt.Errorf("%w; it had got through about %s, for a tree of %s", err, display.Count(proved.Load(), one, many), display.Count(src.Tree().Leaves(), "leaf", "leaves"))
+	} else if err != nil {
 		return err
 	}
 	in.named = result.Spec

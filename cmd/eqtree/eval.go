@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -9,9 +10,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"eqtree/internal/display"
+	"eqtree/internal/notation"
 	"eqtree/internal/points"
 	"eqtree/internal/stream"
 	"eqtree/invariants"
+	"eqtree/network"
 )
 
 func init() {
@@ -64,6 +67,13 @@ func runEval(in *invocation, at, units []string, extras evalExtras) error {
 	}
 	if err := src.Validate(in.ctx); err != nil {
 		return err
+	}
+	if net := src.Model().Network; (extras.scores || extras.nearest) && net.Final != network.Argmax {
+		advice := "leave them out"
+		if src.Tree() == nil {
+			advice += notation.OrArgmax(net)
+		}
+		return errors.New("--scores and --nearest are for discrete actions, and this policy has continuous outputs; " + advice)
 	}
 	if extras.units, err = parseUnits(units, src.Spec()); err != nil {
 		return err

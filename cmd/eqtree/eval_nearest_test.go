@@ -33,8 +33,9 @@ func TestEvalGivesScoresAndTheNearestOtherAction(t *testing.T) {
 		eval("--nearest", "--unit", "1,2,3").want(2, "each of the 2 inputs")
 		eval("--unit", "1").want(2, "--nearest")
 	}
-	cli(t, "eval", formulas, "--at", "0,0", "--scores").want(2, "no scores")
-	cli(t, "eval", formulas, "--at", "0,0", "--nearest").want(2, "chooses actions")
+	cli(t, "eval", formulas, "--at", "0,0", "--scores").want(2, "for discrete actions", "leave them out\n")
+	cli(t, "eval", model, "--at", "0,0", "--nearest").want(2, "leave them out, or", "--final argmax")
+	cli(t, "eval", model, "--at", "0,0", "--nearest", "--final", "tanh").want(2, "leave them out\n")
 }
 
 func TestEvalPrintsOnlyTheRulesThatBoundTheRegion(t *testing.T) {

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -118,6 +120,8 @@ func describeSource(src *eqtree.Policy) *infoResult {
 	return r
 }
 
+var mentionsClip = regexp.MustCompile(`\bclip(s|ped)? to `)
+
 func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 	if t := r.infoTree; t != nil {
 		in.field("tree", fmt.Sprintf("%s (format version %d, checksums confirmed)", in.args[0], t.FormatVersion))
@@ -142,6 +146,9 @@ func (r *infoResult) print(in *invocation, src *eqtree.Policy) {
 		units = "too many units for an exact tree"
 	}
 	in.field("network", strings.Join(widths, "-")+", with "+units)
+	if slices.ContainsFunc(r.Understood, mentionsClip.MatchString) {
+		in.field("", "clips, and any normalisation before one, count as layers here")
+	}
 	in.field("final step", r.finalStep(simplificationOf(src)))
 	in.field("inputs", display.Abridge(r.Inputs))
 	in.field("outputs", display.Abridge(r.Outputs))

@@ -94,3 +94,24 @@ func TestASimplifiedTreeIsItselfTheController(t *testing.T) {
 	}
 	cli(t, "simulate", actions, writeFile(t, "loop.inv", "next x = y0"), "--steps", "1").want(exitBadInput, "scores")
 }
+
+func TestARangeOfBothATreeAndAFileIsOneWarning(t *testing.T) {
+	_, spec, tree := hingeFiles(t)
+	loop := writeFile(t, "loop.inv", "next a = a + 1\nnext b = b\nassert always[0, 4] a < 9")
+	for want, args := range map[string][]string{"hinge.inv:1:1: a run": {"verify", tree, spec, loop}, "the tree's domain: a run": {"simulate", "--steps=9", tree, loop}} {
+		if got := cli(t, args...).want(0, want).stderr; strings.Count(got, "a run leaves") != 1 {
+			t.Errorf("%s warns:\n%s", args[0], got)
+		}
+	}
+}
+
+func TestAnUnknownEventuallyClaimsNoTime(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	loop := writeFile(t, "loop.inv", "init a == 0 and b == 0\nnext a = a + 1\nnext b = b")
+	for word, want := range map[string]bool{"always": true, "eventually": false} { // each is a tie
+		got := cli(t, "verify", model, spec, loop, "--assert", word+"[3, 3] sin(a)^2 + cos(a)^2 == 1").want(exitNoAnswer).stdout
+		if strings.Contains(got, "does not fail before") != want {
+			t.Errorf("%s gives\n%s", word, got)
+		}
+	}
+}

@@ -124,3 +124,19 @@ func TestJSONHasTheNames(t *testing.T) {
 			want(map[string]int{"verify": 1}[words[0]], `"names":{"inputs":["left","right"],"outputs":["over","kept"],"actions":["stop","drive"]}`)
 	}
 }
+
+func TestScoresTakeTheNamesOfTheirActions(t *testing.T) {
+	model, spec, _ := hingeFiles(t)
+	actions := writeFile(t, "actions.inv", "action stay, go")
+	for want, source := range map[string][]string{"output    stay = ": {actions}, "output    excess = ": {spec, actions}, "output    y0 = ": {"--final=argmax"}} {
+		cli(t, append([]string{"verify", model, "--box=0:1,0:1", "--assert", "action == 0"}, source...)...).want(1, want)
+	}
+}
+
+func TestInfoAccountsForTheLayersOfAClip(t *testing.T) {
+	model, _, _ := hingeFiles(t)
+	cli(t, "info", model, "--final", "clip:-1:1").want(0, "count as layers")
+	if got := cli(t, "info", model).want(0).stdout; strings.Contains(got, "count as layers") {
+		t.Errorf("without a clip, it prints\n%s", got)
+	}
+}

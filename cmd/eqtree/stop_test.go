@@ -127,3 +127,8 @@ func TestAStopEndsALongExplanation(t *testing.T) {
 	args := []string{"eval", breakers + ".zip", breakers + ".inv", "--normalize", breakers + ".pkl", "--explain"}
 	stopBothWays(t, nil, io.Discard, append(args, slices.Repeat([]string{at}, 1000)...)...)
 }
+
+func TestAStoppedCheckTellsHowFarItGot(t *testing.T) {
+	_, _, tree := hingeFiles(t)
+	cli(t, "check", tree, idleFile(t, "domain.inv"), "--timeout", "1s").want(exitNoAnswer, "got through about 0 regions, for a tree of 2 leaves")
+}

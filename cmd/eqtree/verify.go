@@ -201,7 +201,7 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	}
 	w := r.Counterexample
 	if r.Course != nil {
-		printCourse(in, src, r)
+		printCourse(in, src, a, r)
 	}
 	if w == nil || r.Course != nil {
 		return
@@ -212,7 +212,7 @@ func verifyPrintResult(in *invocation, src *eqtree.Policy, a invariants.Statemen
 	}
 	chooses := src.Model().Network.Final == network.Argmax
 	if !chooses || !isSimplified(src) { // a simplified tree of actions has no scores
-		in.field("  output", display.Values(notation.OutputNames(src.Spec()), w.Outputs))
+		in.field("  output", display.Values(notation.ScoreNames(src.Spec()), w.Outputs))
 	}
 	if chooses {
 		in.field("  action", src.Spec().Actions[w.Action])

@@ -10,6 +10,7 @@ import (
 	"eqtree/internal/display"
 	"eqtree/internal/exact"
 	"eqtree/internal/notation"
+	"eqtree/invariants"
 	"eqtree/verify"
 )
 
@@ -82,7 +83,7 @@ func (a *verifyAssert) addCourse(r verify.Result) {
 	}
 }
 
-func printCourse(in *invocation, src *eqtree.Policy, r verify.Result) {
+func printCourse(in *invocation, src *eqtree.Policy, a invariants.Statement, r verify.Result) {
 	c := r.Course
 	if c.By != nil {
 		in.field("  by", "time "+display.Float(*c.By)+", on every run")
@@ -93,7 +94,8 @@ func printCourse(in *invocation, src *eqtree.Policy, r verify.Result) {
 	for _, set := range c.Sets {
 		printSet(in, "  for ever", set)
 	}
-	if r.Verdict == verify.Unknown {
+	// No eventually fails before its window ends.
+	if r.Verdict == verify.Unknown && slices.ContainsFunc(a.Temporal.Claims, func(c invariants.Claim) bool { return !c.Eventually }) {
 		in.field("  proved", "it does not fail before time "+display.Float(c.Until))
 	}
 	if c.Grew != "" {

@@ -57,7 +57,7 @@ func printStanding(in *invocation, spec *invariants.Spec, standing *verify.Stand
 	if s.Term != "" {
 		in.field("  seen", s.Term+" = "+display.Float(*s.Seen)+", against a limit of "+display.Float(*s.Limit))
 	} else if s.Inputs != nil {
-		in.field("  seen", display.Values(notation.OutputNames(spec), s.Outputs))
+		in.field("  seen", display.Values(notation.ScoreNames(spec), s.Outputs))
 	}
 	if s.Inputs != nil {
 		in.field("  at", display.Values(notation.InputNames(spec), s.Inputs))

@@ -80,7 +80,7 @@ func witnessPlace(spec *invariants.Spec, w *verify.Witness) string {
 // printRuns shows the moved points and the other network.
 func printRuns(in *invocation, spec *invariants.Spec, w *verify.Witness) {
 	for _, r := range w.Runs {
-		label, does := "  output", display.Values(notation.OutputNames(spec), r.Outputs)
+		label, does := "  output", display.Values(notation.ScoreNames(spec), r.Outputs)
 		var moved []string
 		for _, i := range r.Moved {
 			moved = append(moved, spec.Variables[i].Name+" = "+exact.String(r.Inputs[i]))

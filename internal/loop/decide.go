@@ -61,13 +61,16 @@ func Decide(ctx context.Context, p *plant.Plant, options Options) (*Findings, er
 			}
 		}
 	}
-	seen := j.newSurvey()
+	seen, unsampled := j.newSurvey(), false
 	for _, q := range slices.Concat(cases...) {
 		if seen.add(q.falsifier.survey); !q.Holds && q.Run == nil {
 			q.giveUp()
+			unsampled = unsampled || errors.Is(q.falsifier.err, plant.ErrNoStart) && !errors.Is(q.Reason, plant.ErrNoStart)
 		}
 	}
-	found.Warnings = seen.warnings(p)
+	if found.Warnings = seen.warnings(p); unsampled {
+		found.Warnings = append(found.Warnings, plant.ErrNoStart.Error())
+	}
 	return found, nil
 }
 
@@ -78,6 +81,7 @@ type inquiry struct {
 	falsifiers []*falsifier
 	falsifier  *falsifier // the first of them
 	bisection  *bisection
+	prefix     prefix
 	coverings  coverings
 	hints      []box
 	// What the exact engine has said of step 0, and of one step from any state that meets the condition.
@@ -93,6 +97,7 @@ func (q *inquiry) turn(budget int64) (err error) {
 		patience  = 1 << 20 // the budget up to which a run is looked for, where no proof can follow
 		generous  = 1 << 19 // and that up to which the search gets as much as the proof
 		sparingly = 16
+		aside     = 8 // a part of the budget goes to what an unknown will say
 	)
 	share := max(budget/sparingly, min(budget, generous))
 	if q.isStuck() {
@@ -108,7 +113,7 @@ func (q *inquiry) turn(budget int64) (err error) {
 		return nil
 	}
 	if q.isStuck() {
-		if budget < patience && (q.falsifier.err == nil || budget < generous/4) { // a run that cannot go on is news enough
+		if q.prefix.extend(q.bisection, budget/aside, q.falsifier.survey); budget < patience && (q.falsifier.err == nil || budget < generous/4) { // a run that cannot go on is news enough
 			return nil
 		} else if err := q.falsifier.err; err != nil && !fault.IsNoAnswer(err) {
 			return err
@@ -119,6 +124,7 @@ func (q *inquiry) turn(budget int64) (err error) {
 	if q.prove(budget); q.Holds {
 		return q.reconsider()
 	}
+	q.prefix.extend(q.bisection, budget/aside, q.falsifier.survey)
 	return nil
 }
 
@@ -203,7 +209,7 @@ func (q *inquiry) askExactly(budget int64) {
 
 func (q *inquiry) giveUp() {
 	b := q.bisection
-	q.Before, q.Grew, q.Inductive = b.provedBefore(), -1, false
+	q.Before, q.Grew, q.Inductive = max(b.provedBefore(), q.prefix.before), -1, false
 	if b.last.Outcome != flow.Fine {
 		q.Grew = b.last.widest
 	}

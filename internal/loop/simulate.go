@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -31,7 +32,9 @@ func NewSimulator(p *plant.Plant, warn func(string)) *Simulator {
 func (s *Simulator) Run(ctx context.Context, script Script, rng *rand.Rand, last int, yield func(plant.Snapshot) bool) error {
 	m := s.m
 	if m.Begin(); script.Start == nil {
-		if err := m.Draw(ctx, m.Start, rng, 0); err != nil {
+		if err := m.Draw(ctx, m.Start, rng, 0); errors.Is(err, plant.ErrNoStart) {
+			return fmt.Errorf("%w, or give the starts with --from", err)
+		} else if err != nil {
 			return err
 		}
 	} else if copy(m.Given(m.Start), script.Start); !m.Contains(m.Start) {

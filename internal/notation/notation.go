@@ -67,6 +67,25 @@ func OutputNames(spec *invariants.Spec) []string {
 	return names(spec.Variables[spec.Output(0):spec.Output(spec.Outputs)])
 }
 
+// ScoreNames is OutputNames, but where only the actions have names, it returns those.
+func ScoreNames(spec *invariants.Spec) []string {
+	outputs := OutputNames(spec)
+	for k, name := range outputs {
+		if spec.Actions == nil || name != fmt.Sprint("y", k) || spec.Actions[k] == fmt.Sprint(k) {
+			return outputs
+		}
+	}
+	return spec.Actions
+}
+
+// OrArgmax ends some advice with how to get actions, if the network's outputs could be scores.
+func OrArgmax(net *network.Network) string {
+	if net.Outputs() < 2 || net.Scale != nil || net.Final == network.Tanh || net.Final == network.Argmax {
+		return ""
+	}
+	return ", or if the largest output is the action, add an `action` line or --final argmax"
+}
+
 // StateNames returns those of a closed loop's states, and none without a loop.
 func StateNames(spec *invariants.Spec) []string { return names(States(spec)) }
 

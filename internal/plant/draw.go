@@ -79,10 +79,13 @@ func (m *Machine) Draw(ctx context.Context, r *Region, rng *rand.Rand, extreme f
 // ErrNoChoice is wrapped by the error for a step at which nothing may be chosen.
 var ErrNoChoice = errors.New("no choice is left")
 
+// ErrNoStart tells that a start set is too thin to draw from.
+var ErrNoStart = fault.NoAnswer(errors.New("no point of the start set was found, so no run can be tried; write an equation between curves as a definition, as in input c = cos(angle)"))
+
 // solve asks the exact engine for a choice at the present states.
 func (m *Machine) solve(ctx context.Context, r *Region) error {
 	if r == m.Start {
-		return fault.NoAnswer(errors.New("no point of the start set was found; give the starts with --from, or write an equation between curves as a definition"))
+		return ErrNoStart
 	}
 	m.solves++
 	formulas := slices.Clone(r.formulas)

@@ -117,7 +117,11 @@ type Range struct {
 
 // Warning tells that a run was seen outside the range.
 func (r Range) Warning(where string) string {
-	return fmt.Sprintf("%s: a run leaves %s %s; that only narrows the start, so assert it if it is meant to hold", r.Statement.Position, display.Quote(r.Statement.Text), where)
+	place := r.Statement.Position.String()
+	if r.Statement.Origin == invariants.FromBase || r.Statement.Origin == invariants.FromModel { // which have no lines to look at
+		place = r.Statement.Position.File
+	}
+	return fmt.Sprintf("%s: a run leaves %s %s; this limits only where runs start, so add an assert if they must keep to it", place, display.Quote(r.Statement.Text), where)
 }
 
 // Fed returns the nodes that the network reads.
@@ -167,7 +171,8 @@ func (b *builder) addAssumptions() {
 			switch node := b.condition(conjunct); {
 			case !b.Nodes[node].OnChoices:
 				b.Start.add(a, conjunct, node)
-				b.Ranges = append(b.Ranges, Range{node, a})
+				// A tree's domain comes first, and a file often says the same.
+				b.Ranges = append(slices.DeleteFunc(b.Ranges, func(r Range) bool { return r.Node == node }), Range{node, a})
 			case a.Origin == invariants.FromSource || !b.Nodes[node].OnStates: // the domain of a model or a tree must not cut a run short
 				b.Choices.add(a, conjunct, node)
 				b.Partial = append(b.Partial, b.partials(a.Partial())...)
