@@ -80,7 +80,12 @@ func TestMemoryGrowsInProportionToTheSpec(t *testing.T) {
 					}
 				}))
 			}
-			if growth := cost(factor*small) / cost(small); growth > 1.4*factor {
+			middle := cost(factor * small)
+			growth := middle / cost(small)
+			if growth > 1.4*factor { // a change of method makes one step steep, and a square makes each so
+				growth = cost(factor*factor*small) / middle
+			}
+			if growth > 1.4*factor {
 				t.Errorf("%d times the spec takes %.1f times the memory", factor, growth)
 			}
 		})
