@@ -69,14 +69,19 @@ class Fidelity:
 
     bound is proved for the error on the whole domain, and seen is the largest error met at a point.
     agreement is sampled: the share of the recorded points that get the network's action.
+    mean_error and largest_error are sampled at those points too. Only a new tree has them, as its file does not.
     """
 
     bound: float
     seen: float
     agreement: float | None = None
+    mean_error: float | None = field(default=None, compare=False)
+    largest_error: float | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         sampled = "" if self.agreement is None else f"; sampled agreement {self.agreement:.1%}"
+        if not sampled and self.mean_error is not None:
+            sampled = f"; sampled error {self.mean_error:.3g} on average"
         return f"simplified, not the network: error <= {self.bound} proved, {self.seen:.3g} seen{sampled}"
 
     def _repr_html_(self) -> str:

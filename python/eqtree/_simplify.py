@@ -3,7 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _engine
 from ._arguments import Invariants, ModelOptions, StrPath
+from ._engine import Json
 from ._episodes import Environment, Player, Recorded, record
 from ._errors import InputError, tell_assumed
 from ._source import Source, require_writable
@@ -58,11 +59,17 @@ def simplify(
     with Source(source, invariants, options) as policy:
 
         def run(**flags: object) -> Tree:
+            result: Json = {}
+
             def write(path: Path) -> None:
                 policy.hide.append(path.parent)
-                policy.run("simplify", seed=seed, output=path, **flags)
+                result.update(policy.run("simplify", seed=seed, output=path, **flags))
 
-            return Tree._create(write)
+            tree = Tree._create(write)
+            assert tree.simplified is not None
+            sampled = {name: result[name] for name in ("mean_error", "largest_error") if name in result}
+            tree.simplified = replace(tree.simplified, **sampled)
+            return tree
 
         if env is not None and leaves is not None:
             course = _Course(Player(policy), env, episodes, seed, policy.folder, run)

@@ -86,7 +86,7 @@ class Assert(Part):
         for s in self.sets:
             cells, steps = _display.count(s["cells"], "cell"), _display.count(s["steps"], "step")
             yield "for ever", f"a set of {cells} maps into itself within {steps}"
-        if self.proved_until is not None:
+        if self.proved_until is not None and "always" in self.text:  # no eventually fails before its window ends
             yield "proved", f"it does not fail before time {_display.bound(self.proved_until, False)}"
         if self.grew is not None:
             yield "grew", f"the enclosure of {self.grew}"

@@ -39,3 +39,12 @@ def test_recorded_points_sort_regions_and_mark_exports(car):
     assert regions[0].formula == car.explain(points[1]).region.formula
     np.savetxt("points.csv", points, fmt="%.2f", delimiter=",")
     assert "75.0% of the points" in car.export(points=points) == car.export(points="points.csv")
+
+
+def test_a_new_tree_tells_its_error_at_the_points(car):
+    points = np.random.default_rng(0).uniform([-1.2, -0.07], [0.6, 0.07], (200, 2))
+    tree = eqtree.simplify(car, leaves=2, points=points)
+    errors = np.abs(tree.predict(points) - car.predict(points))
+    assert tree.simplified.mean_error == pytest.approx(errors.mean(), rel=0.01)
+    assert tree.simplified.largest_error == pytest.approx(errors.max(), rel=0.01)
+    assert "on average" in repr(tree)
