@@ -58,7 +58,7 @@ func (c *census) cost() float64 {
 
 // isWorth reports whether the regions seem to cost less than so much work.
 func (c *census) isWorth(ctx context.Context, work int64) bool {
-	const leastWork, workPerDescent, enough, most = 128, 128, 16, 256
+	const leastWork, workPerDescent, enough, most, hopeless = 128, 128, 32, 256, 16
 	if work < leastWork {
 		return false
 	}
@@ -70,7 +70,7 @@ func (c *census) isWorth(ctx context.Context, work int64) bool {
 	}
 	// Only an estimate that would start the census needs to be good.
 	for c.descents < int(min(work/workPerDescent, most)) || c.descents < enough && c.cost() <= float64(work) {
-		if c.descents > 0 && c.cost() > enough*float64(work) || ctx.Err() != nil {
+		if c.descents > 0 && c.cost() > hopeless*float64(work) || ctx.Err() != nil {
 			return false
 		}
 		c.descend(ctx)

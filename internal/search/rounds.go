@@ -80,7 +80,7 @@ func (s *schedule) next(work int64) (tasks []task) {
 		s.nextScout = 4 * work
 		for i := 0; i < mostScouts && len(s.arenas) > 0; i++ {
 			s.arenas = append(s.arenas[1:], s.arenas[0])
-			tasks = append(tasks, task{node: s.arenas[0], samples: int(min(work, mostScouting+work/16) / (3 * mostScouts))})
+			tasks = append(tasks, task{node: s.arenas[0], samples: int(min(work, mostScouting+work/16) / (4 * mostScouts))})
 		}
 	}
 	for len(tasks) < tasksPerRound && s.waiting.Len() > 0 {
