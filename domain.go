@@ -13,6 +13,7 @@ import (
 	"eqtree/internal/notation"
 	"eqtree/internal/stream"
 	"eqtree/invariants"
+	"eqtree/tree"
 )
 
 // Enclosed returns the policy on a piecewise-linear domain that holds its own, and warns
@@ -47,7 +48,12 @@ func (p *Policy) enclose(ctx context.Context) (*Policy, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return &Policy{path: p.path, model: p.model, spec: spec, tree: p.tree, files: p.files, assumed: p.assumed, warn: p.warn}, unbounded, nil
+	return p.derived(spec, p.tree), unbounded, nil
+}
+
+// derived returns a policy of the same network, which shares p's files and needs no Close.
+func (p *Policy) derived(spec *invariants.Spec, t *tree.Tree) *Policy {
+	return &Policy{path: p.path, model: p.model, spec: spec, tree: t, files: p.files, assumed: p.assumed, warn: p.warn}
 }
 
 // guardDomain warns where the domain may be smaller than its author thinks. If

@@ -40,7 +40,7 @@ func (p *Policy) Renamed(ctx context.Context) (*Policy, error) {
 		list := strings.TrimPrefix(strings.Join(unused[:last], ", ")+" or "+unused[last], " or ")
 		p.warn(fmt.Sprintf("%sonly the spec's names are used, not its %s. The domain is the tree's own: %s", notation.Note, list, t.Spec().Summary))
 	}
-	return &Policy{path: p.path, model: p.model, spec: t.Spec(), tree: t, files: p.files, assumed: p.assumed, warn: p.warn}, nil
+	return p.derived(t.Spec(), t), nil
 }
 
 // renamings lists the names of a tree that its invariants replace, since those may have

@@ -143,7 +143,7 @@ func flagFile(name, text string) *syntax.File {
 }
 
 func flagUnit(word string, values []string) unit {
-	u := unit{}
+	var u unit
 	for i, value := range values {
 		f := flagFile("--"+word, value)
 		f.Skipped = i

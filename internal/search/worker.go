@@ -179,8 +179,8 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 		return n, nil
 	}
 	// A tie on the whole domain, as of a clipped output, would come again at each of its alternatives and integers.
-	settled := verdict.Tie && n.depth == 0
-	if settled && w.settle(n) {
+	rootTie := verdict.Tie && n.depth == 0
+	if rootTie && w.settle(n) {
 		return nil, nil
 	}
 	if w.attack(n, level, verdict.Margin) {
@@ -201,7 +201,7 @@ func (w *worker) examine(n *node, level int) (first, second *node) {
 	}
 	// Refining tanh for ever is no cure for a tie that its order or sign decides.
 	longRefined := n.tanhSplits > 0 && choice.Unit >= 0 && w.system.Units[n.Ranges[choice.Unit].Unit].Final && n.tanhSplits%(splitsPerTanh*w.tanhs) == 0
-	if (verdict.Tie || choice.Unit < 0 || longRefined) && !settled && w.settle(n) {
+	if (verdict.Tie || choice.Unit < 0 || longRefined) && !rootTie && w.settle(n) {
 		return nil, nil
 	}
 	if n.Box = box; n.depth == n.decisions.length() {

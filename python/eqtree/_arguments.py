@@ -101,13 +101,19 @@ def domain_arguments(invariants: Invariants, options: Options, folder: Path) -> 
     return files + flags(box=boxes, fix=fixed, assume=listed(options.get("assume")))
 
 
+def _with_statistics(model: Any, normalize: Any, keyword: str) -> tuple[Any, Any]:
+    """Return a model and its statistics, which come in a Normalized or by that keyword."""
+    if not isinstance(model, _models.Normalized):
+        return model, normalize
+    if normalize is not None:
+        raise InputError(f"a Normalized agent has its statistics already; leave out {keyword}=")
+    return model.agent, model.normalize
+
+
 def model_arguments(model: Any, invariants: Invariants, options: ModelOptions, folder: Path) -> tuple[str, list[str]]:
     """Return the model's file, and the flags that say how to read it."""
-    normalize, example = options.get("normalize"), options.get("example")
-    if isinstance(model, _models.Normalized):
-        if normalize is not None:
-            raise InputError("a Normalized agent has its statistics already; leave out normalize=")
-        model, normalize = model.agent, model.normalize
+    model, normalize = _with_statistics(model, options.get("normalize"), "normalize")
+    example = options.get("example")
     if _models.is_module(model):
         shapes = [np.shape(item.low) for item in listed(invariants) if isinstance(item, Box)]
         if isinstance(box := options.get("box"), Box):
@@ -150,10 +156,7 @@ def other_arguments(
     """Return a second network's file, and the flag for its statistics. A live agent brings its own, or none."""
     folder /= "against"
     folder.mkdir()
-    if isinstance(model, _models.Normalized):
-        if normalize is not None:
-            raise InputError("a Normalized agent has its statistics already; leave out against_normalize=")
-        model, normalize = model.agent, model.normalize
+    model, normalize = _with_statistics(model, normalize, "against_normalize")
     example = options.get("example") if _models.is_module(model) else None
     path, _ = model_arguments(model, invariants, {"box": options.get("box"), "example": example}, folder)
     if normalize is None and _models.is_agent(model):
